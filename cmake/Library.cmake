@@ -1,0 +1,27 @@
+# libmpdata, static and shared. Each folder adds its sources to mpdata_objects.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+set(MPDATA_PACKAGES libzstd yaml-0.1 libdw libelf libmd zlib)
+pkg_check_modules(MPDATA_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${MPDATA_PACKAGES})
+pkg_check_modules(MPDATA_XXHASH REQUIRED libxxhash)
+
+add_library(mpdata_objects OBJECT)
+set_target_properties(mpdata_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(mpdata_objects PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
+                                                  ${MPDATA_XXHASH_INCLUDE_DIRS})
+target_compile_definitions(mpdata_objects PRIVATE XXH_INLINE_ALL)
+target_compile_options(mpdata_objects PRIVATE -fno-semantic-interposition)
+target_link_libraries(mpdata_objects PRIVATE PkgConfig::MPDATA_DEPS)
+
+add_library(mpdata_static STATIC $<TARGET_OBJECTS:mpdata_objects>)
+add_library(mpdata_shared SHARED $<TARGET_OBJECTS:mpdata_objects>)
+foreach(library mpdata_static mpdata_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME mpdata)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE PkgConfig::MPDATA_DEPS Threads::Threads)
+endforeach()
+set_target_properties(mpdata_shared PROPERTIES EXPORT_NAME mpdata VERSION ${PROJECT_VERSION}
+                                               SOVERSION ${PROJECT_VERSION_MAJOR})
+add_library(mpdata::mpdata ALIAS mpdata_shared)
+add_library(mpdata::mpdata_static ALIAS mpdata_static)

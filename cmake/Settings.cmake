@@ -1,0 +1,21 @@
+# Compiler settings for every target of the project.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+                    -Wstrict-prototypes -Wmissing-prototypes -fstack-protector-strong)
+# Classification must round after every step, as LLVM's does.
+add_compile_options(-ffp-contract=off)
+if(MPDATA_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(MPDATA_SANITIZE)
+  add_compile_options(-fsanitize=${MPDATA_SANITIZE} -fno-sanitize-recover=all -g
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${MPDATA_SANITIZE})
+endif()

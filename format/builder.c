@@ -1,0 +1,139 @@
+#include "format/builder.h"
+
+void mpd_builder_free(mpd_builder *builder) {
+    mpd_tables_free(&builder->tables);
+    mpd_map_free(&builder->function_by_guid);
+    mpd_map_free(&builder->entry_by_owner_and_stack);
+    mpd_map_free(&builder->call_by_owner_and_stack);
+    mpd_intern_free(&builder->locations);
+    mpd_intern_free(&builder->chains);
+    mpd_intern_free(&builder->stacks);
+    mpd_intern_free(&builder->callees);
+    mpd_intern_free(&builder->strings);
+    free(builder->usual_entry_by_stack.items);
+    free(builder->scratch.items);
+    *builder = (mpd_builder){0};
+}
+
+/* Points `text`, unless it is NULL, at the builder's copy. */
+static bool own_text(mpd_builder *builder, const char **text) {
+    if (!*text)
+        return true;
+    *text = mpd_intern_text(&builder->strings, *text);
+    return *text != NULL;
+}
+
+uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about) {
+    mpd_tables *tables = &builder->tables;
+    uint32_t *index = mpd_map_at(&builder->function_by_guid, about->guid);
+    if (!index)
+        return MPD_NONE;
+    if (*index == MPD_NONE) {
+        if (!mpd_vec_push(&tables->functions, (mpd_function_row){.about.guid = about->guid}))
+            return MPD_NONE;
+        *index = (uint32_t)tables->functions.count - 1;
+    }
+    mpd_function_row *row = &tables->functions.items[*index];
+    row->came_unnamed |= !about->name;
+    mpd_function known = row->about;
+    mpd_function_learn(&row->about, about);
+    bool owned = (row->about.name == known.name || own_text(builder, &row->about.name)) &&
+                 (row->about.file == known.file || own_text(builder, &row->about.file));
+    return owned ? *index : MPD_NONE;
+}
+
+uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location) {
+    uint32_t index = mpd_intern_add(&builder->locations, &location, sizeof location);
+    if (index == builder->tables.locations.count &&
+        !mpd_vec_push(&builder->tables.locations, location))
+        return MPD_NONE;
+    return index;
+}
+
+uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size_t count) {
+    uint32_t index = mpd_intern_add(&builder->chains, locations, count * sizeof *locations);
+    if (index != builder->tables.chains.count)
+        return index;
+    mpd_chain chain = {builder->chains.keys.items[index].data, (uint32_t)count, index};
+    return mpd_vec_push(&builder->tables.chains, chain) ? index : MPD_NONE;
+}
+
+uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t count) {
+    uint32_t index = mpd_intern_add(&builder->stacks, chains, count * sizeof *chains);
+    if (index == builder->usual_entry_by_stack.count &&
+        !mpd_vec_push(&builder->usual_entry_by_stack, MPD_NONE))
+        return MPD_NONE;
+    return index;
+}
+
+uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *locations,
+                                        size_t count) {
+    mpd_u32s *chains = &builder->scratch;
+    chains->count = 0;
+    for (size_t start = 0, end = 1; end <= count; end++) {
+        if (end < count && builder->tables.locations.items[locations[end - 1]].is_inline)
+            continue;
+        uint32_t chain = mpd_builder_chain(builder, locations + start, end - start);
+        if (chain == MPD_NONE || !mpd_vec_push(chains, chain))
+            return MPD_NONE;
+        start = end;
+    }
+    return mpd_builder_stack(builder, chains->items, chains->count);
+}
+
+bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t owner,
+                       const mpd_counters *counters, uint64_t weight) {
+    mpd_tables *tables = &builder->tables;
+    uint32_t *index = owner == MPD_USUAL_OWNERS
+                          ? &builder->usual_entry_by_stack.items[stack]
+                          : mpd_map_at(&builder->entry_by_owner_and_stack, mpd_pair(owner, stack));
+    if (!index)
+        return false;
+    if (*index == MPD_NONE) {
+        mpd_entry *fresh = mpd_arena_array(&tables->storage, mpd_entry, 1);
+        if (!fresh || tables->entries.count >= MPD_NONE || !mpd_vec_push(&tables->entries, fresh))
+            return false;
+        *fresh = (mpd_entry){.stack = mpd_builder_stack_at(builder, stack), .owner = owner};
+        *index = (uint32_t)tables->entries.count - 1;
+    }
+    return mpd_counters_grow_and_add(&tables->entries.items[*index]->counters, counters, weight,
+                                     &tables->storage);
+}
+
+uint32_t mpd_builder_call(mpd_builder *builder, uint32_t stack, uint32_t owner) {
+    uint32_t *index = mpd_map_at(&builder->call_by_owner_and_stack, mpd_pair(owner, stack));
+    if (!index)
+        return MPD_NONE;
+    if (*index == MPD_NONE) {
+        mpd_call call = {.stack = mpd_builder_stack_at(builder, stack), .owner = owner};
+        if (!mpd_vec_push(&builder->tables.calls, call))
+            return MPD_NONE;
+        *index = (uint32_t)builder->tables.calls.count - 1;
+    }
+    return *index;
+}
+
+bool mpd_builder_callee(mpd_builder *builder, uint32_t call, uint64_t guid) {
+    const uint64_t key[2] = {call, guid};
+    uint32_t index = mpd_intern_add(&builder->callees, key, sizeof key);
+    if (index == builder->tables.callees.count)
+        return mpd_vec_push(&builder->tables.callees, (mpd_callee){guid, call});
+    return index != MPD_NONE;
+}
+
+bool mpd_builder_build_id(mpd_builder *builder, const char *hex) {
+    return own_text(builder, &hex) && mpd_vec_push(&builder->tables.build_ids, hex);
+}
+
+bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact) {
+    return own_text(builder, &fact.symbol) && own_text(builder, &fact.file) &&
+           mpd_vec_push(&builder->tables.accesses, fact);
+}
+
+bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo) {
+    mpd_pgo *copy = &builder->tables.pgo;
+    *copy = *pgo;
+    copy->head = mpd_arena_copy(&builder->tables.storage, pgo->head, pgo->head_size);
+    copy->tail = mpd_arena_copy(&builder->tables.storage, pgo->tail, pgo->tail_size);
+    return copy->head && copy->tail;
+}

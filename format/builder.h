@@ -1,0 +1,53 @@
+/* Collects profile data, combining what is equal. A zeroed builder is empty.
+ *
+ * Functions that give an index give MPD_NONE if memory ran out, and those that give a bool give
+ * false. The builder can then only be freed. */
+#ifndef MPD_FORMAT_BUILDER_H
+#define MPD_FORMAT_BUILDER_H
+
+#include "format/intern.h"
+#include "format/tables.h"
+
+typedef struct mpd_builder {
+    mpd_tables tables;
+    /* Finding rows by content. A stack's index is its number in `stacks`. */
+    mpd_map function_by_guid, entry_by_owner_and_stack, call_by_owner_and_stack;
+    mpd_intern locations, chains, stacks, callees, strings;
+    mpd_u32s usual_entry_by_stack;
+    mpd_u32s scratch;
+} mpd_builder;
+
+void mpd_builder_free(mpd_builder *builder);
+
+/* Copies the name and file. If they differ from those known, the least are kept. */
+uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about);
+
+uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location);
+uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size_t count);
+uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t count);
+
+/* The stack of these locations, cut into chains. */
+uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *locations,
+                                        size_t count);
+
+static inline mpd_stack mpd_builder_stack_at(const mpd_builder *builder, uint32_t stack) {
+    const mpd_interned *key = &builder->stacks.keys.items[stack];
+    return (mpd_stack){key->data, (uint32_t)(key->size / sizeof(uint32_t)), stack};
+}
+
+/* Adds `weight` copies of the counters to the entry of this stack and owner. */
+bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t owner,
+                       const mpd_counters *counters, uint64_t weight);
+
+uint32_t mpd_builder_call(mpd_builder *builder, uint32_t stack, uint32_t owner);
+bool mpd_builder_callee(mpd_builder *builder, uint32_t call, uint64_t guid);
+bool mpd_builder_build_id(mpd_builder *builder, const char *hex);
+
+/* Copies the fact's strings. */
+bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact);
+bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo);
+
+/* Adds `weight` copies of everything in `from`. */
+bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight);
+
+#endif

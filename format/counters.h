@@ -1,0 +1,53 @@
+/* The counters of a context, and how two sets of them combine. */
+#ifndef MPD_FORMAT_COUNTERS_H
+#define MPD_FORMAT_COUNTERS_H
+
+#include "format/arena.h"
+
+#include <mpdata/profile.h>
+
+#define MPD_COUNTER_COUNT (MPD_ACCESS_HISTOGRAM_SIZE + 1)
+#define MPD_COUNTER_BIT(counter) ((uint32_t)1 << (counter))
+#define MPD_ALL_COUNTERS (MPD_COUNTER_BIT(MPD_COUNTER_COUNT) - 1)
+
+typedef enum mpd_combining {
+    MPD_COMBINE_SUM,
+    MPD_COMBINE_MIN,
+    MPD_COMBINE_MAX
+} mpd_combining;
+
+typedef struct mpd_counter_info {
+    const char *name;
+    uint8_t llvm_id;
+    uint8_t llvm_width; /* bytes */
+    mpd_combining rule;
+    bool for_compiler; /* in LLVM's default schema */
+    bool averaged;     /* a total that is read divided by the allocation count */
+} mpd_counter_info;
+
+/* Indexed by mpd_counter, which is also the order of the fields in a raw block. */
+extern const mpd_counter_info mpd_counter_table[MPD_COUNTER_COUNT];
+
+typedef struct mpd_counters {
+    uint64_t values[MPD_COUNTER_COUNT]; /* 0 where absent */
+    uint32_t present;
+    uint32_t histogram_size;
+    uint64_t *histogram;
+} mpd_counters;
+
+static inline void mpd_counters_set(mpd_counters *counters, mpd_counter counter, uint64_t value) {
+    counters->values[counter] = value;
+    counters->present |= MPD_COUNTER_BIT(counter);
+}
+
+/* Adds `weight` copies of `from`. The histogram of `into` must be at least as long. */
+void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t weight);
+
+/* The same, lengthening the histogram in `storage` as needed. False if memory ran out. */
+bool mpd_counters_grow_and_add(mpd_counters *into, const mpd_counters *from, uint64_t weight,
+                               mpd_arena *storage);
+
+/* A total order: by bytes, then by everything else. */
+int mpd_counters_compare(const mpd_counters *a, const mpd_counters *b);
+
+#endif

@@ -1,0 +1,111 @@
+/* A finished profile: tables in canonical order, and an index of each function's record. */
+#ifndef MPD_FORMAT_PROFILE_H
+#define MPD_FORMAT_PROFILE_H
+
+#include "format/error.h"
+#include "format/raw_listing.h"
+#include "format/tables.h"
+
+#include <mpdata/summary.h>
+
+#define MPD_SUMMARY_FIELD_COUNT (MPD_SUMMARY_USE_HOT_HINTS + 1)
+
+/* Consecutive rows of a table. */
+typedef struct mpd_run {
+    uint32_t first, count;
+} mpd_run;
+
+typedef struct mpd_record_row {
+    mpd_run runs;  /* rows of mpd_record_index.runs */
+    mpd_run calls; /* rows of mpd_tables.calls */
+} mpd_record_row;
+
+typedef struct mpd_record_index {
+    mpd_record_row *records; /* one for each function */
+    MPD_VEC(mpd_run) runs;   /* rows of mpd_tables.entries */
+} mpd_record_index;
+
+typedef enum mpd_part {
+    MPD_PART_INDEX,     /* all tables but the entries and the strings; the others imply it */
+    MPD_PART_NAMES,     /* of a run of functions */
+    MPD_PART_ENTRIES,   /* a run of them */
+    MPD_PART_EVERYTHING /* the whole file, with every checksum */
+} mpd_part;
+
+typedef bool mpd_entry_fn(void *user, const mpd_entry *entry);
+
+/* How a profile that is mapped from a file fills in its tables. Safe to call from any thread. */
+typedef struct mpd_loader {
+    mpd_status (*load)(struct mpd_loader *loader, mpd_part part, mpd_run rows, mpd_error *err);
+    /* Visits the entries that are contexts without keeping them. Needs the index. */
+    mpd_status (*stream)(struct mpd_loader *loader, mpd_entry_fn *visit, void *user,
+                         mpd_error *err);
+    void (*close)(struct mpd_loader *loader);
+    const char *path;
+} mpd_loader;
+
+struct mpd_profile {
+    mpd_tables tables;
+    mpd_record_index index;
+    /* The first `inventory.contexts` entries are the contexts: one for each stack. Any after them
+     * file one of those stacks again, under another function. */
+    mpd_inventory inventory;
+    mpd_origin origin;
+    mpd_summary stored_summary; /* nothing is present if the input stored none */
+    mpd_raw_listing *raw_listing;
+    mpd_loader *loader; /* NULL if everything is in memory */
+};
+
+/* Call before touching a part of the tables. */
+static inline mpd_status mpd_profile_need(const mpd_profile *profile, mpd_part part, mpd_run rows,
+                                          mpd_error *err) {
+    return profile->loader ? profile->loader->load(profile->loader, part, rows, err) : MPD_OK;
+}
+
+static inline mpd_status mpd_profile_need_index(const mpd_profile *profile, mpd_error *err) {
+    return mpd_profile_need(profile, MPD_PART_INDEX, (mpd_run){0}, err);
+}
+
+static inline mpd_status mpd_profile_need_everything(const mpd_profile *profile, mpd_error *err) {
+    return mpd_profile_need(profile, MPD_PART_EVERYTHING, (mpd_run){0}, err);
+}
+
+/* The function's row, or MPD_NONE. Needs the index. */
+uint32_t mpd_profile_find_function(const mpd_profile *profile, uint64_t guid);
+
+/* Like mpd_profile_each_context, without expanding frames. */
+mpd_status mpd_profile_each_entry(const mpd_profile *profile, mpd_entry_fn *visit, void *user,
+                                  mpd_error *err);
+
+/* Walks the entries of one record. */
+typedef struct mpd_entry_walk {
+    const mpd_profile *profile;
+    mpd_run runs, entries;
+} mpd_entry_walk;
+
+static inline mpd_entry_walk mpd_walk_record(const mpd_profile *profile, uint32_t function) {
+    return (mpd_entry_walk){profile, profile->index.records[function].runs, {0}};
+}
+
+/* The next entry's row; MPD_NONE at the end. */
+static inline uint32_t mpd_walk_next(mpd_entry_walk *walk) {
+    while (walk->entries.count == 0) {
+        if (walk->runs.count == 0)
+            return MPD_NONE;
+        walk->entries = walk->profile->index.runs.items[walk->runs.first++];
+        walk->runs.count--;
+    }
+    walk->entries.count--;
+    return walk->entries.first++;
+}
+
+size_t mpd_record_entry_count(const mpd_profile *profile, uint32_t function);
+
+/* Derives the index from tables in canonical order. False if memory ran out. */
+bool mpd_record_index_build(mpd_record_index *index, const mpd_tables *tables);
+void mpd_record_index_free(mpd_record_index *index);
+
+/* Fills in the inventory from the tables, all but its count of contexts. */
+void mpd_profile_take_inventory(mpd_profile *profile);
+
+#endif

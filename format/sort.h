@@ -1,0 +1,36 @@
+/* Sorting, above all of long sequences that share long prefixes, as call stacks do. */
+#ifndef MPD_FORMAT_SORT_H
+#define MPD_FORMAT_SORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A sequence of indexes, each below MPD_NONE. */
+typedef struct mpd_sequence {
+    const uint32_t *items;
+    uint32_t count;
+    uint32_t tag; /* the caller's; orders equal sequences */
+} mpd_sequence;
+
+/* Dictionary order, a prefix first. Ignores tags. */
+int mpd_sequence_compare(const mpd_sequence *a, const mpd_sequence *b);
+
+uint32_t mpd_sequence_shared(const mpd_sequence *a, const mpd_sequence *b);
+
+void mpd_sort_sequences(mpd_sequence *sequences, size_t count);
+
+/* qsort, but `items` may be NULL if there are none. */
+void mpd_sort(void *items, size_t count, size_t item_size,
+              int (*compare)(const void *, const void *));
+
+/* Sorts, drops repeats and returns the new count. */
+size_t mpd_sort_unique(void *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *));
+
+/* Comparisons of uint32_t, uint64_t and `const char *` items. */
+int mpd_compare_u32(const void *a, const void *b);
+int mpd_compare_u64(const void *a, const void *b);
+int mpd_compare_text(const void *a, const void *b);
+
+#endif

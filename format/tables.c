@@ -1,0 +1,74 @@
+#include "format/tables.h"
+
+#include "format/ids.h"
+
+#include <string.h>
+
+void mpd_tables_free(mpd_tables *tables) {
+    free(tables->functions.items);
+    free(tables->locations.items);
+    free(tables->chains.items);
+    free(tables->entries.items);
+    free(tables->calls.items);
+    free(tables->callees.items);
+    free(tables->build_ids.items);
+    free(tables->accesses.items);
+    mpd_arena_free(&tables->storage);
+    *tables = (mpd_tables){0};
+}
+
+void mpd_function_learn(mpd_function *known, const mpd_function *about) {
+    if (about->name && (!known->name || strcmp(about->name, known->name) < 0))
+        known->name = about->name;
+    if (!about->file)
+        return;
+    int order = known->file ? strcmp(about->file, known->file) : -1;
+    if (order < 0 || (order == 0 && about->line < known->line)) {
+        known->file = about->file;
+        known->line = about->line;
+    }
+}
+
+size_t mpd_stack_frame_count(const mpd_tables *tables, const mpd_stack *stack) {
+    size_t count = 0;
+    for (size_t depth = 0; depth < stack->count; depth++)
+        count += mpd_chain_at(tables, stack, depth)->count;
+    return count;
+}
+
+size_t mpd_stack_expand(const mpd_tables *tables, const mpd_stack *stack, mpd_frame *frames) {
+    size_t count = 0;
+    for (size_t depth = 0; depth < stack->count; depth++) {
+        const mpd_chain *chain = mpd_chain_at(tables, stack, depth);
+        for (size_t i = 0; i < chain->count; i++)
+            frames[count++] = mpd_frame_at(tables, chain->items[i]);
+    }
+    return count;
+}
+
+uint64_t mpd_stack_context_id(const mpd_tables *tables, const mpd_stack *stack) {
+    mpd_blake3 hash;
+    mpd_blake3_start(&hash);
+    for (size_t depth = 0; depth < stack->count; depth++) {
+        const mpd_chain *chain = mpd_chain_at(tables, stack, depth);
+        for (size_t i = 0; i < chain->count; i++) {
+            mpd_frame frame = mpd_frame_at(tables, chain->items[i]);
+            mpd_hash_frame(&hash, &frame);
+        }
+    }
+    return mpd_blake3_finish(&hash);
+}
+
+bool mpd_stack_leaf_functions(const mpd_tables *tables, const mpd_stack *stack,
+                              mpd_u32s *functions) {
+    functions->count = 0;
+    if (stack->count == 0)
+        return true;
+    const mpd_chain *leaf = mpd_chain_at(tables, stack, 0);
+    for (size_t i = 0; i < leaf->count; i++) {
+        if (!mpd_vec_push(functions, tables->locations.items[leaf->items[i]].function))
+            return false;
+    }
+    mpd_sort(functions->items, functions->count, sizeof *functions->items, mpd_compare_u32);
+    return true;
+}

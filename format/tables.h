@@ -1,0 +1,113 @@
+/* The data of a profile, as spec/data-model.md describes it. Tables refer to each other by index.
+ * They are in no order inside an mpd_builder, and in canonical order inside an mpd_profile. */
+#ifndef MPD_FORMAT_TABLES_H
+#define MPD_FORMAT_TABLES_H
+
+#include "format/access.h"
+#include "format/arena.h"
+#include "format/counters.h"
+#include "format/map.h"
+#include "format/sort.h"
+#include "format/vec.h"
+
+typedef struct mpd_function_row {
+    mpd_function about;
+    bool has_record;
+    bool came_unnamed; /* some input gave only its GUID */
+} mpd_function_row;
+
+/* A frame, with its function as an index. It has no padding, so it can be hashed as bytes. */
+typedef struct mpd_location {
+    uint32_t function, line_offset, column, is_inline;
+} mpd_location;
+
+/* A chain is the locations of one return address: inlined ones, then one that is not. A stack is
+ * chains, leaf first. Only the last chain of a stack may end in an inlined location. */
+typedef mpd_sequence mpd_chain;
+typedef mpd_sequence mpd_stack;
+
+/* The owner of an entry that is filed, as usual, under every function of its first chain. */
+#define MPD_USUAL_OWNERS MPD_NONE
+
+/* A stack with counters, filed in the record of `owner`. */
+typedef struct mpd_entry {
+    mpd_stack stack;
+    uint32_t owner;
+    uint32_t frame_count; /* set only in a profile */
+    mpd_counters counters;
+} mpd_entry;
+
+/* A call site in the record of `owner`. */
+typedef struct mpd_call {
+    mpd_stack stack;
+    uint32_t owner;
+    uint32_t first_callee, callee_count; /* set only in a profile */
+} mpd_call;
+
+typedef struct mpd_callee {
+    uint64_t guid;
+    uint32_t call;
+} mpd_callee;
+
+/* An LLVM indexed file with PGO counters, cut in two where its MemProf section goes. */
+typedef struct mpd_pgo {
+    const uint8_t *head, *tail; /* `head` is NULL if there are no counters */
+    size_t head_size, tail_size;
+    uint64_t tail_offset; /* where the tail stood in that file */
+} mpd_pgo;
+
+typedef struct mpd_tables {
+    MPD_VEC(mpd_function_row) functions;
+    MPD_VEC(mpd_location) locations;
+    MPD_VEC(mpd_chain) chains;
+    MPD_VEC(mpd_entry *) entries;
+    MPD_VEC(mpd_call) calls;
+    MPD_VEC(mpd_callee) callees;
+    MPD_VEC(const char *) build_ids;
+    mpd_access_facts accesses;
+    mpd_pgo pgo;
+    mpd_arena storage; /* for all that the rows point at */
+} mpd_tables;
+
+void mpd_tables_free(mpd_tables *tables);
+
+/* Takes over the name, and the file and line, of `about` if they are less than those known. */
+void mpd_function_learn(mpd_function *known, const mpd_function *about);
+
+static inline uint64_t mpd_guid_at(const mpd_tables *tables, uint32_t function) {
+    return tables->functions.items[function].about.guid;
+}
+
+static inline const mpd_chain *mpd_chain_at(const mpd_tables *tables, const mpd_stack *stack,
+                                            size_t depth) {
+    return &tables->chains.items[stack->items[depth]];
+}
+
+static inline mpd_frame mpd_frame_at(const mpd_tables *tables, uint32_t location) {
+    const mpd_location *row = &tables->locations.items[location];
+    return (mpd_frame){mpd_guid_at(tables, row->function), row->line_offset, row->column,
+                       row->is_inline != 0};
+}
+
+size_t mpd_stack_frame_count(const mpd_tables *tables, const mpd_stack *stack);
+
+/* Writes the stack's frames, leaf first, and returns their number. */
+size_t mpd_stack_expand(const mpd_tables *tables, const mpd_stack *stack, mpd_frame *frames);
+
+/* LLVM's context id. */
+uint64_t mpd_stack_context_id(const mpd_tables *tables, const mpd_stack *stack);
+
+/* Sets `functions` to those of the stack's first chain, ascending, with repeats. False if memory
+ * ran out. */
+bool mpd_stack_leaf_functions(const mpd_tables *tables, const mpd_stack *stack,
+                              mpd_u32s *functions);
+
+/* The public view of counters, without frames. */
+static inline mpd_context mpd_counters_view(const mpd_counters *counters) {
+    return (mpd_context){.counters = counters->values,
+                         .present = counters->present,
+                         .histogram = counters->histogram,
+                         .histogram_size = counters->histogram_size};
+}
+
+#endif

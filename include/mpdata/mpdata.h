@@ -1,0 +1,13 @@
+/* libmpdata: reads, merges, writes and matches LLVM MemProf heap profiles.
+ * The comments in these headers are the reference; start with base.h. */
+#ifndef MPDATA_MPDATA_H
+#define MPDATA_MPDATA_H
+
+#include <mpdata/base.h>
+#include <mpdata/profile.h>
+#include <mpdata/read.h>
+#include <mpdata/summary.h>
+#include <mpdata/text.h>
+#include <mpdata/write.h>
+
+#endif

@@ -1,0 +1,76 @@
+/* Telling cold contexts from the rest, and the figures that describe a whole profile. */
+#ifndef MPDATA_SUMMARY_H
+#define MPDATA_SUMMARY_H
+
+#include <mpdata/profile.h>
+
+typedef enum mpd_class {
+    MPD_COLD = 0,
+    MPD_WARM = 1, /* the compiler calls this "notcold" */
+    MPD_HOT = 2
+} mpd_class;
+
+/* LLVM's thresholds. A density is accesses per byte per second, averaged over allocations. */
+typedef struct mpd_thresholds {
+    size_t size;
+    float cold_density;     /* cold needs a density below this... */
+    uint32_t cold_lifetime; /* ...and an average lifetime of at least this many seconds */
+    uint32_t hot_density;   /* hot needs a density above this... */
+    uint32_t use_hot_hints; /* ...and this to be 1 */
+} mpd_thresholds;
+
+#define MPD_THRESHOLDS_INIT                                                                        \
+    { sizeof(mpd_thresholds), 0.05F, 200, 1000, 0 }
+
+/* Classifies exactly as LLVM does, in single precision. NULL thresholds are LLVM's defaults. */
+MPD_API mpd_class mpd_classify(const mpd_context *context, const mpd_thresholds *thresholds);
+
+/* The two averages that mpd_classify compares. NaN or infinite if the allocation count is 0. */
+MPD_API float mpd_context_density(const mpd_context *context);
+MPD_API float mpd_context_lifetime_ms(const mpd_context *context);
+
+/* The first six are LLVM's. Sums saturate. */
+typedef enum mpd_summary_field {
+    MPD_SUMMARY_CONTEXTS = 0,
+    MPD_SUMMARY_COLD_CONTEXTS = 1,
+    MPD_SUMMARY_HOT_CONTEXTS = 2,
+    MPD_SUMMARY_MAX_COLD_BYTES = 3,
+    MPD_SUMMARY_MAX_WARM_BYTES = 4,
+    MPD_SUMMARY_MAX_HOT_BYTES = 5,
+    MPD_SUMMARY_TOTAL_BYTES = 6,
+    MPD_SUMMARY_COLD_BYTES = 7,
+    MPD_SUMMARY_WARM_BYTES = 8,
+    MPD_SUMMARY_HOT_BYTES = 9,
+    MPD_SUMMARY_ALLOCATIONS = 10,
+    MPD_SUMMARY_LONGEST_LIFETIME_MS = 11, /* the greatest average lifetime of a context */
+    /* The thresholds used; mpd_summary_thresholds decodes them. */
+    MPD_SUMMARY_COLD_DENSITY_BITS = 12,
+    MPD_SUMMARY_COLD_LIFETIME = 13,
+    MPD_SUMMARY_HOT_DENSITY = 14,
+    MPD_SUMMARY_USE_HOT_HINTS = 15
+} mpd_summary_field;
+
+/* Its layout is final: it has room for later fields. */
+typedef struct mpd_summary {
+    uint64_t present;    /* bit N is set if field N is known */
+    uint64_t fields[63]; /* indexed by mpd_summary_field; 0 where absent */
+} mpd_summary;
+
+/* With NULL thresholds, gives the summary stored in the file, which for a .mpd file reads nothing
+ * else; a profile that stores none is summarized with the default thresholds. With thresholds,
+ * always computes. */
+MPD_API mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds *thresholds,
+                                       mpd_summary *out, mpd_error *err);
+
+/* Overwrites those fields of an initialized `thresholds` that the summary records. */
+MPD_API void mpd_summary_thresholds(const mpd_summary *summary, mpd_thresholds *thresholds);
+
+/* A field's key, such as "cold_contexts", and its label for people; NULL past the last field. */
+MPD_API const char *mpd_summary_field_key(mpd_summary_field field);
+MPD_API const char *mpd_summary_field_label(mpd_summary_field field);
+
+/* Checks a profile in full: every checksum, the order and cross-references of its tables, and the
+ * stored summary of a .mpd file against a recomputed one. Other formats are checked on opening. */
+MPD_API mpd_status mpd_profile_verify(const mpd_profile *profile, mpd_error *err);
+
+#endif

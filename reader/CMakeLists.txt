@@ -1,0 +1,5 @@
+target_sources(mpdata_objects PRIVATE
+  gaps.c
+  identify.c
+  source.c
+)

@@ -1,0 +1,118 @@
+#include "reader/identify.h"
+
+#include "format/llvm_layout.h"
+#include "format/mpd_layout.h"
+#include "format/arithmetic.h"
+
+#define FOR_PEER(what) what ", not a heap profile; use llvm-profdata for it"
+#define UNPACK(what) what "; unpack it first (only zstd is read directly)"
+#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+
+/* How other files that end up in a profile directory start. */
+static const struct {
+    const char *start;
+    size_t size;
+    const char *description;
+} strangers[] = {
+    {SIGNATURE("\x81rforpl\xff"), FOR_PEER("a raw PGO or coverage profile")},
+    {SIGNATURE("\x81Rforpl\xff"), FOR_PEER("a raw PGO or coverage profile")},
+    {SIGNATURE("\xfflprofr\x81"), FOR_PEER("a raw PGO or coverage profile")},
+    {SIGNATURE("\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
+    {SIGNATURE("\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
+    {SIGNATURE("CTXP"), FOR_PEER("a contextual PGO profile")},
+    {SIGNATURE("adcg"), FOR_PEER("a GCC coverage or sample profile")},
+    {SIGNATURE("oncg"), FOR_PEER("a GCC coverage notes file")},
+    {SIGNATURE("llvmcovm"), FOR_PEER("a coverage mapping")},
+    {SIGNATURE("TN:"), FOR_PEER("an lcov coverage report")},
+    {SIGNATURE("SF:"), FOR_PEER("an lcov coverage report")},
+    {SIGNATURE("\xffmprofr\x81"), "a big-endian raw heap profile; only little-endian ones are read"},
+    {SIGNATURE("\177ELF"), "a program, not a profile; name it with --profiled-binary"},
+    {SIGNATURE("BC\xc0\xde"), "LLVM bitcode, not a profile"},
+    {SIGNATURE("\x1f\x8b"), UNPACK("compressed with gzip")},
+    {SIGNATURE("\3757zXZ"), UNPACK("compressed with xz")},
+    {SIGNATURE("BZh"), UNPACK("compressed with bzip2")},
+    {SIGNATURE("PK\3\4"), UNPACK("a zip archive")},
+};
+
+/* Text files are known by something near their start. */
+static const struct {
+    const char *marker, *description;
+} text_strangers[] = {
+    {"\n# Func Hash:", FOR_PEER("a text PGO profile")},
+    {"\nMemprofProfile:", "the listing of a raw profile, which has lost the bounds of its call "
+                          "sites; give the raw file itself, with --profiled-binary"},
+    {"Recorded MIBs (incl. live on exit):",
+     "the runtime's text report; run the program without print_text=1 in MEMPROF_OPTIONS"},
+};
+
+static const char *first_line_of_data(const char *text) {
+    while (*text == '#' || *text == '\n' || *text == '\r')
+        text += *text == '#' ? strcspn(text, "\n") : 1;
+    return text;
+}
+
+/* A sample profile starts with NAME:SAMPLES:HEAD_SAMPLES. */
+static bool is_sample_header(const char *line) {
+    size_t end = strcspn(line, "\r\n");
+    for (int field = 0; field < 2; field++) {
+        size_t digits_end = end;
+        while (end > 0 && line[end - 1] >= '0' && line[end - 1] <= '9')
+            end--;
+        if (end == digits_end || end == 0 || line[--end] != ':')
+            return false;
+    }
+    return true;
+}
+
+/* A PGO profile starts with a :FLAG, or with a function's name and then its hash. */
+static bool is_pgo_header(const char *line) {
+    size_t size = strcspn(line, "\n");
+    if (!line[size] || line[0] == ':')
+        return line[0] == ':';
+    size_t digits = strspn(line + size + 1, "0123456789");
+    return digits && line[size + 1 + digits] == '\n' && !strpbrk(line, "{[");
+}
+
+static const char *describe_text(const char *text) {
+    for (size_t i = 0; i < MPD_COUNT_OF(text_strangers); i++) {
+        if (strstr(text, text_strangers[i].marker))
+            return text_strangers[i].description;
+    }
+    const char *line = first_line_of_data(text);
+    if (is_pgo_header(line))
+        return FOR_PEER("a text PGO profile");
+    return is_sample_header(line) ? FOR_PEER("a text sample profile") : NULL;
+}
+
+static const char *describe_stranger(const mpd_source *source) {
+    const char *head = (const char *)source->head;
+    if (source->head_size == 0)
+        return "empty (0 bytes): the program was probably killed before it wrote its profile; "
+               "run it again";
+    for (size_t i = 0; i < MPD_COUNT_OF(strangers); i++) {
+        if (memcmp(head, strangers[i].start, strangers[i].size) == 0)
+            return strangers[i].description;
+    }
+    bool is_utf16 = memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0;
+    if (!is_utf16 && strlen(head) < source->head_size)
+        return "in no known format: it starts like neither a .mpd file nor a raw, indexed or "
+               "YAML (UTF-8) heap profile; if it should be one, copy it again";
+    return describe_text(head);
+}
+
+mpd_status mpd_identify(const mpd_source *source, mpd_format *format, mpd_error *err) {
+    uint64_t magic = mpd_load(source->head, 8);
+    if (memcmp(source->head, MPD_MAGIC, MPD_MAGIC_SIZE) == 0) {
+        *format = MPD_FORMAT_MPD;
+    } else if (magic == MPD_LLVM_MAGIC) {
+        *format = MPD_FORMAT_LLVM;
+    } else if (magic == MPD_LLVM_RAW_MAGIC) {
+        *format = MPD_FORMAT_RAW;
+    } else {
+        *format = MPD_FORMAT_YAML;
+        const char *description = describe_stranger(source);
+        if (description)
+            return mpd_fail(err, MPD_E_UNSUPPORTED, "byte 0: the file is %s", description);
+    }
+    return MPD_OK;
+}

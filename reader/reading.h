@@ -1,0 +1,31 @@
+/* Reading one input into a builder of its own, so that a bad input leaves no trace. Errors from
+ * these readers give a position; the caller adds the file's name. */
+#ifndef MPD_READER_READING_H
+#define MPD_READER_READING_H
+
+#include "format/builder.h"
+#include "format/raw_listing.h"
+#include "reader/gaps.h"
+#include "reader/source.h"
+
+#include <mpdata/summary.h>
+
+typedef struct mpd_reading {
+    mpd_source *source;
+    struct mpd_symbolizer *symbolizer;
+    bool is_only_input; /* debug info can be let go once this input has used it */
+
+    mpd_builder builder;
+    mpd_format format;
+    uint32_t version;
+    mpd_summary stored_summary;
+    bool lacks_heap_profile;  /* an LLVM indexed file with only PGO counters */
+    mpd_raw_listing *listing; /* filled in if it is not NULL */
+    mpd_gaps gaps;
+} mpd_reading;
+
+mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err);
+mpd_status mpd_read_llvm(mpd_reading *reading, mpd_error *err);
+mpd_status mpd_read_raw(mpd_reading *reading, mpd_error *err);
+
+#endif

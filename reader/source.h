@@ -1,0 +1,46 @@
+/* The bytes of one input, from a file, a pipe or memory, and unpacked if they are zstd. */
+#ifndef MPD_READER_SOURCE_H
+#define MPD_READER_SOURCE_H
+
+#include "format/buffer.h"
+
+#include <mpdata/read.h>
+
+typedef struct mpd_source {
+    /* The start of the content, padded with NULs. It is all of it if it does not fill this. */
+    uint8_t head[4096];
+    size_t head_size, head_read;
+
+    /* Set by mpd_source_load. */
+    const uint8_t *data;
+    size_t size;
+
+    int descriptor; /* -1 if there is none */
+    const uint8_t *memory;
+    size_t memory_size;
+    uint64_t fetched; /* bytes taken from the descriptor or from memory */
+    struct mpd_unpacker *unpacker;
+    bool mapped;
+    size_t resident;
+    mpd_buffer collected;
+} mpd_source;
+
+/* What to call an input in messages. */
+const char *mpd_input_name(const mpd_input *input);
+
+/* Reads the head. Close the source whether or not this succeeds. */
+mpd_status mpd_source_open(mpd_source *source, const mpd_input *input, mpd_error *err);
+void mpd_source_close(mpd_source *source);
+
+/* Streams the content from its start. Gives fewer bytes than asked for only at the end. */
+mpd_status mpd_source_read(mpd_source *source, uint8_t *out, size_t size, size_t *got,
+                           mpd_error *err);
+
+/* Instead of streaming, puts all of the content at `data`; a plain file is mapped. */
+mpd_status mpd_source_load(mpd_source *source, mpd_error *err);
+
+/* Says that `bytes` more of `data` have been read, so that a pass over a large mapped file does not
+ * keep it all resident. */
+void mpd_source_consumed(mpd_source *source, size_t bytes);
+
+#endif

@@ -1,0 +1,101 @@
+/* Checks what loading a .mpd file takes on trust: that its tables are in canonical order, that its
+ * record index follows from them, and that its summary does too. */
+#include "format/canonical.h"
+#include "summary/summary.h"
+
+static mpd_status inconsistent(mpd_error *err, const char *section, const char *what, size_t row) {
+    return mpd_fail(err, MPD_E_CORRUPT,
+                    "section '%s': %s %zu is out of order or at odds with the other sections; "
+                    "`mpdata merge` rebuilds the file from its entries",
+                    section, what, row);
+}
+
+static bool same_entry(const mpd_entry *a, const mpd_entry *b) {
+    return a->owner == b->owner && mpd_sequence_compare(&a->stack, &b->stack) == 0 &&
+           mpd_counters_compare(&a->counters, &b->counters) == 0;
+}
+
+static bool same_record(const mpd_profile *a, const mpd_profile *b, uint32_t function) {
+    mpd_entry_walk walks[2] = {mpd_walk_record(a, function), mpd_walk_record(b, function)};
+    for (uint32_t entry = 0; entry != MPD_NONE;) {
+        entry = mpd_walk_next(&walks[0]);
+        if (entry != mpd_walk_next(&walks[1]))
+            return false;
+    }
+    return a->tables.functions.items[function].has_record ==
+           b->tables.functions.items[function].has_record;
+}
+
+/* Rebuilding only reorders and combines, so it never has more rows than the file, entries apart. */
+static mpd_status compare_tables(const mpd_profile *file, const mpd_profile *rebuilt,
+                                 mpd_error *err) {
+    const mpd_tables *a = &file->tables;
+    const mpd_tables *b = &rebuilt->tables;
+    for (size_t i = 0; i < a->locations.count; i++) {
+        if (i >= b->locations.count ||
+            mpd_location_compare(&a->locations.items[i], &b->locations.items[i]))
+            return inconsistent(err, "chains", "frame", i);
+    }
+    for (size_t i = 0; i < a->chains.count; i++) {
+        if (i >= b->chains.count || mpd_sequence_compare(&a->chains.items[i], &b->chains.items[i]))
+            return inconsistent(err, "chains", "chain", i);
+    }
+    for (size_t i = 0; i < MPD_MAX(a->entries.count, b->entries.count); i++) {
+        if (i >= a->entries.count || i >= b->entries.count ||
+            !same_entry(a->entries.items[i], b->entries.items[i]) ||
+            (i < file->inventory.contexts) != (i < rebuilt->inventory.contexts))
+            return inconsistent(err, "entries", "entry", i);
+    }
+    for (size_t i = 0; i < a->calls.count; i++) {
+        if (i >= b->calls.count || a->calls.items[i].owner != b->calls.items[i].owner ||
+            mpd_sequence_compare(&a->calls.items[i].stack, &b->calls.items[i].stack))
+            return inconsistent(err, "records", "call site", i);
+    }
+    for (uint32_t i = 0; i < a->functions.count; i++) {
+        if (!same_record(file, rebuilt, i))
+            return inconsistent(err, "records", "the record of function", i);
+    }
+    return MPD_OK;
+}
+
+static mpd_status verify_tables(const mpd_profile *profile, mpd_error *err) {
+    mpd_builder builder = {0};
+    mpd_profile *rebuilt = NULL;
+    mpd_status status = mpd_builder_absorb(&builder, &profile->tables, 1)
+                            ? mpd_builder_finish(&builder, &rebuilt, err)
+                            : mpd_out_of_memory(err);
+    if (status == MPD_OK)
+        status = compare_tables(profile, rebuilt, err);
+    mpd_builder_free(&builder);
+    mpd_profile_free(rebuilt);
+    return status;
+}
+
+static mpd_status verify_summary(const mpd_profile *profile, mpd_error *err) {
+    const mpd_summary *stored = &profile->stored_summary;
+    mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
+    mpd_summary computed;
+    mpd_summary_thresholds(stored, &thresholds);
+    MPD_TRY(mpd_summarize(profile, &thresholds, &computed, err));
+    for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++) {
+        if ((stored->present >> field & 1) && stored->fields[field] != computed.fields[field])
+            return mpd_fail(err, MPD_E_CORRUPT,
+                            "section 'summary': '%s' is %" PRIu64 ", but the contexts give %" PRIu64
+                            "; `mpdata merge` writes the file with a fresh summary",
+                            mpd_summary_field_label((mpd_summary_field)field),
+                            stored->fields[field], computed.fields[field]);
+    }
+    return MPD_OK;
+}
+
+mpd_status mpd_profile_verify(const mpd_profile *profile, mpd_error *err) {
+    if (!profile->loader)
+        return MPD_OK;
+    MPD_TRY(mpd_profile_need_everything(profile, err));
+    mpd_status status = verify_tables(profile, err);
+    if (status == MPD_OK)
+        status = verify_summary(profile, err);
+    if (status == MPD_E_CORRUPT)
+        mpd_error_prefix(err, "%s: ", profile->loader->path);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* The subcommands, each in a file of its name. */
+#ifndef MPDATA_TOOLS_COMMANDS_H
+#define MPDATA_TOOLS_COMMANDS_H
+
+#include "options.h"
+
+extern const command merge_command;
+extern const command show_command;
+extern const command verify_command;
+extern const command generate_command;
+
+/* In the order of the help; ends with NULL. */
+extern const command *const all_commands[];
+
+#endif
