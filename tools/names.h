@@ -1,4 +1,5 @@
-/* Function names for people. Results are allocated, not yet escaped, and NULL if memory ran out. */
+/* Function names for people. Results are allocated, not yet escaped, and NULL if memory ran out.
+ * Call these only while no other thread runs. */
 #ifndef MPDATA_TOOLS_NAMES_H
 #define MPDATA_TOOLS_NAMES_H
 
