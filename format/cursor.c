@@ -16,11 +16,10 @@ void mpd_cursor_set_failure(mpd_cursor *cursor, const char *format, ...) {
     char inside[48] = "";
     if (cursor->unpacked)
         snprintf(inside, sizeof inside, " (unpacked byte %zu)", cursor->position);
-    cursor->status =
-        mpd_fail(cursor->err, MPD_E_CORRUPT,
-                 "byte %zu%s: %s is damaged: %s; copy the file again or make a new one",
-                 cursor->unpacked ? cursor->packed_at : cursor->position, inside, cursor->part,
-                 cause);
+    cursor->status = mpd_fail(
+        cursor->err, MPD_E_CORRUPT,
+        "byte %zu%s: %s is damaged: %s; copy the file again or make a new one",
+        cursor->unpacked ? cursor->packed_at : cursor->position, inside, cursor->part, cause);
     cursor->position = cursor->end;
 }
 

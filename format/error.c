@@ -11,7 +11,10 @@ static void set_message(mpd_error *err, mpd_status status, const char *format, v
 }
 
 static void append(mpd_error *err, const char *text) {
-    strncat(err->message, text, sizeof err->message - strlen(err->message) - 1);
+    size_t used = strlen(err->message);
+    size_t size = strnlen(text, sizeof err->message - used - 1);
+    memcpy(err->message + used, text, size);
+    err->message[used + size] = '\0';
 }
 
 void mpd_error_set(mpd_error *err, mpd_status status, const char *format, ...) {

@@ -25,10 +25,10 @@
     } while (0)
 
 /* Macros, so that static analysis can see which status comes back. */
-#define mpd_fail(err, status, ...) (mpd_error_set(err, status, __VA_ARGS__), (status))
+#define mpd_fail(err, status, ...) (mpd_error_set(err, status, __VA_ARGS__), (mpd_status)(status))
 #define mpd_out_of_memory(err) mpd_fail(err, MPD_E_NOMEM, "out of memory")
 /* Appends the text for errno. */
-#define mpd_fail_errno(err, ...) (mpd_error_set_errno(err, __VA_ARGS__), MPD_E_IO)
+#define mpd_fail_errno(err, ...) (mpd_error_set_errno(err, __VA_ARGS__), (mpd_status)MPD_E_IO)
 
 void mpd_error_set(mpd_error *err, mpd_status status, const char *format, ...) MPD_PRINTF(3);
 void mpd_error_set_errno(mpd_error *err, const char *format, ...) MPD_PRINTF(2);

@@ -113,5 +113,6 @@ mpd_status mpd_profile_each_context(const mpd_profile *profile, mpd_context_fn *
     context_visit self = {.tables = &profile->tables, .visit = visit, .user = user};
     mpd_status status = mpd_profile_each_entry(profile, visit_as_context, &self, err);
     free(self.frames.items);
-    return self.out_of_memory ? mpd_out_of_memory(err) : status;
+    MPD_TRY_ALLOC(!self.out_of_memory, err);
+    return status;
 }

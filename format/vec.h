@@ -19,8 +19,8 @@ typedef MPD_VEC(uint64_t) mpd_u64s;
 /* Makes room for `extra` more items. This and the next two are false if memory ran out. */
 #define mpd_vec_reserve(vec, extra)                                                                \
     ((vec)->capacity - (vec)->count >= (extra) ||                                                  \
-     ((vec)->items = mpd_vec_grow((vec)->items, sizeof *(vec)->items, (vec)->count, extra,         \
-                                  &(vec)->capacity),                                               \
+     ((vec)->items =                                                                               \
+          mpd_vec_grow((vec)->items, sizeof *(vec)->items, (vec)->count, extra, &(vec)->capacity), \
       (vec)->capacity - (vec)->count >= (extra)))
 
 #define mpd_vec_push(vec, ...)                                                                     \

@@ -2,4 +2,6 @@ target_sources(mpdata_objects PRIVATE
   gaps.c
   identify.c
   source.c
+  yaml_stream.c
+  yaml_values.c
 )

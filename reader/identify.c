@@ -1,8 +1,8 @@
 #include "reader/identify.h"
 
+#include "format/arithmetic.h"
 #include "format/llvm_layout.h"
 #include "format/mpd_layout.h"
-#include "format/arithmetic.h"
 
 #define FOR_PEER(what) what ", not a heap profile; use llvm-profdata for it"
 #define UNPACK(what) what "; unpack it first (only zstd is read directly)"
@@ -25,7 +25,8 @@ static const struct {
     {SIGNATURE("llvmcovm"), FOR_PEER("a coverage mapping")},
     {SIGNATURE("TN:"), FOR_PEER("an lcov coverage report")},
     {SIGNATURE("SF:"), FOR_PEER("an lcov coverage report")},
-    {SIGNATURE("\xffmprofr\x81"), "a big-endian raw heap profile; only little-endian ones are read"},
+    {SIGNATURE("\xffmprofr\x81"),
+     "a big-endian raw heap profile; only little-endian ones are read"},
     {SIGNATURE("\177ELF"), "a program, not a profile; name it with --profiled-binary"},
     {SIGNATURE("BC\xc0\xde"), "LLVM bitcode, not a profile"},
     {SIGNATURE("\x1f\x8b"), UNPACK("compressed with gzip")},

@@ -100,7 +100,8 @@ static mpd_status start_unpacking(mpd_source *source, mpd_error *err) {
 }
 
 mpd_status mpd_source_open(mpd_source *source, const mpd_input *input, mpd_error *err) {
-    *source = (mpd_source){.descriptor = -1, .memory = input->data, .memory_size = input->data_size};
+    *source =
+        (mpd_source){.descriptor = -1, .memory = input->data, .memory_size = input->data_size};
     if (!input->data) {
         source->descriptor = strcmp(input->path, "-") == 0
                                  ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)

@@ -83,7 +83,8 @@ mpd_status mpd_summarize(const mpd_profile *profile, const mpd_thresholds *thres
 static void prefer_llvm_summary(const mpd_summary *stored, mpd_summary *computed) {
     bool agree = true;
     for (int field = 0; field < MPD_LLVM_SUMMARY_FIELDS; field++)
-        agree &= !(stored->present >> field & 1) || stored->fields[field] == computed->fields[field];
+        agree &=
+            !(stored->present >> field & 1) || stored->fields[field] == computed->fields[field];
     for (int field = 0; !agree && field < MPD_SUMMARY_FIELD_COUNT; field++) {
         if (stored->present >> field & 1) {
             computed->fields[field] = stored->fields[field];

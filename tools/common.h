@@ -26,7 +26,8 @@ typedef struct threshold_settings {
     bool use_hot_hints;
 } threshold_settings;
 
-#define THRESHOLDS_UNSET {-1, UINT32_MAX, UINT32_MAX, false}
+#define THRESHOLDS_UNSET                                                                           \
+    { -1, UINT32_MAX, UINT32_MAX, false }
 
 extern const option_group threshold_options;
 
@@ -34,7 +35,8 @@ extern const option_group threshold_options;
 bool apply_thresholds(const threshold_settings *settings, mpd_thresholds *thresholds);
 
 /* For views: the file's own thresholds, changed by any options, and the summary that goes with
- * them. An LLVM file's summary can lack fields; compute one with `thresholds` if they are needed. */
+ * them. An LLVM file's summary can lack fields; compute one with `thresholds` if they are needed.
+ */
 int summarize(const mpd_profile *profile, const threshold_settings *settings,
               mpd_thresholds *thresholds, mpd_summary *summary);
 
@@ -45,7 +47,8 @@ void explain_nothing_cold(const mpd_summary *summary);
  * file. Binary data is refused on a terminal. */
 int open_output(mpd_output **out, const char *path, bool is_binary);
 
-/* Commits the output if `status` is EXIT_OK or EXIT_GATE, frees it, and returns the final status. */
+/* Commits the output if `status` is EXIT_OK or EXIT_GATE, frees it, and returns the final status.
+ */
 int close_output(mpd_output *output, int status);
 int close_output_durably(mpd_output *output, int status);
 
