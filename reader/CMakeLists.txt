@@ -4,6 +4,10 @@ target_sources(mpdata_objects PRIVATE
   llvm_accesses.c
   llvm_container.c
   llvm_memprof.c
+  mpd_entries.c
+  mpd_index.c
+  mpd_mapped.c
+  mpd_sections.c
   source.c
   yaml_profile.c
   yaml_stream.c
