@@ -4,11 +4,20 @@ target_sources(mpdata_objects PRIVATE
   llvm_accesses.c
   llvm_container.c
   llvm_memprof.c
+  merge.c
   mpd_entries.c
   mpd_index.c
   mpd_mapped.c
   mpd_sections.c
+  raw_dump.c
+  raw_profile.c
   source.c
+  symbolize/binary.c
+  symbolize/elf_file.c
+  symbolize/search.c
+  symbolize/symbolizer.c
+  symbolize/unit_frames.c
+  symbolize/unit_index.c
   yaml_profile.c
   yaml_stream.c
   yaml_values.c

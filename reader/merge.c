@@ -1,0 +1,326 @@
+/* Opening one profile, and merging many. Each input is read on its own, on any thread, and joins
+ * the total only once all of it has proved good. */
+#include "format/canonical.h"
+#include "format/parallel.h"
+#include "format/version.h"
+#include "reader/identify.h"
+#include "reader/mpd_file.h"
+#include "reader/reading.h"
+#include "reader/symbolize/symbolizer.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+typedef struct merger {
+    mpd_read_options options;
+    const mpd_input *inputs;
+    size_t input_count;
+    mpd_source *opened; /* the only input, if the caller has opened it */
+    mpd_symbolizer *symbolizer;
+
+    pthread_mutex_t lock; /* guards the rest, and the callbacks */
+    mpd_builder total;
+    bool is_broken; /* memory ran out, perhaps while the total was being changed */
+    mpd_gaps gaps;
+    mpd_origin origin;
+    mpd_summary stored_summary;
+    mpd_raw_listing *listing;
+    const mpd_input *pgo_input;
+    mpd_error **failures; /* for each input; NULL if it was good */
+} merger;
+
+/* One input that has been read: a mapped .mpd file, or else a builder. */
+typedef struct staged_input {
+    const mpd_input *input;
+    const char *name;
+    mpd_reading reading;
+    mpd_profile *mapped;
+} staged_input;
+
+static mpd_status read_by_format(merger *self, staged_input *staged, mpd_error *err) {
+    mpd_reading *reading = &staged->reading;
+    MPD_TRY(mpd_identify(reading->source, &reading->format, err));
+    if (reading->format == MPD_FORMAT_MPD) {
+        reading->version = MPD_FILE_VERSION;
+        return mpd_open_mapped(&staged->mapped, reading->source, staged->name, err);
+    }
+    if (reading->format == MPD_FORMAT_YAML)
+        return mpd_read_yaml(reading, err);
+    if (reading->format == MPD_FORMAT_RAW) {
+        if (self->options.keep_raw_listing && self->input_count == 1) {
+            reading->listing = self->listing = mpd_new_array(mpd_raw_listing, 1);
+            MPD_TRY_ALLOC(self->listing, err);
+        }
+        return mpd_read_raw(reading, err);
+    }
+    MPD_TRY(mpd_read_llvm(reading, err));
+    if (reading->lacks_heap_profile &&
+        !(self->options.keep_pgo_counters && reading->builder.tables.pgo.head))
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "byte 8: the file is an indexed PGO or coverage profile without heap data; "
+                        "use llvm-profdata for it, or merge it into a file in LLVM's format");
+    return MPD_OK;
+}
+
+static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
+    mpd_status status =
+        self->opened ? MPD_OK : mpd_source_open(staged->reading.source, staged->input, err);
+    if (status == MPD_OK)
+        status = read_by_format(self, staged, err);
+    if (status != MPD_OK) {
+        mpd_error_prefix(err, "%s: ", staged->name);
+        return status;
+    }
+    return staged->mapped ? mpd_profile_need_everything(staged->mapped, err) : MPD_OK;
+}
+
+static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_error *err) {
+    mpd_pgo *pgo = &staged->reading.builder.tables.pgo;
+    if (!pgo->head)
+        return MPD_OK;
+    if (!self->options.keep_pgo_counters) {
+        *pgo = (mpd_pgo){0};
+        mpd_report(&self->options.diagnostics, MPD_WARNING,
+                   "%s: its PGO counters are left out; only output in LLVM's format keeps them, "
+                   "and llvm-profdata shows them",
+                   staged->name);
+        return MPD_OK;
+    }
+    if (self->pgo_input)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "%s and %s both hold PGO counters, which mpdata does not add up; merge "
+                        "those with llvm-profdata first",
+                        mpd_input_name(MPD_MIN(self->pgo_input, staged->input)),
+                        mpd_input_name(MPD_MAX(self->pgo_input, staged->input)));
+    if (staged->input->weight != 1)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "%s holds PGO counters, which mpdata does not weight; do that with "
+                        "llvm-profdata first",
+                        staged->name);
+    self->pgo_input = staged->input;
+    return MPD_OK;
+}
+
+static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err) {
+    mpd_reading *reading = &staged->reading;
+    uint64_t weight = staged->input->weight;
+    MPD_TRY(settle_pgo_counters(self, staged, err));
+    if (staged->mapped && mpd_mapped_skipped_section(staged->mapped))
+        mpd_report(&self->options.diagnostics, MPD_WARNING,
+                   "%s: its optional section '%s' is unknown to this release and is left out",
+                   staged->name, mpd_mapped_skipped_section(staged->mapped));
+
+    bool is_first = self->origin.inputs_used++ == 0;
+    if (is_first && weight == 1 && !staged->mapped) {
+        self->total = reading->builder;
+        reading->builder = (mpd_builder){0};
+    } else {
+        const mpd_tables *tables =
+            staged->mapped ? &staged->mapped->tables : &reading->builder.tables;
+        MPD_TRY_ALLOC(mpd_builder_absorb(&self->total, tables, weight), err);
+    }
+    MPD_TRY_ALLOC(mpd_gaps_add(&self->gaps, &reading->gaps, weight), err);
+    self->origin.format =
+        is_first || self->origin.format == reading->format ? reading->format : MPD_FORMAT_MIXED;
+    self->origin.version = MPD_MAX(self->origin.version, reading->version);
+    if (self->input_count == 1 && weight == 1)
+        self->stored_summary =
+            staged->mapped ? staged->mapped->stored_summary : reading->stored_summary;
+    return MPD_OK;
+}
+
+static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
+    const mpd_error *binary_failure = mpd_symbolizer_failure(self->symbolizer);
+    if (binary_failure)
+        return mpd_error_forward(err, binary_failure);
+    if (err->status == MPD_E_NOMEM || err->system_error == ENOMEM)
+        return err->status;
+    self->failures[index] = malloc(sizeof *err);
+    MPD_TRY_ALLOC(self->failures[index], err);
+    *self->failures[index] = *err;
+    self->origin.inputs_skipped++;
+    return MPD_OK;
+}
+
+static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_error *err) {
+    (void)worker;
+    merger *self = user;
+    mpd_source source = {.descriptor = -1};
+    staged_input staged = {.input = &self->inputs[index],
+                           .name = mpd_input_name(&self->inputs[index]),
+                           .reading = {.source = self->opened ? self->opened : &source,
+                                       .symbolizer = self->symbolizer,
+                                       .is_only_input = self->input_count == 1}};
+    mpd_status status = stage(self, &staged, err);
+    mpd_source_close(staged.reading.source);
+
+    pthread_mutex_lock(&self->lock);
+    if (self->is_broken)
+        status = mpd_out_of_memory(err);
+    else
+        status = status == MPD_OK ? join_total(self, &staged, err) : keep_failure(self, index, err);
+    self->is_broken |= status == MPD_E_NOMEM;
+    if (status == MPD_OK && self->options.progress)
+        self->options.progress(self->options.diagnostics.user, index, self->failures[index]);
+    pthread_mutex_unlock(&self->lock);
+
+    mpd_builder_free(&staged.reading.builder);
+    mpd_gaps_free(&staged.reading.gaps);
+    mpd_profile_free(staged.mapped);
+    return status;
+}
+
+static mpd_status judge_failures(const merger *self, mpd_error *err) {
+    mpd_failure_mode mode = self->options.failure_mode;
+    uint64_t bad = self->origin.inputs_skipped;
+    bool fails =
+        bad && (mode == MPD_FAIL_IF_ANY || (mode == MPD_FAIL_IF_ALL && bad == self->input_count));
+    if (fails && self->input_count == 1)
+        return mpd_error_forward(err, self->failures[0]);
+    mpd_status first_cause = MPD_OK;
+    for (size_t i = 0; i < self->input_count; i++) {
+        if (!self->failures[i])
+            continue;
+        first_cause = first_cause ? first_cause : self->failures[i]->status;
+        mpd_report(&self->options.diagnostics, fails ? MPD_ERROR : MPD_WARNING, "%s%s",
+                   fails ? "" : "skipped ", self->failures[i]->message);
+    }
+    if (!fails)
+        return MPD_OK;
+    return mpd_fail(err, first_cause, "%" PRIu64 " of %zu inputs %s bad, so nothing was merged%s",
+                    bad, self->input_count, bad == 1 ? "is" : "are",
+                    bad < self->input_count ? "; --failure-mode=all skips bad inputs" : "");
+}
+
+/* By the context's id, so that the choice does not depend on what else is in the profile. */
+static void randomize_hotness(mpd_tables *tables, uint64_t seed) {
+    seed = mpd_scramble(seed, 0xd6e8feb86659fd93U);
+    for (size_t i = 0; i < tables->entries.count; i++) {
+        mpd_entry *entry = tables->entries.items[i];
+        bool is_cold = mpd_scramble(mpd_stack_context_id(tables, &entry->stack), seed) >> 63;
+        mpd_counters_set(&entry->counters, MPD_TOTAL_LIFETIME, is_cold ? UINT64_MAX : 0);
+        mpd_counters_set(&entry->counters, MPD_TOTAL_LIFETIME_ACCESS_DENSITY,
+                         is_cold ? 0 : UINT64_MAX);
+    }
+}
+
+static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
+    self->failures = mpd_new_array(mpd_error *, self->input_count);
+    MPD_TRY_ALLOC(self->failures, err);
+    MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
+    MPD_TRY(mpd_parallel_for(self->input_count, mpd_thread_count(self->options.threads),
+                             merge_input, self, err));
+    mpd_symbolizer_rest(self->symbolizer);
+    mpd_symbolizer_report(self->symbolizer);
+    MPD_TRY(judge_failures(self, err));
+    mpd_symbolizer_report_unused(self->symbolizer);
+    MPD_TRY(mpd_gaps_report(&self->gaps, &self->options.diagnostics, err));
+
+    if (self->options.random_hotness_seed) {
+        randomize_hotness(&self->total.tables, self->options.random_hotness_seed);
+        self->stored_summary.present = 0;
+    }
+    MPD_TRY(mpd_builder_finish(&self->total, out, err));
+    mpd_profile *profile = *out;
+    profile->origin = self->origin;
+    profile->origin.dropped_contexts = self->gaps.dropped_contexts;
+    profile->origin.dropped_bytes = self->gaps.dropped_bytes;
+    profile->stored_summary = self->stored_summary;
+    if (self->origin.inputs_used) {
+        profile->raw_listing = self->listing;
+        self->listing = NULL;
+    }
+    return mpd_symbolizer_name_functions(self->symbolizer, profile, err);
+}
+
+static mpd_status start(merger *self, const mpd_input *inputs, size_t count,
+                        const mpd_read_options *options, mpd_error *err) {
+    *self = (merger){.options = MPD_READ_OPTIONS_INIT,
+                     .inputs = inputs,
+                     .input_count = count,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .origin.format = MPD_FORMAT_MIXED};
+    MPD_TRY(mpd_take_options(&self->options, options, err));
+    if (self->options.failure_mode > MPD_FAIL_NEVER)
+        return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
+    size_t from_stdin = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (inputs[i].weight == 0 || (!inputs[i].path && !inputs[i].data))
+            return mpd_fail(err, MPD_E_MISUSE,
+                            "input %zu needs a path or data, and a weight from 1", i + 1);
+        from_stdin += !inputs[i].data && strcmp(inputs[i].path, "-") == 0;
+    }
+    return from_stdin > 1 ? mpd_fail(err, MPD_E_MISUSE, "standard input can be read only once")
+                          : MPD_OK;
+}
+
+static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
+    if (status != MPD_OK) {
+        mpd_profile_free(*out);
+        *out = NULL;
+    }
+    for (size_t i = 0; self->failures && i < self->input_count; i++)
+        free(self->failures[i]);
+    free(self->failures);
+    mpd_symbolizer_free(self->symbolizer);
+    mpd_builder_free(&self->total);
+    mpd_gaps_free(&self->gaps);
+    mpd_raw_listing_free(self->listing);
+    pthread_mutex_destroy(&self->lock);
+    return status;
+}
+
+mpd_status mpd_merge(mpd_profile **out, const mpd_input *inputs, size_t input_count,
+                     const mpd_read_options *options, mpd_error *err) {
+    merger self;
+    *out = NULL;
+    mpd_status status = start(&self, inputs, input_count, options, err);
+    return finish(&self, status == MPD_OK ? run(&self, out, err) : status, out);
+}
+
+/* A .mpd file that needs no change stays mapped; anything else is a merge of one input. */
+static mpd_status open_source(merger *self, mpd_profile **out, mpd_error *err) {
+    const char *name = mpd_input_name(self->inputs);
+    mpd_format format = MPD_FORMAT_MIXED;
+    mpd_status status = mpd_source_open(self->opened, self->inputs, err);
+    if (status == MPD_OK)
+        status = mpd_identify(self->opened, &format, err);
+    if (status == MPD_OK && (format != MPD_FORMAT_MPD || self->options.random_hotness_seed))
+        return run(self, out, err);
+    if (status == MPD_OK)
+        status = mpd_open_mapped(out, self->opened, name, err);
+    if (status != MPD_OK)
+        mpd_error_prefix(err, "%s: ", name);
+    if (status != MPD_OK || self->options.binary_count == 0)
+        return status;
+    MPD_TRY(mpd_profile_need_index(*out, err));
+    mpd_run functions = {0, (uint32_t)(*out)->tables.functions.count};
+    MPD_TRY(mpd_profile_need(*out, MPD_PART_NAMES, functions, err));
+    MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
+    return mpd_symbolizer_name_functions(self->symbolizer, *out, err);
+}
+
+static mpd_status open_input(mpd_profile **out, mpd_input input, const mpd_read_options *options,
+                             mpd_error *err) {
+    merger self;
+    mpd_source source = {.descriptor = -1};
+    *out = NULL;
+    mpd_status status = start(&self, &input, 1, options, err);
+    self.opened = &source;
+    self.options.failure_mode = MPD_FAIL_IF_ANY;
+    if (status == MPD_OK)
+        status = open_source(&self, out, err);
+    mpd_source_close(&source);
+    return finish(&self, status, out);
+}
+
+mpd_status mpd_profile_open(mpd_profile **out, const char *path, const mpd_read_options *options,
+                            mpd_error *err) {
+    return open_input(out, (mpd_input){.path = path, .weight = 1}, options, err);
+}
+
+mpd_status mpd_profile_open_memory(mpd_profile **out, const void *data, size_t size,
+                                   const mpd_read_options *options, mpd_error *err) {
+    return open_input(out, (mpd_input){.data = size ? data : "", .data_size = size, .weight = 1},
+                      options, err);
+}

@@ -1,0 +1,258 @@
+#include "reader/symbolize/binary.h"
+
+#include "format/parallel.h"
+#include "reader/symbolize/unit.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* A unit stays with the lane that first read it, because that lane's handle has its line table. */
+typedef struct lane {
+    pthread_mutex_t lock;
+    mpd_unit_reader reader;
+} lane;
+
+typedef struct laned_unit {
+    mpd_unit unit;
+    lane *lane;
+} laned_unit;
+
+/* The symbols of one unit. */
+typedef struct unit_job {
+    laned_unit *unit;
+    size_t first, count;
+} unit_job;
+
+struct mpd_binary {
+    const char *path;
+    bool is_open;
+    mpd_unpacked_sections unpacked;
+    MPD_VEC(laned_unit) units;
+    mpd_code_ranges ranges;
+
+    mpd_map known_by_address;
+    MPD_VEC(mpd_symbol) known;
+    MPD_VEC(mpd_symbol *) wanted;
+    MPD_VEC(unit_job) jobs;
+
+    const char *plain_gmlt_unit; /* the least name of those seen */
+    unsigned lane_count;
+    lane lanes[];
+};
+
+mpd_binary *mpd_binary_new(const char *path, unsigned threads) {
+    mpd_binary *binary = calloc(1, sizeof *binary + threads * sizeof(lane));
+    if (!binary)
+        return NULL;
+    binary->path = path;
+    binary->lane_count = threads;
+    for (unsigned i = 0; i < threads; i++)
+        binary->lanes[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return binary;
+}
+
+void mpd_binary_rest(mpd_binary *binary) {
+    for (size_t i = 0; i < binary->units.count; i++)
+        mpd_unit_close(&binary->units.items[i].unit);
+    for (unsigned i = 0; i < binary->lane_count; i++)
+        mpd_unit_reader_close(&binary->lanes[i].reader);
+    mpd_unpacked_sections_free(&binary->unpacked);
+    binary->units.count = binary->ranges.count = 0;
+    binary->is_open = false;
+}
+
+void mpd_binary_free(mpd_binary *binary) {
+    if (!binary)
+        return;
+    mpd_binary_rest(binary);
+    for (unsigned i = 0; i < binary->lane_count; i++) {
+        mpd_arena_free(&binary->lanes[i].reader.results);
+        pthread_mutex_destroy(&binary->lanes[i].lock);
+    }
+    free(binary->units.items);
+    free(binary->ranges.items);
+    mpd_map_free(&binary->known_by_address);
+    free(binary->known.items);
+    free(binary->wanted.items);
+    free(binary->jobs.items);
+    free(binary);
+}
+
+static mpd_status ready_reader(mpd_binary *binary, mpd_unit_reader *reader, mpd_error *err) {
+    reader->path = binary->path;
+    reader->err = err;
+    if (reader->handle.dwarf)
+        return MPD_OK;
+    mpd_status status = mpd_dwarf_open(&reader->handle, binary->path, &binary->unpacked, err);
+    if (status != MPD_OK)
+        mpd_dwarf_close(&reader->handle);
+    return status;
+}
+
+/* Clang writes no .debug_aranges, so each unit is asked for its ranges. */
+static mpd_status list_units(void *user) {
+    mpd_binary *binary = user;
+    mpd_unit_reader *reader = &binary->lanes[0].reader;
+    Dwarf *dwarf = reader->handle.dwarf;
+    Dwarf_Off offset = 0;
+    Dwarf_Off next = 0;
+    size_t header_size = 0;
+    int step;
+    while ((step = dwarf_next_unit(dwarf, offset, &next, &header_size, NULL, NULL, NULL, NULL, NULL,
+                                   NULL)) == 0) {
+        laned_unit found = {.unit = {.offset = offset + header_size, .size = next - offset}};
+        Dwarf_Die die;
+        if (!dwarf_offdie(dwarf, found.unit.offset, &die) || dwarf_tag(&die) <= 0)
+            break;
+        size_t ranges_before = binary->ranges.count;
+        MPD_TRY(mpd_ranges_add(&binary->ranges, &die, (uint32_t)binary->units.count, binary->path,
+                               reader->err));
+        MPD_TRY_ALLOC(binary->ranges.count == ranges_before || mpd_vec_push(&binary->units, found),
+                      reader->err);
+        offset = next;
+    }
+    mpd_ranges_sort(&binary->ranges);
+    return step > 0 ? MPD_OK : mpd_dwarf_failure(binary->path, offset, reader->err);
+}
+
+static mpd_status open_binary(mpd_binary *binary, mpd_error *err) {
+    if (binary->is_open)
+        return MPD_OK;
+    MPD_TRY(ready_reader(binary, &binary->lanes[0].reader, err));
+    MPD_TRY(mpd_dwarf_guard(list_units, binary, err));
+    binary->is_open = true;
+    return MPD_OK;
+}
+
+typedef struct running_job {
+    mpd_binary *binary;
+    const unit_job *job;
+} running_job;
+
+/* A job without symbols lists the unit's functions. */
+static mpd_status read_unit(void *user) {
+    const running_job *running = user;
+    const unit_job *job = running->job;
+    mpd_unit_reader *reader = &job->unit->lane->reader;
+    if (job->count == 0)
+        return mpd_unit_list_functions(reader, &job->unit->unit);
+    return mpd_unit_resolve(reader, &job->unit->unit, running->binary->wanted.items + job->first,
+                            job->count);
+}
+
+static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *err) {
+    mpd_binary *binary = user;
+    running_job running = {binary, &binary->jobs.items[index]};
+    laned_unit *unit = running.job->unit;
+    if (!unit->lane)
+        unit->lane = &binary->lanes[worker];
+    pthread_mutex_lock(&unit->lane->lock);
+    mpd_status status = ready_reader(binary, &unit->lane->reader, err);
+    if (status == MPD_OK)
+        status = mpd_dwarf_guard(read_unit, &running, err);
+    pthread_mutex_unlock(&unit->lane->lock);
+    return status;
+}
+
+static int largest_unit_first(const void *left, const void *right) {
+    const mpd_unit *a = &((const unit_job *)left)->unit->unit;
+    const mpd_unit *b = &((const unit_job *)right)->unit->unit;
+    return a->size != b->size ? MPD_ORDER(b->size, a->size) : MPD_ORDER(a->offset, b->offset);
+}
+
+static mpd_status run_jobs(mpd_binary *binary, mpd_error *err) {
+    mpd_sort(binary->jobs.items, binary->jobs.count, sizeof(unit_job), largest_unit_first);
+    MPD_TRY(mpd_parallel_for(binary->jobs.count, binary->lane_count, run_job, binary, err));
+    for (size_t i = 0; i < binary->jobs.count; i++) {
+        const char *name = binary->jobs.items[i].unit->unit.lacks_profiling_info;
+        if (name && (!binary->plain_gmlt_unit || strcmp(name, binary->plain_gmlt_unit) < 0))
+            binary->plain_gmlt_unit = name;
+    }
+    return MPD_OK;
+}
+
+typedef struct placed_symbol {
+    uint32_t unit;
+    mpd_symbol *symbol;
+} placed_symbol;
+
+static int compare_placed(const void *left, const void *right) {
+    const placed_symbol *a = left;
+    const placed_symbol *b = right;
+    return a->unit != b->unit ? MPD_ORDER(a->unit, b->unit)
+                              : MPD_ORDER(a->symbol->address, b->symbol->address);
+}
+
+/* Makes a job of each unit that holds one of the symbols from `first_new` on. */
+static bool plan_jobs(mpd_binary *binary, size_t first_new) {
+    size_t count = binary->known.count - first_new;
+    placed_symbol *placed = mpd_new_array(placed_symbol, count);
+    binary->wanted.count = binary->jobs.count = 0;
+    if (!placed)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        mpd_symbol *symbol = &binary->known.items[first_new + i];
+        placed[i] = (placed_symbol){mpd_ranges_find(&binary->ranges, symbol->address), symbol};
+    }
+    mpd_sort(placed, count, sizeof *placed, compare_placed);
+    bool done = true;
+    for (size_t i = 0; done && i < count && placed[i].unit != MPD_NONE; i++) {
+        if (i == 0 || placed[i].unit != placed[i - 1].unit)
+            done =
+                mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[placed[i].unit], i, 0});
+        done = done && mpd_vec_push(&binary->wanted, placed[i].symbol);
+        if (done)
+            binary->jobs.items[binary->jobs.count - 1].count++;
+    }
+    free(placed);
+    return done;
+}
+
+mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
+                              mpd_error *err) {
+    size_t first_new = binary->known.count;
+    for (size_t i = 0; i < count; i++) {
+        if (symbols[i].binary != binary)
+            continue;
+        uint32_t *row = mpd_map_at(&binary->known_by_address, symbols[i].address);
+        MPD_TRY_ALLOC(row && (*row != MPD_NONE || mpd_vec_push(&binary->known, symbols[i])), err);
+        if (*row == MPD_NONE)
+            *row = (uint32_t)binary->known.count - 1;
+    }
+    if (binary->known.count > first_new) {
+        MPD_TRY(open_binary(binary, err));
+        MPD_TRY_ALLOC(plan_jobs(binary, first_new), err);
+        MPD_TRY(run_jobs(binary, err));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (symbols[i].binary == binary)
+            symbols[i] =
+                binary->known.items[mpd_map_get(&binary->known_by_address, symbols[i].address)];
+    }
+    return MPD_OK;
+}
+
+mpd_status mpd_binary_each_function(mpd_binary *binary, mpd_function_fn *visit, void *user,
+                                    mpd_error *err) {
+    MPD_TRY(open_binary(binary, err));
+    binary->jobs.count = 0;
+    for (size_t i = 0; i < binary->units.count; i++)
+        MPD_TRY_ALLOC(mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[i], 0, 0}), err);
+    MPD_TRY(run_jobs(binary, err));
+    for (unsigned i = 0; i < binary->lane_count; i++) {
+        const mpd_unit_reader *reader = &binary->lanes[i].reader;
+        for (size_t j = 0; j < reader->functions.count; j++) {
+            if (reader->functions.items[j] && !visit(user, reader->functions.items[j]))
+                return MPD_OK;
+        }
+    }
+    return MPD_OK;
+}
+
+void mpd_binary_report(const mpd_binary *binary, const mpd_diagnostics *diagnostics) {
+    if (binary->plain_gmlt_unit)
+        mpd_report(diagnostics, MPD_WARNING,
+                   "%s: %s was compiled with -gmlt alone, so functions are missing and the names "
+                   "and lines of the rest will never match; add -fdebug-info-for-profiling",
+                   binary->path, binary->plain_gmlt_unit);
+}

@@ -1,0 +1,25 @@
+/* The debug info of one binary, read a compile unit at a time on several threads. Only one of these
+ * calls may run on a binary at once. */
+#ifndef MPD_READER_SYMBOLIZE_BINARY_H
+#define MPD_READER_SYMBOLIZE_BINARY_H
+
+#include "reader/symbolize/symbolizer.h"
+
+/* Borrows the path. NULL if memory ran out. */
+mpd_binary *mpd_binary_new(const char *path, unsigned threads);
+void mpd_binary_free(mpd_binary *binary);
+
+/* Fills in the frames of those symbols that are this binary's. An address is looked up only once.
+ */
+mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
+                              mpd_error *err);
+
+mpd_status mpd_binary_each_function(mpd_binary *binary, mpd_function_fn *visit, void *user,
+                                    mpd_error *err);
+
+/* Frees libdw's handles, which are opened again if they are needed. */
+void mpd_binary_rest(mpd_binary *binary);
+
+void mpd_binary_report(const mpd_binary *binary, const mpd_diagnostics *diagnostics);
+
+#endif

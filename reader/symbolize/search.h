@@ -1,0 +1,25 @@
+/* Finding the file that holds a module's debug info. Only local files are ever tried. */
+#ifndef MPD_READER_SYMBOLIZE_SEARCH_H
+#define MPD_READER_SYMBOLIZE_SEARCH_H
+
+#include "format/intern.h"
+#include "reader/symbolize/elf_file.h"
+
+/* Zeroed but for the directories at first. */
+typedef struct mpd_search {
+    const char *const *directories;
+    size_t directory_count;
+    bool has_scanned;
+    mpd_intern build_ids;          /* of the files that scanning found... */
+    MPD_VEC(mpd_elf_file) scanned; /* ...and the best file for each */
+    mpd_arena storage;
+} mpd_search;
+
+/* `given` is a binary with this build id, or NULL. `out->has_dwarf` says whether the search was a
+ * success. */
+mpd_status mpd_search_debug_file(mpd_search *search, const char *build_id,
+                                 const mpd_elf_file *given, mpd_elf_file *out, mpd_error *err);
+
+void mpd_search_free(mpd_search *search);
+
+#endif

@@ -1,0 +1,325 @@
+#include "reader/symbolize/symbolizer.h"
+
+#include "format/buffer.h"
+#include "format/parallel.h"
+#include "reader/symbolize/binary.h"
+#include "reader/symbolize/search.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+enum {
+    PAGE_SIZE_OF_V2 = 4096
+};
+
+/* A binary that was given, or a build id that an input has asked for. */
+typedef struct candidate {
+    mpd_elf_file file; /* its path is NULL if nothing was found */
+    mpd_binary *binary;
+    bool was_given, was_searched, was_used;
+} candidate;
+
+struct mpd_symbolizer {
+    const mpd_read_options *options;
+    pthread_mutex_t lock; /* guards the rest */
+    mpd_search search;
+    mpd_intern keys; /* build ids; the path for a file that has none */
+    MPD_VEC(candidate) candidates;
+    size_t given_count; /* these come first */
+    bool has_seen_raw_input;
+    mpd_error failure;
+};
+
+static candidate *candidate_for(mpd_symbolizer *self, const char *key) {
+    if (!mpd_vec_reserve(&self->candidates, 1))
+        return NULL;
+    uint32_t row = mpd_intern_add(&self->keys, key, strlen(key));
+    if (row == self->candidates.count)
+        self->candidates.items[self->candidates.count++] = (candidate){0};
+    return row == MPD_NONE ? NULL : &self->candidates.items[row];
+}
+
+static mpd_status take_options(mpd_symbolizer *self, mpd_error *err) {
+    const mpd_read_options *options = self->options;
+    for (size_t i = 0; i < options->binary_count; i++) {
+        mpd_elf_file file;
+        MPD_TRY(mpd_elf_inspect(options->binaries[i], &self->search.storage, &file, err));
+        candidate *given = candidate_for(self, *file.build_id ? file.build_id : file.path);
+        MPD_TRY_ALLOC(given, err);
+        if (!given->file.has_dwarf)
+            *given = (candidate){.file = file, .was_given = true};
+    }
+    self->given_count = self->candidates.count;
+    for (size_t i = 0; i < options->binary_dir_count; i++) {
+        struct stat about;
+        if (stat(options->binary_dirs[i], &about) != 0)
+            return mpd_fail_errno(err, "%s: cannot search for binaries", options->binary_dirs[i]);
+    }
+    self->search.directories = options->binary_dirs;
+    self->search.directory_count = options->binary_dir_count;
+    return MPD_OK;
+}
+
+mpd_status mpd_symbolizer_new(mpd_symbolizer **out, const mpd_read_options *options,
+                              mpd_error *err) {
+    mpd_symbolizer *self = *out = mpd_new_array(mpd_symbolizer, 1);
+    MPD_TRY_ALLOC(self, err);
+    self->options = options;
+    self->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    mpd_status status = take_options(self, err);
+    if (status != MPD_OK) {
+        mpd_symbolizer_free(self);
+        *out = NULL;
+    }
+    return status;
+}
+
+void mpd_symbolizer_free(mpd_symbolizer *symbolizer) {
+    if (!symbolizer)
+        return;
+    for (size_t i = 0; i < symbolizer->candidates.count; i++)
+        mpd_binary_free(symbolizer->candidates.items[i].binary);
+    free(symbolizer->candidates.items);
+    mpd_intern_free(&symbolizer->keys);
+    mpd_search_free(&symbolizer->search);
+    pthread_mutex_destroy(&symbolizer->lock);
+    free(symbolizer);
+}
+
+static mpd_status find_debug_info(mpd_symbolizer *self, candidate *wanted, const char *build_id,
+                                  mpd_error *err) {
+    if (wanted->was_searched)
+        return MPD_OK;
+    mpd_elf_file found;
+    MPD_TRY(mpd_search_debug_file(&self->search, build_id, wanted->was_given ? &wanted->file : NULL,
+                                  &found, err));
+    if (found.has_dwarf) {
+        wanted->binary = mpd_binary_new(found.path, mpd_thread_count(self->options->threads));
+        MPD_TRY_ALLOC(wanted->binary, err);
+    }
+    if (!wanted->was_given)
+        wanted->file = found;
+    wanted->was_searched = true;
+    return MPD_OK;
+}
+
+/* Version 2 has no build ids, and lists whole pages of files. So a binary is known by their place
+ * in it and their number. */
+static candidate *match_by_layout(mpd_symbolizer *self, const mpd_segment *segment,
+                                  uint64_t *bias) {
+    for (size_t i = 0; i < self->given_count; i++) {
+        const mpd_elf_file *file = &self->candidates.items[i].file;
+        for (size_t j = 0; j < file->segment_count; j++) {
+            const mpd_code_segment *code = &file->segments[j];
+            uint64_t lead = code->address % PAGE_SIZE_OF_V2;
+            uint64_t spare = segment->end - segment->start - (lead + code->size);
+            if (code->offset - lead == segment->offset && spare < PAGE_SIZE_OF_V2) {
+                *bias = segment->start - (code->address - lead);
+                return &self->candidates.items[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+static uint64_t bias_of(const mpd_elf_file *file, const mpd_segment *segment) {
+    for (size_t i = 0; i < file->segment_count; i++) {
+        if (file->segments[i].address == segment->start - segment->offset)
+            return segment->offset;
+    }
+    return file->segment_count ? segment->start - file->segments[0].address : segment->offset;
+}
+
+static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment,
+                                bool has_build_ids, mpd_module *module, mpd_error *err) {
+    *module = (mpd_module){0};
+    candidate *found = NULL;
+    if (!has_build_ids) {
+        found = match_by_layout(self, segment, &module->bias);
+    } else if (*segment->build_id) {
+        found = candidate_for(self, segment->build_id);
+        MPD_TRY_ALLOC(found, err);
+    }
+    if (!found)
+        return MPD_OK;
+    MPD_TRY(find_debug_info(self, found, has_build_ids ? segment->build_id : found->file.build_id,
+                            err));
+    if (has_build_ids)
+        module->bias = bias_of(&found->file, segment);
+    found->was_used = true;
+    module->binary = found->binary;
+    module->path = found->file.path;
+    module->was_given = found->was_given;
+    memcpy(module->build_id, found->file.build_id, sizeof module->build_id);
+    return MPD_OK;
+}
+
+static mpd_status wrong_binaries(const mpd_symbolizer *self, const mpd_segment *program,
+                                 mpd_error *err) {
+    mpd_buffer given = {0};
+    for (size_t i = 0; i < MPD_MIN(self->given_count, 4); i++) {
+        const mpd_elf_file *file = &self->candidates.items[i].file;
+        mpd_put_format(&given, "%s%s has %s", i ? ", " : "", file->path,
+                       *file->build_id ? file->build_id : "none");
+    }
+    if (self->given_count == 0)
+        mpd_put_text(&given, "no file in the binary directories has it");
+    mpd_status status = MPD_E_BINARY;
+    if (given.failed)
+        status = mpd_out_of_memory(err);
+    else
+        mpd_error_set(err, status,
+                      "build id mismatch: the profiled program has build id %s, but %.*s; name the "
+                      "very binary that made the profile%s",
+                      *program->build_id ? program->build_id : "none", (int)given.count,
+                      (const char *)given.items,
+                      *program->build_id ? "" : ", and link it with -Wl,--build-id");
+    free(given.items);
+    return status;
+}
+
+/* Libraries alone may be enough. But if a program was given and this is not it, their frames would
+ * only hide the mistake. */
+static mpd_status check_match(const mpd_symbolizer *self, const mpd_segment *segments, size_t count,
+                              bool has_build_ids, const mpd_module *modules, mpd_error *err) {
+    bool has_debug_info = false;
+    const char *stripped = NULL;
+    for (size_t i = count; i-- > 0;) {
+        has_debug_info |= modules[i].binary != NULL;
+        if (!modules[i].binary && modules[i].path && (i == 0 || modules[i].was_given))
+            stripped = modules[i].path;
+    }
+    bool is_wrong_program = false;
+    for (size_t i = 0; !modules[0].path && i < self->given_count; i++) {
+        const mpd_elf_file *file = &self->candidates.items[i].file;
+        bool is_loaded = false;
+        for (size_t j = 0; j < count; j++)
+            is_loaded |= modules[j].path == file->path;
+        is_wrong_program |= file->is_program && !is_loaded;
+    }
+    if (has_debug_info && !is_wrong_program)
+        return MPD_OK;
+    if (stripped && !is_wrong_program)
+        return mpd_fail(err, MPD_E_BINARY,
+                        "%s has no debug info; compile with -g, or with -gmlt "
+                        "-fdebug-info-for-profiling, or point --binary-dir at its debug file",
+                        stripped);
+    if (self->given_count == 0 && (!has_build_ids || self->search.directory_count == 0))
+        return mpd_fail(
+            err, MPD_E_BINARY,
+            "a raw profile holds only addresses; add --profiled-binary with the program "
+            "that made it%s%s",
+            *segments->build_id ? ", which has build id " : "", segments->build_id);
+    if (!has_build_ids)
+        return mpd_fail(err, MPD_E_BINARY,
+                        "the size of the profiled program's code differs from that of %s; name the "
+                        "very binary that made the profile",
+                        self->candidates.items[0].file.path);
+    return wrong_binaries(self, segments, err);
+}
+
+mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *segments,
+                                size_t count, bool has_build_ids, mpd_module *modules,
+                                mpd_error *err) {
+    pthread_mutex_lock(&symbolizer->lock);
+    symbolizer->has_seen_raw_input = true;
+    mpd_status status = MPD_OK;
+    for (size_t i = 0; status == MPD_OK && i < count; i++)
+        status = match_segment(symbolizer, &segments[i], has_build_ids, &modules[i], err);
+    if (status == MPD_OK)
+        status = check_match(symbolizer, segments, count, has_build_ids, modules, err);
+    pthread_mutex_unlock(&symbolizer->lock);
+    return status;
+}
+
+mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbols, size_t count,
+                                  bool is_last_use, mpd_error *err) {
+    pthread_mutex_lock(&symbolizer->lock);
+    mpd_status status = symbolizer->failure.status;
+    for (size_t i = 0; status == MPD_OK && i < symbolizer->candidates.count; i++) {
+        mpd_binary *binary = symbolizer->candidates.items[i].binary;
+        if (binary)
+            status = mpd_binary_resolve(binary, symbols, count, &symbolizer->failure);
+        if (binary && is_last_use)
+            mpd_binary_rest(binary);
+    }
+    if (status != MPD_OK)
+        mpd_error_forward(err, &symbolizer->failure);
+    pthread_mutex_unlock(&symbolizer->lock);
+    return status;
+}
+
+const mpd_error *mpd_symbolizer_failure(mpd_symbolizer *symbolizer) {
+    pthread_mutex_lock(&symbolizer->lock);
+    bool has_failed = symbolizer->failure.status != MPD_OK;
+    pthread_mutex_unlock(&symbolizer->lock);
+    return has_failed ? &symbolizer->failure : NULL;
+}
+
+void mpd_symbolizer_rest(mpd_symbolizer *symbolizer) {
+    for (size_t i = 0; i < symbolizer->candidates.count; i++) {
+        if (symbolizer->candidates.items[i].binary)
+            mpd_binary_rest(symbolizer->candidates.items[i].binary);
+    }
+}
+
+static bool offer_name(void *user, const mpd_function *function) {
+    mpd_profile *profile = user;
+    uint32_t row = mpd_profile_find_function(profile, function->guid);
+    if (row != MPD_NONE && profile->tables.functions.items[row].came_unnamed)
+        mpd_function_learn(&profile->tables.functions.items[row].about, function);
+    return true;
+}
+
+static bool copy_text(mpd_arena *storage, const char **text) {
+    if (!*text)
+        return true;
+    *text = mpd_arena_copy(storage, *text, strlen(*text));
+    return *text != NULL;
+}
+
+mpd_status mpd_symbolizer_name_functions(mpd_symbolizer *symbolizer, mpd_profile *profile,
+                                         mpd_error *err) {
+    mpd_tables *tables = &profile->tables;
+    bool is_needed = false;
+    for (size_t i = 0; i < tables->functions.count; i++)
+        is_needed |= tables->functions.items[i].came_unnamed;
+    if (!is_needed || symbolizer->given_count == 0)
+        return MPD_OK;
+    for (size_t i = 0; i < symbolizer->given_count; i++) {
+        candidate *given = &symbolizer->candidates.items[i];
+        MPD_TRY(find_debug_info(symbolizer, given, given->file.build_id, err));
+        if (given->binary)
+            MPD_TRY(mpd_binary_each_function(given->binary, offer_name, profile, err));
+        else
+            mpd_report(&symbolizer->options->diagnostics, MPD_WARNING,
+                       "%s has no debug info, so it gives no names; compile with -g",
+                       given->file.path);
+    }
+    for (size_t i = 0; i < tables->functions.count; i++) {
+        mpd_function_row *row = &tables->functions.items[i];
+        MPD_TRY_ALLOC(!row->came_unnamed || (copy_text(&tables->storage, &row->about.name) &&
+                                             copy_text(&tables->storage, &row->about.file)),
+                      err);
+    }
+    return MPD_OK;
+}
+
+void mpd_symbolizer_report(mpd_symbolizer *symbolizer) {
+    const mpd_diagnostics *diagnostics = &symbolizer->options->diagnostics;
+    for (size_t i = 0; i < symbolizer->candidates.count; i++) {
+        const candidate *known = &symbolizer->candidates.items[i];
+        if (known->binary)
+            mpd_binary_report(known->binary, diagnostics);
+    }
+}
+
+void mpd_symbolizer_report_unused(mpd_symbolizer *symbolizer) {
+    for (size_t i = 0; symbolizer->has_seen_raw_input && i < symbolizer->given_count; i++) {
+        const candidate *given = &symbolizer->candidates.items[i];
+        if (!given->was_used)
+            mpd_report(&symbolizer->options->diagnostics, MPD_WARNING,
+                       "%s (build id %s) is in none of the raw profiles; was it rebuilt since?",
+                       given->file.path, *given->file.build_id ? given->file.build_id : "none");
+    }
+}

@@ -1,0 +1,66 @@
+/* Turns addresses into frames, for all inputs of a merge. Any thread may use it, and
+ * results stay valid until the symbolizer is freed. */
+#ifndef MPD_READER_SYMBOLIZE_SYMBOLIZER_H
+#define MPD_READER_SYMBOLIZE_SYMBOLIZER_H
+
+#include "format/profile.h"
+
+#include <mpdata/read.h>
+
+typedef struct mpd_symbolizer mpd_symbolizer;
+typedef struct mpd_binary mpd_binary;
+
+typedef struct mpd_symbol_frame {
+    const mpd_function *function;
+    uint32_t line_offset, column;
+} mpd_symbol_frame;
+
+/* An address in a binary's own address space, and its frames: innermost first, or none. */
+typedef struct mpd_symbol {
+    mpd_binary *binary;
+    uint64_t address;
+    const mpd_symbol_frame *frames;
+    size_t frame_count;
+} mpd_symbol;
+
+/* What is known of one segment of a profiled process. */
+typedef struct mpd_module {
+    mpd_binary *binary; /* NULL if there is no debug info for it */
+    const char *path;   /* of its binary, if that was found, even without debug info */
+    char build_id[MPD_BUILD_ID_TEXT_SIZE]; /* of that binary */
+    bool was_given;                        /* by name, not found in a directory */
+    uint64_t bias;                         /* what the loader added to the binary's addresses */
+} mpd_module;
+
+/* Borrows the options. */
+mpd_status mpd_symbolizer_new(mpd_symbolizer **out, const mpd_read_options *options,
+                              mpd_error *err);
+void mpd_symbolizer_free(mpd_symbolizer *symbolizer);
+
+/* Fills in one module for each segment, of which the first is the program's. Fails if the binaries
+ * do not belong to this process. */
+mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *segments,
+                                size_t count, bool has_build_ids, mpd_module *modules,
+                                mpd_error *err);
+
+/* Fills in the frames of each symbol. `is_last_use` frees the debug info afterwards. */
+mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbols, size_t count,
+                                  bool is_last_use, mpd_error *err);
+
+/* Not NULL once a binary has proved unreadable, which no input is to blame for. */
+const mpd_error *mpd_symbolizer_failure(mpd_symbolizer *symbolizer);
+
+/* The rest are for one thread, after all inputs have been read. */
+
+/* Frees the debug info that was kept for further inputs. */
+void mpd_symbolizer_rest(mpd_symbolizer *symbolizer);
+
+/* Gives names from the binaries to functions that came without. Needs the index and all names. */
+mpd_status mpd_symbolizer_name_functions(mpd_symbolizer *symbolizer, mpd_profile *profile,
+                                         mpd_error *err);
+
+/* Warn of debug info that will not match, and of binaries that no raw input had loaded. */
+void mpd_symbolizer_report(mpd_symbolizer *symbolizer);
+void mpd_symbolizer_report_unused(mpd_symbolizer *symbolizer);
+
+#endif
