@@ -1,0 +1,48 @@
+#include "format/version.h"
+#include "writer/writing.h"
+
+static mpd_status write_as_asked(mpd_writing *self) {
+    const mpd_write_options *options = &self->options;
+    if (options->format > MPD_FORMAT_YAML)
+        return mpd_fail(self->err, MPD_E_MISUSE, "profiles are written as .mpd, LLVM or YAML only");
+    MPD_TRY(mpd_take_thresholds(&self->thresholds, options->thresholds, self->err));
+    MPD_TRY(mpd_profile_need_everything(self->profile, self->err));
+    if (options->format == MPD_FORMAT_YAML && options->summary)
+        self->summary = *options->summary;
+    else
+        MPD_TRY(mpd_summarize(self->profile, &self->thresholds, &self->summary, self->err));
+
+    if (options->format == MPD_FORMAT_LLVM)
+        return mpd_write_llvm(self);
+    if (self->tables->pgo.head)
+        mpd_report(&options->diagnostics, MPD_WARNING,
+                   "the PGO counters are left out; only LLVM's format keeps them");
+    return options->format == MPD_FORMAT_MPD ? mpd_write_mpd(self) : mpd_write_yaml(self);
+}
+
+mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
+                             const mpd_write_options *options, uint64_t *written, mpd_error *err) {
+    mpd_writing self = {.profile = profile,
+                        .tables = &profile->tables,
+                        .options = MPD_WRITE_OPTIONS_INIT,
+                        .sink = {.stream = stream, .err = err},
+                        .err = err};
+    MPD_TRY(mpd_take_options(&self.options, options, err));
+    MPD_TRY(mpd_sink_finish(&self.sink, write_as_asked(&self)));
+    if (written)
+        *written = self.sink.written;
+    return MPD_OK;
+}
+
+mpd_status mpd_profile_save(const mpd_profile *profile, const char *path,
+                            const mpd_write_options *options, mpd_error *err) {
+    mpd_output *output = NULL;
+    MPD_TRY(mpd_output_open(&output, path, err));
+    mpd_status status = mpd_profile_write(profile, mpd_output_stream(output), options, NULL, err);
+    if (status == MPD_E_IO)
+        mpd_error_prefix(err, "%s: ", path);
+    if (status == MPD_OK)
+        status = mpd_output_commit(output, false, err);
+    mpd_output_free(output);
+    return status;
+}
