@@ -13,6 +13,7 @@ target_sources(mpdata_objects PRIVATE
   ids.c
   intern.c
   map.c
+  module.c
   mpd_layout.c
   parallel.c
   profile.c

@@ -70,6 +70,9 @@ static inline mpd_status mpd_profile_need_everything(const mpd_profile *profile,
     return mpd_profile_need(profile, MPD_PART_EVERYTHING, (mpd_run){0}, err);
 }
 
+/* The entries of one function's record. Needs the index. */
+mpd_status mpd_profile_need_record(const mpd_profile *profile, uint32_t function, mpd_error *err);
+
 /* The function's row, or MPD_NONE. Needs the index. */
 uint32_t mpd_profile_find_function(const mpd_profile *profile, uint64_t guid);
 

@@ -13,7 +13,7 @@ struct mpd_record {
     const mpd_entry *entries[];
 };
 
-static mpd_status load_entries(const mpd_profile *profile, uint32_t function, mpd_error *err) {
+mpd_status mpd_profile_need_record(const mpd_profile *profile, uint32_t function, mpd_error *err) {
     mpd_run runs = profile->index.records[function].runs;
     for (size_t i = 0; i < runs.count; i++) {
         mpd_run entries = profile->index.runs.items[runs.first + i];
@@ -47,7 +47,7 @@ mpd_status mpd_profile_lookup(const mpd_profile *profile, uint64_t guid, mpd_rec
     if (function == MPD_NONE || !profile->tables.functions.items[function].has_record)
         return mpd_fail(err, MPD_E_NOT_FOUND, "the profile has no record of function 0x%" PRIx64,
                         guid);
-    MPD_TRY(load_entries(profile, function, err));
+    MPD_TRY(mpd_profile_need_record(profile, function, err));
 
     size_t entry_count = mpd_record_entry_count(profile, function);
     mpd_record *record = malloc(sizeof *record + entry_count * sizeof(const mpd_entry *));

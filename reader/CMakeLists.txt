@@ -18,6 +18,7 @@ target_sources(mpdata_objects PRIVATE
   symbolize/symbolizer.c
   symbolize/unit_frames.c
   symbolize/unit_index.c
+  yaml_module.c
   yaml_profile.c
   yaml_stream.c
   yaml_values.c
