@@ -26,6 +26,7 @@ include(cmake/Settings.cmake)
 include(cmake/Library.cmake)
 
 add_subdirectory(format)
+add_subdirectory(matcher)
 add_subdirectory(reader)
 add_subdirectory(summary)
 add_subdirectory(writer)

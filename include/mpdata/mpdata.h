@@ -4,6 +4,8 @@
 #define MPDATA_MPDATA_H
 
 #include <mpdata/base.h>
+#include <mpdata/match.h>
+#include <mpdata/module.h>
 #include <mpdata/profile.h>
 #include <mpdata/read.h>
 #include <mpdata/summary.h>
