@@ -81,10 +81,11 @@ static bool pair_up(const alignment *self, size_t edits, size_t skips, uint32_t 
 static mpd_status search(alignment *self, uint32_t *partners, mpd_error *err) {
     for (size_t edits = 0;; edits++) {
         if (self->path_count > MAX_PATHS)
-            return mpd_fail(err, MPD_E_LIMIT,
-                            "cannot salvage a function with %zu calls in the profile and %zu in the "
-                            "module: they differ too much",
-                            self->a->count, self->b->count);
+            return mpd_fail(
+                err, MPD_E_LIMIT,
+                "cannot salvage a function with %zu calls in the profile and %zu in the "
+                "module: they differ too much",
+                self->a->count, self->b->count);
         size_t arrived = SIZE_MAX;
         MPD_TRY_ALLOC(extend_paths(self, edits, &arrived), err);
         if (arrived != SIZE_MAX)

@@ -15,7 +15,8 @@ mpd_decision *mpd_decision_copy(const mpd_decision *decision);
 /* Takes away the tag and the entries. A hint for the whole allocation stays. */
 void mpd_decision_strip(mpd_decision *decision);
 
-/* Turns a call's decision into that of its copy at a call with this tag. False if memory ran out. */
+/* Turns a call's decision into that of its copy at a call with this tag. False if memory ran out.
+ */
 bool mpd_decision_extend(mpd_decision *decision, mpd_ids inlined_tag, const mpd_rules *rules,
                          mpd_arena *storage);
 

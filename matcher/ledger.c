@@ -199,7 +199,8 @@ static mpd_status add_loss(const mpd_ledger *ledger, size_t index, mpd_losses *l
     if (!ledger->accounts[index].is_cold || end.is_hinted_cold || end.location == MPD_NONE)
         return MPD_OK;
     const mpd_location *row = &tables->locations.items[end.location];
-    uint32_t position = mpd_locations_at(tables, row->function, row->line_offset, row->column).first;
+    uint32_t position =
+        mpd_locations_at(tables, row->function, row->line_offset, row->column).first;
     uint32_t *number = mpd_map_at(known, mpd_pair(position, end.cause));
     MPD_TRY_ALLOC(number, err);
     if (*number == MPD_NONE) {

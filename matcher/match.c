@@ -9,6 +9,7 @@ struct mpd_match {
     size_t unit_count;
     mpd_survey survey;
     mpd_ledger ledger;
+    mpd_map location_by_id;
     mpd_arena storage;
 
     mpd_listing allocations;
@@ -150,6 +151,26 @@ static mpd_status find(mpd_match *match, const mpd_module *const *modules, size_
     return MPD_OK;
 }
 
+static bool index_id(mpd_match *match, uint64_t id, uint32_t location) {
+    uint32_t *known = mpd_map_at(&match->location_by_id, id);
+    if (known)
+        *known = location;
+    return known != NULL;
+}
+
+static bool index_ids(mpd_match *match) {
+    const mpd_places *places = &match->matcher->places;
+    bool done = true;
+    for (uint32_t i = 0; done && i < places->tables->locations.count; i++)
+        done = index_id(match, places->items[i].id, i);
+    for (size_t unit = 0; unit < match->unit_count; unit++) {
+        const mpd_moves *moves = &match->units[unit].moves;
+        for (size_t i = 0; done && i < moves->count; i++)
+            done = index_id(match, moves->items[i].place.id, moves->items[i].location);
+    }
+    return done;
+}
+
 static mpd_status run(mpd_match *match, const mpd_module *const *modules, size_t module_count,
                       mpd_error *err) {
     const mpd_profile *profile = match->matcher->profile;
@@ -161,6 +182,7 @@ static mpd_status run(mpd_match *match, const mpd_module *const *modules, size_t
                   err);
     MPD_TRY(find(match, modules, module_count, err));
     mpd_lookup_free(&match->matcher->lookup);
+    MPD_TRY_ALLOC(index_ids(match), err);
     pass first = {.rules = rules, .storage = &match->storage, .listing = &match->allocations};
     MPD_TRY(decide(match, first, &match->totals, err));
     mpd_listing_sort(&match->allocations);
@@ -211,6 +233,7 @@ void mpd_match_free(mpd_match *match) {
     free(match->units);
     free(match->allocations.items);
     free(match->losses.items);
+    mpd_map_free(&match->location_by_id);
     mpd_ledger_free(&match->ledger);
     mpd_survey_free(&match->survey);
     mpd_arena_free(&match->storage);
@@ -228,4 +251,13 @@ const mpd_allocation *mpd_match_get_allocation(const mpd_match *match, size_t in
 
 const mpd_loss *mpd_match_get_loss(const mpd_match *match, size_t index) {
     return index < match->losses.count ? &match->losses.items[index] : NULL;
+}
+
+mpd_status mpd_match_describe(const mpd_match *match, uint64_t stack_id, uint64_t *function_guid,
+                              mpd_debug_frame *frame, mpd_error *err) {
+    uint32_t location = mpd_map_get(&match->location_by_id, stack_id);
+    if (location == MPD_NONE)
+        return mpd_fail(err, MPD_E_NOT_FOUND, "no location has the stack id 0x%" PRIx64, stack_id);
+    *function_guid = match->matcher->places.items[location].frame.function;
+    return mpd_survey_describe(&match->survey, location, frame, err);
 }

@@ -63,7 +63,8 @@ int mpd_compare_stacks(const mpd_places *places, const mpd_stack *a, const mpd_s
     mpd_stack_walk left = walk_from(places->tables, a, chains);
     mpd_stack_walk right = walk_from(places->tables, b, chains);
     if (shared)
-        *shared = (uint32_t)mpd_stack_frame_count(places->tables, &(mpd_stack){a->items, chains, 0});
+        *shared =
+            (uint32_t)mpd_stack_frame_count(places->tables, &(mpd_stack){a->items, chains, 0});
     for (;;) {
         uint32_t x = mpd_next_location(&left);
         uint32_t y = mpd_next_location(&right);

@@ -71,8 +71,9 @@ bool mpd_records_size(const mpd_rules *rules, bool is_cold, uint64_t bytes) {
 static void report(const mpd_rules *rules, const char *fate, mpd_context_size size,
                    const char *detail) {
     char line[REPORT_LINE_SIZE];
-    snprintf(line, sizeof line, REPORT_START "%sfull allocation context hash %" PRIu64 "%s: %" PRIu64,
-             fate, size.context, detail, size.bytes);
+    snprintf(line, sizeof line,
+             REPORT_START "%sfull allocation context hash %" PRIu64 "%s: %" PRIu64, fate,
+             size.context, detail, size.bytes);
     rules->options.report_hinted_sizes(rules->options.user, line);
 }
 

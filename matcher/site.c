@@ -14,8 +14,8 @@ static int compare_contexts(const void *left, const void *right, void *user) {
     const mpd_site *site = user;
     const mpd_site_context *a = left;
     const mpd_site_context *b = right;
-    int order =
-        mpd_compare_stacks(site->places, &entry_of(site, a)->stack, &entry_of(site, b)->stack, NULL);
+    int order = mpd_compare_stacks(site->places, &entry_of(site, a)->stack,
+                                   &entry_of(site, b)->stack, NULL);
     return order ? order : MPD_ORDER(a->row, b->row);
 }
 

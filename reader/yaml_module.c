@@ -110,8 +110,8 @@ static mpd_status read_call(void *user) {
     self->frames.count = 0;
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
     call->frame_count = self->frames.count;
-    call->frames =
-        mpd_arena_copy(&self->storage, self->frames.items, call->frame_count * sizeof *call->frames);
+    call->frames = mpd_arena_copy(&self->storage, self->frames.items,
+                                  call->frame_count * sizeof *call->frames);
     MPD_TRY_ALLOC(call->frames && mpd_vec_push(&self->calls, *call), self->yaml.err);
     return MPD_OK;
 }
@@ -207,7 +207,7 @@ mpd_status mpd_module_open(mpd_module **out, const char *path, mpd_error *err) {
     mpd_input input = {.path = path};
     mpd_status status = read_input(out, &input, err);
     if (status != MPD_OK)
-        mpd_error_prefix(err, "%s", mpd_input_name(&input));
+        mpd_error_prefix(err, "%s: ", mpd_input_name(&input));
     return status;
 }
 

@@ -184,6 +184,12 @@ MPD_API const mpd_match_totals *mpd_match_get_totals(const mpd_match *match);
 MPD_API const mpd_allocation *mpd_match_get_allocation(const mpd_match *match, size_t index);
 MPD_API const mpd_loss *mpd_match_get_loss(const mpd_match *match, size_t index);
 
+/* The location of the profile that has this stack id, to put names to an entry's stack. Its
+ * function is NULL if the name is unknown. MPD_E_NOT_FOUND if there is none. */
+MPD_API mpd_status mpd_match_describe(const mpd_match *match, uint64_t stack_id,
+                                      uint64_t *function_guid, mpd_debug_frame *frame,
+                                      mpd_error *err);
+
 /* The totals that two other cold thresholds would give, for a fraction of the cost of matching
  * again. They are valid until the next trial. Nothing else about the match changes. */
 MPD_API mpd_status mpd_match_try(mpd_match *match, uint32_t matching_cold_threshold,
