@@ -1,0 +1,39 @@
+/* Comparing two profiles, by pairing the rows of their rankings.
+ *
+ * Contexts pair up if their frames agree in function, line offset and column. As for the compiler,
+ * inline flags do not matter, so profiles of differently optimized builds can be compared. */
+#ifndef MPDATA_DIFF_H
+#define MPDATA_DIFF_H
+
+#include <mpdata/rank.h>
+
+typedef enum mpd_change_kind {
+    MPD_CHANGED_CLASS = 0,
+    MPD_APPEARED = 1,
+    MPD_VANISHED = 2,
+    MPD_CHANGED_BYTES = 3, /* and kept its class */
+    MPD_UNCHANGED = 4
+} mpd_change_kind;
+
+typedef struct mpd_change {
+    mpd_change_kind kind;
+    const mpd_rank_row *before, *after; /* NULL on the side that lacks it */
+} mpd_change;
+
+/* Never changes. It borrows its rankings, and lends its changes until it is freed. */
+typedef struct mpd_diff mpd_diff;
+
+/* The rankings must have the same grouping and no limit, and must not be cumulative. */
+MPD_API mpd_status mpd_ranking_diff(const mpd_ranking *before, const mpd_ranking *after,
+                                    mpd_diff **out, mpd_error *err);
+MPD_API void mpd_diff_free(mpd_diff *diff);
+
+/* NULL past the end. Changes come by kind, and then with the most bytes at stake first. */
+MPD_API const mpd_change *mpd_diff_change(const mpd_diff *diff, size_t index);
+
+/* How alike the two spread their cold bytes, from 0 to 1: the sum, over rows, of the smaller of the
+ * row's two shares of its profile's cold bytes. The length of a run does not affect it. It is 1 if
+ * neither has cold bytes, and 0 if only one has. */
+MPD_API double mpd_diff_cold_overlap(const mpd_diff *diff);
+
+#endif

@@ -1,0 +1,47 @@
+/* Reading a finished ranking. */
+#include "summary/ranking.h"
+
+static mpd_class class_with_most_bytes(const mpd_rank_row *row) {
+    uint64_t hinted = mpd_add_saturating(row->cold_bytes, row->hot_bytes);
+    uint64_t warm = row->bytes - MPD_MIN(row->bytes, hinted);
+    if (row->cold_bytes > MPD_MAX(warm, row->hot_bytes))
+        return MPD_COLD;
+    return row->hot_bytes > warm ? MPD_HOT : MPD_WARM;
+}
+
+void mpd_tally_finish(mpd_tally *tally) {
+    mpd_rank_row *row = &tally->row;
+    uint64_t counters[MPD_COUNTER_COUNT] = {
+        [MPD_ALLOC_COUNT] = row->allocations,
+        [MPD_TOTAL_LIFETIME] = tally->total_lifetime,
+        [MPD_TOTAL_LIFETIME_ACCESS_DENSITY] = tally->total_density,
+    };
+    mpd_context sums = {.counters = counters};
+    row->lifetime_ms = mpd_context_lifetime_ms(&sums);
+    row->density = mpd_context_density(&sums);
+    if (row->bytes)
+        row->main_class = class_with_most_bytes(row);
+}
+
+const mpd_rank_row *mpd_ranking_row(const mpd_ranking *ranking, size_t index) {
+    return index < ranking->tallies.count ? &ranking->tallies.items[index].row : NULL;
+}
+
+size_t mpd_ranking_row_count(const mpd_ranking *ranking) {
+    return ranking->row_count;
+}
+
+const mpd_rank_row *mpd_ranking_total(const mpd_ranking *ranking) {
+    return &ranking->total.row;
+}
+
+size_t mpd_ranking_call_count(const mpd_ranking *ranking) {
+    return ranking->profile->tables.chains.count;
+}
+
+const mpd_frame *mpd_ranking_call(const mpd_ranking *ranking, uint32_t call, size_t *frame_count) {
+    const mpd_tables *tables = &ranking->profile->tables;
+    const mpd_frame *frames = call < tables->chains.count ? ranking->chain_frames[call] : NULL;
+    *frame_count = frames ? tables->chains.items[call].count : 0;
+    return frames;
+}
