@@ -1,4 +1,6 @@
 target_sources(mpdata_objects PRIVATE
+  export.c
+  folded.c
   llvm_accesses.c
   llvm_container.c
   llvm_counters.c
@@ -8,6 +10,7 @@ target_sources(mpdata_objects PRIVATE
   mpd_encoding.c
   mpd_file.c
   output.c
+  pprof.c
   raw_listing.c
   sink.c
   write.c

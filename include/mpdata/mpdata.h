@@ -4,9 +4,12 @@
 #define MPDATA_MPDATA_H
 
 #include <mpdata/base.h>
+#include <mpdata/diff.h>
+#include <mpdata/export.h>
 #include <mpdata/match.h>
 #include <mpdata/module.h>
 #include <mpdata/profile.h>
+#include <mpdata/rank.h>
 #include <mpdata/read.h>
 #include <mpdata/summary.h>
 #include <mpdata/text.h>
