@@ -66,15 +66,37 @@ static size_t template_copies(const char *name) {
     return templates * references;
 }
 
+static bool run_cxx_demangler(const char *name, int options) {
+    expansion_size = 0;
+    return cplus_demangle_v3_callback(name, options | DMGL_NO_RECURSE_LIMIT, collect, NULL);
+}
+
+/* Compilers keep inventing ways to mangle template arguments. What comes before the arguments that
+ * libiberty does not know, closed with an E, is still the function's qualified name. */
+static bool demangle_head(const char *name) {
+    static char head[MAX_MANGLED_SIZE + 1];
+    size_t size = strlen(name);
+    memcpy(head, name, size);
+    while (size-- > 0) {
+        if (name[size] != 'I')
+            continue;
+        memcpy(head + size, "E", sizeof "E");
+        if (run_cxx_demangler(head, DMGL_NO_OPTS))
+            return true;
+    }
+    return false;
+}
+
 static language run_demanglers(const char *name, bool with_types) {
     /* Rust goes first: its older names are also valid, but ugly, as C++. */
     expansion_size = 0;
     if (rust_demangle_callback(name, DMGL_NO_OPTS, collect, NULL))
         return RUST;
-    expansion_size = 0;
-    int options = DMGL_NO_RECURSE_LIMIT | (with_types ? DMGL_PARAMS | DMGL_ANSI : 0);
+    if (name[1] != 'Z' && name[1] != 'G')
+        return NOT_MANGLED;
     limit_cpu_time(MAX_MICROSECONDS);
-    return cplus_demangle_v3_callback(name, options, collect, NULL) ? CXX : NOT_MANGLED;
+    int options = with_types ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
+    return run_cxx_demangler(name, options) || demangle_head(name) ? CXX : NOT_MANGLED;
 }
 
 /* Points `*text` at the result, which lasts until the next call. */
