@@ -4,20 +4,7 @@
 
 #include "format/vec.h"
 
-typedef enum mpd_access_kind {
-    MPD_ACCESS_SAMPLED = 0,  /* `number` is the access count */
-    MPD_ACCESS_LOCATION = 1, /* of sampled data: `file`, and `number` is the line */
-    MPD_ACCESS_COLD = 2
-} mpd_access_kind;
-
-/* One fact about a symbol or, if `symbol` is NULL, about the string literal with this hash. */
-typedef struct mpd_access_fact {
-    mpd_access_kind kind;
-    const char *symbol;
-    uint64_t hash;
-    const char *file;
-    uint64_t number;
-} mpd_access_fact;
+#include <mpdata/profile.h>
 
 typedef MPD_VEC(mpd_access_fact) mpd_access_facts;
 

@@ -77,6 +77,16 @@ mpd_status mpd_profile_each_function(const mpd_profile *profile, mpd_function_fn
     return MPD_OK;
 }
 
+mpd_status mpd_profile_each_access(const mpd_profile *profile, mpd_access_fn *visit, void *user,
+                                   mpd_error *err) {
+    MPD_TRY(mpd_profile_need_index(profile, err));
+    for (size_t i = 0; i < profile->tables.accesses.count; i++) {
+        if (!visit(user, &profile->tables.accesses.items[i]))
+            break;
+    }
+    return MPD_OK;
+}
+
 mpd_status mpd_profile_each_entry(const mpd_profile *profile, mpd_entry_fn *visit, void *user,
                                   mpd_error *err) {
     MPD_TRY(mpd_profile_need_index(profile, err));

@@ -2,6 +2,11 @@
 
 #include "format/version.h"
 
+const char *mpd_class_name(mpd_class which) {
+    static const char *const names[] = {"cold", "warm", "hot"};
+    return which <= MPD_HOT ? names[which] : NULL;
+}
+
 static float average(const mpd_context *context, mpd_counter total) {
     return (float)context->counters[total] / (float)context->counters[MPD_ALLOC_COUNT];
 }

@@ -19,6 +19,9 @@ mpd_read_options read_options_from(const input_settings *settings);
 /* A NULL path means standard input, which must then not be a terminal. */
 int open_profile(mpd_profile **out, const char *path, const mpd_read_options *options);
 
+/* "mpd", "llvm", "yaml" or "raw". */
+const char *format_name(mpd_format format);
+
 /* LLVM's three thresholds and --use-hot-hints. */
 typedef struct threshold_settings {
     float cold_density;
@@ -46,6 +49,9 @@ void explain_nothing_cold(const mpd_summary *summary);
 /* Where a command's result goes; a NULL path means standard output. Signals remove the temporary
  * file. Binary data is refused on a terminal. */
 int open_output(mpd_output **out, const char *path, bool is_binary);
+
+/* For an error from one of the library's writers, which do not know their stream's name. */
+int fail_to_write(const char *path, const mpd_error *err);
 
 /* Commits the output if `status` is EXIT_OK or EXIT_GATE, frees it, and returns the final status.
  */

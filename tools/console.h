@@ -13,10 +13,12 @@ enum {
     EXIT_GATE = 3 /* the command worked, but a gate such as --min-matched was not met */
 };
 
-/* -q and --color, which every command takes. */
+/* The options that every command takes. */
 typedef struct console_settings {
     bool quiet;
     int color; /* auto, always, never */
+    bool help;
+    const char *command; /* for the hint after a usage error */
 } console_settings;
 
 extern console_settings console;

@@ -64,6 +64,19 @@ typedef struct command {
 /* False, after saying so, if memory ran out. */
 bool text_list_add(text_list *list, const char *text);
 
+/* The options of every command: -q, --color and --help. */
+extern const option_group general_options;
+
+/* The command's groups, then the general one; NULL after that. */
+const option_group *group_at(const command *chosen, size_t index);
+
+/* Steps through "a|b|c": gives the size of the first word, and moves `*words` to the next or NULL.
+ */
+size_t next_word(const char **words);
+
+/* Decimal, or hex after 0x. */
+bool parse_number(const char *text, uint64_t *out);
+
 /* Parses the arguments after the command's name, runs it and returns the exit status. */
 int run_command(const command *chosen, const text_list *arguments);
 

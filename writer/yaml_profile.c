@@ -183,12 +183,25 @@ static void put_accesses(yaml_writer *self, size_t cold_hashes) {
     mpd_put_text(self->out, " ]\n");
 }
 
+static void keep_only(mpd_hash_table *records, uint64_t guid) {
+    size_t kept = 0;
+    for (size_t i = 0; i < records->items.count; i++) {
+        if (records->items.items[i].key == guid)
+            records->items.items[kept++] = records->items.items[i];
+    }
+    records->items.count = kept;
+}
+
 static mpd_status put_document(yaml_writer *self) {
-    const mpd_access_facts *accesses = &self->tables->accesses;
+    const uint64_t *only = self->writing->options.only_function;
+    const mpd_access_facts none = {0};
+    const mpd_access_facts *accesses = only ? &none : &self->tables->accesses;
     MPD_TRY_ALLOC(make_frame_lines(self) && mpd_record_table(self->tables, &self->records) &&
                       mpd_access_select(accesses, MPD_ACCESS_SAMPLED, &self->samples) &&
                       mpd_access_select(accesses, MPD_ACCESS_COLD, &self->cold),
                   self->writing->err);
+    if (only)
+        keep_only(&self->records, *only);
     size_t cold_hashes = 0;
     while (cold_hashes < self->cold.count && !self->cold.items[cold_hashes]->symbol)
         cold_hashes++;

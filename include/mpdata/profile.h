@@ -70,6 +70,22 @@ typedef struct mpd_function {
     uint32_t line;    /* the line that its line offsets count from, if `file` is known */
 } mpd_function;
 
+typedef enum mpd_access_kind {
+    MPD_ACCESS_SAMPLED = 0,  /* `number` is the access count */
+    MPD_ACCESS_LOCATION = 1, /* of sampled data: `file`, and `number` is the line */
+    MPD_ACCESS_COLD = 2
+} mpd_access_kind;
+
+/* One fact of the data access profile, about a symbol or, if `symbol` is NULL, about the string
+ * literal with this hash. */
+typedef struct mpd_access_fact {
+    mpd_access_kind kind;
+    const char *symbol;
+    uint64_t hash;
+    const char *file;
+    uint64_t number;
+} mpd_access_fact;
+
 typedef enum mpd_format {
     MPD_FORMAT_MPD = 0,
     MPD_FORMAT_LLVM = 1, /* LLVM's indexed format */
@@ -116,6 +132,7 @@ MPD_API mpd_status mpd_profile_function(const mpd_profile *profile, uint64_t gui
 /* Visitors return false to stop early, which is no failure. */
 typedef bool mpd_context_fn(void *user, const mpd_context *context);
 typedef bool mpd_function_fn(void *user, const mpd_function *function);
+typedef bool mpd_access_fn(void *user, const mpd_access_fact *fact);
 
 /* Visits each context once, however many records hold it. Contexts come sorted by stack, leaf
  * first, and each is valid only during its visit. A .mpd file is streamed, not kept in memory. */
@@ -125,6 +142,10 @@ MPD_API mpd_status mpd_profile_each_context(const mpd_profile *profile, mpd_cont
 /* Visits each function, in order of GUID. Functions stay valid until the profile is freed. */
 MPD_API mpd_status mpd_profile_each_function(const mpd_profile *profile, mpd_function_fn *visit,
                                              void *user, mpd_error *err);
+
+/* Visits the data access profile, subject by subject. A sample is followed by its locations. */
+MPD_API mpd_status mpd_profile_each_access(const mpd_profile *profile, mpd_access_fn *visit,
+                                           void *user, mpd_error *err);
 
 /* Gets the record of one function: the contexts that allocate in it, inlined or not, and its call
  * sites. Use mpd_guid() to look up by name. MPD_E_NOT_FOUND if there is none. What a lookup unpacks

@@ -10,6 +10,9 @@ typedef enum mpd_class {
     MPD_HOT = 2
 } mpd_class;
 
+/* "cold", "warm" or "hot". */
+MPD_API const char *mpd_class_name(mpd_class which);
+
 /* LLVM's thresholds. A density is accesses per byte per second, averaged over allocations. */
 typedef struct mpd_thresholds {
     size_t size;

@@ -20,18 +20,18 @@ typedef struct mpd_write_options {
     bool full_schema;        /* all counters, not only the four that the compiler uses */
 
     /* YAML only. */
-    bool use_names;             /* names in place of GUIDs, where they are known */
-    const mpd_summary *summary; /* not NULL: print this summary instead of recomputing one */
+    bool use_names;                /* names in place of GUIDs, where they are known */
+    const mpd_summary *summary;    /* not NULL: print this summary instead of recomputing one */
+    const uint64_t *only_function; /* not NULL: print just the record of this GUID */
 
     mpd_diagnostics diagnostics; /* told of whatever the format cannot hold */
 } mpd_write_options;
 
-#define MPD_WRITE_OPTIONS_INIT                                                                     \
-    {                                                                                              \
-        sizeof(mpd_write_options), MPD_FORMAT_MPD, 0, NULL, -1, 0, false, false, NULL, {           \
-            NULL, NULL                                                                             \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define MPD_WRITE_OPTIONS_INIT \
+    {sizeof(mpd_write_options), MPD_FORMAT_MPD, 0, NULL, -1, 0, false, false, NULL, NULL, \
+     {NULL, NULL}}
+/* clang-format on */
 
 /* Writes to a stream, which need not be seekable, and flushes it. If `written` is not NULL, it
  * receives the number of bytes. */

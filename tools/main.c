@@ -1,0 +1,74 @@
+#include "commands.h"
+#include "console.h"
+#include "help.h"
+#include "text_files.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+const command *const all_commands[] = {
+    &merge_command, &show_command, &verify_command, &generate_command, NULL,
+};
+
+static bool is_option(const char *argument, const char *name) {
+    return argument[0] == '-' && strcmp(argument + 1 + (argument[1] == '-'), name) == 0;
+}
+
+static const command *find_command(const char *name) {
+    const char *names[COUNT_OF(all_commands)];
+    size_t count = 0;
+    for (; all_commands[count]; count++) {
+        const command *each = all_commands[count];
+        if (strcmp(name, each->name) == 0 || (each->alias && strcmp(name, each->alias) == 0))
+            return each;
+        names[count] = each->name;
+    }
+    fail_usage("unknown command '%s'; did you mean '%s'?", name,
+               names[mpd_nearest_word(name, names, count)]);
+    return NULL;
+}
+
+static int dispatch(const text_list *arguments) {
+    if (arguments->count == 0) {
+        print_tool_help(stderr);
+        return EXIT_USAGE;
+    }
+    const char *first = arguments->items[0];
+    if (is_option(first, "version") || is_option(first, "V")) {
+        print_version();
+        return EXIT_OK;
+    }
+    bool wants_help =
+        is_option(first, "help") || is_option(first, "h") || strcmp(first, "help") == 0;
+    if (wants_help && arguments->count == 1) {
+        print_tool_help(stdout);
+        return EXIT_OK;
+    }
+    const command *chosen = find_command(arguments->items[wants_help]);
+    if (!chosen)
+        return EXIT_USAGE;
+    console.help = wants_help;
+    return run_command(chosen, &(text_list){arguments->items + 1, arguments->count - 1, 0});
+}
+
+int main(int argc, char **argv) {
+    /* A closed pipe ends the program quietly, and a file size limit is an error like a full disk.
+     */
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+
+    text_list arguments = {0};
+    text_list owned = {0};
+    int status = EXIT_OK;
+    for (int i = 1; status == EXIT_OK && i < argc; i++)
+        status = expand_argument(argv[i], &arguments, &owned);
+    if (status == EXIT_OK)
+        status = dispatch(&arguments);
+    if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = fail("<stdout>: cannot write: %s", strerror(errno));
+    free(arguments.items);
+    free_owned(&owned);
+    return status;
+}
