@@ -6,6 +6,10 @@ add_executable(mpdata
   inputs.c
   json.c
   main.c
+  match.c
+  match_json.c
+  match_module.c
+  match_text.c
   merge.c
   names.c
   options.c
@@ -33,3 +37,8 @@ endif()
 if(MPDATA_INSTALL)
   install(TARGETS mpdata)
 endif()
+
+# mpdata finds its IR reader relative to itself, so that an installation can be moved.
+file(RELATIVE_PATH helper_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata)
+target_compile_definitions(mpdata PRIVATE MPDATA_HELPER_DIR="${helper_dir}")
+add_subdirectory(ir)

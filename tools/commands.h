@@ -6,6 +6,7 @@
 
 extern const command merge_command;
 extern const command show_command;
+extern const command match_command;
 extern const command verify_command;
 extern const command generate_command;
 
