@@ -1,10 +1,14 @@
 add_executable(mpdata
   common.c
   console.c
+  diff.c
+  export.c
   generate.c
+  glossary.c
   help.c
   inputs.c
   json.c
+  line.c
   main.c
   match.c
   match_json.c
@@ -14,13 +18,27 @@ add_executable(mpdata
   names.c
   options.c
   output.c
+  page.c
+  page_data.c
+  provenance.c
+  rows.c
   show.c
   show_records.c
   text_files.c
+  top.c
   units.c
   verify.c
+  view.c
 )
 target_link_libraries(mpdata PRIVATE mpdata_static)
+
+# The HTML report's files become two arrays, and its data is compressed.
+file(GLOB page_files CONFIGURE_DEPENDS html/*)
+add_custom_command(OUTPUT page_text.c DEPENDS ${page_files} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_text.c -P ${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake)
+find_package(ZLIB REQUIRED)
+target_sources(mpdata PRIVATE page_text.c)
+target_link_libraries(mpdata PRIVATE ZLIB::ZLIB)
 
 # Demangling is optional because libiberty is static-only and LGPL.
 find_library(MPDATA_LIBIBERTY iberty)

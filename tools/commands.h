@@ -7,6 +7,9 @@
 extern const command merge_command;
 extern const command show_command;
 extern const command match_command;
+extern const command top_command;
+extern const command diff_command;
+extern const command export_command;
 extern const command verify_command;
 extern const command generate_command;
 

@@ -9,7 +9,8 @@
 #include <string.h>
 
 const command *const all_commands[] = {
-    &merge_command, &show_command, &match_command, &verify_command, &generate_command, NULL,
+    &merge_command,  &show_command,   &match_command,    &top_command, &diff_command,
+    &export_command, &verify_command, &generate_command, NULL,
 };
 
 static bool is_option(const char *argument, const char *name) {

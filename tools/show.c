@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "common.h"
+#include "top.h"
 #include "units.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@ typedef struct show_settings {
     const char *output, *function;
     bool summary, memory, use_names, ignored;
     int format;
+    uint32_t top_count;
 } show_settings;
 
 enum {
@@ -29,6 +31,8 @@ static const option options[] = {
     {"function", OPTION_TEXT, FIELD(function), "NAME|GUID",
      "print one function's contexts and call sites; NAME may be mangled or not"},
     {"names", OPTION_FLAG, FIELD(use_names), NULL, "with --memory, print names in place of GUIDs"},
+    {"topn", OPTION_NUMBER, FIELD(top_count), "N",
+     "also list the N largest contexts; 'mpdata top' has more choices"},
     {"format", OPTION_CHOICE, FIELD(format), "text|json", "how to print (default: text)"},
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write to a file"},
     /* For scripts written for llvm-profdata. */
@@ -98,6 +102,16 @@ static int json_inventory(json_writer *json, const showing *self) {
     return EXIT_OK;
 }
 
+static int print_top(const showing *self, json_writer *json) {
+    const show_settings *settings = self->settings;
+    if (!settings->top_count)
+        return EXIT_OK;
+    if (!json)
+        fputc('\n', self->out);
+    return print_largest_contexts(self->out, json, self->profile, &settings->thresholds,
+                                  settings->top_count);
+}
+
 static int print_json(const showing *self) {
     const show_settings *settings = self->settings;
     json_writer json = {.stream = self->out};
@@ -109,6 +123,8 @@ static int print_json(const showing *self) {
                               &self->thresholds);
     else if (!settings->summary)
         status = json_inventory(&json, self);
+    if (status == EXIT_OK)
+        status = print_top(self, &json);
     if (status == EXIT_OK)
         fputs("}\n", self->out);
     return status;
@@ -208,9 +224,9 @@ static int print(showing *self) {
         status = settings->memory ? print_memory(self, &self->functions.items[i])
                                   : print_record(self->out, self->profile, self->functions.items[i],
                                                  &self->thresholds);
-    if (settings->function || settings->summary)
-        return status;
-    return settings->memory ? print_memory(self, NULL) : print_overview(self);
+    if (!settings->function && !settings->summary)
+        status = settings->memory ? print_memory(self, NULL) : print_overview(self);
+    return status == EXIT_OK ? print_top(self, NULL) : status;
 }
 
 static int run(void *user, const text_list *operands) {
@@ -219,6 +235,8 @@ static int run(void *user, const text_list *operands) {
         return fail_usage("show takes one profile; merge several first");
     if (settings->summary && settings->memory)
         return fail_usage("choose --summary or --memory, which starts with the summary");
+    if (settings->top_count && settings->memory)
+        return fail_usage("choose --topn or --memory, which prints every context");
     showing self = {.settings = settings, .path = operands->count ? operands->items[0] : NULL};
     mpd_read_options reading = read_options_from(&settings->input);
     reading.keep_raw_listing =
