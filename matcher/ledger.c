@@ -7,7 +7,8 @@
 /* What holds for a context under any cold thresholds. */
 typedef struct mpd_account {
     uint64_t bytes;
-    uint32_t stale_depth, stale_location; /* its first stale frame; MPD_NONE if there is none */
+    uint32_t missing;     /* its first location that no module has, or MPD_NONE */
+    uint32_t stale_depth; /* of that location if it is stale, or MPD_NONE */
     bool is_cold, starts_at_other_call;
 } mpd_account;
 
@@ -31,7 +32,8 @@ typedef struct fate {
 } fate;
 
 const char *mpd_loss_cause_name(mpd_loss_cause cause) {
-    static const char *const names[] = {"stale", "not_new", "shadowed", "absent", "inlined"};
+    static const char *const names[] = {"stale",  "not_new", "shadowed",
+                                        "absent", "inlined", "no_line"};
     return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
 }
 
@@ -52,7 +54,7 @@ bool mpd_ledger_start(mpd_ledger *ledger, const mpd_profile *profile, const mpd_
         ledger->accounts[i] =
             (mpd_account){.bytes = counters->values[MPD_TOTAL_SIZE],
                           .stale_depth = MPD_NONE,
-                          .stale_location = MPD_NONE,
+                          .missing = MPD_NONE,
                           .is_cold = mpd_classify_counters(counters, thresholds) == MPD_COLD};
     }
     return ledger->accounts && ledger->claims;
@@ -91,7 +93,7 @@ void mpd_ledger_find_stale(mpd_ledger *ledger) {
         uint32_t location = mpd_next_location(&walk);
         for (; location != MPD_NONE && ledger->survey->is_present[location]; depth++)
             location = mpd_next_location(&walk);
-        ledger->accounts[i].stale_location = location;
+        ledger->accounts[i].missing = location;
         if (location != MPD_NONE && mpd_survey_is_stale(ledger->survey, location))
             ledger->accounts[i].stale_depth = depth;
     }
@@ -132,13 +134,20 @@ void mpd_ledger_claim(mpd_ledger *ledger, const mpd_unit_call *call) {
     }
 }
 
+/* Calls that the optimizer merged have line 0, and so an offset that no module can have. */
+static fate stale_fate(const mpd_ledger *ledger, const mpd_account *account) {
+    uint32_t location = account->missing;
+    bool has_line = ledger->profile->tables.locations.items[location].line_offset <= UINT16_MAX;
+    return (fate){false, has_line ? MPD_LOSS_STALE : MPD_LOSS_NO_LINE, location};
+}
+
 static fate fate_of(const mpd_ledger *ledger, size_t index) {
     const mpd_account *account = &ledger->accounts[index];
     const mpd_claim *claim = &ledger->claims[index];
-    fate stale = {false, MPD_LOSS_STALE, account->stale_location};
     switch (claim->verdict) {
     case HINTED_COLD:
-        return account->stale_depth < claim->reach ? stale : (fate){.is_hinted_cold = true};
+        return account->stale_depth < claim->reach ? stale_fate(ledger, account)
+                                                   : (fate){.is_hinted_cold = true};
     case NOT_HINTED_COLD:
         return (fate){false, MPD_LOSS_SHADOWED, MPD_NONE};
     case DROPPED_BY_INLINING:
@@ -148,10 +157,12 @@ static fate fate_of(const mpd_ledger *ledger, size_t index) {
     }
     if (account->starts_at_other_call)
         return (fate){false, MPD_LOSS_NOT_NEW, MPD_NONE};
-    /* If every frame is there but no call joins them as the profile does, the first is to blame. */
-    if (account->stale_depth != MPD_NONE || account->stale_location == MPD_NONE)
-        return stale;
-    return (fate){false, MPD_LOSS_ABSENT, account->stale_location};
+    if (account->stale_depth != MPD_NONE)
+        return stale_fate(ledger, account);
+    /* Every frame is there, so the call was inlined into a function whose record lacks it. */
+    if (account->missing == MPD_NONE)
+        return (fate){false, MPD_LOSS_INLINED, MPD_NONE};
+    return (fate){false, MPD_LOSS_ABSENT, account->missing};
 }
 
 static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {

@@ -143,7 +143,8 @@ typedef enum mpd_loss_cause {
     MPD_LOSS_NOT_NEW = 1,  /* the call there is not of an operator new */
     MPD_LOSS_SHADOWED = 2, /* no entry can tell the context from one that is not cold */
     MPD_LOSS_ABSENT = 3,   /* the function is not in these modules */
-    MPD_LOSS_INLINED = 4   /* inlining dropped the entry */
+    MPD_LOSS_INLINED = 4,  /* inlining hid the call from its record, or dropped its entry */
+    MPD_LOSS_NO_LINE = 5   /* the profile gives no line within the function */
 } mpd_loss_cause;
 
 /* Keys such as "stale"; NULL past the last one. */
