@@ -1,0 +1,18 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+add_library(test_support STATIC unit/support.c)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_support PUBLIC -Wno-pedantic -Wno-conversion) # for Check's macros
+target_link_libraries(test_support PUBLIC mpdata_static PkgConfig::CHECK)
+
+function(add_unit_test name)
+  add_executable(test_${name} unit/test_${name}.c ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_unit_test(ids)
+
+add_executable(example_lookup ${PROJECT_SOURCE_DIR}/examples/lookup.c)
+target_link_libraries(example_lookup PRIVATE mpdata::mpdata)
