@@ -17,11 +17,23 @@ void mpd_tables_free(mpd_tables *tables) {
     *tables = (mpd_tables){0};
 }
 
+/* Builds in different directories spell the path of one file differently. */
+static bool is_same_file(const char *a, const char *b) {
+    const char *a_slash = strrchr(a, '/');
+    const char *b_slash = strrchr(b, '/');
+    return strcmp(a_slash ? a_slash + 1 : a, b_slash ? b_slash + 1 : b) == 0;
+}
+
 void mpd_function_learn(mpd_function *known, const mpd_function *about) {
     if (about->name && (!known->name || strcmp(about->name, known->name) < 0))
         known->name = about->name;
     if (!about->file)
         return;
+    if (known->file && !is_same_file(known->file, about->file)) {
+        known->file = "";
+        known->line = 0;
+        return;
+    }
     int order = known->file ? strcmp(about->file, known->file) : -1;
     if (order < 0 || (order == 0 && about->line < known->line)) {
         known->file = about->file;

@@ -71,7 +71,8 @@ typedef struct mpd_tables {
 
 void mpd_tables_free(mpd_tables *tables);
 
-/* Takes over the name, and the file and line, of `about` if they are less than those known. */
+/* Takes over the name, and the file and line, of `about` if they are less than those known. Files
+ * with different base names give the empty file, which is less than any other. */
 void mpd_function_learn(mpd_function *known, const mpd_function *about);
 
 static inline uint64_t mpd_guid_at(const mpd_tables *tables, uint32_t function) {

@@ -68,11 +68,12 @@ mpd_status mpd_survey_describe(const mpd_survey *survey, uint32_t location, mpd_
     MPD_TRY(mpd_profile_need(survey->profile, MPD_PART_NAMES, (mpd_run){row->function, 1}, err));
     const mpd_function *about = &tables->functions.items[row->function].about;
     const mpd_sighting *seen = &survey->functions[row->function];
+    bool has_file = about->file && *about->file;
     *frame = (mpd_debug_frame){.function = about->name ? about->name : seen->name,
                                .line_offset = row->line_offset,
                                .column = row->column,
-                               .file = about->file ? about->file : seen->file};
+                               .file = has_file ? about->file : seen->file};
     if (frame->file)
-        frame->line = (about->file ? about->line : seen->first_line) + row->line_offset;
+        frame->line = (has_file ? about->line : seen->first_line) + row->line_offset;
     return MPD_OK;
 }

@@ -76,10 +76,16 @@ static bool learn_function(void *user, const mpd_function *function) {
     lesson *self = user;
     glossary *known = self->glossary;
     glossary_entry *entry = search(known, function->guid);
-    if (!entry)
-        known->entries[known->count + self->added++] = (glossary_entry){.about = *function};
-    else if (function->file || (function->name && !entry->about.name))
+    if (!entry) {
+        entry = &known->entries[known->count + self->added++];
+        *entry = (glossary_entry){.about = *function};
+    } else if (function->file || (function->name && !entry->about.name)) {
         entry->about = *function;
+    }
+    if (entry->about.file && !*entry->about.file) {
+        entry->about.file = NULL;
+        entry->has_namesakes = true;
+    }
     known->has_names |= function->name != NULL;
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct glossary_entry {
     char *label; /* NULL until asked for */
     uint32_t marks;
     bool is_marked;
+    bool has_namesakes; /* in other files; `about` then has no file */
 } glossary_entry;
 
 typedef struct name_pattern {

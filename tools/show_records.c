@@ -117,7 +117,7 @@ static void print_frame(printer *self, const char *lead, const mpd_frame *frame)
     fputs(lead, self->out);
     print_escaped(self->out, self->labels[slot].text);
     fprintf(self->out, " %+" PRId32 ":%" PRIu32, (int32_t)frame->line_offset, frame->column);
-    if (function->file) {
+    if (function->file && *function->file) {
         const char *slash = strrchr(function->file, '/');
         fputs("  ", self->out);
         print_escaped(self->out, slash ? slash + 1 : function->file);

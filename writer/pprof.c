@@ -172,8 +172,7 @@ static mpd_status write_location(pprof_writer *self, size_t row) {
         const mpd_function *function = &self->tables->functions.items[frame->function].about;
         self->function_is_used[frame->function] = true;
         put_number(&self->part, LINE_FUNCTION, (uint64_t)frame->function + 1);
-        put_number(&self->part, LINE_NUMBER,
-                   (function->file ? function->line : 0) + frame->line_offset);
+        put_number(&self->part, LINE_NUMBER, (function->line) + frame->line_offset);
         put_number(&self->part, LINE_COLUMN, frame->column);
         put_nested(&self->message, LOCATION_LINE, &self->part);
     }
@@ -190,7 +189,7 @@ static mpd_status write_function(pprof_writer *self, uint32_t row) {
     put_number(&self->message, FUNCTION_NAME, name);
     put_number(&self->message, FUNCTION_LINKAGE_NAME, linkage_name);
     put_number(&self->message, FUNCTION_FILE, file);
-    put_number(&self->message, FUNCTION_LINE, function->file ? function->line : 0);
+    put_number(&self->message, FUNCTION_LINE, function->line);
     return end_message(self, PROFILE_FUNCTION);
 }
 

@@ -66,8 +66,10 @@ typedef struct mpd_call_site {
 typedef struct mpd_function {
     uint64_t guid;
     const char *name; /* the linkage name; NULL if unknown */
-    const char *file; /* where it is defined; NULL if unknown */
-    uint32_t line;    /* the line that its line offsets count from, if `file` is known */
+    /* Where it is defined. NULL if unknown. Empty if several files define functions of this name,
+     * as static ones may: they share one GUID, so profiles cannot tell them apart. */
+    const char *file;
+    uint32_t line;    /* the line that its line offsets count from, if there is a file */
 } mpd_function;
 
 typedef enum mpd_access_kind {
