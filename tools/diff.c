@@ -140,6 +140,7 @@ static void print_text(FILE *stream, const comparison *self) {
     print_total(line, "Contexts", before->contexts, after->contexts, human_count);
     for (int kind = 0; kind < MPD_UNCHANGED; kind++)
         print_section(&printer, self, (mpd_change_kind)kind);
+    print_row_footnote(&printer);
 }
 
 static void json_side(json_writer *json, const char *key, const mpd_rank_row *row, bool classed) {

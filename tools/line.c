@@ -87,6 +87,8 @@ void line_put_name(line_printer *line, text_style style, const char *name, size_
         line_put(line, style, ELLIPSIS);
         while (columns > room - ELLIPSIS_COLUMNS)
             columns -= step_columns(&name);
+        const char *scope = strstr(name, "::");
+        name = scope ? scope : name;
     }
     line_put(line, style, name);
 }

@@ -34,7 +34,8 @@ int settle_grouping(table_settings *table, mpd_grouping fallback) {
 
 row_printer row_printer_for(FILE *stream, const table_settings *table,
                             const view_settings *settings) {
-    row_printer self = {line_printer_for(stream), (mpd_grouping)table->grouping, table->stacks};
+    row_printer self = {line_printer_for(stream), (mpd_grouping)table->grouping, table->stacks,
+                        NULL};
     if (settings->frames.full_names)
         self.line.width = SIZE_MAX;
     return self;
@@ -99,12 +100,33 @@ static void print_frame(row_printer *self, glossary *names, const mpd_frame *fra
     place_text place = place_of(names, frame, self->grouping);
     size_t columns = text_columns(place.file) + strlen(place.numbers.text);
     line_put_name(&self->line, style, glossary_label(names, frame->function),
-                  reserved + columns + 1);
+                  reserved + columns + (columns > 0));
     if (columns == 0)
         return;
     line_put(&self->line, STYLE_PLAIN, " ");
-    line_put_name(&self->line, STYLE_FAINT, place.file, strlen(place.numbers.text));
+    line_put(&self->line, STYLE_FAINT, place.file);
     line_put(&self->line, STYLE_FAINT, place.numbers.text);
+}
+
+static void print_place(line_printer *line, const place_text *place) {
+    line_put(line, STYLE_FAINT, *place->file ? INDENT "at " : INDENT "at line ");
+    line_put(line, STYLE_PLAIN, place->file);
+    line_put(line, STYLE_PLAIN, place->numbers.text);
+}
+
+/* Takes a second line for the place only if the first has no room for it. */
+static void print_group_source(row_printer *self, glossary *names, const mpd_frame *site) {
+    const char *label = glossary_label(names, site->function);
+    place_text place = place_of(names, site, self->grouping);
+    size_t columns = text_columns(label) + text_columns(place.file) + strlen(place.numbers.text);
+    if (columns < line_room(&self->line) || !*place.numbers.text) {
+        print_frame(self, names, site, STYLE_BOLD, 0);
+    } else {
+        line_put_name(&self->line, STYLE_BOLD, label, 0);
+        line_end(&self->line);
+        print_place(&self->line, &place);
+    }
+    line_end(&self->line);
 }
 
 static void print_whole_stack(row_printer *self, const view *from, const mpd_rank_row *row) {
@@ -150,13 +172,11 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
     next_frame(&walk);
 
     place_text place = place_of(from->glossary, &row->site, self->grouping);
-    line_put(&self->line, STYLE_FAINT, *place.file ? INDENT "at " : INDENT "at line ");
-    line_put(&self->line, STYLE_PLAIN, place.file);
-    line_put(&self->line, STYLE_PLAIN, place.numbers.text);
+    print_place(&self->line, &place);
     if (callee) {
         line_put(&self->line, STYLE_FAINT, " via ");
         line_put_name(&self->line, STYLE_FAINT, glossary_label(from->glossary, callee->function),
-                      sizeof " (+100), from main");
+                      sizeof " (+10), from main");
     }
     if (row->site_depth > 1)
         line_format(&self->line, STYLE_FAINT, " (+%zu)", row->site_depth - 1);
@@ -165,9 +185,10 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
 }
 
 void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row) {
+    if (!self->namesake && glossary_find(from->glossary, row->site.function)->has_namesakes)
+        self->namesake = glossary_label(from->glossary, row->site.function);
     if (self->grouping != MPD_GROUP_CONTEXTS) {
-        print_frame(self, from->glossary, &row->site, STYLE_BOLD, 0);
-        line_end(&self->line);
+        print_group_source(self, from->glossary, &row->site);
         return;
     }
     line_put_name(&self->line, STYLE_BOLD, glossary_label(from->glossary, row->site.function), 0);
@@ -176,6 +197,16 @@ void print_row_source(row_printer *self, const view *from, const mpd_rank_row *r
         print_whole_stack(self, from, row);
     else if (row->call_count)
         print_folded_stack(self, from, row);
+}
+
+void print_row_footnote(row_printer *self) {
+    static const char reason[] = "'; line +N counts from the function's start.";
+    if (!self->namesake)
+        return;
+    line_put(&self->line, STYLE_FAINT, "Several files define '");
+    line_put_name(&self->line, STYLE_FAINT, self->namesake, strlen(reason));
+    line_put(&self->line, STYLE_FAINT, reason);
+    line_end(&self->line);
 }
 
 static size_t used_granules(const mpd_rank_row *row, size_t from, size_t to) {

@@ -18,9 +18,14 @@ static const top_settings defaults = {.table = {.limit = 10, .grouping = -1},
 
 static const char *const order_names[] = {"bytes", "count", "lifetime", "density"};
 
+/* The runtime counts whole milliseconds, so finer averages would only be noise. */
+static short_text lifetime_text(float milliseconds) {
+    return milliseconds < 1 ? (short_text){"<1 ms"} : human_duration(milliseconds);
+}
+
 static short_text density_text(float density) {
     short_text result = {"-"};
-    if (density >= 1e6F && isfinite(density))
+    if (density >= 9999999 && isfinite(density))
         snprintf(result.text, sizeof result.text, "%.0e", (double)density);
     else if (isfinite(density))
         snprintf(result.text, sizeof result.text, "%.*f", density < 100 ? 2 : 0, (double)density);
@@ -48,7 +53,7 @@ static void print_row(row_printer *printer, const view *from, const mpd_rank_row
     line_printer *line = &printer->line;
     line_format(line, STYLE_PLAIN, "%9s %6s %9s %8s %7s", human_bytes(row->bytes).text,
                 human_percent(row->bytes, mpd_ranking_total(from->ranking)->bytes).text,
-                human_count(row->allocations).text, human_duration(row->lifetime_ms).text,
+                human_count(row->allocations).text, lifetime_text(row->lifetime_ms).text,
                 density_text(row->density).text);
     if (printer->grouping == MPD_GROUP_CONTEXTS)
         line_format(line, class_style(row->main_class), " %6s", mpd_class_name(row->main_class));
@@ -75,6 +80,7 @@ static void print_text(FILE *stream, const top_settings *settings, const view *f
     size_t shown = 0;
     for (const mpd_rank_row *row; (row = mpd_ranking_row(from->ranking, shown)); shown++)
         print_row(&printer, from, row);
+    print_row_footnote(&printer);
     if (shown == row_count)
         return;
     line_format(line, STYLE_FAINT, "The %s %s of %s %s by %s; -n lists more.",

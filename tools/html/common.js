@@ -31,7 +31,8 @@ function humanCount(count, noun) {
 
 function humanDuration(ms) {
   if (!Number.isFinite(ms)) return '–';
-  return ms < 999.5 ? `${Number(ms.toFixed(ms < 10 ? 1 : 0))} ms` : `${threeDigits(ms / 1000)} s`;
+  if (ms < 1) return '<1 ms';
+  return ms < 999.5 ? `${Number(ms.toPrecision(3))} ms` : `${threeDigits(ms / 1000)} s`;
 }
 
 function humanDensity(density) {

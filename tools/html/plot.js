@@ -13,7 +13,7 @@ class Axis {
   constructor(lowPower, highest, from, to) {
     const highPower = Math.max(lowPower + 4, Math.ceil(Math.log10(highest) + 0.1));
     Object.assign(this, {lowPower, highPower, zero: lowPower - 1, from, to});
-    this.step = (to - from) / (highPower - this.zero + 0.5);
+    this.step = (to - from) / (highPower - this.zero + 0.8);
   }
 
   place(value) {
@@ -162,8 +162,7 @@ class ThresholdPlot {
     }
     this.add('line', {class: 'threshold', x1: x, x2: x, y1: top, y2: bottom});
     this.add('line', {class: 'threshold', x1: left, x2: right, y1: y, y2: y});
-    this.add('text', {class: 'region-label', x: right + 12, y: y + 12, 'text-anchor': 'end'},
-      'cold');
+    this.add('text', {class: 'region-label', x: right - 2, y: y + 12, 'text-anchor': 'end'}, 'cold');
     this.showThresholds();
   }
 

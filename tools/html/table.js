@@ -55,16 +55,18 @@ class ContextTable {
     byId('more').hidden = this.shown >= this.contexts.length;
   }
 
-  frameText(frame, place) {
+  frameText(frame, remark) {
+    const place = frame.place.split('/').pop() + remark;
     return [`${this.profile.names[frame.name]} `, element('span', 'faint', place)];
   }
 
   row(context) {
     const {profile} = this;
     const site = profile.sites[context];
-    const summary = element('summary', '', ...this.frameText(site, site.place.split('/').pop()));
-    const details = element('details', '', summary);
-    details.addEventListener('toggle', () => details.append(this.stackList(context)), {once: true});
+    const frames = Array.from(profile.stack(context)).flatMap(call => profile.calls[call].frames);
+    const siteDepth = frames.indexOf(site);
+    const via = siteDepth ? ` via ${profile.names[frames[siteDepth - 1].name]}` : '';
+    const details = element('details', '', element('summary', '', ...this.frameText(site, via)));
     const className = CLASS_NAMES[profile.class[context]];
     const row = element('tr', '',
       element('td', '', humanBytes(profile.bytes[context])),
@@ -73,19 +75,23 @@ class ContextTable {
       element('td', '', humanDensity(profile.density[context])),
       element('td', `text ${className}`, className),
       element('td', 'text', details));
+    const stack = element('td', 'text stack');
+    const stackRow = element('tr', '', stack);
+    stack.colSpan = this.headings.length;
+    details.addEventListener('toggle', () => {
+      if (!stack.firstChild) stack.append(this.stackList(frames, siteDepth));
+      if (details.open) row.after(stackRow);
+      else stackRow.remove();
+    });
     row.dataset.bytes = profile.bytes[context];
     return row;
   }
 
-  stackList(context) {
-    const {calls, sites} = this.profile;
-    const frames = Array.from(this.profile.stack(context)).flatMap(call => calls[call].frames);
-    const siteDepth = frames.indexOf(sites[context]);
+  stackList(frames, siteDepth) {
     const list = element('ol', '');
     frames.slice(0, MAX_LISTED_FRAMES).forEach((frame, depth) => {
-      const place = frame.place.split('/').pop() + (frame.isInline ? ', inlined' : '');
       const kind = depth === siteDepth ? 'site' : frame.distance ? 'library' : '';
-      const item = element('li', kind, ...this.frameText(frame, place));
+      const item = element('li', kind, ...this.frameText(frame, frame.isInline ? ', inlined' : ''));
       item.title = frame.place;
       list.append(item);
     });
