@@ -13,6 +13,9 @@ function(add_unit_test name)
 endfunction()
 
 add_unit_test(ids)
+add_unit_test(match_inline unit/match_support.c)
+add_unit_test(match_module unit/match_support.c)
+add_unit_test(match_trie unit/match_support.c)
 
 add_executable(example_lookup ${PROJECT_SOURCE_DIR}/examples/lookup.c)
 target_link_libraries(example_lookup PRIVATE mpdata::mpdata)
