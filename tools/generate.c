@@ -73,8 +73,21 @@ static void print_man_page(void) {
     fputs(".SH SEE ALSO\n.BR clang (1),\n.BR llvm\\-profdata (1)\n", stdout);
 }
 
-static void print_choices(const option *known) {
-    print_translated(known->value, "|", (const char *[]){" "});
+static void print_choices(const char *before, const char *choices, const char *after) {
+    fputs(before, stdout);
+    print_translated(choices, "|", (const char *[]){" "});
+    fputs(after, stdout);
+}
+
+/* Its operand is one of "a|b|c", not a file. */
+static bool takes_choice(const command *owner) {
+    return strchr(owner->operands, '|') && !strchr(owner->operands, ' ');
+}
+
+static void print_command_names(const char *before, const char *after) {
+    for (const command *const *each = all_commands; *each; each++)
+        printf("%s%s", each == all_commands ? before : " ", (*each)->name);
+    fputs(after, stdout);
 }
 
 static bool takes_path(const option *known) {
@@ -95,31 +108,33 @@ static void print_bash_choice(const command *owner, const option *known, const c
     (void)owner;
     if (known->kind != OPTION_CHOICE)
         return;
-    printf("        [[ $previous == %s ]] && words='", spelling);
-    print_choices(known);
-    fputs("'\n", stdout);
+    printf("        [[ $previous == %s ]] && ", spelling);
+    print_choices("words='", known->value, "'\n");
 }
 
 static void print_bash(void) {
-    fputs("_mpdata() {\n    local current=${COMP_WORDS[COMP_CWORD]} "
-          "previous=${COMP_WORDS[COMP_CWORD-1]} words=\n"
-          "    [[ $current == = ]] && current=\n    [[ $previous == = ]] && "
-          "previous=${COMP_WORDS[COMP_CWORD-2]}\n"
+    fputs("_mpdata() {\n"
+          "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}\n"
+          "    local words=\n"
+          "    [[ $current == = ]] && current=\n"
+          "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}\n"
           "    case ${COMP_WORDS[1]} in\n",
           stdout);
     for (const command *const *each = all_commands; *each; each++) {
         print_case(*each);
+        if (takes_choice(*each))
+            print_choices("        words='", (*each)->operands, "'\n");
         fputs("        [[ $current == -* ]] && words='", stdout);
         each_spelling(*each, print_bash_word);
         fputs("'\n", stdout);
         each_spelling(*each, print_bash_choice);
         fputs("        ;;\n", stdout);
     }
-    fputs("    esac\n    ((COMP_CWORD == 1)) && words='--help --version", stdout);
-    for (const command *const *each = all_commands; *each; each++)
-        printf(" %s", (*each)->name);
-    fputs("'\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n}\ncomplete -o "
-          "default -F _mpdata mpdata\n",
+    print_command_names("    help) words='", "' ;;\n    esac\n");
+    print_command_names("    ((COMP_CWORD == 1)) && words='", " help --help --version'\n");
+    fputs("    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n"
+          "}\n"
+          "complete -o default -F _mpdata mpdata\n",
           stdout);
 }
 
@@ -133,13 +148,10 @@ static void print_zsh_option(const command *owner, const option *known, const ch
            known->value && spelling[1] == '-' ? "=" : "");
     print_zsh_text(known->help);
     putchar(']');
-    if (known->kind == OPTION_CHOICE) {
-        fputs(":value:(", stdout);
-        print_choices(known);
-        putchar(')');
-    } else if (known->value) {
+    if (known->kind == OPTION_CHOICE)
+        print_choices(":value:(", known->value, ")");
+    else if (known->value)
         printf(":value:%s", takes_path(known) ? "_files" : " ");
-    }
     putchar('\'');
 }
 
@@ -150,16 +162,28 @@ static void print_zsh(void) {
         print_zsh_text((*each)->summary);
         fputs("'\n", stdout);
     }
-    fputs("    )\n    _describe command subcommands\nelse\n    shift words\n    ((CURRENT--))\n    "
-          "case $words[1] in\n",
+    fputs("        'help:describe a command'\n"
+          "    )\n"
+          "    if [[ $PREFIX == -* ]]; then\n"
+          "        compadd -- --help --version\n"
+          "    else\n"
+          "        _describe command subcommands\n"
+          "    fi\n"
+          "else\n"
+          "    shift words\n"
+          "    ((CURRENT--))\n"
+          "    case $words[1] in\n",
           stdout);
     for (const command *const *each = all_commands; *each; each++) {
         print_case(*each);
-        fputs("        _arguments '*:file:_files'", stdout);
+        if (takes_choice(*each))
+            print_choices("        _arguments ':value:(", (*each)->operands, ")'");
+        else
+            fputs("        _arguments '*:file:_files'", stdout);
         each_spelling(*each, print_zsh_option);
         fputs("\n        ;;\n", stdout);
     }
-    fputs("    esac\nfi\n", stdout);
+    print_command_names("    help) compadd ", " ;;\n    esac\nfi\n");
 }
 
 static void print_fish_description(const char *text) {
@@ -174,11 +198,8 @@ static void print_fish_option(const command *owner, const option *known, const c
            owner->alias ? owner->alias : "", is_long ? 'l' : 's', spelling + 1 + is_long);
     if (known->value)
         fputs(takes_path(known) ? " -r" : " -x", stdout);
-    if (known->kind == OPTION_CHOICE) {
-        fputs(" -a '", stdout);
-        print_choices(known);
-        putchar('\'');
-    }
+    if (known->kind == OPTION_CHOICE)
+        print_choices(" -a '", known->value, "'");
     print_fish_description(known->help);
 }
 
@@ -187,7 +208,15 @@ static void print_fish(void) {
         printf("complete -c mpdata -f -n __fish_use_subcommand -a %s", (*each)->name);
         print_fish_description((*each)->summary);
         each_spelling(*each, print_fish_option);
+        if (takes_choice(*each)) {
+            printf("complete -c mpdata -f -n '__fish_seen_subcommand_from %s'", (*each)->name);
+            print_choices(" -a '", (*each)->operands, "'\n");
+        }
     }
+    print_command_names("complete -c mpdata -f -n '__fish_seen_subcommand_from help' -a '", "'\n");
+    fputs("complete -c mpdata -f -n __fish_use_subcommand -a help -d 'describe a command'\n"
+          "complete -c mpdata -n __fish_use_subcommand -l help -l version\n",
+          stdout);
 }
 
 static int run(void *settings, const text_list *operands) {
