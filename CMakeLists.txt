@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 
 file(STRINGS include/mpdata/base.h version_lines REGEX "^#define MPD_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
@@ -33,6 +33,12 @@ add_subdirectory(writer)
 
 if(MPDATA_TOOLS)
   add_subdirectory(tools)
+endif()
+if(MPDATA_INSTALL)
+  include(cmake/Install.cmake)
+  if(is_top_level AND MPDATA_TOOLS)
+    include(cmake/Package.cmake)
+  endif()
 endif()
 if(MPDATA_TESTS)
   enable_testing()

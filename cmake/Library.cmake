@@ -19,9 +19,22 @@ foreach(library mpdata_static mpdata_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME mpdata)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE PkgConfig::MPDATA_DEPS Threads::Threads)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::MPDATA_DEPS>
+                                           Threads::Threads)
 endforeach()
+
+# Plain flags, so that finding the installed package takes neither pkg-config nor our dependencies.
+foreach(flag ${MPDATA_DEPS_LDFLAGS})
+  target_link_libraries(mpdata_static INTERFACE $<INSTALL_INTERFACE:${flag}>)
+endforeach()
+
+set(version_script ${CMAKE_CURRENT_LIST_DIR}/libmpdata.map)
+target_link_options(mpdata_shared PRIVATE LINKER:--version-script=${version_script})
+if(NOT MPDATA_SANITIZE) # a sanitizer's runtime comes from the program
+  target_link_options(mpdata_shared PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(mpdata_shared PROPERTIES EXPORT_NAME mpdata VERSION ${PROJECT_VERSION}
-                                               SOVERSION ${PROJECT_VERSION_MAJOR})
+                                               SOVERSION ${PROJECT_VERSION_MAJOR}
+                                               LINK_DEPENDS ${version_script})
 add_library(mpdata::mpdata ALIAS mpdata_shared)
 add_library(mpdata::mpdata_static ALIAS mpdata_static)

@@ -52,10 +52,6 @@ else()
   target_compile_definitions(mpdata PRIVATE HAVE_LIBIBERTY=0)
 endif()
 
-if(MPDATA_INSTALL)
-  install(TARGETS mpdata)
-endif()
-
 # mpdata finds its IR reader relative to itself, so that an installation can be moved.
 file(RELATIVE_PATH helper_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata)
 target_compile_definitions(mpdata PRIVATE MPDATA_HELPER_DIR="${helper_dir}")

@@ -114,8 +114,8 @@ static int run_helper(const module_job *job) {
     char helper[PATH_MAX];
     if (!find_helper(helper))
         return fail("%s: reading LLVM IR needs " HELPER
-                    ", which is not installed with this mpdata; "
-                    "install llvm-22-dev and build mpdata again, or give a YAML call-site list",
+                    ", which is not installed with this mpdata; install the mpdata-ir package, "
+                    "build mpdata again with llvm-22-dev, or give a YAML call-site list",
                     job->name);
     pid_t child;
     int outcome;

@@ -1,5 +1,5 @@
 import pytest
-from support import CORPUS, FRAME_FLAGS, Profiled, mpdata, run
+from support import BUILD, CORPUS, FRAME_FLAGS, Profiled, mpdata, run
 
 
 @pytest.fixture(autouse=True)
@@ -26,3 +26,11 @@ def dso(tmp_path_factory):
     built = Profiled(directory, library, source=CORPUS / "dso" / "main.cpp")
     built.library = library
     return built
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The prefix of an installation that was staged with DESTDIR and then moved."""
+    top = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", "/opt/x", env={"DESTDIR": str(top / "stage")})
+    return (top / "stage/opt/x").rename(top / "moved")

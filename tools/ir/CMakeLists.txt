@@ -23,7 +23,3 @@ if(MPDATA_SANITIZE)
   target_compile_options(mpdata-ir PRIVATE -fno-sanitize=all)
   target_link_options(mpdata-ir PRIVATE -fno-sanitize=all)
 endif()
-
-if(MPDATA_INSTALL)
-  install(TARGETS mpdata-ir RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/mpdata)
-endif()
