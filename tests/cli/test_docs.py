@@ -2,7 +2,8 @@
 
 The ```sh blocks of a page run in order, with `bash -e`, in one fresh directory. It holds copies of
 examples/ and bench/corpus/, the corpus's small.cpp, idle.h and hot-cold-new.cpp, `prog` (small.cpp,
-instrumented), run.memprofraw and small.mpd; mpdata is on PATH. Other blocks are not run.
+instrumented), run.memprofraw and small.mpd. mpdata and its library are installed. Other blocks are
+not run.
 """
 import os
 import re
@@ -10,7 +11,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import BUILD, CORPUS, ROOT, run
+from support import CORPUS, ROOT, run
 
 pytestmark = pytest.mark.unsanitized
 
@@ -43,15 +44,17 @@ def anchors(page):
 
 @pytest.mark.parametrize("page", [page for page in MANUAL if page.exists() and commands(page)],
                          ids=name_of)
-def test_commands_run(page, small):
+def test_commands_run(page, small, installed):
     shutil.copytree(ROOT / "examples", "examples")
     shutil.copytree(CORPUS, "bench/corpus")
     for file in (CORPUS / "small.cpp", CORPUS / "idle.h", CORPUS / "hot-cold-new.cpp", small.prog,
                  small.raw, small.mpd):
         shutil.copy(file, ".")
     script = RUN_BY_CI.sub("", commands(page)) if page == README else commands(page)
+    [pkgconfig] = installed.glob("lib*/**/pkgconfig")
     run("bash", "-e", "-x", "-c", script, errors="replace",
-        env={"PATH": f"{BUILD.resolve()}{os.pathsep}{os.environ['PATH']}"})
+        env={"PATH": f"{installed}/bin:{os.environ['PATH']}", "PKG_CONFIG_PATH": str(pkgconfig),
+             "LD_LIBRARY_PATH": str(pkgconfig.parent)})
 
 
 def test_ci_runs_the_scripts_of_the_readme():
