@@ -28,6 +28,9 @@ void *mpd_arena_alloc(mpd_arena *arena, size_t count, size_t item_size) {
     uint64_t size = mpd_multiply_saturating(count, item_size);
     if (size > PTRDIFF_MAX / 2)
         return NULL;
+#ifdef MPD_UNPOOLED /* for fuzzing: ASan sees no overrun inside a chunk */
+    return add_chunk(arena, size);
+#endif
     size = size ? (size + 7) & ~(uint64_t)7 : 8;
     if (size > arena->left) {
         size_t doubled = arena->chunk_size ? arena->chunk_size * 2 : FIRST_CHUNK_SIZE;

@@ -20,3 +20,5 @@ add_unit_test(match_trie unit/match_support.c)
 
 add_executable(example_lookup ${PROJECT_SOURCE_DIR}/examples/lookup.c)
 target_link_libraries(example_lookup PRIVATE mpdata::mpdata)
+
+add_subdirectory(fuzz)

@@ -1,0 +1,25 @@
+/* What the fuzz targets share. A broken promise aborts, which libFuzzer takes for a finding. */
+#ifndef MPDATA_TESTS_FUZZ_H
+#define MPDATA_TESTS_FUZZ_H
+
+#include <mpdata/mpdata.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each target defines this. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+void require(bool holds, const char *promise, const mpd_error *err);
+
+/* The path of a file that seeds.py has put in $MPDATA_FUZZ_FILES. Valid until the next call. */
+const char *fuzz_file(const char *name);
+
+/* Opens the bytes, with the program `binary` if it is not NULL, and uses whatever parsed. The size
+ * picks one use, so that each execution stays short. */
+void fuzz_profile(const void *data, size_t size, const char *binary);
+
+/* `module` may be NULL. The bits of `choice` set the options. */
+void fuzz_match(const mpd_profile *profile, const mpd_module *module, size_t choice);
+
+#endif

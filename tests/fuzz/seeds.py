@@ -1,0 +1,91 @@
+"""Usage: seeds.py MPDATA DIRECTORY
+
+Fills DIRECTORY with the files that the fuzz targets load, and with their seeds in TARGET/."""
+import os
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+EXAMPLE = HERE.parents[1] / "examples" / "store.yaml"
+
+
+def run(*command: object, data: bytes = b"", options: str = "") -> bytes:
+    return subprocess.run([str(word) for word in command], input=data, stdout=subprocess.PIPE,
+                          env={**os.environ, "MEMPROF_OPTIONS": options}, check=True).stdout
+
+
+def raw_profiles(directory: Path) -> list[bytes]:
+    """The runtime is linked dynamically, which keeps the program small."""
+    runtime = Path(run("clang++-22", "-print-file-name=libclang_rt.memprof-x86_64.so")
+                   .decode().strip()).parent
+    profiles = []
+    for name, flags in ("histogram", ["-mllvm", "-memprof-histogram"]), ("prog", []):
+        run("clang++-22", "-O2", "-gmlt", "-fdebug-info-for-profiling", "-fmemory-profile",
+            "-shared-libsan", f"-Wl,-rpath,{runtime}", "-fno-omit-frame-pointer",
+            "-fno-optimize-sibling-calls", "-Wl,--build-id", *flags, HERE / "program.cpp",
+            "-o", directory / name)
+        profiles.append(run(directory / name, options="log_path=stdout"))
+    return profiles
+
+
+def pieces(file: bytes) -> bytes:
+    """A .mpd file with one block of each kind, in the form that fuzz_mpd.c describes."""
+    rows = [struct.unpack_from("<QQ", file, 24 + 48 * index + 24) for index in range(8)]
+    summary, *packed = (file[offset:offset + size] for offset, size in rows)
+    blocks, *tables, strings, entries = (run("zstd", "-d", data=part) for part in packed)
+    rest = iter(blocks)
+
+    def varint() -> int:
+        byte = next(rest)
+        return byte if byte < 128 else byte - 128 + (varint() << 7)
+
+    def block(kind: bytes, content: bytes) -> bytes:
+        if varint() == 0:
+            return b""
+        start = kind + struct.pack("<BH", varint(), varint() if kind == b"e" else 0)
+        for skip in [varint] * 2 + [rest.__next__] * 8:  # its sizes and checksum
+            skip()
+        return start + content
+
+    listed = [block(b"s", strings), block(b"e", entries)]
+    return b"<|>".join([summary, bytes(rest), *tables, *listed])
+
+
+def main(mpdata: Path, directory: Path) -> None:
+    def merge(data: bytes, *options: object) -> bytes:
+        return run(mpdata, "merge", "-q", "-", "-o", "-", *options, data=data)
+
+    directory.mkdir(parents=True, exist_ok=True)
+    shutil.copy(EXAMPLE, directory)
+    shutil.copy(HERE / "calls.yaml", directory)
+    histogram, raw = raw_profiles(directory)
+    texts = [EXAMPLE.read_bytes(), (HERE / "features.yaml").read_bytes()]
+    files = [merge(text, "--format=mpd") for text in texts] + [
+        merge(data, "--format=mpd", "--profiled-binary", directory / name)
+        for data, name in ((raw, "prog"), (histogram, "histogram"))]
+    indexed = [merge(file, f"--memprof-version={version}", *schema) for file in files
+               for version, schema in ((0, []), (2, []), (3, []), (4, ["--memprof-full-schema"]))]
+    (directory / "counters.proftext").write_text(":ir\nmain\n1\n2\n30\n40\n")
+    (directory / "indexed").write_bytes(indexed[3])
+    indexed.append(run("llvm-profdata-22", "merge", directory / "counters.proftext",
+                       directory / "indexed", "-o", directory / "both")
+                   or (directory / "both").read_bytes())
+    seeds = {
+        "calls": [(HERE / "calls.yaml").read_bytes()],
+        "llvm": indexed,
+        "mpd": files[:1] + [pieces(file) for file in files],
+        "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],
+        "yaml": texts + [run("zstd", data=texts[1]), merge(files[3], "--text")[:6000],
+                         b"HeapProfileRecords: [&a {GUID: &b f, CallSites: [{Frames: []}]}, *a]"],
+    }
+    for target, contents in seeds.items():
+        (directory / target).mkdir(exist_ok=True)
+        for number, content in enumerate(contents):
+            (directory / target / str(number)).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
