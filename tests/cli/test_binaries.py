@@ -1,0 +1,119 @@
+"""Symbolizing whole programs, however they were built."""
+import shutil
+from pathlib import Path
+
+import pytest
+from model import from_yaml, guid, only_counters, our_yaml, peer_yaml
+from support import PROFDATA, Profiled, merged, mpdata, mpdata_json, run, summary
+
+COLD_BYTES = 1376256
+
+
+@pytest.mark.parametrize("flags", [
+    "-g -gdwarf-4 -no-pie -fuse-ld=bfd",
+    "-g -gdwarf-5 -fPIE -pie -fuse-ld=lld-22",
+    "-g -gz=zlib -fuse-ld=bfd",
+    "-g -gz=zstd -fuse-ld=lld-22",
+    "-g -gsplit-dwarf",
+    "-g -gsplit-dwarf -gdwarf-4",
+    "-g -flto=thin -fuse-ld=lld-22",
+    "-g -ffunction-sections -Wl,--gc-sections -fdebug-types-section -funique-internal-linkage-names",
+])
+def test_debug_info_reads_as_the_peer_reads_it(flags, tmp_path):
+    built = Profiled(tmp_path, debug=flags.split())
+    assert only_counters(from_yaml(our_yaml(*built.input))) == from_yaml(peer_yaml(*built.input))
+    record = mpdata_json("show", *built.input, "--function", "_Z10makeBufferm")["records"][0]
+    assert record["file"].endswith("small.cpp") and record["line"] == 29
+
+
+def stacks(*arguments):
+    return [stack for contexts, _ in from_yaml(our_yaml(*arguments)).values() for stack in contexts]
+
+
+@pytest.mark.threads
+def test_contexts_run_from_the_library_into_the_program(dso):
+    both = [*dso.input, "--profiled-binary", dso.library]
+    whole = stacks(*both)
+    assert len(whole) > 20 and all(stack[-1][0] == guid("main") for stack in whole)
+    assert all(stack[0][0] != guid("main") for stack in whole)
+    assert any(guid("_Z11catalogOpenv") in (frame[0] for frame in stack) for stack in whole)
+    assert merged(dso.raw, "--binary-dir", dso.directory) == merged(*both)
+    assert len(mpdata_json("show", *both)["build_ids"]) == 2
+
+
+def build_id(path):
+    return run("readelf", "-n", path).stdout.split("Build ID: ")[1].split()[0]
+
+
+def test_modules_without_a_binary_and_dropped_contexts_are_reported(dso):
+    report = mpdata("merge", *dso.input, "-o", "x.mpd").stderr
+    assert build_id(dso.library) in report and "dropped" in report
+    report = mpdata("merge", dso.raw, "--profiled-binary", dso.library, "-o", "x.mpd").stderr
+    assert "warning" in report and f"{build_id(dso.prog)}, the program" in report
+
+
+def test_a_mismatch_prints_both_build_ids(small, dso):
+    message = mpdata("show", small.raw, "--profiled-binary", dso.prog, status=1).stderr
+    assert build_id(small.prog) in message and build_id(dso.prog) in message
+    mpdata("show", dso.raw, "--profiled-binary", dso.library, "--profiled-binary", small.prog,
+           status=1)
+    assert "--profiled-binary" in mpdata("show", small.raw, status=1).stderr
+
+
+def test_stripped_binaries(small):
+    expected = small.mpd.read_bytes()
+    run("objcopy", "--only-keep-debug", small.prog, "prog.debug")
+    run("objcopy", "--strip-all", "--add-gnu-debuglink=prog.debug", small.prog, "stripped")
+    assert merged(small.raw, "--profiled-binary", "stripped") == expected
+    assert merged(small.raw, "--profiled-binary", "prog.debug") == expected
+
+    identity = build_id(small.prog)
+    home = Path("debug/.build-id", identity[:2])
+    home.mkdir(parents=True)
+    shutil.move("prog.debug", home / f"{identity[2:]}.debug")
+    message = mpdata("show", small.raw, "--profiled-binary", "stripped", status=1).stderr
+    assert "stripped has no debug info" in message and "-g" in message
+    assert merged(small.raw, "--profiled-binary", "stripped", "--binary-dir", "debug") == expected
+
+
+def test_missing_debug_info_is_diagnosed(tmp_path):
+    built = Profiled(tmp_path, debug=[])
+    assert "compile with -g" in mpdata("show", *built.input, status=1).stderr
+
+
+def test_plain_gmlt_is_diagnosed(small, tmp_path):
+    assert "-gmlt" not in mpdata("show", *small.input).stderr
+    built = Profiled(tmp_path, debug=["-gmlt"])
+    assert "add -fdebug-info-for-profiling" in mpdata("show", *built.input).stderr
+
+
+def test_split_debug_info_that_is_gone_or_packaged(tmp_path):
+    built = Profiled(tmp_path, debug=["-g", "-gsplit-dwarf"])
+    run("llvm-dwp-22", "-e", built.prog, "-o", "package")
+    next(tmp_path.glob("*.dwo")).unlink()
+    assert ".dwo is missing" in mpdata("show", *built.input, status=1).stderr
+    Path("package").rename("prog.dwp")
+    done = mpdata("show", *built.input, status=None)
+    if done.returncode == 0:  # elfutils 0.191 or later
+        assert summary(*built.input)["cold_bytes"] == COLD_BYTES
+    else:
+        assert done.returncode == 1 and "prog.dwp" in done.stderr and ".dwo files" in done.stderr
+
+
+def test_several_dumps_add_up_with_a_note(tmp_path):
+    source = tmp_path / "dumps.cpp"
+    source.write_text('extern "C" int __memprof_profile_dump();\nchar *volatile kept;\n'
+                      "int main() { kept = new char[100]; __memprof_profile_dump(); }\n")
+    built = Profiled(tmp_path, "-mllvm", "-memprof-histogram", source=source)
+    done = mpdata("merge", *built.input, "-o", "x.mpd")
+    assert "once for each dump" in done.stderr
+    context, = mpdata_json("show", "x.mpd", "--function", "main")["records"][0]["contexts"]
+    assert context["counters"]["TotalSize"] == 200 and len(context["histogram"]) == 13
+
+
+def test_version_4_histograms(tmp_path):
+    built = Profiled(tmp_path, "-mllvm", "-memprof-histogram", clang=19)
+    values = [[line for line in done.stdout.splitlines() if "AccessHistogramValues" in line]
+              for done in (mpdata("show", "--memory", *built.input),
+                           run(PROFDATA, "show", "--memory", *built.input))]
+    assert values[0] and values[0] == values[1]
