@@ -17,7 +17,10 @@ endif()
 add_executable(mpdata-ir calls.c frames.c main.c quote.c ${PROJECT_SOURCE_DIR}/format/text.c)
 target_include_directories(mpdata-ir PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(mpdata-ir SYSTEM PRIVATE ${MPDATA_LLVM_INCLUDE_DIR})
-target_link_libraries(mpdata-ir PRIVATE ${MPDATA_LLVM_LIBRARY})
+# Debian's is a link to a system directory. Following it spares a run path, which would hide the
+# dependency from dpkg-shlibdeps.
+file(REAL_PATH ${MPDATA_LLVM_LIBRARY} llvm_library)
+target_link_libraries(mpdata-ir PRIVATE ${llvm_library})
 set_target_properties(mpdata-ir PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 if(MPDATA_SANITIZE)
   target_compile_options(mpdata-ir PRIVATE -fno-sanitize=all)
