@@ -16,6 +16,7 @@ typedef enum mpd_combining {
     MPD_COMBINE_MAX
 } mpd_combining;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a short table, in reading order */
 typedef struct mpd_counter_info {
     const char *name;
     uint8_t llvm_id;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+MPD_VPRINTF(3)
 static void set_message(mpd_error *err, mpd_status status, const char *format, va_list arguments) {
     err->status = status;
     err->system_error = 0;

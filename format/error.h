@@ -8,6 +8,7 @@
 #include <stdarg.h>
 
 #define MPD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define MPD_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
 
 /* Returns from the calling function if `call` fails. */
 #define MPD_TRY(call)                                                                              \
