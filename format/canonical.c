@@ -227,12 +227,14 @@ static bool separate_refilings(filing_pass *pass, uint64_t *context_count) {
     size_t count = tables->entries.count;
     size_t kept = 0;
     for (size_t first = 0, end = 1; first < count; end++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): sorting filled every slot */
         if (end < count && entries[end]->stack.tag == entries[first]->stack.tag)
             continue;
         mpd_entry *context = entries[first];
         uint32_t frame_count = (uint32_t)mpd_stack_frame_count(tables, &context->stack);
         for (size_t i = first; i < end; i++)
             entries[i]->frame_count = frame_count;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): sorting filled every slot */
         if (context->owner != MPD_USUAL_OWNERS)
             context = choose_context(pass, entries + first, end - first);
         if (!context)

@@ -63,6 +63,7 @@ static mpd_status read_names(access_reader *self) {
 
 static const char *name_at(access_reader *self, uint64_t index) {
     index = mpd_cursor_below(self->file, index, self->string_count, "a string's index");
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index is below names.count */
     return self->file->status == MPD_OK ? self->names.items[index] : "";
 }
 

@@ -28,6 +28,7 @@ bool mpd_respell(mpd_respeller *self, const mpd_rank_row *row) {
             !mpd_vec_reserve(&self->spelling, call->count))
             return false;
         for (uint32_t frame = 0; frame < call->count; frame++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): respell_call set it */
             self->spelling.items[self->spelling.count++] = call->items[frame];
     }
     return true;

@@ -148,7 +148,7 @@ static void print_zsh_option(const command *owner, const option *known, const ch
            known->value && spelling[1] == '-' ? "=" : "");
     print_zsh_text(known->help);
     putchar(']');
-    if (known->kind == OPTION_CHOICE)
+    if (known->value && known->kind == OPTION_CHOICE)
         print_choices(":value:(", known->value, ")");
     else if (known->value)
         printf(":value:%s", takes_path(known) ? "_files" : " ");
@@ -198,7 +198,7 @@ static void print_fish_option(const command *owner, const option *known, const c
            owner->alias ? owner->alias : "", is_long ? 'l' : 's', spelling + 1 + is_long);
     if (known->value)
         fputs(takes_path(known) ? " -r" : " -x", stdout);
-    if (known->kind == OPTION_CHOICE)
+    if (known->value && known->kind == OPTION_CHOICE)
         print_choices(" -a '", known->value, "'");
     print_fish_description(known->help);
 }
