@@ -17,6 +17,7 @@ add_unit_test(options)
 add_unit_test(match_inline unit/match_support.c)
 add_unit_test(match_module unit/match_support.c)
 add_unit_test(match_trie unit/match_support.c)
+add_unit_test(rank)
 
 add_executable(example_lookup ${PROJECT_SOURCE_DIR}/examples/lookup.c)
 target_link_libraries(example_lookup PRIVATE mpdata::mpdata)

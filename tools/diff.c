@@ -3,6 +3,7 @@
 #include "rows.h"
 #include "units.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct diff_settings {
@@ -34,6 +35,12 @@ typedef struct change_walk {
     mpd_change_kind kind;
     size_t index;
 } change_walk;
+
+static const mpd_rank_row *latest_row(const mpd_change *change) {
+    const mpd_rank_row *row = change->after ? change->after : change->before;
+    assert(row);
+    return row;
+}
 
 static uint32_t class_bit(const mpd_rank_row *row) {
     return row ? 1U << row->main_class : 0;
@@ -86,7 +93,7 @@ static void print_total(line_printer *line, const char *label, uint64_t before, 
 
 static void print_change(row_printer *printer, const comparison *self, const mpd_change *change) {
     const mpd_rank_row *before = change->before, *after = change->after;
-    const mpd_rank_row *latest = after ? after : before;
+    const mpd_rank_row *latest = latest_row(change);
     line_printer *line = &printer->line;
     line_format(
         line, STYLE_PLAIN, "%9s %9s %10s  ", before ? human_bytes(before->bytes).text : "-",
@@ -166,8 +173,7 @@ static void json_section(json_writer *json, const comparison *self, mpd_change_k
         json_open_object(json, NULL);
         json_side(json, "old", change->before, true);
         json_side(json, "new", change->after, true);
-        json_row_source(json, change->after ? &self->after : &self->before,
-                        change->after ? change->after : change->before,
+        json_row_source(json, change->after ? &self->after : &self->before, latest_row(change),
                         (mpd_grouping)self->settings->table.grouping);
         json_close_object(json);
     }

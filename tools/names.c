@@ -76,7 +76,7 @@ static bool run_cxx_demangler(const char *name, int options) {
 static bool demangle_head(const char *name) {
     static char head[MAX_MANGLED_SIZE + 1];
     size_t size = strlen(name);
-    memcpy(head, name, size);
+    memcpy(head, name, size + 1);
     while (size-- > 0) {
         if (name[size] != 'I')
             continue;

@@ -1,5 +1,6 @@
 #include "provenance.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char *const runtime_folders[] = {"/include/c++/",  "/lib/gcc/", "/lib/clang/",
@@ -36,8 +37,8 @@ static uint32_t provenance_of_name(const char *name, bool has_file) {
                    : 0;
     /* Step over the marks of nested and local names, and over qualifiers. */
     const char *scope = name + 2 + strspn(name + 2, "ZNKVROL");
-    /* A program may have its own "core", so of these only std:: overrules a file. */
-    if (starts_with_any(scope, runtime_scopes) && (!has_file || scope[0] == 'S'))
+    /* A program may have its own "core", so spelled-out scopes do not overrule a file. */
+    if (starts_with_any(scope, runtime_scopes) && (!has_file || !isdigit((unsigned char)*scope)))
         return MPD_MARK_RUNTIME;
     return starts_with_any(scope, library_scopes) ? MPD_MARK_LIBRARY : 0;
 }

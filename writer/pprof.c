@@ -182,7 +182,9 @@ static mpd_status write_location(pprof_writer *self, size_t row) {
 static mpd_status write_function(pprof_writer *self, uint32_t row) {
     const mpd_function *function = &self->tables->functions.items[row].about;
     uint32_t name = mpd_export_name(self->exporter, row);
-    uint32_t linkage_name = mpd_export_string(self->exporter, function->name ? function->name : "");
+    /* pprof cuts down a name that equals its linkage name, which suits only mangled ones. */
+    bool is_mangled = function->name && function->name[0] == '_';
+    uint32_t linkage_name = mpd_export_string(self->exporter, is_mangled ? function->name : "");
     uint32_t file = mpd_export_string(self->exporter, function->file ? function->file : "");
     MPD_TRY_ALLOC(name != MPD_NONE && linkage_name != MPD_NONE && file != MPD_NONE, self->err);
     put_number(&self->message, FUNCTION_ID, (uint64_t)row + 1);

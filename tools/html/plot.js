@@ -162,7 +162,8 @@ class ThresholdPlot {
     }
     this.add('line', {class: 'threshold', x1: x, x2: x, y1: top, y2: bottom});
     this.add('line', {class: 'threshold', x1: left, x2: right, y1: y, y2: y});
-    this.add('text', {class: 'region-label', x: right - 2, y: y + 12, 'text-anchor': 'end'}, 'cold');
+    this.add('text', {class: 'region-label', x: right - 2, y: y + 12, 'text-anchor': 'end'},
+      'cold');
     this.showThresholds();
   }
 

@@ -1,0 +1,87 @@
+"""mpdata diff."""
+import pytest
+
+from sketches import cold, context, sketch
+from support import mpdata, mpdata_json
+
+KINDS = "changed_class", "appeared", "vanished", "changed_bytes"
+
+
+@pytest.fixture
+def pair(tmp_path):
+    """The cold shares go from 50/25/25/0 to 50/0/0/50."""
+    old = sketch(tmp_path / "old.yaml", cold("kept main", 200), cold("woke main", 100),
+                 cold("gone main", 100), context("grew main", 10), context("shrank main", 900),
+                 context("same main", 5))
+    new = sketch(tmp_path / "new.yaml", cold("kept main", 300), context("woke main", 100),
+                 cold("born main", 300), context("grew main", 20), context("shrank main", 100),
+                 context("same main", 5))
+    return old, new
+
+
+def diff(*arguments):
+    return mpdata_json("diff", *arguments)
+
+
+def names(report):
+    return [[row["site"]["function"] for row in report[kind]["rows"]] for kind in KINDS]
+
+
+def test_changes_come_by_kind_and_size(pair):
+    report = diff(*pair)
+    assert names(report) == [["woke"], ["born"], ["gone"], ["shrank", "kept", "grew"]]
+    assert (report["cold_overlap_percent"], report["unchanged_count"]) == (50, 1)
+    woke, = report["changed_class"]["rows"]
+    assert (woke["old"]["class"], woke["new"]["class"]) == ("cold", "warm")
+    assert report["appeared"]["rows"][0]["old"] is None
+
+
+def test_a_class_filter_applies_to_either_side(pair):
+    assert names(diff(*pair, "--cold")) == [["woke"], ["born"], ["gone"], ["kept"]]
+
+
+def test_text_and_alias(pair):
+    text = " ".join(mpdata("overlap", *pair, "-n", "1").stdout.split())
+    assert text.startswith("Cold overlap: 50.0%")
+    assert "Cold bytes 400 B 600 B +200 B" in text
+    assert "100 B 100 B 0 cold -> warm woke" in text
+    assert "3 contexts, the largest 1 listed" in text and "-800 B" in text and "grew" not in text
+
+
+def test_the_gate(pair, tmp_path):
+    mpdata("diff", *pair, "--min-overlap=50")
+    mpdata("diff", pair[0], pair[0], "--min-overlap=100")
+    result = mpdata("diff", *pair, "--min-overlap=50.1", "-o", tmp_path / "out", status=3)
+    assert "50.0% is below" in result.stderr and "woke" in (tmp_path / "out").read_text()
+
+
+@pytest.mark.parametrize("old, new, options, percent", [
+    ([cold("a", 1), cold("b", 2)], [cold("a", 7), cold("b", 14)], [], 100),
+    ([cold("a* main", 1), cold("a main", 2)], [cold("a main", 3)], [], 100),
+    ([cold("a+1 main", 1)], [cold("a+2 main", 1)], [], 0),
+    ([cold("a+1 main", 1)], [cold("a+2 main", 1)], ["--group=functions"], 100),
+    ([context("a", 1)], [context("b", 1)], [], 100),
+    ([cold("a", 1)], [], [], 0),
+    ([cold("a", 2**64 - 1), cold("b", 2**64 - 1)], [cold("a", 2**63), cold("b", 2**63)], [], 100),
+], ids=["longer run", "inlining", "moved line", "by function", "nothing cold", "empty", "huge"])
+def test_overlap(tmp_path, old, new, options, percent):
+    paths = sketch(tmp_path / "old.yaml", *old), sketch(tmp_path / "new.yaml", *new)
+    assert diff(*paths, *options)["cold_overlap_percent"] == percent
+
+
+def test_names_of_one_side_serve_both(pair, tmp_path):
+    mpdata("merge", pair[1], "-o", tmp_path / "new.memprofdata")
+    assert names(diff(pair[0], tmp_path / "new.memprofdata"))[0] == ["woke"]
+
+
+def test_different_thresholds_draw_a_warning(pair, tmp_path):
+    strict = tmp_path / "strict.mpd"
+    mpdata("merge", pair[0], "-o", strict, "--ave-lifetime-cold-threshold=999")
+    assert "different thresholds" in mpdata("diff", pair[0], strict).stderr
+    agreed = mpdata("diff", pair[0], strict, "--ave-lifetime-cold-threshold=5", "--min-overlap=100")
+    assert agreed.stderr == ""
+
+
+def test_bad_usage(pair):
+    for arguments in [pair[0]], ["-", "-"], [*pair, "--min-overlap=101"]:
+        assert mpdata("diff", *arguments, status=2).stdout == ""
