@@ -79,9 +79,15 @@ class ContextTable {
     const stackRow = element('tr', '', stack);
     stack.colSpan = this.headings.length;
     details.addEventListener('toggle', () => {
-      if (!stack.firstChild) stack.append(this.stackList(frames, siteDepth));
-      if (details.open) row.after(stackRow);
-      else stackRow.remove();
+      if (!details.open) {
+        stackRow.remove();
+        return;
+      }
+      const list = this.stackList(frames, siteDepth);
+      stack.replaceChildren(list);
+      row.after(stackRow);
+      const siteItem = list.querySelector('.site');
+      if (siteItem) list.scrollTop = siteItem.offsetTop - list.clientHeight / 2;
     });
     row.dataset.bytes = profile.bytes[context];
     return row;
