@@ -13,6 +13,12 @@
 size_t mpd_canonical_name_size(const char *name, size_t size);
 size_t mpd_canonical_symbol_size(const char *symbol);
 
+/* No linkage name does, so in YAML such text is a GUID, or one that a script has mangled. */
+static inline bool mpd_starts_like_number(const char *text) {
+    text += *text == '-' || *text == '+';
+    return *text >= '0' && *text <= '9';
+}
+
 uint64_t mpd_guid_of_bytes(const char *name, size_t size);
 
 /* Adds one frame to a context id in the making. */

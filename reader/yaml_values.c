@@ -1,6 +1,6 @@
 #include "reader/yaml_values.h"
 
-#include "format/limits.h"
+#include "format/ids.h"
 
 #include <mpdata/text.h>
 
@@ -249,18 +249,12 @@ mpd_status mpd_yaml_text(mpd_yaml *yaml, const char *key, const char **out) {
     return MPD_OK;
 }
 
-/* No linkage name starts like this, and a number that a script has mangled must not pass as one. */
-static bool starts_like_number(const char *text) {
-    text += *text == '-' || *text == '+';
-    return *text >= '0' && *text <= '9';
-}
-
 mpd_status mpd_yaml_function(mpd_yaml *yaml, const char *key, uint64_t *guid, const char **name) {
     *name = NULL;
     if (parse_number(&yaml->event, 10, guid) == NUMBER)
         return MPD_OK;
     if (yaml->event.type != YAML_SCALAR_EVENT || yaml->event.size == 0 ||
-        starts_like_number(yaml->event.text))
+        mpd_starts_like_number(yaml->event.text))
         return unexpected(yaml, key, "a function's name, or a 64-bit GUID in hex or decimal");
     return mpd_yaml_text(yaml, key, name);
 }

@@ -13,6 +13,8 @@ function(add_unit_test name)
 endfunction()
 
 add_unit_test(ids)
+add_unit_test(merge)
+add_unit_test(summary)
 add_unit_test(options)
 add_unit_test(match_inline unit/match_support.c)
 add_unit_test(match_module unit/match_support.c)

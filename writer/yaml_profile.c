@@ -28,7 +28,7 @@ void mpd_put_summary_comment(mpd_buffer *out, const mpd_summary *summary) {
 
 static bool reads_back_as_name(const mpd_function *about) {
     const char *name = about->name;
-    if (!name || !*name || strchr("0123456789+-", *name) || mpd_guid(name) != about->guid)
+    if (!name || !*name || mpd_starts_like_number(name) || mpd_guid(name) != about->guid)
         return false;
     int32_t character;
     while ((character = mpd_next_character(&name)) > 0)
