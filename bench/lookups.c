@@ -61,7 +61,7 @@ static void *work(void *user) {
     do {
         for (size_t i = 0; i < self->guid_count; i++)
             lookups += look_up(self->profile, self->guids[i]);
-    } while (now() - start < SECONDS);
+    } while (now() - start < (double)SECONDS);
     self->rate = (double)lookups / (now() - start);
     return NULL;
 }

@@ -55,8 +55,8 @@ static bool add_context(void *user, const mpd_entry *entry) {
     fields[MPD_SUMMARY_CONTEXTS]++;
     fields[MPD_SUMMARY_COLD_CONTEXTS] += class == MPD_COLD;
     fields[MPD_SUMMARY_HOT_CONTEXTS] += class == MPD_HOT;
-    raise_to(&fields[MPD_SUMMARY_MAX_COLD_BYTES + class], values[MPD_TOTAL_SIZE]);
-    add_to(&fields[MPD_SUMMARY_COLD_BYTES + class], values[MPD_TOTAL_SIZE]);
+    raise_to(&fields[MPD_SUMMARY_MAX_COLD_BYTES + (int)class], values[MPD_TOTAL_SIZE]);
+    add_to(&fields[MPD_SUMMARY_COLD_BYTES + (int)class], values[MPD_TOTAL_SIZE]);
     add_to(&fields[MPD_SUMMARY_TOTAL_BYTES], values[MPD_TOTAL_SIZE]);
     add_to(&fields[MPD_SUMMARY_ALLOCATIONS], values[MPD_ALLOC_COUNT]);
     if (values[MPD_ALLOC_COUNT])

@@ -8,8 +8,10 @@
 #include <string.h>
 
 static const char *const cause_labels[] = {
-    [MPD_LOSS_STALE] = "stale location",        [MPD_LOSS_NOT_NEW] = "not an operator new call",
-    [MPD_LOSS_SHADOWED] = "pruned or shadowed", [MPD_LOSS_ABSENT] = "function not in these modules",
+    [MPD_LOSS_STALE] = "stale location",
+    [MPD_LOSS_NOT_NEW] = "not an operator new call",
+    [MPD_LOSS_SHADOWED] = "pruned or shadowed",
+    [MPD_LOSS_ABSENT] = "function not in these modules",
     [MPD_LOSS_INLINED] = "inlining",
     [MPD_LOSS_NO_LINE] = "no line in the profile",
 };

@@ -145,11 +145,11 @@ static void print_classes(const showing *self) {
     uint64_t largest = 0;
     fprintf(self->out, "\n  %-6s %12s %12s %8s %17s\n", "", "contexts", "bytes", "share",
             "largest context");
-    for (mpd_class class = MPD_COLD; class <= (self->thresholds.use_hot_hints ? MPD_HOT : MPD_WARM);
-         class ++) {
-        uint64_t largest_here = fields[MPD_SUMMARY_MAX_COLD_BYTES + class];
-        print_class_row(self->out, mpd_class_name(class), contexts[class],
-                        fields[MPD_SUMMARY_COLD_BYTES + class], total, largest_here);
+    for (mpd_class which = MPD_COLD; which <= (self->thresholds.use_hot_hints ? MPD_HOT : MPD_WARM);
+         which++) {
+        uint64_t largest_here = fields[MPD_SUMMARY_MAX_COLD_BYTES + (int)which];
+        print_class_row(self->out, mpd_class_name(which), contexts[which],
+                        fields[MPD_SUMMARY_COLD_BYTES + (int)which], total, largest_here);
         largest = largest_here > largest ? largest_here : largest;
     }
     print_class_row(self->out, "total", all, total, total, largest);

@@ -69,7 +69,7 @@ typedef struct mpd_function {
     /* Where it is defined. NULL if unknown. Empty if several files define functions of this name,
      * as static ones may: they share one GUID, so profiles cannot tell them apart. */
     const char *file;
-    uint32_t line;    /* the line that its line offsets count from, if there is a file */
+    uint32_t line; /* the line that its line offsets count from, if there is a file */
 } mpd_function;
 
 typedef enum mpd_access_kind {

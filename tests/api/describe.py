@@ -47,7 +47,7 @@ def statements(node: dict[str, Any]) -> Iterator[str]:
 def declarations() -> str:
     tree = json.loads(clang(PRELUDE, "-fsyntax-only", "-Xclang", "-ast-dump=json"))
     ours = [node for node in tree["inner"] if node.get("name", "").startswith("mpd_")]
-    ours.sort(key=lambda node: node["name"])
+    ours.sort(key=lambda node: str(node["name"]))
     body = "".join(statement for node in ours for statement in statements(node))
     with tempfile.TemporaryDirectory() as directory:
         program = f"{directory}/describe"

@@ -72,7 +72,6 @@ static void fill_sections(mpd_buffer *sections, span rest) {
     free(list.items);
 }
 
-
 static void assemble(mpd_buffer *file, span input) {
     mpd_buffer sections[MPD_SECTION_KINDS] = {0};
     fill_sections(sections, input);
