@@ -159,7 +159,7 @@ static mpd_status align_module(module_salvage *self, const mpd_module *module,
     }
     sort_anchors(&self->anchors);
     const mpd_anchor *anchors = self->anchors.items;
-    for (size_t first = 0, end = 1; end <= self->anchors.count; end++) {
+    for (size_t first = 0, end = 1; anchors && end <= self->anchors.count; end++) {
         if (end < self->anchors.count && anchors[end].function == anchors[first].function)
             continue;
         MPD_TRY(align_function(self, anchors + first, end - first, err));

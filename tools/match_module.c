@@ -117,7 +117,7 @@ static int run_helper(const module_job *job) {
                     ", which is not installed with this mpdata; install the mpdata-ir package, "
                     "build mpdata again with llvm-22-dev, or give a YAML call-site list",
                     job->name);
-    pid_t child;
+    pid_t child = 0;
     int outcome;
     errno = spawn_helper(job, helper, &child);
     if (errno || waitpid(child, &outcome, 0) < 0)

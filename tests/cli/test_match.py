@@ -110,7 +110,7 @@ def test_the_deepest_stacks_need_no_deep_c_stack():
         return ("- Callstack: [*a" + ",*a" * (depth - 2) + f",*{last}]\n"
                 f"  MemInfoBlock: {{AllocCount: 1, TotalSize: 1, TotalLifetime: {lifetime}}}\n")
 
-    frames = ",".join(f"&{name} {{Function: {name}, LineOffset: 1, Column: 1, IsInlineFrame: false}}"
+    frames = ",".join(f"&{name} {json.dumps({**frame(name), 'IsInlineFrame': False})}"
                       for name in "axy")
     sites = (site("x", 300000) + site("y", 1)).replace("\n", "\n  ")
     Path("deep.yaml").write_text("HeapProfileRecords:\n- GUID: a\n"
