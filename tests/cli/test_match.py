@@ -103,6 +103,7 @@ def test_a_profile_without_contexts_matches_nothing():
     mpdata(*match, "--min-matched=1", status=3)
 
 
+@pytest.mark.unsanitized
 def test_the_deepest_stacks_need_no_deep_c_stack():
     depth = 1 << 20
 

@@ -143,9 +143,10 @@ def test_without_the_helper_ir_says_what_to_install(program, tmp_path):
     assert "llvm-22-dev" in run(alone, "match", program.mpd, program.ir, status=1).stderr
 
 
+@pytest.mark.unsanitized
 def test_a_moved_installation_finds_its_helper(program, tmp_path):
     need_ir_tools()
-    run("cmake", "--install", BUILD / "tools", "--prefix", tmp_path / "first")
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     (tmp_path / "first").rename("moved")
     Path("link").symlink_to("moved/bin/mpdata")
     assert "reserveSpare" in run(tmp_path / "link", "match", program.mpd, program.ir).stdout
