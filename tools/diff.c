@@ -104,7 +104,6 @@ static void print_change(row_printer *printer, const comparison *self, const mpd
         line_put(line, class_style(before->main_class), mpd_class_name(before->main_class));
         line_put(line, STYLE_PLAIN, " -> ");
     }
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a change has at least one side */
     line_put(line, class_style(latest->main_class), mpd_class_name(latest->main_class));
     line_format(line, STYLE_PLAIN, "%*s", (int)(end - line->column), "");
     print_row_source(printer, after ? &self->after : &self->before, latest);
