@@ -13,7 +13,11 @@ install(FILES cmake/mpdata-config.cmake ${PROJECT_BINARY_DIR}/mpdata-config-vers
 
 # Libs.private, because Requires.private would make users of the shared library install the
 # development files of our dependencies.
-list(JOIN MPDATA_DEPS_STATIC_LDFLAGS " " static_flags)
+set(static_flags ${MPDATA_DEPS_STATIC_LDFLAGS} -pthread)
+foreach(directory ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+  list(REMOVE_ITEM static_flags -L${directory})
+endforeach()
+list(JOIN static_flags " " static_flags)
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig "${CMAKE_INSTALL_PREFIX}")
 string(REGEX REPLACE "/$" "" pc_to_prefix ${pc_to_prefix})
 file(RELATIVE_PATH prefix_to_includedir "${CMAKE_INSTALL_PREFIX}" ${CMAKE_INSTALL_FULL_INCLUDEDIR})

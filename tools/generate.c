@@ -60,7 +60,7 @@ static void print_man_page(void) {
     print_man_group(&general_options);
     fputs(".SH COMMANDS\n", stdout);
     for (const command *const *each = all_commands; *each; each++) {
-        printf(".SS mpdata %s\n", (*each)->name);
+        printf(".SS %s\n.B mpdata %s\n[OPTION]...\n", (*each)->name, (*each)->name);
         print_roff((*each)->operands, "");
         fputs(".PP\n", stdout);
         print_roff((*each)->details, "\n.PP\n\\&");

@@ -64,7 +64,7 @@ def test_the_man_page_renders_every_command_and_option():
     page = mpdata("generate", "man").stdout
     done = run("groff", "-man", "-ww", "-Tutf8", "-P-cbou", input=page)
     assert not done.stderr
-    commands = re.findall(r"(?m)^   mpdata (\w+)$", done.stdout)
+    commands = re.findall(r"(?m)^   (\w+)$", done.stdout)
     assert {"merge", "show", "match", "top", "diff", "export", "verify"} <= set(commands)
     for command in commands:
         options = re.findall(r"(?m)^ +(?:-\w, )?(--[\w-]+)", mpdata(command, "--help").stdout)
