@@ -23,10 +23,12 @@ static void untab_indentation(mpd_yaml *yaml, unsigned char *text, size_t size) 
         start -= start > 0;
     }
     for (size_t i = start; i < size; i++) {
-        if (text[i] == '\t' && yaml->in_indentation)
+        if (text[i] == '\t' && yaml->in_indentation) {
             text[i] = ' ';
-        else if (text[i] != ' ')
+            yaml->has_tab_indentation = true;
+        } else if (text[i] != ' ') {
             yaml->in_indentation = text[i] == '\n' || text[i] == '\r';
+        }
     }
 }
 
@@ -76,9 +78,10 @@ static mpd_status parser_failed(mpd_yaml *yaml) {
             parser->problem_offset, parser->problem);
     yaml->event.line = parser->problem_mark.line + 1;
     yaml->event.column = parser->problem_mark.column + 1;
-    return mpd_yaml_fail(
-        yaml, MPD_E_CORRUPT, "not valid YAML: %s%s%s; check the indentation, brackets and quotes",
-        parser->problem, parser->context ? " " : "", parser->context ? parser->context : "");
+    return mpd_yaml_fail(yaml, MPD_E_CORRUPT, "not valid YAML: %s%s%s; %s", parser->problem,
+                         parser->context ? " " : "", parser->context ? parser->context : "",
+                         yaml->has_tab_indentation ? "indent with spaces, not tabs"
+                                                   : "check the indentation, brackets and quotes");
 }
 
 static int nesting_step(yaml_event_type_t type) {

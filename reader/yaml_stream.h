@@ -36,7 +36,7 @@ typedef struct mpd_yaml {
     mpd_source *source;
     mpd_status read_status;
     size_t bytes_since_event;
-    bool in_indentation;
+    bool in_indentation, has_tab_indentation;
     yaml_parser_t parser;
     yaml_event_t parsed;
     size_t depth;

@@ -93,6 +93,7 @@ def test_a_function_inlined_into_itself_is_filed_twice(copies, contexts):
     (profile(frame="*nowhere"), "*nowhere"),
     ("HeapProfileRecords: &loop [*loop]", "*loop"),
     (profile()[:-3], "not valid YAML"),
+    (EXAMPLE.read_text().replace("\n    ", "\n\t"), "spaces, not tabs"),
     ("---\n# only a comment\n", "without any data"),
     ('"\\e[31m": 1', "unknown key '\\x1b[31m'"),
 ])
