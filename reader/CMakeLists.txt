@@ -13,6 +13,7 @@ target_sources(mpdata_objects PRIVATE
   raw_profile.c
   source.c
   symbolize/binary.c
+  symbolize/discarded_lines.c
   symbolize/elf_file.c
   symbolize/search.c
   symbolize/symbolizer.c

@@ -293,7 +293,11 @@ static mpd_status read_document(void *user) {
     static const mpd_yaml_shape shape =
         MPD_YAML_SHAPE("a YAML heap profile", document_keys, 0, read_document_value);
     yaml_reader *self = user;
-    return mpd_yaml_mapping(&self->yaml, &shape, self);
+    MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
+    /* Each document has filings of its own, as if it were a file. */
+    MPD_TRY_ALLOC(mpd_filing_log_apply(&self->log, self->builder), self->err);
+    mpd_filing_log_free(&self->log);
+    return MPD_OK;
 }
 
 mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err) {
@@ -305,8 +309,6 @@ mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err) {
     mpd_status status = mpd_yaml_open(&self.yaml, reading->source, err);
     if (status == MPD_OK)
         status = mpd_yaml_documents(&self.yaml, read_document, &self);
-    if (status == MPD_OK && !mpd_filing_log_apply(&self.log, self.builder))
-        status = mpd_out_of_memory(err);
     mpd_yaml_close(&self.yaml);
     mpd_filing_log_free(&self.log);
     mpd_intern_free(&self.names);

@@ -164,6 +164,16 @@ static mpd_status unpack_sections(Elf *elf, const char *path, mpd_unpacked_secti
     return MPD_OK;
 }
 
+static Elf_Data *find_line_tables(Elf *elf) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name = section_name(elf, section, &header);
+        if (name && strcmp(name, ".debug_line") == 0)
+            return elf_getdata(section, NULL);
+    }
+    return NULL;
+}
+
 /* libdw's handler takes no argument. This is set only for the length of one mpd_dwarf_guard. */
 static _Thread_local jmp_buf *way_out;
 
@@ -195,6 +205,7 @@ mpd_status mpd_dwarf_open(mpd_dwarf_handle *handle, const char *path,
     if (status == MPD_OK)
         status = unpack_sections(handle->elf, path, unpacked, err);
     if (status == MPD_OK) {
+        handle->line_tables = find_line_tables(handle->elf);
         handle->dwarf = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL);
         if (!handle->dwarf || elf_cntl(handle->elf, ELF_C_FDREAD) != 0)
             status = mpd_dwarf_failure(path, 0, err);

@@ -41,6 +41,7 @@ typedef struct mpd_unpacked_sections {
 typedef struct mpd_dwarf_handle {
     Elf *elf;
     Dwarf *dwarf;
+    Elf_Data *line_tables; /* a private copy that may be changed; NULL if there are none */
 } mpd_dwarf_handle;
 
 /* Close the handle whether or not this succeeds. */

@@ -64,7 +64,8 @@ mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_unit *unit, mpd_symbol 
 /* Adds every function that the unit defines or inlines to `reader->functions`. */
 mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_unit *unit);
 
-/* For the two files behind this header. */
+/* For the files behind this header. */
+void mpd_move_discarded_lines(const mpd_dwarf_handle *handle, Dwarf_Die *unit);
 mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_unit *unit, bool fully);
 mpd_status mpd_describe_function(mpd_unit_reader *reader, Dwarf_Die *die, const mpd_function **out);
 

@@ -88,6 +88,7 @@ static mpd_status open_unit(mpd_unit_reader *reader, mpd_unit *unit) {
     if (!unit->root.addr)
         return split_unit_is_missing(reader, &unit->skeleton);
     mpd_dwarf_catch_out_of_memory(dwarf_cu_getdwarf(unit->root.cu));
+    mpd_move_discarded_lines(&reader->handle, &unit->skeleton);
     return MPD_OK;
 }
 

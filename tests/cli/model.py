@@ -37,7 +37,7 @@ def times_filed(function, stack):
 
 def add_record(model, function, alloc_sites, call_sites):
     contexts, calls = model.setdefault(function, ({}, {}))
-    listed = collections.Counter((stack, tuple(counters.items())) for stack, counters in alloc_sites)
+    listed = collections.Counter((stack, tuple(block.items())) for stack, block in alloc_sites)
     for (stack, counters), count in listed.items():
         for _ in range(0, count, times_filed(function, stack)):
             add_counters(contexts.setdefault(stack, {}), dict(counters))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from model import from_yaml, guid, only_counters, our_yaml, peer_yaml
-from support import PROFDATA, Profiled, merged, mpdata, mpdata_json, run, summary
+from support import FRAME_FLAGS, PROFDATA, Profiled, merged, mpdata, mpdata_json, run, summary
 
 COLD_BYTES = 1376256
 
@@ -17,7 +17,8 @@ COLD_BYTES = 1376256
     "-g -gsplit-dwarf",
     "-g -gsplit-dwarf -gdwarf-4",
     "-g -flto=thin -fuse-ld=lld-22",
-    "-g -ffunction-sections -Wl,--gc-sections -fdebug-types-section -funique-internal-linkage-names",
+    "-g -ffunction-sections -Wl,--gc-sections -fdebug-types-section",
+    "-g -funique-internal-linkage-names",
 ])
 def test_debug_info_reads_as_the_peer_reads_it(flags, tmp_path):
     built = Profiled(tmp_path, debug=flags.split())
@@ -43,6 +44,21 @@ def test_contexts_run_from_the_library_into_the_program(dso):
 
 def build_id(path):
     return run("readelf", "-n", path).stdout.split("Build ID: ")[1].split()[0]
+
+
+@pytest.mark.parametrize("flags", ["-fuse-ld=lld-22 -gdwarf-5", "-fuse-ld=bfd -gdwarf-4 -gz=zlib"])
+def test_lines_of_discarded_code_do_not_cover_a_librarys_low_addresses(flags, tmp_path):
+    Path("library.cpp").write_text(
+        "volatile int sink;\n"
+        '__attribute__((visibility("hidden"))) void discarded() {\n' + "sink = 1;\n" * 2000 + "}\n"
+        "char *make() {\n\n  return new char[8];\n}\n")
+    Path("main.cpp").write_text("char *make();\nint main() { return !make(); }\n")
+    library = tmp_path / "library.so"
+    run("clang++-22", *FRAME_FLAGS, "-g", *flags.split(), "-fPIC", "-shared", "-ffunction-sections",
+        "-Wl,--gc-sections,--build-id", "library.cpp", "-o", library)
+    built = Profiled(tmp_path, library, source="main.cpp")
+    stack, = stacks(*built.input, "--profiled-binary", library)
+    assert stack[0] == (guid("_Z4makev"), 2, 10, False)
 
 
 def test_modules_without_a_binary_and_dropped_contexts_are_reported(dso):

@@ -24,7 +24,8 @@ def test_a_reader_written_from_the_spec_agrees(small):
     inputs = [small.mpd, DATA / "everything.yaml", "many.yaml"]
     Path("all.mpd").write_bytes(merged(*inputs))
     file = File(Path("all.mpd").read_bytes())
-    assert file.records == from_yaml(our_yaml(small.mpd), *(Path(p).read_text() for p in inputs[1:]))
+    texts = [Path(path).read_text() for path in inputs[1:]]
+    assert file.records == from_yaml(our_yaml(small.mpd), *texts)
     assert file.summary[:12] == list(summary("all.mpd").values())[:12]
     assert file.context_count == 58 + 3 + 3000 == len(file.entries) - 1
     assert file.functions[guid("_Z10makeBufferm")][::2] == ("_Z10makeBufferm", 29)
@@ -56,7 +57,8 @@ def test_more_summary_fields_are_skipped():
 @pytest.mark.parametrize("count", [0, 3, 6, 13])
 def test_fewer_summary_fields_are_absent(count):
     path = with_summary(count)
-    assert list(summary(path).values()) == [*summary(EXAMPLE).values()][:count] + [None] * (16 - count)
+    known = list(summary(EXAMPLE).values())[:count]
+    assert list(summary(path).values()) == known + [None] * (16 - count)
     assert mpdata("show", "--summary", path).stdout.count(": absent") == 16 - count
     assert merged(path) == merged(EXAMPLE)
     assert mpdata("show", path).stdout.splitlines()[1:] == mpdata(

@@ -107,7 +107,7 @@ def test_the_outputs_format(arguments, start):
 
 def test_random_hotness_follows_its_seed(small):
     def shuffled(seed):
-        return merged(small.mpd, "--memprof-random-hotness", f"--memprof-random-hotness-seed={seed}")
+        return merged(small.mpd, "--memprof-random-hotness", "--memprof-random-hotness-seed", seed)
 
     assert shuffled(1) == shuffled(1) != shuffled(2)
     Path("out").write_bytes(shuffled(1))

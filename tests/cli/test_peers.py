@@ -65,8 +65,8 @@ def test_each_clang_hints_from_a_file_written_for_it(clang, raw_version, tmp_pat
 
     mpdata("merge", *built.input, "--for-clang", clang, "-o", "ours")
     flag = "-fprofile-use" if clang == 16 else "-fmemory-profile-use"
-    ours, theirs = (run(f"clang++-{clang}", *FRAME_FLAGS, *DEBUG_FLAGS, f"{flag}={name}", "-w", "-S",
-                        "-emit-llvm", "-o", "-", SMALL).stdout for name in ("ours", "theirs"))
+    ours, theirs = (run(f"clang++-{clang}", *FRAME_FLAGS, *DEBUG_FLAGS, f"{flag}={name}", "-w",
+                        "-S", "-emit-llvm", "-o-", SMALL).stdout for name in ("ours", "theirs"))
     assert '"memprof"="cold"' in ours and '!"cold"' in ours
     assert ours.count('"cold"') == theirs.count('"cold"')
 
@@ -116,7 +116,7 @@ def test_an_llvm_summary_with_further_fields():
     mpdata("merge", EXAMPLE, "-o", "plain.memprofdata")
     data = bytearray(Path("plain.memprofdata").read_bytes())
     start = int.from_bytes(data[40:48], "little") + 40
-    # Two more fields take the place of two of the schema's; a record table of none follows suit.
+    # Two more fields take the room of two of the schema's, which a file without records can spare.
     mpdata("merge", "-", "-o", "empty.memprofdata", input="{}")
     empty = bytearray(Path("empty.memprofdata").read_bytes())
     empty[start:start + 4] = (8).to_bytes(4, "little")
@@ -139,7 +139,8 @@ def test_older_versions_warn_of_what_they_cannot_hold():
 @pytest.fixture(scope="module")
 def pgo(tmp_path_factory):
     directory = tmp_path_factory.mktemp("pgo")
-    run("clang++-22", "-O2", "-fprofile-generate", "-Wl,--build-id", SMALL, "-o", directory / "prog")
+    run("clang++-22", "-O2", "-fprofile-generate", "-Wl,--build-id", SMALL,
+        "-o", directory / "prog")
     run(directory / "prog", env={"LLVM_PROFILE_FILE": str(directory / "pgo.profraw")})
     run(PROFDATA, "merge", directory / "pgo.profraw", "-o", directory / "pgo.profdata")
     return directory / "pgo.profdata"
@@ -172,9 +173,9 @@ def test_other_profiles_are_named(pgo):
     run(PROFDATA, "merge", "--text", pgo, "-o", "pgo.txt")
     run(PROFDATA, "merge", "--sample", "--binary", "sample.txt", "-o", "sample.bin")
     run(PROFDATA, "merge", "--sample", "--extbinary", "sample.txt", "-o", "sample.ext")
-    for path, what in [(pgo.with_suffix(".profraw"), "raw PGO or coverage"), ("pgo.txt", "text PGO"),
-                       ("sample.txt", "text sample"), ("sample.bin", "binary sample"),
-                       ("sample.ext", "binary sample")]:
+    for path, what in [(pgo.with_suffix(".profraw"), "raw PGO or coverage"),
+                       ("pgo.txt", "text PGO"), ("sample.txt", "text sample"),
+                       ("sample.bin", "binary sample"), ("sample.ext", "binary sample")]:
         message = mpdata("merge", path, "-o", "x.profdata", status=1).stderr
         assert what in message and "llvm-profdata" in message
 

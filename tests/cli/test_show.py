@@ -25,8 +25,9 @@ def test_the_summary_starts_with_llvms_lines():
         "#   Cold bytes: 1376256"]
 
 
-@pytest.mark.parametrize("name", ["_Z12reserveSparem", "reserveSpare", "reserveSpare(unsigned long)",
-                                  guid("_Z12reserveSparem"), hex(guid("_Z12reserveSparem"))])
+@pytest.mark.parametrize("name", [
+    "_Z12reserveSparem", "reserveSpare", "reserveSpare(unsigned long)",
+    guid("_Z12reserveSparem"), hex(guid("_Z12reserveSparem"))])
 def test_a_function_by_any_of_its_names(small, name):
     text = mpdata("show", small.mpd, "--function", name).stdout
     assert "cold: 1048576 bytes in 1 allocation" in text and "small.cpp:36" in text
@@ -53,7 +54,7 @@ def test_nothing_cold_is_explained():
     assert "nothing is cold" in mpdata("show", "x.mpd").stderr
     said = mpdata("merge", EXAMPLE, "--lifetime-access-density-cold-threshold=0", "-o", "x").stderr
     assert "--memprof-lifetime-access-density-cold-threshold" in said
-    assert mpdata("merge", "-q", EXAMPLE, "--ave-lifetime-cold-threshold=301", "-o", "x").stderr == ""
+    assert not mpdata("merge", "-q", EXAMPLE, "--ave-lifetime-cold-threshold=301", "-o=x").stderr
 
 
 @pytest.mark.parametrize("arguments, message", [

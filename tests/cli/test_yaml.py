@@ -31,13 +31,13 @@ VARIANTS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "no markers": lambda text: text[4:-4],
     "comments first": lambda text: "# about\n\n%YAML 1.1\n" + text,
-    "tabs before comments": lambda text: text.replace("    AllocSites", "\t  # a\n\t\n    AllocSites"),
+    "tabs before comments": lambda text: text.replace("    Alloc", "\t  # a\n\t\n    Alloc"),
     "json": as_json,
     "sorted json with tabs": lambda text: as_json(text, sort_keys=True, indent="\t"),
     "documents": in_documents,
     "a guid twice": lambda text: re.sub(r"(  - GUID: \S+\n)(    AllocSites:\n)", r"\1\1\2", text),
     "older call sites": lambda text: text.replace("      - Frames:\n", "      -\n"),
-    "other spellings": lambda text: text.replace("false", "No").replace("Size: 4096", "Size: 0x1000")
+    "other spellings": lambda text: text.replace("false", "No").replace(" 4096", " 0x1000")
     .replace("AllocCount: 8", "AllocCount: 010").replace(" main,", " 'main.llvm.12',"),
 }
 
@@ -46,7 +46,8 @@ VARIANTS = {
 def test_variants_give_the_clean_files_bytes(name):
     variant = VARIANTS[name](EXAMPLE.read_text())
     assert variant != EXAMPLE.read_text()
-    assert merged(input=variant.encode() if isinstance(variant, str) else variant) == merged(EXAMPLE)
+    saved = variant.encode() if isinstance(variant, str) else variant
+    assert merged(input=saved) == merged(EXAMPLE)
 
 
 def test_decimal_guids():
@@ -75,8 +76,9 @@ def test_everything_comes_back_as_written():
 @pytest.mark.parametrize("copies, contexts", [(1, 1), (2, 1), (3, 2), (4, 2)])
 def test_a_function_inlined_into_itself_is_filed_twice(copies, contexts):
     once = profile(frame=f"{FRAME.replace('false', 'true')}, {FRAME}")
-    Path("in").write_text("---\n".join([once] * copies))
+    Path("in").write_text(once + once.split("AllocSites:\n")[1] * (copies - 1))
     assert summary("in")["total_bytes"] == 8 * contexts and summary("in")["contexts"] == 1
+    assert merged(input="---\n".join([Path("in").read_text()] * 2).encode()) == merged("in", "in")
 
 
 @pytest.mark.parametrize("text, message", [
