@@ -133,3 +133,13 @@ def test_version_4_histograms(tmp_path):
               for done in (mpdata("show", "--memory", *built.input),
                            run(PROFDATA, "show", "--memory", *built.input))]
     assert values[0] and values[0] == values[1]
+
+
+def test_static_functions_of_one_name_have_no_file(tmp_path):
+    for name, size in ("a", 8), ("b", 16):
+        Path(f"{name}.cpp").write_text(
+            f"__attribute__((noinline)) static char *make() {{ return new char[{size}]; }}\n"
+            f"char *volatile {name}_kept = make();\n" + "int main() {}\n" * (name == "a"))
+    built = Profiled(tmp_path, "b.cpp", source="a.cpp", debug=["-g"])
+    record, = mpdata_json("show", *built.input, "--function", "make")["records"]
+    assert (record["file"], record["line"], len(record["contexts"])) == ("", 0, 2)
