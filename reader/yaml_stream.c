@@ -7,7 +7,13 @@ enum {
     /* Aliases may stand for this many events, and this many more for each one that is written. */
     FREE_REPLAYS = 16 << 20,
     REPLAYS_PER_EVENT = 256,
-    BYTES_PER_REPLAY = 32
+    BYTES_PER_REPLAY = 32,
+    /* Anchors and merge keys may hold this much memory, and this much more per byte of the file. */
+    FREE_KEPT_BYTES = 128 << 20,
+    KEPT_PER_BYTE = 64,
+    MAX_TAG_DIRECTIVES = 64,
+    DEFAULT_TAG_DIRECTIVES = 2, /* which libyaml adds */
+    MAX_TAG_PREFIX_SIZE = 1024
 };
 
 void mpd_yaml_locate_error(const mpd_yaml *yaml) {
@@ -32,12 +38,33 @@ static void untab_indentation(mpd_yaml *yaml, unsigned char *text, size_t size) 
     }
 }
 
+/* libyaml compares each %TAG with all before it, and copies its prefix for each use. */
+static mpd_status check_directives(mpd_yaml *yaml) {
+    const yaml_tag_directive_t *first = yaml->parser.tag_directives.start;
+    for (const yaml_tag_directive_t *each = first; each != yaml->parser.tag_directives.top;
+         each++) {
+        if (each - first == MAX_TAG_DIRECTIVES + DEFAULT_TAG_DIRECTIVES ||
+            strlen((const char *)each->prefix) > MAX_TAG_PREFIX_SIZE)
+            return mpd_yaml_fail(yaml, MPD_E_LIMIT,
+                                 "%%TAG directives pass the limit of %d, of %d bytes each; remove "
+                                 "them, since tags are ignored",
+                                 MAX_TAG_DIRECTIVES, MAX_TAG_PREFIX_SIZE);
+    }
+    return MPD_OK;
+}
+
+/* The bounds on what libyaml does between two events, where reading is our only say. */
+static mpd_status check_progress(mpd_yaml *yaml) {
+    if (yaml->bytes_since_event > MAX_BYTES_PER_EVENT)
+        return mpd_yaml_fail(yaml, MPD_E_LIMIT,
+                             "the next value, comment or gap is longer than the limit of 16 MiB");
+    return check_directives(yaml);
+}
+
 static int read_more(void *user, unsigned char *out, size_t size, size_t *got) {
     mpd_yaml *yaml = user;
-    if (yaml->bytes_since_event > MAX_BYTES_PER_EVENT)
-        yaml->read_status = mpd_yaml_fail(
-            yaml, MPD_E_LIMIT, "the next value, comment or gap is longer than the limit of 16 MiB");
-    else
+    yaml->read_status = check_progress(yaml);
+    if (yaml->read_status == MPD_OK)
         yaml->read_status = mpd_source_read(yaml->source, out, size, got, yaml->err);
     if (yaml->read_status != MPD_OK)
         return 0;
@@ -109,7 +136,14 @@ static mpd_status record(mpd_yaml *yaml, mpd_yaml_tape *tape) {
     if (event.type == YAML_SCALAR_EVENT && yaml->replays.count == 0) {
         event.text = mpd_arena_copy(&yaml->texts, event.text, event.size);
         MPD_TRY_ALLOC(event.text, yaml->err);
+        yaml->kept_bytes += event.size + 1;
     }
+    yaml->kept_bytes += tape == &yaml->anchored ? sizeof event : 0;
+    if (yaml->kept_bytes > FREE_KEPT_BYTES + yaml->source->fetched * KEPT_PER_BYTE)
+        return mpd_yaml_fail(yaml, MPD_E_LIMIT,
+                             "anchors and '<<' keys hold more than the limit of 128 MiB plus %d "
+                             "times the file's size; if it is genuine, unpack it first",
+                             KEPT_PER_BYTE);
     MPD_TRY_ALLOC(mpd_vec_push(tape, event), yaml->err);
     return MPD_OK;
 }
@@ -166,6 +200,8 @@ static mpd_status parse_next(mpd_yaml *yaml) {
         event->is_plain = parsed->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     } else if (parsed->type == YAML_ALIAS_EVENT) {
         MPD_TRY(resolve_alias(yaml));
+    } else if (parsed->type == YAML_DOCUMENT_START_EVENT) {
+        MPD_TRY(check_directives(yaml));
     }
     const char *anchor = anchor_of(parsed);
     if (anchor)

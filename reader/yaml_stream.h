@@ -45,7 +45,7 @@ typedef struct mpd_yaml {
     mpd_intern anchor_names;
     MPD_VEC(mpd_yaml_anchor) anchors, open_anchors;
     MPD_VEC(mpd_yaml_replay) replays;
-    uint64_t parsed_count, replay_cost;
+    uint64_t parsed_count, replay_cost, kept_bytes;
     mpd_arena texts;
 } mpd_yaml;
 

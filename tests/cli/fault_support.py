@@ -1,0 +1,64 @@
+"""What the tests of faults and damage share."""
+import functools
+import os
+import resource
+import shutil
+from pathlib import Path
+
+import pytest
+from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, record, run
+
+FUZZ = ROOT / "tests" / "fuzz"
+OLD = b"the old output\n"
+
+# Sweeps that are slow try a sample, unless this is set.
+EXHAUSTIVE = bool(os.environ.get("MPDATA_EXHAUSTIVE"))
+
+
+def sample(numbers, most):
+    numbers = list(numbers)
+    return numbers if EXHAUSTIVE else numbers[::len(numbers) // most + 1]
+
+
+@pytest.fixture(scope="session", name="inputs")
+def inputs_fixture(tmp_path_factory):
+    """A directory with a small input of each kind. `prog` has the runtime in a shared library."""
+    directory = tmp_path_factory.mktemp("inputs")
+    for source in EXAMPLE, FUZZ / "features.yaml", FUZZ / "calls.yaml":
+        shutil.copy(source, directory)
+    runtime = run("clang++-22", "-print-file-name=libclang_rt.memprof-x86_64.so").stdout.strip()
+    run("clang++-22", *FRAME_FLAGS, *DEBUG_FLAGS, "-fmemory-profile", "-shared-libsan",
+        f"-Wl,--build-id,-rpath,{Path(runtime).parent}", FUZZ / "program.cpp", "-o", "prog",
+        cwd=directory)
+    record(directory / "prog", "run.memprofraw")
+    run("zstd", "-q", "features.yaml", cwd=directory)
+    for name, version in ("both.mpd", []), *(
+            (f"v{number}.memprofdata", [f"--memprof-version={number}"]) for number in (0, 2, 3, 4)):
+        mpdata("merge", "store.yaml", "features.yaml", *version, "-o", name, cwd=directory)
+    return directory
+
+
+def fresh_output():
+    """An absolute path that holds OLD, alone in its directory."""
+    output = Path("outputs", "out").absolute()
+    output.parent.mkdir(exist_ok=True)
+    output.write_bytes(OLD)
+    return output
+
+
+def content_of_only(output):
+    assert os.listdir(output.parent) == [output.name], "a temporary file was left"
+    return output.read_bytes()
+
+
+def capped():
+    """Options for `run`: a minute, and 1 GiB of address space unless a sanitizer needs more."""
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    return {"timeout": 60, "preexec_fn": None if is_sanitized() else cap}
+
+
+@functools.cache
+def is_sanitized():
+    return "MPDATA_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
