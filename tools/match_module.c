@@ -24,15 +24,21 @@ static int fail_errno(const module_job *job, const char *action) {
     return fail("%s: cannot %s: %s", job->name, action, strerror(errno));
 }
 
-static bool copy_all(int from, int to) {
+static int copy_all(const module_job *job, int from, int to) {
     char block[1 << 16];
     for (ssize_t size; (size = read(from, block, sizeof block)) != 0;) {
-        if (size < 0 || write(to, block, (size_t)size) != size)
-            return false;
+        if (size < 0)
+            return fail_errno(job, "read");
+        for (ssize_t done = 0, step; done < size; done += step) {
+            step = write(to, block + done, (size_t)(size - done));
+            if (step < 0)
+                return fail_errno(job, "keep a copy in memory");
+        }
     }
-    return lseek(to, 0, SEEK_SET) == 0;
+    return lseek(to, 0, SEEK_SET) == 0 ? EXIT_OK : fail_errno(job, "read");
 }
 
+/* A plain file is used as it is, since a limit on file sizes also applies to a copy. */
 static int fetch(module_job *job, const char *path) {
     for (size_t i = 0; i < COUNT_OF(job->files); i++) {
         job->files[i] = memfd_create("module", MFD_CLOEXEC);
@@ -42,7 +48,13 @@ static int fetch(module_job *job, const char *path) {
     int input = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (input < 0)
         return fail_errno(job, "open");
-    int status = copy_all(input, job->files[STDIN_FILENO]) ? EXIT_OK : fail_errno(job, "read");
+    struct stat about;
+    if (fstat(input, &about) == 0 && S_ISREG(about.st_mode) && lseek(input, 0, SEEK_CUR) == 0) {
+        close(job->files[STDIN_FILENO]);
+        job->files[STDIN_FILENO] = input;
+        return EXIT_OK;
+    }
+    int status = copy_all(job, input, job->files[STDIN_FILENO]);
     close(input);
     return status;
 }

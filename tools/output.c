@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGBUS};
+static const int fatal_signals[] = {SIGHUP,  SIGINT, SIGQUIT, SIGPIPE, SIGTERM,
+                                    SIGXCPU, SIGBUS, SIGSEGV, SIGABRT};
 
 /* Written only while those signals are blocked and no other thread runs. */
 static char temporary[PATH_MAX + 32];
@@ -22,7 +23,7 @@ static void catch_signals(void) {
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         struct sigaction before;
-        if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(fatal_signals[i], &action, NULL);
     }
 }
