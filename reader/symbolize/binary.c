@@ -3,6 +3,7 @@
 #include "format/parallel.h"
 #include "reader/symbolize/unit.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -102,7 +103,9 @@ static mpd_status list_units(void *user) {
                                    NULL)) == 0) {
         laned_unit found = {.unit = {.offset = offset + header_size, .size = next - offset}};
         Dwarf_Die die;
-        if (!dwarf_offdie(dwarf, found.unit.offset, &die) || dwarf_tag(&die) <= 0)
+        /* libdw goes on without a table that it could not allocate, and dwarf_tag would crash. */
+        if (!dwarf_offdie(dwarf, found.unit.offset, &die) || errno == ENOMEM ||
+            dwarf_tag(&die) <= 0)
             break;
         size_t ranges_before = binary->ranges.count;
         MPD_TRY(mpd_ranges_add(&binary->ranges, &die, (uint32_t)binary->units.count, binary->path,

@@ -2,6 +2,7 @@
 #include "reader/symbolize/unit.h"
 
 #include <dwarf.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -81,7 +82,7 @@ static mpd_status split_unit_is_missing(const mpd_unit_reader *reader, Dwarf_Die
 static mpd_status open_unit(mpd_unit_reader *reader, mpd_unit *unit) {
     uint8_t type = 0;
     Dwarf_Die split = {0};
-    if (!dwarf_offdie(reader->handle.dwarf, unit->offset, &unit->skeleton) ||
+    if (!dwarf_offdie(reader->handle.dwarf, unit->offset, &unit->skeleton) || errno == ENOMEM ||
         dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0)
         return mpd_dwarf_failure(reader->path, unit->offset, reader->err);
     unit->root = type == DW_UT_skeleton ? split : unit->skeleton;

@@ -1,0 +1,52 @@
+"""Damaged files of every kind, through the command line. Formats without checksums may still be
+valid after a change, so what is asked of them is an answer. tests/unit/test_damage.c has more on
+.mpd files."""
+import collections
+import random
+from pathlib import Path
+
+import pytest
+from fault_support import capped, inputs_fixture, sample  # noqa: F401
+from support import mpdata
+
+MERGE = "merge {} -o out.mpd"
+COMMANDS = {
+    "both.mpd": MERGE,
+    "v0.memprofdata": MERGE,
+    "v2.memprofdata": MERGE,
+    "v3.memprofdata": MERGE,
+    "v4.memprofdata": MERGE,
+    "features.yaml": MERGE,
+    "features.yaml.zst": MERGE,
+    "run.memprofraw": MERGE + " --profiled-binary {inputs}/prog",
+    "calls.yaml": "match {inputs}/both.mpd {} --memprof-salvage-stale-profile --inline",
+    "prog": "merge {inputs}/run.memprofraw --profiled-binary {} -o out.mpd",
+}
+
+
+def damaged_copies(data):
+    chance = random.Random(1)
+    for at in sample(range(len(data)), 150):
+        yield "change", at, data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1:]
+    for at in sample(range(0, len(data), 1 + len(data) // 2048), 25):
+        yield "cut", at, data[:at]
+    for at in sample(range(0, len(data) - 8, 8), 50):
+        huge = chance.choice([2**31 - 1, 2**32 - 1, 2**40, 2**61, 2**63, 2**64 - 1])
+        yield "huge", at, data[:at] + huge.to_bytes(8, "little") + data[at + 8:]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_damage_gets_an_answer(inputs, name):
+    seen = collections.Counter()
+    for kind, at, data in damaged_copies((inputs / name).read_bytes()):
+        Path("damaged").write_bytes(data)
+        done = mpdata(*COMMANDS[name].format("damaged", inputs=inputs).split(), status=None,
+                      errors="replace", **capped())
+        where = f"{kind} at {at}: {done.stderr}"
+        must_fail = name == "both.mpd" or (name == "prog" and kind == "cut")
+        assert done.returncode == 1 or (done.returncode == 0 and not must_fail), where
+        assert "out of memory" not in done.stderr, where
+        assert done.returncode == 0 or "error: " in done.stderr, where
+        seen["refused" if done.returncode else "read"] += 1
+    print(name, dict(seen))
+    assert seen["refused"]

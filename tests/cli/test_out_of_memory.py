@@ -1,0 +1,57 @@
+"""Fails each allocation of a command in turn."""
+import collections
+import re
+
+import pytest
+from fault_support import OLD, content_of_only, fresh_output, inputs_fixture, sample  # noqa: F401
+from support import BUILD, run
+
+COMMANDS = {
+    "yaml": "merge features.yaml.zst --format=mpd",
+    "indexed": "merge v0.memprofdata v2.memprofdata v4.memprofdata --format=yaml",
+    "mpd": "merge both.mpd --weighted-input=2,both.mpd --failure-mode=warn --format=llvm",
+    "old-clang": "merge both.mpd --memprof-version=2",
+    "raw": "merge run.memprofraw --profiled-binary=prog --failure-mode=warn --format=mpd",
+    "match": "match both.mpd calls.yaml --memprof-salvage-stale-profile --inline --entries --sweep",
+    "match-alone": "match both.mpd --format=json",
+    "show": "show both.mpd",
+    "top": "top both.mpd",
+    "diff": "diff both.mpd v4.memprofdata",
+    "pprof": "export both.mpd --format=pprof",
+    "html": "export both.mpd --format=html",
+}
+
+
+def outcome(done, content, expected):
+    if done.returncode == 0:
+        return "the same result" if content == expected else "WRONG RESULT"
+    if done.returncode != 1:
+        return f"EXIT {done.returncode}"
+    if content != OLD:
+        return "LOST OUTPUT"
+    return "an error" if re.search("error: .*memory", done.stderr) else "MISLEADING ERROR"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_allocation_may_fail(inputs, name):
+    def attempt(number):
+        output = fresh_output()
+        done = run(BUILD / "mpdata_failing", *COMMANDS[name].split(), "-j1", "-o", output,
+                   cwd=inputs, env={"FAIL_ALLOCATION": str(number)}, status=None, timeout=60)
+        return done, content_of_only(output)
+
+    done, expected = attempt(0)
+    assert done.returncode == 0 and "@leaked" not in done.stderr, done.stderr
+    total = int(re.search(r"@made allocations (\d+)", done.stderr)[1])
+    assert total > 20
+    seen = collections.defaultdict(list)
+    for number in sample(range(1, total + 1), 2000):
+        done, content = attempt(number)
+        caller = re.search(r"@failed (\w+)", done.stderr)[1]
+        leak = " AND A LEAK" if "@leaked" in done.stderr else ""
+        if (name, caller) == ("raw", "libc") and "@leaked blocks 1\n" in done.stderr:
+            leak = " and libdw's leak"  # of a unit's table, when tsearch fails
+        seen[caller, outcome(done, content, expected) + leak].append(number)
+    print(name, total, {key: len(numbers) for key, numbers in seen.items()})
+    assert len(seen["libc", "an error and libdw's leak"]) <= 1
+    assert not {key: numbers for key, numbers in seen.items() if not key[1].islower()}
