@@ -5,12 +5,12 @@
 /* Version 0 is for clang 16 to 18, which need all the counters that they know and no others. */
 mpd_schema mpd_choose_schema(const mpd_write_options *options, uint32_t version) {
     mpd_schema schema = {.has_histogram_pointer = options->full_schema && version > 0};
-    for (uint8_t counter = 0; counter < MPD_COUNTER_COUNT; counter++) {
+    for (size_t counter = 0; counter < MPD_COUNTER_COUNT; counter++) {
         bool is_wanted = version == 0
                              ? counter != MPD_ACCESS_HISTOGRAM_SIZE
                              : options->full_schema || mpd_counter_table[counter].for_compiler;
         if (is_wanted)
-            schema.counters[schema.count++] = counter;
+            schema.counters[schema.count++] = (uint8_t)counter;
     }
     return schema;
 }

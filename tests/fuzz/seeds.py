@@ -22,7 +22,7 @@ def raw_profiles(directory: Path) -> list[bytes]:
     runtime = Path(run("clang++-22", "-print-file-name=libclang_rt.memprof-x86_64.so")
                    .decode().strip()).parent
     profiles = []
-    for name, flags in ("histogram", ["-mllvm", "-memprof-histogram"]), ("prog", []):
+    for name, flags in {"histogram": ["-mllvm", "-memprof-histogram"], "prog": []}.items():
         run("clang++-22", "-O2", "-gmlt", "-fdebug-info-for-profiling", "-fmemory-profile",
             "-shared-libsan", f"-Wl,-rpath,{runtime}", "-fno-omit-frame-pointer",
             "-fno-optimize-sibling-calls", "-Wl,--build-id", *flags, HERE / "program.cpp",
@@ -67,7 +67,7 @@ def main(mpdata: Path, directory: Path) -> None:
         merge(data, "--format=mpd", "--profiled-binary", directory / name)
         for data, name in ((raw, "prog"), (histogram, "histogram"))]
     indexed = [merge(file, f"--memprof-version={version}", *schema) for file in files
-               for version, schema in ((0, []), (2, []), (3, []), (4, ["--memprof-full-schema"]))]
+               for version, schema in {0: [], 2: [], 3: [], 4: ["--memprof-full-schema"]}.items()]
     (directory / "counters.proftext").write_text(":ir\nmain\n1\n2\n30\n40\n")
     (directory / "indexed").write_bytes(indexed[3])
     indexed.append(run("llvm-profdata-22", "merge", directory / "counters.proftext",
