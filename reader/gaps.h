@@ -9,12 +9,14 @@
 typedef struct mpd_module_gap {
     uint64_t stacks;     /* that pass through it */
     uint64_t allocating; /* of those, that allocate in it */
+    uint64_t last_stack; /* that was counted, so that each counts once */
     bool is_serious;     /* it is the program, or its binary was given but has no debug info */
 } mpd_module_gap;
 
 typedef struct mpd_gaps {
     uint64_t dropped_contexts, dropped_bytes;
     uint64_t repeated_dumps; /* further dumps of a process that had dumped before */
+    uint64_t current_stack;  /* numbers the stacks as they are read, from 1 */
     mpd_intern module_names;
     MPD_VEC(mpd_module_gap) modules;
 } mpd_gaps;

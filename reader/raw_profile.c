@@ -32,7 +32,7 @@ typedef struct dump_reader {
     MPD_VEC(mpd_symbol) symbols; /* one for each address */
     MPD_VEC(mpd_raw_stack) stacks;
     size_t first_listed_address;
-    mpd_u32s chains, listed, locations, gaps_seen;
+    mpd_u32s chains, listed, locations;
     mpd_u64s histogram;
 } dump_reader;
 
@@ -48,7 +48,6 @@ static void free_dump_reader(dump_reader *self) {
     free(self->chains.items);
     free(self->listed.items);
     free(self->locations.items);
-    free(self->gaps_seen.items);
     free(self->histogram.items);
 }
 
@@ -177,20 +176,20 @@ static bool use_address(dump_reader *self, uint32_t row, bool is_leaf) {
     return true;
 }
 
-static bool note_gap(dump_reader *self, uint32_t gap) {
-    for (size_t i = self->gaps_seen.count; i-- > 0;) {
-        if (self->gaps_seen.items[i] == gap)
-            return true;
-    }
-    mpd_module_gap *module = &self->reading->gaps.modules.items[gap];
+static void note_gap(dump_reader *self, uint32_t gap) {
+    mpd_gaps *gaps = &self->reading->gaps;
+    mpd_module_gap *module = &gaps->modules.items[gap];
+    if (module->last_stack == gaps->current_stack)
+        return;
+    module->last_stack = gaps->current_stack;
     module->stacks++;
     module->allocating += self->chains.count == 0;
-    return mpd_vec_push(&self->gaps_seen, gap);
 }
 
 /* Sets `chains` to those of the stack's addresses that have frames. */
 static mpd_status translate_stack(dump_reader *self, const mpd_raw_stack *stack) {
-    self->chains.count = self->listed.count = self->gaps_seen.count = 0;
+    self->chains.count = self->listed.count = 0;
+    self->reading->gaps.current_stack++;
     MPD_TRY_ALLOC(mpd_vec_reserve(&self->chains, stack->count) &&
                       mpd_vec_reserve(&self->listed, stack->count),
                   self->err);
@@ -203,7 +202,8 @@ static mpd_status translate_stack(dump_reader *self, const mpd_raw_stack *stack)
         bool is_leaf = self->chains.count == 0;
         if (!at->was_caller && !(is_leaf && at->was_leaf)) {
             if (self->symbols.items[row].frame_count == 0) {
-                MPD_TRY_ALLOC(at->gap == MPD_NONE || note_gap(self, at->gap), self->err);
+                if (at->gap != MPD_NONE)
+                    note_gap(self, at->gap);
                 continue;
             }
             MPD_TRY_ALLOC(use_address(self, row, is_leaf), self->err);
