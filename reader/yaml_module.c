@@ -113,7 +113,7 @@ static mpd_status read_call(void *user) {
     call->frames = mpd_arena_copy(&self->storage, self->frames.items,
                                   call->frame_count * sizeof *call->frames);
     MPD_TRY_ALLOC(call->frames && mpd_vec_push(&self->calls, *call), self->yaml.err);
-    return MPD_OK;
+    return mpd_yaml_keep(&self->yaml, sizeof *call + call->frame_count * sizeof *call->frames);
 }
 
 enum {

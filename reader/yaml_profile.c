@@ -122,7 +122,7 @@ static mpd_status read_alloc_site(void *user) {
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
     MPD_TRY_ALLOC(mpd_filing_log_add(&self->log, self->stack, MPD_NONE, &self->counters),
                   self->err);
-    return MPD_OK;
+    return mpd_yaml_keep(&self->yaml, sizeof(mpd_filed_site));
 }
 
 static mpd_status read_callee(void *user) {
@@ -131,7 +131,7 @@ static mpd_status read_callee(void *user) {
     const char *name = NULL;
     MPD_TRY(mpd_yaml_function(&self->yaml, "a callee", &guid, &name));
     MPD_TRY_ALLOC(mpd_vec_push(&self->callees, name ? mpd_guid(name) : guid), self->err);
-    return MPD_OK;
+    return mpd_yaml_keep(&self->yaml, sizeof guid);
 }
 
 static const char *const call_site_keys[] = {"Frames", "CalleeGuids"};
@@ -200,7 +200,7 @@ static mpd_status read_string(yaml_reader *self, const char *key, bool is_symbol
 
 static mpd_status add_fact(yaml_reader *self, mpd_access_fact fact) {
     MPD_TRY_ALLOC(mpd_vec_push(&self->builder->tables.accesses, fact), self->err);
-    return MPD_OK;
+    return mpd_yaml_keep(&self->yaml, sizeof fact);
 }
 
 static const char *const place_keys[] = {"FileName", "Line"};

@@ -8,7 +8,7 @@ enum {
     FREE_REPLAYS = 16 << 20,
     REPLAYS_PER_EVENT = 256,
     BYTES_PER_REPLAY = 32,
-    /* Anchors and merge keys may hold this much memory, and this much more per byte of the file. */
+    /* For mpd_yaml_keep. Text without aliases or compression never gets there. */
     FREE_KEPT_BYTES = 128 << 20,
     KEPT_PER_BYTE = 64,
     MAX_TAG_DIRECTIVES = 64,
@@ -130,20 +130,25 @@ static const char *anchor_of(const yaml_event_t *event) {
     }
 }
 
+mpd_status mpd_yaml_keep(mpd_yaml *yaml, size_t size) {
+    yaml->kept_bytes += size;
+    if (yaml->kept_bytes <= FREE_KEPT_BYTES + yaml->source->fetched * KEPT_PER_BYTE)
+        return MPD_OK;
+    return mpd_yaml_fail(yaml, MPD_E_LIMIT,
+                         "its lists and anchors take more memory than the limit of 128 MiB plus %d "
+                         "times its size; if it is genuine, unpack it and write its aliases out",
+                         KEPT_PER_BYTE);
+}
+
 /* Appends the current event. Its text is copied unless it is from a tape already. */
 static mpd_status record(mpd_yaml *yaml, mpd_yaml_tape *tape) {
     mpd_yaml_event event = yaml->event;
     if (event.type == YAML_SCALAR_EVENT && yaml->replays.count == 0) {
         event.text = mpd_arena_copy(&yaml->texts, event.text, event.size);
         MPD_TRY_ALLOC(event.text, yaml->err);
-        yaml->kept_bytes += event.size + 1;
+        MPD_TRY(mpd_yaml_keep(yaml, event.size + 1));
     }
-    yaml->kept_bytes += tape == &yaml->anchored ? sizeof event : 0;
-    if (yaml->kept_bytes > FREE_KEPT_BYTES + yaml->source->fetched * KEPT_PER_BYTE)
-        return mpd_yaml_fail(yaml, MPD_E_LIMIT,
-                             "anchors and '<<' keys hold more than the limit of 128 MiB plus %d "
-                             "times the file's size; if it is genuine, unpack it first",
-                             KEPT_PER_BYTE);
+    MPD_TRY(mpd_yaml_keep(yaml, tape == &yaml->anchored ? sizeof event : 0));
     MPD_TRY_ALLOC(mpd_vec_push(tape, event), yaml->err);
     return MPD_OK;
 }

@@ -55,6 +55,10 @@ void mpd_yaml_close(mpd_yaml *yaml);
 
 mpd_status mpd_yaml_next(mpd_yaml *yaml);
 
+/* Accounts for memory that grows even when the text only repeats itself, which aliases and
+ * compression make cheap. */
+mpd_status mpd_yaml_keep(mpd_yaml *yaml, size_t size);
+
 /* Reads to the last event of the node that starts at the current one, and appends its events to
  * `tape` unless that is NULL. */
 mpd_status mpd_yaml_capture(mpd_yaml *yaml, mpd_yaml_tape *tape);

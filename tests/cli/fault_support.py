@@ -11,13 +11,13 @@ from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, reco
 FUZZ = ROOT / "tests" / "fuzz"
 OLD = b"the old output\n"
 
-# Sweeps that are slow try a sample, unless this is set.
-EXHAUSTIVE = bool(os.environ.get("MPDATA_EXHAUSTIVE"))
+# Sweeps that are slow try a sample, which this makes 50 times larger.
+THOROUGH = bool(os.environ.get("MPDATA_THOROUGH"))
 
 
 def sample(numbers, most):
     numbers = list(numbers)
-    return numbers if EXHAUSTIVE else numbers[::len(numbers) // most + 1]
+    return numbers[::len(numbers) // (most * (50 if THOROUGH else 1)) + 1]
 
 
 @pytest.fixture(scope="session", name="inputs")

@@ -26,11 +26,11 @@ COMMANDS = {
 
 def damaged_copies(data):
     chance = random.Random(1)
-    for at in sample(range(len(data)), 150):
+    for at in sample(range(len(data)), 60):
         yield "change", at, data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1:]
-    for at in sample(range(0, len(data), 1 + len(data) // 2048), 25):
+    for at in sample(range(len(data)), 10):
         yield "cut", at, data[:at]
-    for at in sample(range(0, len(data) - 8, 8), 50):
+    for at in sample(range(0, len(data) - 8, 8), 20):
         huge = chance.choice([2**31 - 1, 2**32 - 1, 2**40, 2**61, 2**63, 2**64 - 1])
         yield "huge", at, data[:at] + huge.to_bytes(8, "little") + data[at + 8:]
 

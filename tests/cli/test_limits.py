@@ -58,6 +58,7 @@ PAST_A_LIMIT = {
     "zstd-comment": lambda: endless(b"#", b"c"),
     "zstd-anchored": lambda: endless(HASHES + b"&all [", b"1,"),
     "zstd-anchors": lambda: endless(RECORDS + b"[", b"&r {GUID: f},"),
+    "zstd-hashes": lambda: endless(HASHES + b"[", b"1,"),
     "aliases": nested_aliases,
     "merge-keys": doubling_merges,
     "nesting": lambda: RECORDS + b"[{<<: " + b"{<<: " * MIB,
@@ -92,6 +93,24 @@ def test_aliases_in_a_call_site_list(inputs):
     call = b"&c {Frames: [&f {Function: f, LineOffset: 1}" + b",*f" * 10000 + b"]}"
     data = b"Functions: [{Name: f, Calls: [" + call + b",*c" * 10000 + b"]}]"
     assert "limit" in refusal(data, "match", inputs / "both.mpd")
+
+
+def test_compressed_call_site_list(inputs):
+    data = endless(b"Functions: [{Name: f, Calls: [", b"{},")
+    assert "limit" in refusal(data, "match", inputs / "both.mpd")
+
+
+def test_raw_stacks_through_the_most_modules(inputs):
+    raw, modules, blocks = (inputs / "run.memprofraw").read_bytes(), 65535, 400
+    program = struct.unpack_from("<Q", raw, 24)[0] + 8
+    segments = words(1 + modules) + raw[program:program + 64] + b"".join(
+        words(16 * n, 16 * n + 8, 0, 8, n, 0, 0, 0) for n in range(modules))
+    counters = words(blocks) + (words(1) + bytes(144)) * blocks
+    stacks = words(1, 1, modules, *range(4, 16 * modules, 16))
+    stacks_at = 48 + len(segments) + len(counters)
+    header = raw[:16] + words(stacks_at + len(stacks), 48, 48 + len(segments), stacks_at)
+    assert "none of its 400 call stacks" in refusal(
+        header + segments + counters + stacks, "verify", "--profiled-binary", inputs / "prog")
 
 
 def test_indexed_stacks_that_share_a_long_tail(inputs):

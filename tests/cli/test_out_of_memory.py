@@ -3,7 +3,8 @@ import collections
 import re
 
 import pytest
-from fault_support import OLD, content_of_only, fresh_output, inputs_fixture, sample  # noqa: F401
+from fault_support import inputs_fixture  # noqa: F401
+from fault_support import OLD, content_of_only, fresh_output, is_sanitized, sample
 from support import BUILD, run
 
 COMMANDS = {
@@ -44,8 +45,9 @@ def test_every_allocation_may_fail(inputs, name):
     assert done.returncode == 0 and "@leaked" not in done.stderr, done.stderr
     total = int(re.search(r"@made allocations (\d+)", done.stderr)[1])
     assert total > 20
+    numbers = range(1, total + 1)
     seen = collections.defaultdict(list)
-    for number in sample(range(1, total + 1), 2000):
+    for number in sample(numbers, 25) if is_sanitized() else numbers:
         done, content = attempt(number)
         caller = re.search(r"@failed (\w+)", done.stderr)[1]
         leak = " AND A LEAK" if "@leaked" in done.stderr else ""

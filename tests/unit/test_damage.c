@@ -90,13 +90,13 @@ static const char *broken_promise(const char *data, size_t size, const answers *
     return strstr(err.message, "byte ") ? NULL : "verify does not say where";
 }
 
-/* With MPDATA_EXHAUSTIVE every byte takes all 255 other values; otherwise each bit is flipped. */
+/* With MPDATA_THOROUGH every byte takes all 255 other values; otherwise each bit is flipped. */
 START_TEST(every_changed_byte_is_caught) {
     answers known;
     bytes file = small_file(&known);
-    bool exhaustive = getenv("MPDATA_EXHAUSTIVE") != NULL;
+    bool thorough = getenv("MPDATA_THOROUGH") != NULL;
     for (size_t at = 0; at < file.size; at++) {
-        for (int change = 1; change < 256; change += exhaustive ? 1 : change) {
+        for (int change = 1; change < 256; change += thorough ? 1 : change) {
             file.data[at] ^= change;
             const char *broken = broken_promise(file.data, file.size, &known);
             if (broken)
