@@ -6,22 +6,23 @@ typedef struct absorption {
     const mpd_tables *from;
     /* From the indexes of `from` to the builder's. */
     uint32_t *functions, *locations, *chains, *calls;
-    mpd_u32s *translated;
+    mpd_u32s translated;
 } absorption;
 
 static bool translate(absorption *self, const mpd_sequence *sequence, const uint32_t *new_index) {
-    self->translated->count = 0;
-    if (!mpd_vec_reserve(self->translated, sequence->count))
+    self->translated.count = 0;
+    if (!mpd_vec_reserve(&self->translated, sequence->count))
         return false;
     for (size_t i = 0; i < sequence->count; i++)
-        self->translated->items[i] = new_index[sequence->items[i]];
+        self->translated.items[i] = new_index[sequence->items[i]];
     return true;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it loses track of the arrays that translate is given */
 static uint32_t absorb_stack(absorption *self, const mpd_stack *stack) {
     if (!translate(self, stack, self->chains))
         return MPD_NONE;
-    return mpd_builder_stack(self->builder, self->translated->items, stack->count);
+    return mpd_builder_stack(self->builder, self->translated.items, stack->count);
 }
 
 static bool absorb_chains(absorption *self) {
@@ -44,12 +45,13 @@ static bool absorb_chains(absorption *self) {
         const mpd_chain *chain = &from->chains.items[i];
         if (!translate(self, chain, self->locations))
             return false;
-        self->chains[i] = mpd_builder_chain(self->builder, self->translated->items, chain->count);
+        self->chains[i] = mpd_builder_chain(self->builder, self->translated.items, chain->count);
         if (self->chains[i] == MPD_NONE)
             return false;
     }
     return true;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static bool absorb_entries(absorption *self, uint64_t weight) {
     for (size_t i = 0; i < self->from->entries.count; i++) {
@@ -105,14 +107,12 @@ static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t
 }
 
 bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight) {
-    mpd_u32s translated = {0};
     absorption self = {.builder = builder,
                        .from = from,
                        .functions = mpd_new_array(uint32_t, from->functions.count),
                        .locations = mpd_new_array(uint32_t, from->locations.count),
                        .chains = mpd_new_array(uint32_t, from->chains.count),
-                       .calls = mpd_new_array(uint32_t, from->calls.count),
-                       .translated = &translated};
+                       .calls = mpd_new_array(uint32_t, from->calls.count)};
     bool done = self.functions && self.locations && self.chains && self.calls &&
                 absorb_chains(&self) && absorb_entries(&self, weight) && absorb_calls(&self) &&
                 absorb_extras(builder, from, weight);
@@ -120,6 +120,6 @@ bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t w
     free(self.locations);
     free(self.chains);
     free(self.calls);
-    free(translated.items);
+    free(self.translated.items);
     return done;
 }

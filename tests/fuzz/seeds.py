@@ -22,7 +22,8 @@ def raw_profiles(directory: Path) -> list[bytes]:
     runtime = Path(run("clang++-22", "-print-file-name=libclang_rt.memprof-x86_64.so")
                    .decode().strip()).parent
     profiles = []
-    for name, flags in {"histogram": ["-mllvm", "-memprof-histogram"], "prog": []}.items():
+    builds: dict[str, list[str]] = {"histogram": ["-mllvm", "-memprof-histogram"], "prog": []}
+    for name, flags in builds.items():
         run("clang++-22", "-O2", "-gmlt", "-fdebug-info-for-profiling", "-fmemory-profile",
             "-shared-libsan", f"-Wl,-rpath,{runtime}", "-fno-omit-frame-pointer",
             "-fno-optimize-sibling-calls", "-Wl,--build-id", *flags, HERE / "program.cpp",
@@ -66,8 +67,9 @@ def main(mpdata: Path, directory: Path) -> None:
     files = [merge(text, "--format=mpd") for text in texts] + [
         merge(data, "--format=mpd", "--profiled-binary", directory / name)
         for data, name in ((raw, "prog"), (histogram, "histogram"))]
+    schemas: dict[int, list[str]] = {0: [], 2: [], 3: [], 4: ["--memprof-full-schema"]}
     indexed = [merge(file, f"--memprof-version={version}", *schema) for file in files
-               for version, schema in {0: [], 2: [], 3: [], 4: ["--memprof-full-schema"]}.items()]
+               for version, schema in schemas.items()]
     (directory / "counters.proftext").write_text(":ir\nmain\n1\n2\n30\n40\n")
     (directory / "indexed").write_bytes(indexed[3])
     indexed.append(run("llvm-profdata-22", "merge", directory / "counters.proftext",
