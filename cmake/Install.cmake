@@ -25,7 +25,7 @@ file(RELATIVE_PATH prefix_to_libdir "${CMAKE_INSTALL_PREFIX}" ${CMAKE_INSTALL_FU
 configure_file(cmake/mpdata.pc.in mpdata.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/mpdata.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples spec TYPE DOC)
 
 if(NOT MPDATA_TOOLS)
