@@ -50,9 +50,11 @@ def test_every_allocation_may_fail(inputs, name):
     for number in sample(numbers, 25) if is_sanitized() else numbers:
         done, content = attempt(number)
         caller = re.search(r"@failed (\w+)", done.stderr)[1]
-        leak = " AND A LEAK" if "@leaked" in done.stderr else ""
-        if (name, caller) == ("raw", "libc") and "@leaked blocks 1\n" in done.stderr:
+        leaked = re.search(r"(?:@leaked blocks|leaked in) (\d+)", done.stderr)
+        leak = " AND A LEAK" if leaked else ""
+        if leaked and (name, caller, leaked[1]) == ("raw", "libc", "1"):
             leak = " and libdw's leak"  # of a unit's table, when tsearch fails
+            done.returncode = 1 if "LeakSanitizer" in done.stderr else done.returncode
         seen[caller, outcome(done, content, expected) + leak].append(number)
     print(name, total, {key: len(numbers) for key, numbers in seen.items()})
     assert len(seen["libc", "an error and libdw's leak"]) <= 1
