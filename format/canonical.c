@@ -230,7 +230,7 @@ static bool separate_refilings(filing_pass *pass, uint64_t *context_count) {
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): sorting filled every slot */
         if (end < count && entries[end]->stack.tag == entries[first]->stack.tag)
             continue;
-        mpd_entry *context = entries[first];
+        mpd_entry *context = mpd_entry_and_stack_in_turn(entries, count, first);
         uint32_t frame_count = (uint32_t)mpd_stack_frame_count(tables, &context->stack);
         for (size_t i = first; i < end; i++)
             entries[i]->frame_count = frame_count;

@@ -92,8 +92,8 @@ mpd_status mpd_profile_each_entry(const mpd_profile *profile, mpd_entry_fn *visi
     MPD_TRY(mpd_profile_need_index(profile, err));
     if (profile->loader)
         return profile->loader->stream(profile->loader, visit, user, err);
-    for (size_t i = 0; i < profile->inventory.contexts; i++) {
-        if (!visit(user, profile->tables.entries.items[i]))
+    for (size_t i = 0, count = profile->inventory.contexts; i < count; i++) {
+        if (!visit(user, mpd_entry_in_turn(profile->tables.entries.items, count, i)))
             break;
     }
     return MPD_OK;

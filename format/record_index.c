@@ -35,10 +35,12 @@ static bool add_run(const mpd_tables *tables, mpd_run run, mpd_u32s *owners, own
 
 static bool collect_runs(const mpd_tables *tables, owned_runs *runs) {
     mpd_entry *const *entries = tables->entries.items;
+    size_t count = tables->entries.count;
     mpd_u32s owners = {0};
     bool done = true;
-    for (uint32_t first = 0, end = 1; done && first < tables->entries.count; end++) {
-        if (end < tables->entries.count && have_same_owners(entries[first], entries[end]))
+    for (uint32_t first = 0, end = 1; done && first < count; end++) {
+        if (end < count &&
+            have_same_owners(entries[first], mpd_entry_and_stack_in_turn(entries, count, end)))
             continue;
         done = add_run(tables, (mpd_run){first, end - first}, &owners, runs);
         first = end;

@@ -2,6 +2,8 @@
 #ifndef MPD_FORMAT_SORT_H
 #define MPD_FORMAT_SORT_H
 
+#include "format/memory.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,6 +14,12 @@ typedef struct mpd_sequence {
     uint32_t count;
     uint32_t tag; /* the caller's; orders equal sequences */
 } mpd_sequence;
+
+__attribute__((always_inline)) static inline void
+mpd_prefetch_sequence(const mpd_sequence *sequence) {
+    if (sequence->count)
+        mpd_prefetch(sequence->items, sequence->count * sizeof *sequence->items);
+}
 
 /* Dictionary order, a prefix first. Ignores tags. */
 int mpd_sequence_compare(const mpd_sequence *a, const mpd_sequence *b);

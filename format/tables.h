@@ -7,6 +7,7 @@
 #include "format/arena.h"
 #include "format/counters.h"
 #include "format/map.h"
+#include "format/memory.h"
 #include "format/sort.h"
 #include "format/vec.h"
 
@@ -74,6 +75,22 @@ void mpd_tables_free(mpd_tables *tables);
 /* Takes over the name, and the file and line, of `about` if they are less than those known. Files
  * with different base names give the empty file, which is less than any other. */
 void mpd_function_learn(mpd_function *known, const mpd_function *about);
+
+/* Sorted entries lie all over memory, so a loop over them would mostly wait for it. These give
+ * `entries[index]`, and start to fetch a later one: the first without its stack, the second with.
+ */
+static inline mpd_entry *mpd_entry_in_turn(mpd_entry *const *entries, size_t count, size_t index) {
+    if (index + 2 * MPD_PREFETCH_DISTANCE < count)
+        mpd_prefetch(entries[index + 2 * MPD_PREFETCH_DISTANCE], sizeof(mpd_entry));
+    return entries[index];
+}
+
+static inline mpd_entry *mpd_entry_and_stack_in_turn(mpd_entry *const *entries, size_t count,
+                                                     size_t index) {
+    if (index + MPD_PREFETCH_DISTANCE < count)
+        mpd_prefetch_sequence(&entries[index + MPD_PREFETCH_DISTANCE]->stack);
+    return mpd_entry_in_turn(entries, count, index);
+}
 
 static inline uint64_t mpd_guid_at(const mpd_tables *tables, uint32_t function) {
     return tables->functions.items[function].about.guid;

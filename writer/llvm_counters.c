@@ -70,8 +70,9 @@ void mpd_report_misfits(const mpd_writing *writing, const mpd_schema *schema) {
     uint64_t scaled = 0;
     uint64_t capped = 0;
     uint64_t zeroed = 0;
-    for (size_t row = 0; row < writing->tables->entries.count; row++) {
-        mpd_counters counters = writing->tables->entries.items[row]->counters;
+    for (size_t row = 0, count = writing->tables->entries.count; row < count; row++) {
+        mpd_counters counters =
+            mpd_entry_in_turn(writing->tables->entries.items, count, row)->counters;
         if (is_too_wide(&counters, MPD_ALLOC_COUNT)) {
             counters = with_narrow_count(&counters, &writing->thresholds);
             scaled++;

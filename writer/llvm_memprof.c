@@ -57,8 +57,10 @@ static void put_record(void *user, uint32_t function) {
     mpd_entry_walk walk = mpd_walk_record(profile, function);
     for (uint32_t row; (row = mpd_walk_next(&walk)) != MPD_NONE;) {
         put_stack_reference(self, row);
-        mpd_put_block(self->out, &self->schema, &tables->entries.items[row]->counters,
-                      &self->writing->thresholds);
+        mpd_put_block(
+            self->out, &self->schema,
+            &mpd_entry_in_turn(tables->entries.items, tables->entries.count, row)->counters,
+            &self->writing->thresholds);
     }
     mpd_run calls = profile->index.records[function].calls;
     mpd_put_u64(self->out, calls.count);

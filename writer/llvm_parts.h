@@ -30,7 +30,8 @@ mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, bool
 /* A profile's stacks are numbered with its entries first, then its calls. */
 static inline const mpd_stack *mpd_numbered_stack(const mpd_tables *tables, size_t number) {
     return number < tables->entries.count
-               ? &tables->entries.items[number]->stack
+               ? &mpd_entry_and_stack_in_turn(tables->entries.items, tables->entries.count, number)
+                      ->stack
                : &tables->calls.items[number - tables->entries.count].stack;
 }
 

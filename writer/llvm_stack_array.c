@@ -93,6 +93,8 @@ static mpd_status build(array_builder *self, uint32_t *index_of_stack, mpd_error
     MPD_TRY_ALLOC(sort_from_root(self) && mpd_vec_push(&self->frames_before_chain, 0), err);
     for (size_t i = 0; i < self->stack_count; i++) {
         const mpd_stack *stack = &self->stacks[i];
+        if (i + MPD_PREFETCH_DISTANCE < self->stack_count)
+            mpd_prefetch_sequence(stack + MPD_PREFETCH_DISTANCE);
         if (i == 0 || mpd_sequence_compare(stack - 1, stack) != 0)
             MPD_TRY_ALLOC(put_stack(self, stack, i ? stack - 1 : NULL), err);
         if (word_count(self) > INT32_MAX)

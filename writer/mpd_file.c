@@ -97,7 +97,7 @@ static void encode(const file_writer *self, piece *part, packer *tools) {
     } else {
         mpd_entry *const *entries = tables->entries.items + part->rows.first;
         for (size_t i = 0; i < part->rows.count; i++)
-            part->frames += entries[i]->frame_count;
+            part->frames += mpd_entry_and_stack_in_turn(entries, part->rows.count, i)->frame_count;
         mpd_encode_entries(out, entries, part->rows.count, tools->stored);
     }
 }
