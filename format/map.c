@@ -13,11 +13,15 @@ uint64_t mpd_random_seed(void) {
                         0xa0761d6478bd642fU);
 }
 
-static bool grow(mpd_map *map) {
-    mpd_map grown = {.count = map->count, .seed = mpd_random_seed()};
-    grown.shift = map->slots ? map->shift - 1 : 64 - 4;
-    grown.capacity = (size_t)1 << (64 - grown.shift);
-    grown.slots = grown.capacity <= MPD_NONE ? calloc(grown.capacity, sizeof *grown.slots) : NULL;
+bool mpd_map_reserve(mpd_map *map, size_t count) {
+    if (count <= map->capacity / 2)
+        return true;
+    if (count > MPD_NONE / 4)
+        return false;
+    mpd_map grown = {.count = map->count, .capacity = 16, .seed = mpd_random_seed(), .shift = 60};
+    for (; grown.capacity / 2 < count; grown.shift--)
+        grown.capacity *= 2;
+    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
     for (size_t i = 0; map->slots && i < map->capacity; i++) {
@@ -30,7 +34,7 @@ static bool grow(mpd_map *map) {
 }
 
 uint32_t *mpd_map_at(mpd_map *map, uint64_t key) {
-    if (map->count >= map->capacity / 2 && !grow(map))
+    if (!mpd_map_reserve(map, map->count + 1))
         return NULL;
     mpd_map_slot *slot = mpd_map_probe(map, key);
     if (!slot->used) {

@@ -41,6 +41,9 @@ static inline uint32_t mpd_map_get(const mpd_map *map, uint64_t key) {
  * is added. NULL if memory ran out. */
 uint32_t *mpd_map_at(mpd_map *map, uint64_t key);
 
+/* Makes room for `count` keys in all. False if memory ran out. */
+bool mpd_map_reserve(mpd_map *map, size_t count);
+
 void mpd_map_free(mpd_map *map);
 
 #endif

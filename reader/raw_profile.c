@@ -220,13 +220,20 @@ static mpd_status translate_stack(dump_reader *self, const mpd_raw_stack *stack)
     return MPD_OK;
 }
 
-static mpd_status read_block(dump_reader *self, uint64_t *addresses_left) {
+/* The runtime writes stacks in the order of their blocks, which spares a lookup. */
+static uint32_t stack_of_block(const dump_reader *self, size_t block, uint64_t stack_id) {
+    if (block < self->stacks.count && self->stacks.items[block].id == stack_id)
+        return (uint32_t)block;
+    return mpd_map_get(&self->stack_by_id, stack_id);
+}
+
+static mpd_status read_block(dump_reader *self, size_t block, uint64_t *addresses_left) {
     mpd_reading *reading = self->reading;
     uint64_t stack_id = 0;
     mpd_counters counters = {0};
     size_t start = self->dump.blocks.position;
     MPD_TRY(mpd_dump_next_block(&self->dump, &stack_id, &counters, &self->histogram));
-    uint32_t row = mpd_map_get(&self->stack_by_id, stack_id);
+    uint32_t row = stack_of_block(self, block, stack_id);
     if (row == MPD_NONE)
         return mpd_cursor_fail(&self->dump.blocks, "no stack has id %" PRIu64, stack_id);
     const mpd_raw_stack *raw = &self->stacks.items[row];
@@ -268,12 +275,23 @@ static bool list_addresses(dump_reader *self, mpd_raw_listing *listing) {
     return mpd_vec_append(&listing->segments, self->segments, self->dump.segment_count);
 }
 
+/* Every address of every stack is looked up, and a sparse table seldom needs a second probe. */
+static bool size_maps(dump_reader *self) {
+    enum {
+        ROOM_FOR_ADDRESSES = 8192
+    };
+    size_t stacks = self->dump.stack_count;
+    return mpd_map_reserve(&self->stack_by_id, stacks) &&
+           mpd_map_reserve(&self->address_by_pc, MPD_MIN(stacks, ROOM_FOR_ADDRESSES));
+}
+
 static mpd_status read_dump(dump_reader *self, bool is_last) {
     enum {
         REUSES_PER_BYTE = 8
     }; /* the runtime gives each block a stack of its own */
     mpd_reading *reading = self->reading;
     MPD_TRY(read_segments(self));
+    MPD_TRY_ALLOC(size_maps(self), self->err);
     for (size_t i = 0; i < self->dump.stack_count; i++)
         MPD_TRY(collect_stack(self));
     MPD_TRY(mpd_symbolizer_resolve(reading->symbolizer, self->symbols.items, self->symbols.count,
@@ -281,7 +299,7 @@ static mpd_status read_dump(dump_reader *self, bool is_last) {
     MPD_TRY_ALLOC(!reading->listing || list_addresses(self, reading->listing), self->err);
     uint64_t addresses_left = (uint64_t)reading->source->size * REUSES_PER_BYTE;
     for (size_t i = 0; i < self->dump.block_count; i++)
-        MPD_TRY(read_block(self, &addresses_left));
+        MPD_TRY(read_block(self, i, &addresses_left));
     for (size_t i = 0; i < self->dump.segment_count; i++) {
         const mpd_module *module = &self->modules[i];
         MPD_TRY_ALLOC(!module->binary || !*module->build_id ||
