@@ -52,14 +52,19 @@ mpd_status mpd_yaml_list(mpd_yaml *yaml, const char *key, mpd_yaml_node_fn *read
     }
 }
 
+/* Only a quoted scalar can hold a NUL, which would end the comparison early. */
+static inline bool is_word(const mpd_yaml_event *scalar, const char *word,
+                           int (*compare)(const char *, const char *)) {
+    return compare(scalar->text, word) == 0 && (scalar->is_plain || strlen(word) == scalar->size);
+}
+
 /* The index of the current key; key_count if it is unknown. Keys mostly come in their usual order,
  * so the search starts after the previous one. */
 static size_t find_key(const mpd_yaml *yaml, const mpd_yaml_shape *shape, size_t likely) {
     for (size_t i = 0; i < shape->key_count; i++, likely++) {
         if (likely >= shape->key_count)
             likely = 0;
-        const char *key = shape->keys[likely];
-        if (strlen(key) == yaml->event.size && memcmp(key, yaml->event.text, yaml->event.size) == 0)
+        if (is_word(&yaml->event, shape->keys[likely], strcmp))
             return likely;
     }
     return shape->key_count;
@@ -165,13 +170,12 @@ typedef enum parsed_number {
     TOO_LARGE
 } parsed_number;
 
-/* Without branches: hex digits are random, and mispredictions would dominate. */
+/* By table: hex digits are random, and mispredicted branches would dominate. */
 static inline unsigned digit_value(unsigned char character) {
-    unsigned decimal = character - (unsigned)'0';
-    unsigned letter = (character | 0x20U) - 'a';
-    unsigned is_decimal = decimal < 10;
-    unsigned is_letter = letter < 6;
-    return is_decimal * decimal + is_letter * (letter + 10) + !(is_decimal | is_letter) * 16U;
+    static const uint8_t value_plus_1[UINT8_MAX + 1] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    return value_plus_1[character] - 1U;
 }
 
 static inline parsed_number parse_digits(const char *digits, size_t size, unsigned base,
@@ -182,7 +186,8 @@ static inline parsed_number parse_digits(const char *digits, size_t size, unsign
         unsigned digit = digit_value((unsigned char)digits[i]);
         if (digit >= base)
             return NOT_A_NUMBER;
-        overflowed |= __builtin_mul_overflow(value, base, &value);
+        overflowed |= value > UINT64_MAX / base;
+        value *= base;
         overflowed |= __builtin_add_overflow(value, digit, &value);
     }
     *out = value;
@@ -229,8 +234,8 @@ mpd_status mpd_yaml_bool(mpd_yaml *yaml, const char *key, bool *out) {
     static const char *const words[] = {"false", "true", "no", "yes", "off",
                                         "on",    "n",    "y",  "0",   "1"};
     for (size_t i = 0; yaml->event.type == YAML_SCALAR_EVENT && i < MPD_COUNT_OF(words); i++) {
-        if ((yaml->event.text[0] | 0x20) == words[i][0] && strlen(words[i]) == yaml->event.size &&
-            strcasecmp(yaml->event.text, words[i]) == 0) {
+        if ((yaml->event.text[0] | 0x20) == words[i][0] &&
+            is_word(&yaml->event, words[i], strcasecmp)) {
             *out = i % 2;
             return MPD_OK;
         }
