@@ -67,6 +67,11 @@ void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t wei
 
 bool mpd_counters_grow_and_add(mpd_counters *into, const mpd_counters *from, uint64_t weight,
                                mpd_arena *storage) {
+    if (!into->present && !into->histogram_size && !from->histogram_size && weight == 1) {
+        *into = *from;
+        into->histogram = NULL;
+        return true;
+    }
     if (from->histogram_size > into->histogram_size) {
         uint64_t *longer = mpd_arena_array(storage, uint64_t, from->histogram_size);
         if (!longer)
