@@ -6,15 +6,18 @@ typedef struct absorption {
     const mpd_tables *from;
     /* From the indexes of `from` to the builder's. */
     uint32_t *functions, *locations, *chains, *calls;
-    mpd_u32s translated;
+    mpd_u32s translated; /* only its room is used */
 } absorption;
 
+static void renumber(const mpd_sequence *sequence, const uint32_t *new_index, uint32_t *out) {
+    for (size_t i = 0, count = sequence->count; i < count; i++)
+        out[i] = new_index[sequence->items[i]];
+}
+
 static bool translate(absorption *self, const mpd_sequence *sequence, const uint32_t *new_index) {
-    self->translated.count = 0;
     if (!mpd_vec_reserve(&self->translated, sequence->count))
         return false;
-    for (size_t i = 0; i < sequence->count; i++)
-        self->translated.items[i] = new_index[sequence->items[i]];
+    renumber(sequence, new_index, self->translated.items);
     return true;
 }
 
@@ -53,14 +56,57 @@ static bool absorb_chains(absorption *self) {
 }
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
+static bool absorb_stacks(absorption *self, mpd_entry *const *entries, size_t count,
+                          uint32_t *stacks) {
+    size_t total = 1; /* so that even empty stacks have an address */
+    for (size_t i = 0; i < count; i++)
+        total += entries[i]->stack.count;
+    if (!mpd_vec_reserve(&self->translated, total))
+        return false;
+    mpd_interned keys[MPD_INTERN_BATCH_SIZE] = {{0}};
+    uint32_t *chains = self->translated.items;
+    for (size_t i = 0; i < count; i++) {
+        const mpd_stack *stack = &entries[i]->stack;
+        renumber(stack, self->chains, chains);
+        keys[i] = (mpd_interned){chains, stack->count * sizeof *chains};
+        chains += stack->count;
+    }
+    mpd_intern_prefetch(&self->builder->stacks, keys, count);
+    for (size_t i = 0; i < count; i++) {
+        stacks[i] = mpd_builder_stack(self->builder, keys[i].data, entries[i]->stack.count);
+        if (stacks[i] == MPD_NONE)
+            return false;
+    }
+    return true;
+}
+
+/* The builder is too large for the cache, so entries join it in batches whose waits overlap. */
+static bool absorb_batch(absorption *self, mpd_entry *const *entries, size_t count,
+                         uint64_t weight) {
+    mpd_builder *builder = self->builder;
+    uint32_t stacks[MPD_INTERN_BATCH_SIZE];
+    if (!absorb_stacks(self, entries, count, stacks))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t known = builder->usual_entry_by_stack.items[stacks[i]];
+        if (known != MPD_NONE)
+            mpd_prefetch(builder->tables.entries.items[known], sizeof(mpd_entry));
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t owner = entries[i]->owner;
+        if (owner != MPD_USUAL_OWNERS)
+            owner = self->functions[owner];
+        if (!mpd_builder_entry(builder, stacks[i], owner, &entries[i]->counters, weight))
+            return false;
+    }
+    return true;
+}
+
 static bool absorb_entries(absorption *self, uint64_t weight) {
-    for (size_t i = 0; i < self->from->entries.count; i++) {
-        const mpd_entry *entry = self->from->entries.items[i];
-        uint32_t stack = absorb_stack(self, &entry->stack);
-        uint32_t owner =
-            entry->owner == MPD_USUAL_OWNERS ? MPD_USUAL_OWNERS : self->functions[entry->owner];
-        if (stack == MPD_NONE ||
-            !mpd_builder_entry(self->builder, stack, owner, &entry->counters, weight))
+    size_t count = self->from->entries.count;
+    for (size_t first = 0; first < count; first += MPD_INTERN_BATCH_SIZE) {
+        if (!absorb_batch(self, self->from->entries.items + first,
+                          MPD_MIN(count - first, MPD_INTERN_BATCH_SIZE), weight))
             return false;
     }
     return true;

@@ -1,5 +1,7 @@
 #include "format/intern.h"
 
+#include "format/memory.h"
+
 #include <string.h>
 #include <xxhash.h>
 
@@ -65,6 +67,29 @@ uint32_t mpd_intern_find(const mpd_intern *table, const void *data, size_t size)
     if (!table->slots)
         return MPD_NONE;
     return probe(table, hash_of(table, data, size), data, size)->number_plus_1 - 1;
+}
+
+void mpd_intern_prefetch(const mpd_intern *table, const mpd_interned *strings, size_t count) {
+    uint32_t hashes[MPD_INTERN_BATCH_SIZE];
+    const mpd_interned *likely[MPD_INTERN_BATCH_SIZE];
+    size_t likely_count = 0;
+    size_t mask = table->capacity - 1;
+    count = table->slots ? MPD_MIN(count, MPD_INTERN_BATCH_SIZE) : 0;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(table, strings[i].data, strings[i].size);
+        __builtin_prefetch(&table->slots[hashes[i] & mask]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t index = hashes[i] & mask;
+        while (table->slots[index].number_plus_1 && table->slots[index].hash != hashes[i])
+            index = (index + 1) & mask;
+        if (table->slots[index].number_plus_1) {
+            likely[likely_count] = &table->keys.items[table->slots[index].number_plus_1 - 1];
+            __builtin_prefetch(likely[likely_count++]);
+        }
+    }
+    for (size_t i = 0; i < likely_count; i++)
+        mpd_prefetch(likely[i]->data, likely[i]->size);
 }
 
 const char *mpd_intern_text(mpd_intern *table, const char *text) {

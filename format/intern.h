@@ -25,6 +25,12 @@ uint32_t mpd_intern_add(mpd_intern *table, const void *data, size_t size);
 /* The string's number; MPD_NONE if it was never added. */
 uint32_t mpd_intern_find(const mpd_intern *table, const void *data, size_t size);
 
+#define MPD_INTERN_BATCH_SIZE 32
+
+/* Starts to fetch all that looking up a batch of strings will touch. In a large table each lookup
+ * misses the cache three times in a row, and this way their waits overlap. */
+void mpd_intern_prefetch(const mpd_intern *table, const mpd_interned *strings, size_t count);
+
 /* The table's own copy of a C string; NULL if memory ran out. */
 const char *mpd_intern_text(mpd_intern *table, const char *text);
 
