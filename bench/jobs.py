@@ -13,7 +13,6 @@ from measure import (Command, Cost, Table, alternate, as_memory, as_rate, as_siz
 
 PEER = "llvm-profdata-22"
 TINY_YAML = Path(__file__).resolve().parents[1] / "examples" / "store.yaml"
-FUNCTION_WITH_FEW_CONTEXTS = "main"
 TENFOLD_WITH_SLACK = 12
 
 # Scratch files, in the current directory.
@@ -133,9 +132,11 @@ def show_memory(bench: Bench) -> None:
 
 def query(bench: Bench) -> None:
     output_of(bench.merge(OUR_MPD, *bench.raw("large")))
+    rows = bench.report("top", OUR_MPD, "--group", "functions", "--all-frames", "-n", "0")["rows"]
+    _, guid = min((row["contexts"], row["site"]["guid"]) for row in rows)
     start, summary, function = bench.costs(
         301, bench.mpdata("--version"), bench.mpdata("show", OUR_MPD, "--summary"),
-        bench.mpdata("show", OUR_MPD, "--function", FUNCTION_WITH_FEW_CONTEXTS))
+        bench.mpdata("show", OUR_MPD, "--function", guid))
     for option, cost in ("--summary", summary), ("--function", function):
         bench.table.multiple(f"query: {option} of large, time against --version", as_time,
                              cost.seconds, start.seconds, 3)
