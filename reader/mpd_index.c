@@ -1,4 +1,5 @@
 /* The table sections of a .mpd file: everything but the entries and the strings. */
+#include "format/canonical.h"
 #include "reader/mpd_file.h"
 
 typedef struct index_reader {
@@ -117,6 +118,10 @@ static mpd_status read_locations(index_reader *self) {
         locations[i].column = mpd_cursor_varint_below(in, U32_LIMIT, "a column");
     for (size_t i = 0; i < count; i++)
         locations[i].is_inline = mpd_cursor_varint_below(in, 2, "an inline flag");
+    for (size_t i = 1; i < count; i++) { /* the matcher finds them by bisection */
+        if (mpd_location_compare(&locations[i - 1], &locations[i]) >= 0)
+            return mpd_cursor_fail(in, "its frames are not in ascending order");
+    }
     return in->status;
 }
 

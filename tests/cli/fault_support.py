@@ -3,9 +3,11 @@ import functools
 import os
 import resource
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
+import xxhash
 from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, record, run
 
 FUZZ = ROOT / "tests" / "fuzz"
@@ -62,3 +64,20 @@ def capped():
 @functools.cache
 def is_sanitized():
     return "MPDATA_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+
+
+def words(*numbers):
+    return struct.pack(f"<{len(numbers)}Q", *numbers)
+
+
+def with_section(file, index, content):
+    """A .mpd file with one section replaced, and good checksums."""
+    rows = [struct.unpack_from("<24sQQ", file, 24 + 48 * n) for n in range(8)]
+    sections = [file[offset:offset + size] for _, offset, size in rows]
+    sections[index] = content
+    offset, table = 24 + 48 * 8 + 8, b""
+    for (start, _, _), section in zip(rows, sections):
+        table += start + words(offset, len(section), xxhash.xxh64_intdigest(section))
+        offset += len(section)
+    header = file[:16] + words(offset) + table
+    return header + words(xxhash.xxh64_intdigest(header)) + b"".join(sections)

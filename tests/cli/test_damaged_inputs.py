@@ -6,7 +6,8 @@ import random
 from pathlib import Path
 
 import pytest
-from fault_support import capped, inputs_fixture, sample  # noqa: F401
+import zstandard
+from fault_support import capped, inputs_fixture, sample, with_section  # noqa: F401
 from support import mpdata
 
 MERGE = "merge {} -o out.mpd"
@@ -38,7 +39,10 @@ def damaged_copies(data):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_damage_gets_an_answer(inputs, name):
     seen = collections.Counter()
-    for kind, at, data in damaged_copies((inputs / name).read_bytes()):
+    original = (inputs / name).read_bytes()
+    for kind, at, data in damaged_copies(original):
+        if data == original:
+            continue
         Path("damaged").write_bytes(data)
         done = mpdata(*COMMANDS[name].format("damaged", inputs=inputs).split(), status=None,
                       errors="replace", **capped())
@@ -50,3 +54,10 @@ def test_damage_gets_an_answer(inputs, name):
         seen["refused" if done.returncode else "read"] += 1
     print(name, dict(seen))
     assert seen["refused"]
+
+
+def test_frames_out_of_order_with_good_checksums(inputs):
+    two_frames = bytes([2, 0, 0, 9, 1, 0, 0, 0, 0])  # of one function, at lines 9 and 1
+    file = with_section((inputs / "both.mpd").read_bytes(), 3, zstandard.compress(two_frames))
+    Path("damaged").write_bytes(file)
+    assert "frames are not in ascending order" in mpdata("match", "damaged", status=1).stderr

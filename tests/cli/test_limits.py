@@ -3,9 +3,8 @@ import struct
 from pathlib import Path
 
 import pytest
-import xxhash
 import zstandard
-from fault_support import capped, inputs_fixture  # noqa: F401
+from fault_support import capped, inputs_fixture, with_section, words  # noqa: F401
 from support import mpdata
 
 pytestmark = pytest.mark.unsanitized
@@ -14,10 +13,6 @@ MIB = 1 << 20
 FRAME = b"{Function: f, LineOffset: 1, Column: 1, IsInlineFrame: false}"
 RECORDS = b"HeapProfileRecords: "
 HASHES = b"HeapProfileRecords: []\nDataAccessProfiles:\n KnownColdStrHashes: "
-
-
-def words(*numbers):
-    return struct.pack(f"<{len(numbers)}Q", *numbers)
 
 
 def endless(start, filler):
@@ -126,19 +121,6 @@ def test_indexed_stacks_that_share_a_long_tail(inputs):
     table_at = array_at + len(array)
     file += words(3, array_at, table_at, table_at + len(table), 0) + frames + array + table
     assert "limit" in refusal(file + words(1, 1, table_at))
-
-
-def with_section(file, index, content):
-    """A .mpd file with one section replaced, and good checksums."""
-    rows = [struct.unpack_from("<24sQQ", file, 24 + 48 * n) for n in range(8)]
-    sections = [file[offset:offset + size] for _, offset, size in rows]
-    sections[index] = content
-    offset, table = 24 + 48 * 8 + 8, b""
-    for (start, _, _), section in zip(rows, sections):
-        table += start + words(offset, len(section), xxhash.xxh64_intdigest(section))
-        offset += len(section)
-    header = file[:16] + words(offset) + table
-    return header + words(xxhash.xxh64_intdigest(header)) + b"".join(sections)
 
 
 def varints(*numbers):

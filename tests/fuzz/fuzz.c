@@ -27,7 +27,7 @@ static bool write_as(const mpd_profile *profile, mpd_write_options options, outp
     return status == MPD_OK;
 }
 
-/* Whatever is written must be readable, and a .mpd file must come back as the same bytes. */
+/* A sound profile must be readable once written, and a .mpd file come back as the same bytes. */
 static void round_trip(const mpd_profile *profile, mpd_format format, size_t choice) {
     static const int32_t versions[] = {0, 2, 3, 4};
     mpd_write_options options = MPD_WRITE_OPTIONS_INIT;
@@ -38,7 +38,7 @@ static void round_trip(const mpd_profile *profile, mpd_format format, size_t cho
     options.memprof_version = format == MPD_FORMAT_LLVM ? versions[choice / 2 % 4] : -1;
     output first = {0};
     output second = {0};
-    if (write_as(profile, options, &first)) {
+    if (write_as(profile, options, &first) && mpd_profile_verify(profile, NULL) == MPD_OK) {
         mpd_error err;
         mpd_profile *again;
         mpd_status status = mpd_profile_open_memory(&again, first.data, first.size, NULL, &err);
@@ -140,7 +140,7 @@ void fuzz_profile(const void *data, size_t size, const char *binary) {
         browse(profile, choice);
     else if (use == 4)
         fuzz_match(profile, choice % 3 ? example_module() : NULL, choice);
-    else if (use == 5 || mpd_profile_verify(profile, NULL) == MPD_OK)
+    else
         round_trip(profile, (mpd_format)(use == 5 ? choice % 3 : use), choice);
     mpd_profile_free(profile);
 }
