@@ -75,5 +75,5 @@ def test_relative_links_resolve(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = {Path(link) for link in re.findall(r"\]\((docs/[^)#]+)", README.read_text())}
+    listed = {Path(link) for link in re.findall(r"\]\((docs/[^)#]+\.md)", README.read_text())}
     assert listed == {page.relative_to(ROOT) for page in MANUAL[1:]}
