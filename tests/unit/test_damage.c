@@ -97,11 +97,11 @@ START_TEST(every_changed_byte_is_caught) {
     bool thorough = getenv("MPDATA_THOROUGH") != NULL;
     for (size_t at = 0; at < file.size; at++) {
         for (int change = 1; change < 256; change += thorough ? 1 : change) {
-            file.data[at] ^= change;
+            file.data[at] = (char)(file.data[at] ^ change);
             const char *broken = broken_promise(file.data, file.size, &known);
             if (broken)
                 ck_abort_msg("byte %zu ^ %d: %s", at, change, broken);
-            file.data[at] ^= change;
+            file.data[at] = (char)(file.data[at] ^ change);
         }
     }
     free(file.data);
