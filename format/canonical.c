@@ -2,34 +2,22 @@
 
 #include <string.h>
 
-/* A row's sort key and the index it had. */
-typedef struct keyed_row {
-    uint64_t high, low;
-    uint32_t index;
-} keyed_row;
-
-static int compare_keyed_rows(const void *left, const void *right) {
-    const keyed_row *a = left;
-    const keyed_row *b = right;
-    return a->high != b->high ? MPD_ORDER(a->high, b->high) : MPD_ORDER(a->low, b->low);
-}
-
-static keyed_row location_key(const mpd_location *location, uint32_t index) {
-    return (keyed_row){mpd_pair(location->function, location->line_offset),
-                       mpd_pair(location->column, location->is_inline), index};
+static mpd_keyed_row location_key(const mpd_location *location, uint32_t index) {
+    return (mpd_keyed_row){mpd_pair(location->function, location->line_offset),
+                           mpd_pair(location->column, location->is_inline), index};
 }
 
 int mpd_location_compare(const mpd_location *a, const mpd_location *b) {
-    keyed_row keys[2] = {location_key(a, 0), location_key(b, 0)};
-    return compare_keyed_rows(&keys[0], &keys[1]);
+    mpd_keyed_row keys[2] = {location_key(a, 0), location_key(b, 0)};
+    return keys[0].high != keys[1].high ? MPD_ORDER(keys[0].high, keys[1].high)
+                                        : MPD_ORDER(keys[0].low, keys[1].low);
 }
 
 /* Sorts `rows` by their `keys`, which it frees. Returns the new index of each row. */
-static uint32_t *reorder(void *rows, size_t count, size_t row_size, keyed_row *keys) {
+static uint32_t *reorder(void *rows, size_t count, size_t row_size, mpd_keyed_row *keys) {
     uint32_t *new_index = mpd_new_array(uint32_t, count);
     char *sorted = calloc(count + 1, row_size);
-    if (keys && new_index && sorted) {
-        mpd_sort(keys, count, sizeof *keys, compare_keyed_rows);
+    if (keys && new_index && sorted && mpd_sort_keyed_rows(keys, count)) {
         for (uint32_t i = 0; i < count; i++) {
             memcpy(sorted + i * row_size, (char *)rows + keys[i].index * row_size, row_size);
             new_index[keys[i].index] = i;
@@ -57,9 +45,9 @@ static void renumber_sequences(const mpd_intern *sequences, const uint32_t *new_
 
 static bool sort_functions(mpd_tables *tables) {
     size_t count = tables->functions.count;
-    keyed_row *keys = mpd_new_array(keyed_row, count);
+    mpd_keyed_row *keys = mpd_new_array(mpd_keyed_row, count);
     for (uint32_t i = 0; keys && i < count; i++)
-        keys[i] = (keyed_row){mpd_guid_at(tables, i), 0, i};
+        keys[i] = (mpd_keyed_row){mpd_guid_at(tables, i), 0, i};
     uint32_t *new_index = reorder(tables->functions.items, count, sizeof(mpd_function_row), keys);
     if (!new_index)
         return false;
@@ -79,7 +67,7 @@ static bool sort_functions(mpd_tables *tables) {
 static bool sort_locations(mpd_builder *builder) {
     mpd_location *locations = builder->tables.locations.items;
     size_t count = builder->tables.locations.count;
-    keyed_row *keys = mpd_new_array(keyed_row, count);
+    mpd_keyed_row *keys = mpd_new_array(mpd_keyed_row, count);
     for (uint32_t i = 0; keys && i < count; i++)
         keys[i] = location_key(&locations[i], i);
     uint32_t *new_index = reorder(locations, count, sizeof *locations, keys);
@@ -129,9 +117,9 @@ static int compare_callees(const void *left, const void *right) {
 static bool sort_calls(mpd_tables *tables, const uint32_t *stack_rank) {
     mpd_call *calls = tables->calls.items;
     mpd_callee *callees = tables->callees.items;
-    keyed_row *keys = mpd_new_array(keyed_row, tables->calls.count);
+    mpd_keyed_row *keys = mpd_new_array(mpd_keyed_row, tables->calls.count);
     for (uint32_t i = 0; keys && i < tables->calls.count; i++)
-        keys[i] = (keyed_row){calls[i].owner, stack_rank[calls[i].stack.tag], i};
+        keys[i] = (mpd_keyed_row){calls[i].owner, stack_rank[calls[i].stack.tag], i};
     uint32_t *new_index = reorder(calls, tables->calls.count, sizeof *calls, keys);
     if (!new_index)
         return false;

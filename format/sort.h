@@ -28,6 +28,15 @@ uint32_t mpd_sequence_shared(const mpd_sequence *a, const mpd_sequence *b);
 
 void mpd_sort_sequences(mpd_sequence *sequences, size_t count);
 
+/* A row's sort key and the index it had. */
+typedef struct mpd_keyed_row {
+    uint64_t high, low;
+    uint32_t index;
+} mpd_keyed_row;
+
+/* Stable, and several times faster than qsort on long tables. False if memory ran out. */
+bool mpd_sort_keyed_rows(mpd_keyed_row *rows, size_t count);
+
 /* qsort, but `items` may be NULL if there are none. */
 void mpd_sort(void *items, size_t count, size_t item_size,
               int (*compare)(const void *, const void *));

@@ -174,36 +174,22 @@ static mpd_status run_jobs(mpd_binary *binary, mpd_error *err) {
     return MPD_OK;
 }
 
-typedef struct placed_symbol {
-    uint32_t unit;
-    mpd_symbol *symbol;
-} placed_symbol;
-
-static int compare_placed(const void *left, const void *right) {
-    const placed_symbol *a = left;
-    const placed_symbol *b = right;
-    return a->unit != b->unit ? MPD_ORDER(a->unit, b->unit)
-                              : MPD_ORDER(a->symbol->address, b->symbol->address);
-}
-
 /* Makes a job of each unit that holds one of the symbols from `first_new` on. */
 static bool plan_jobs(mpd_binary *binary, size_t first_new) {
     size_t count = binary->known.count - first_new;
-    placed_symbol *placed = mpd_new_array(placed_symbol, count);
+    mpd_symbol *symbols = binary->known.items + first_new;
+    mpd_keyed_row *placed = mpd_new_array(mpd_keyed_row, count); /* by unit, then address */
     binary->wanted.count = binary->jobs.count = 0;
-    if (!placed)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        mpd_symbol *symbol = &binary->known.items[first_new + i];
-        placed[i] = (placed_symbol){mpd_ranges_find(&binary->ranges, symbol->address), symbol};
+    for (uint32_t i = 0; placed && i < count; i++) {
+        uint64_t address = symbols[i].address;
+        placed[i] = (mpd_keyed_row){mpd_ranges_find(&binary->ranges, address), address, i};
     }
-    mpd_sort(placed, count, sizeof *placed, compare_placed);
-    bool done = true;
-    for (size_t i = 0; done && i < count && placed[i].unit != MPD_NONE; i++) {
-        if (i == 0 || placed[i].unit != placed[i - 1].unit)
+    bool done = placed && mpd_sort_keyed_rows(placed, count);
+    for (size_t i = 0; done && i < count && placed[i].high != MPD_NONE; i++) {
+        if (i == 0 || placed[i].high != placed[i - 1].high)
             done =
-                mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[placed[i].unit], i, 0});
-        done = done && mpd_vec_push(&binary->wanted, placed[i].symbol);
+                mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[placed[i].high], i, 0});
+        done = done && mpd_vec_push(&binary->wanted, &symbols[placed[i].index]);
         if (done)
             binary->jobs.items[binary->jobs.count - 1].count++;
     }
