@@ -25,8 +25,12 @@ typedef struct mpd_map {
 
 uint64_t mpd_random_seed(void);
 
+static inline size_t mpd_map_first_index(const mpd_map *map, uint64_t key) {
+    return mpd_scramble(key, map->seed) >> map->shift;
+}
+
 static inline mpd_map_slot *mpd_map_probe(const mpd_map *map, uint64_t key) {
-    size_t index = mpd_scramble(key, map->seed) >> map->shift;
+    size_t index = mpd_map_first_index(map, key);
     while (map->slots[index].used && map->slots[index].key != key)
         index = (index + 1) & (map->capacity - 1);
     return &map->slots[index];
@@ -35,6 +39,12 @@ static inline mpd_map_slot *mpd_map_probe(const mpd_map *map, uint64_t key) {
 static inline uint32_t mpd_map_get(const mpd_map *map, uint64_t key) {
     const mpd_map_slot *slot = map->slots ? mpd_map_probe(map, key) : NULL;
     return slot && slot->used ? slot->value : MPD_NONE;
+}
+
+__attribute__((always_inline)) static inline void mpd_map_prefetch(const mpd_map *map,
+                                                                   uint64_t key) {
+    if (map->slots)
+        __builtin_prefetch(&map->slots[mpd_map_first_index(map, key)]);
 }
 
 /* The place of a key's value, which is MPD_NONE if the key is new. It is valid until the next key

@@ -1,6 +1,7 @@
 #include "reader/raw_dump.h"
 
 #include "format/llvm_layout.h"
+#include "format/memory.h"
 
 enum {
     HEADER_SIZE = 48,
@@ -84,6 +85,15 @@ mpd_status mpd_dump_next_segment(mpd_dump *dump, mpd_segment *segment) {
     return in->status;
 }
 
+/* The processor's own prefetching stops at the end of each page. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const mpd_cursor *in) {
+    enum {
+        DISTANCE = 2048
+    };
+    if (mpd_cursor_left(in) > 2 * DISTANCE)
+        mpd_prefetch(in->data + in->position + DISTANCE, DISTANCE);
+}
+
 static mpd_status read_histogram(mpd_dump *dump, mpd_counters *counters, mpd_u64s *histogram) {
     mpd_cursor *in = &dump->blocks;
     size_t width = dump->version == 4 ? 8 : 2;
@@ -101,6 +111,7 @@ static mpd_status read_histogram(mpd_dump *dump, mpd_counters *counters, mpd_u64
 
 mpd_status mpd_dump_next_block(mpd_dump *dump, uint64_t *stack_id, mpd_counters *counters,
                                mpd_u64s *histogram) {
+    prefetch_ahead(&dump->blocks);
     *stack_id = mpd_cursor_u64(&dump->blocks);
     const uint8_t *field = mpd_cursor_bytes(&dump->blocks, block_size(dump));
     if (!field)
@@ -119,6 +130,7 @@ mpd_status mpd_dump_next_block(mpd_dump *dump, uint64_t *stack_id, mpd_counters 
 }
 
 mpd_status mpd_dump_next_stack(mpd_dump *dump, mpd_raw_stack *stack) {
+    prefetch_ahead(&dump->stacks);
     stack->id = mpd_cursor_u64(&dump->stacks);
     stack->count = mpd_cursor_count(&dump->stacks, 8);
     stack->addresses = mpd_cursor_bytes(&dump->stacks, 8 * stack->count);

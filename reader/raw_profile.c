@@ -117,9 +117,14 @@ static mpd_status add_address(dump_reader *self, uint64_t pc) {
     return MPD_OK;
 }
 
-static mpd_status collect_stack(dump_reader *self) {
-    mpd_raw_stack stack;
-    MPD_TRY(mpd_dump_next_stack(&self->dump, &stack));
+/* Stacks differ most near the leaf, so those addresses are the least likely to be in the cache. */
+__attribute__((always_inline)) static inline void prefetch_leaf_end(const dump_reader *self,
+                                                                    const mpd_raw_stack *stack) {
+    for (size_t i = 0; i < MPD_MIN(stack->count, 4); i++)
+        mpd_map_prefetch(&self->address_by_pc, mpd_load(stack->addresses + 8 * i, 8));
+}
+
+static mpd_status collect_stack(dump_reader *self, mpd_raw_stack stack) {
     uint32_t *row = mpd_map_at(&self->stack_by_id, stack.id);
     MPD_TRY_ALLOC(row, self->err);
     if (*row != MPD_NONE) {
@@ -137,6 +142,21 @@ static mpd_status collect_stack(dump_reader *self) {
             MPD_TRY(add_address(self, pc));
     }
     mpd_source_consumed(self->reading->source, 16 + 8 * stack.count);
+    return MPD_OK;
+}
+
+static mpd_status collect_stacks(dump_reader *self) {
+    mpd_raw_stack batch[MPD_PREFETCH_DISTANCE];
+    for (size_t left = self->dump.stack_count, count; left; left -= count) {
+        count = MPD_MIN(left, MPD_COUNT_OF(batch));
+        for (size_t i = 0; i < count; i++) {
+            MPD_TRY(mpd_dump_next_stack(&self->dump, &batch[i]));
+            mpd_map_prefetch(&self->stack_by_id, batch[i].id);
+            prefetch_leaf_end(self, &batch[i]);
+        }
+        for (size_t i = 0; i < count; i++)
+            MPD_TRY(collect_stack(self, batch[i]));
+    }
     return MPD_OK;
 }
 
@@ -237,6 +257,10 @@ static mpd_status read_block(dump_reader *self, size_t block, uint64_t *addresse
     if (row == MPD_NONE)
         return mpd_cursor_fail(&self->dump.blocks, "no stack has id %" PRIu64, stack_id);
     const mpd_raw_stack *raw = &self->stacks.items[row];
+    if (row + MPD_PREFETCH_DISTANCE < self->stacks.count) {
+        mpd_prefetch(raw[MPD_PREFETCH_DISTANCE].addresses, 8 * raw[MPD_PREFETCH_DISTANCE].count);
+        prefetch_leaf_end(self, raw + 2);
+    }
     if (raw->count > *addresses_left)
         return mpd_cursor_fail(&self->dump.blocks, "its blocks repeat the same stacks endlessly");
     *addresses_left -= raw->count;
@@ -292,8 +316,7 @@ static mpd_status read_dump(dump_reader *self, bool is_last) {
     mpd_reading *reading = self->reading;
     MPD_TRY(read_segments(self));
     MPD_TRY_ALLOC(size_maps(self), self->err);
-    for (size_t i = 0; i < self->dump.stack_count; i++)
-        MPD_TRY(collect_stack(self));
+    MPD_TRY(collect_stacks(self));
     MPD_TRY(mpd_symbolizer_resolve(reading->symbolizer, self->symbols.items, self->symbols.count,
                                    is_last && reading->is_only_input, self->err));
     MPD_TRY_ALLOC(!reading->listing || list_addresses(self, reading->listing), self->err);
