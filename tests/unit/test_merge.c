@@ -135,10 +135,9 @@ static void copy_only_context(const mpd_profile *profile, uint64_t *counters, ui
 }
 
 START_TEST(absent_is_not_zero_and_sums_saturate) {
-    mpd_profile *profile =
-        open_text(WITH_BLOCK("TotalSize: 18446744073709551610, MinSize: 7, AllocTimestamp: 9, "
-                             "AllocCpuId: 1") "---\n" WITH_BLOCK(
-            "TotalSize: 10, AllocTimestamp: 4, AllocCpuId: 3"));
+    mpd_profile *profile = open_text(WITH_BLOCK(
+        "TotalSize: 18446744073709551610, MinSize: 7, AllocTimestamp: 9, "
+        "AllocCpuId: 1") "---\n" WITH_BLOCK("TotalSize: 10, AllocTimestamp: 4, AllocCpuId: 3"));
     uint64_t counters[32];
     uint64_t present = 0;
     copy_only_context(profile, counters, &present);
