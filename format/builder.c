@@ -35,6 +35,8 @@ uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about) {
     }
     mpd_function_row *row = &tables->functions.items[*index];
     row->came_unnamed |= !about->name;
+    if (!about->name && !about->file)
+        return *index;
     mpd_function known = row->about;
     mpd_function_learn(&row->about, about);
     bool owned = (row->about.name == known.name || own_text(builder, &row->about.name)) &&

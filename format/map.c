@@ -34,7 +34,7 @@ bool mpd_map_reserve(mpd_map *map, size_t count) {
 }
 
 uint32_t *mpd_map_at(mpd_map *map, uint64_t key) {
-    if (!mpd_map_reserve(map, map->count + 1))
+    if (map->count >= map->capacity / 2 && !mpd_map_reserve(map, map->count + 1))
         return NULL;
     mpd_map_slot *slot = mpd_map_probe(map, key);
     if (!slot->used) {

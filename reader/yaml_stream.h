@@ -9,11 +9,14 @@
 
 typedef struct mpd_yaml_event {
     yaml_event_type_t type;
-    bool is_plain;    /* a scalar without quotes */
+    bool is_plain; /* a scalar without quotes */
+    /* `line` and `column` count from 1. Side by side they would be copied with one wide load, which
+     * stalls on libyaml's two narrow stores. */
+    size_t line;
     const char *text; /* of a scalar; NUL-terminated, and valid until the next event */
     size_t size;
-    size_t line, column; /* from 1 */
-    size_t first, end;   /* of a recorded alias: what it stands for */
+    size_t column;
+    size_t first, end; /* of a recorded alias: what it stands for */
 } mpd_yaml_event;
 
 typedef MPD_VEC(mpd_yaml_event) mpd_yaml_tape;
