@@ -75,6 +75,11 @@ static inline uint64_t mpd_cursor_u64(mpd_cursor *cursor) {
 static inline uint64_t mpd_cursor_varint(mpd_cursor *cursor) {
     if (cursor->position < cursor->end && cursor->data[cursor->position] < 0x80)
         return cursor->data[cursor->position++];
+    if (mpd_cursor_left(cursor) >= 2 && cursor->data[cursor->position + 1] < 0x80) {
+        const uint8_t *bytes = cursor->data + cursor->position;
+        cursor->position += 2;
+        return (bytes[0] & 0x7fU) | (uint64_t)bytes[1] << 7;
+    }
     return mpd_cursor_long_varint(cursor);
 }
 
