@@ -75,6 +75,9 @@ static bool is_pgo_header(const char *line) {
 }
 
 static const char *describe_text(const char *text) {
+    /* A name in a real profile may hold any marker. */
+    if (strstr(text, "HeapProfileRecords:") || strstr(text, "DataAccessProfiles:"))
+        return NULL;
     for (size_t i = 0; i < MPD_COUNT_OF(text_strangers); i++) {
         if (strstr(text, text_strangers[i].marker))
             return text_strangers[i].description;

@@ -61,3 +61,8 @@ def test_frames_out_of_order_with_good_checksums(inputs):
     file = with_section((inputs / "both.mpd").read_bytes(), 3, zstandard.compress(two_frames))
     Path("damaged").write_bytes(file)
     assert "frames are not in ascending order" in mpdata("match", "damaged", status=1).stderr
+
+
+def test_a_name_that_looks_like_another_format():
+    text = 'HeapProfileRecords: [{GUID: "Recorded MIBs (incl. live on exit):"}]'
+    assert "ok (yaml" in mpdata("verify", "-", input=text).stdout
