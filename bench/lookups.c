@@ -16,6 +16,7 @@ typedef struct worker {
     const mpd_profile *profile;
     uint64_t *guids;
     size_t guid_count;
+    size_t first; /* threads in step would warm the cache for each other */
     double rate;
 } worker;
 
@@ -60,7 +61,7 @@ static void *work(void *user) {
     double start = now();
     do {
         for (size_t i = 0; i < self->guid_count; i++)
-            lookups += look_up(self->profile, self->guids[i]);
+            lookups += look_up(self->profile, self->guids[(self->first + i) % self->guid_count]);
     } while (now() - start < (double)SECONDS);
     self->rate = (double)lookups / (now() - start);
     return NULL;
@@ -71,6 +72,7 @@ static bool print_rate(const worker *model, long threads) {
     long started = 0;
     for (; started < threads; started++) {
         workers[started] = *model;
+        workers[started].first = model->guid_count * (size_t)started / (size_t)threads;
         if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0)
             break;
     }
