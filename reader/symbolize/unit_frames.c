@@ -87,8 +87,8 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     int row_column = 0;
     if (row && is_allocator_of_runtime(dwarf_linesrc(row, NULL, NULL)))
         return MPD_OK;
-    dwarf_lineno(row, &row_line);
-    dwarf_linecol(row, &row_column);
+    if (row && (dwarf_lineno(row, &row_line) != 0 || dwarf_linecol(row, &row_column) != 0))
+        return mpd_dwarf_failure(reader->path, self->unit->offset, reader->err);
 
     size_t count = 0;
     for (uint32_t scope = innermost; scope != MPD_NONE; scope = reader->scopes.items[scope].caller)
