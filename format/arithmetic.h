@@ -23,6 +23,11 @@ static inline uint64_t mpd_multiply_saturating(uint64_t a, uint64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+/* `sum` plus `weight` copies of `value`, saturating. */
+static inline uint64_t mpd_add_copies(uint64_t sum, uint64_t value, uint64_t weight) {
+    return mpd_add_saturating(sum, mpd_multiply_saturating(value, weight));
+}
+
 static inline uint64_t mpd_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }

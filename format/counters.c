@@ -42,10 +42,6 @@ const char *mpd_counter_name(mpd_counter counter) {
     return (unsigned)counter < MPD_COUNTER_COUNT ? mpd_counter_table[counter].name : NULL;
 }
 
-static uint64_t add_copies(uint64_t sum, uint64_t value, uint64_t weight) {
-    return mpd_add_saturating(sum, mpd_multiply_saturating(value, weight));
-}
-
 void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t weight) {
     /* Unrolled, each counter's rule is known at compile time. */
 #pragma GCC unroll 32
@@ -54,7 +50,7 @@ void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t wei
         uint64_t added = from->values[counter];
         bool in_both = into->present & from->present & MPD_COUNTER_BIT(counter);
         if (mpd_counter_table[counter].rule == MPD_COMBINE_SUM)
-            into->values[counter] = add_copies(old, added, weight);
+            into->values[counter] = mpd_add_copies(old, added, weight);
         else if (mpd_counter_table[counter].rule == MPD_COMBINE_MIN && in_both)
             into->values[counter] = MPD_MIN(old, added);
         else /* an absent value is 0, so this also picks the only one present */
@@ -62,7 +58,7 @@ void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t wei
     }
     into->present |= from->present;
     for (uint32_t i = 0; i < from->histogram_size; i++)
-        into->histogram[i] = add_copies(into->histogram[i], from->histogram[i], weight);
+        into->histogram[i] = mpd_add_copies(into->histogram[i], from->histogram[i], weight);
 }
 
 bool mpd_counters_grow_and_add(mpd_counters *into, const mpd_counters *from, uint64_t weight,

@@ -14,13 +14,9 @@ uint32_t mpd_gaps_module(mpd_gaps *gaps, const char *name) {
     return row;
 }
 
-static void add_copies(uint64_t *sum, uint64_t value, uint64_t weight) {
-    *sum = mpd_add_saturating(*sum, mpd_multiply_saturating(value, weight));
-}
-
 bool mpd_gaps_add(mpd_gaps *gaps, const mpd_gaps *from, uint64_t weight) {
-    add_copies(&gaps->dropped_contexts, from->dropped_contexts, weight);
-    add_copies(&gaps->dropped_bytes, from->dropped_bytes, weight);
+    gaps->dropped_contexts = mpd_add_copies(gaps->dropped_contexts, from->dropped_contexts, weight);
+    gaps->dropped_bytes = mpd_add_copies(gaps->dropped_bytes, from->dropped_bytes, weight);
     gaps->repeated_dumps += from->repeated_dumps;
     for (size_t i = 0; i < from->modules.count; i++) {
         const mpd_module_gap *module = &from->modules.items[i];
@@ -29,9 +25,10 @@ bool mpd_gaps_add(mpd_gaps *gaps, const mpd_gaps *from, uint64_t weight) {
         uint32_t row = mpd_gaps_module(gaps, from->module_names.keys.items[i].data);
         if (row == MPD_NONE)
             return false;
-        add_copies(&gaps->modules.items[row].stacks, module->stacks, weight);
-        add_copies(&gaps->modules.items[row].allocating, module->allocating, weight);
-        gaps->modules.items[row].is_serious |= module->is_serious;
+        mpd_module_gap *total = &gaps->modules.items[row];
+        total->stacks = mpd_add_copies(total->stacks, module->stacks, weight);
+        total->allocating = mpd_add_copies(total->allocating, module->allocating, weight);
+        total->is_serious |= module->is_serious;
     }
     return true;
 }
