@@ -26,6 +26,7 @@ include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Library.cmake)
 
+add_subdirectory(base)
 add_subdirectory(format)
 add_subdirectory(matcher)
 add_subdirectory(reader)

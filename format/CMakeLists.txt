@@ -1,28 +1,15 @@
 target_sources(mpdata_objects PRIVATE
   absorb.c
   access.c
-  arena.c
-  blake3.c
-  buffer.c
   builder.c
   canonical.c
   counters.c
-  cursor.c
-  error.c
-  filing.c
   ids.c
-  intern.c
-  map.c
   module.c
   mpd_layout.c
-  parallel.c
   profile.c
   raw_listing.c
   record.c
   record_index.c
-  sort.c
   tables.c
-  text.c
-  vec.c
-  version.c
 )

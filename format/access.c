@@ -1,7 +1,7 @@
 #include "format/access.h"
 
-#include "format/arithmetic.h"
-#include "format/sort.h"
+#include "base/arithmetic.h"
+#include "base/sort.h"
 
 #include <string.h>
 

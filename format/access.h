@@ -2,7 +2,7 @@
 #ifndef MPD_FORMAT_ACCESS_H
 #define MPD_FORMAT_ACCESS_H
 
-#include "format/vec.h"
+#include "base/vec.h"
 
 #include <mpdata/profile.h>
 

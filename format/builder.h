@@ -5,7 +5,7 @@
 #ifndef MPD_FORMAT_BUILDER_H
 #define MPD_FORMAT_BUILDER_H
 
-#include "format/intern.h"
+#include "base/intern.h"
 #include "format/tables.h"
 
 typedef struct mpd_builder {

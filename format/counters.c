@@ -1,6 +1,6 @@
 #include "format/counters.h"
 
-#include "format/arithmetic.h"
+#include "base/arithmetic.h"
 
 #define SUM MPD_COMBINE_SUM
 #define MIN MPD_COMBINE_MIN

@@ -2,7 +2,7 @@
 #ifndef MPD_FORMAT_COUNTERS_H
 #define MPD_FORMAT_COUNTERS_H
 
-#include "format/arena.h"
+#include "base/arena.h"
 
 #include <mpdata/profile.h>
 

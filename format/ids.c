@@ -1,6 +1,6 @@
 #include "format/ids.h"
 
-#include "format/endian.h"
+#include "base/endian.h"
 
 #include <md5.h>
 

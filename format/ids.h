@@ -2,7 +2,7 @@
 #ifndef MPD_FORMAT_IDS_H
 #define MPD_FORMAT_IDS_H
 
-#include "format/blake3.h"
+#include "base/blake3.h"
 #include "format/limits.h"
 
 #include <mpdata/base.h>

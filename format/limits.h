@@ -2,7 +2,7 @@
 #ifndef MPD_FORMAT_LIMITS_H
 #define MPD_FORMAT_LIMITS_H
 
-#include "format/arithmetic.h"
+#include "base/arithmetic.h"
 
 #define MPD_MAX_STACK_FRAMES ((size_t)1 << 20)
 #define MPD_MAX_NAME_SIZE ((size_t)1 << 20)

@@ -1,7 +1,7 @@
 #include "format/module.h"
 
+#include "base/sized_options.h"
 #include "format/limits.h"
-#include "format/version.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPD_FORMAT_MODULE_H
 #define MPD_FORMAT_MODULE_H
 
-#include "format/intern.h"
+#include "base/intern.h"
 #include "format/profile.h"
 
 #include <mpdata/module.h>

@@ -1,7 +1,7 @@
 #include "format/mpd_layout.h"
 
-#include "format/arithmetic.h"
-#include "format/endian.h"
+#include "base/arithmetic.h"
+#include "base/endian.h"
 
 #include <xxhash.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPD_FORMAT_PROFILE_H
 #define MPD_FORMAT_PROFILE_H
 
-#include "format/error.h"
+#include "base/error.h"
 #include "format/raw_listing.h"
 #include "format/tables.h"
 

@@ -2,10 +2,10 @@
 #ifndef MPD_FORMAT_RAW_LISTING_H
 #define MPD_FORMAT_RAW_LISTING_H
 
+#include "base/intern.h"
+#include "base/sort.h"
 #include "format/counters.h"
 #include "format/ids.h"
-#include "format/intern.h"
-#include "format/sort.h"
 
 typedef struct mpd_segment {
     uint64_t start, end, offset;

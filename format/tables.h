@@ -3,13 +3,13 @@
 #ifndef MPD_FORMAT_TABLES_H
 #define MPD_FORMAT_TABLES_H
 
+#include "base/arena.h"
+#include "base/map.h"
+#include "base/prefetch.h"
+#include "base/sort.h"
+#include "base/vec.h"
 #include "format/access.h"
-#include "format/arena.h"
 #include "format/counters.h"
-#include "format/map.h"
-#include "format/memory.h"
-#include "format/sort.h"
-#include "format/vec.h"
 
 typedef struct mpd_function_row {
     mpd_function about;

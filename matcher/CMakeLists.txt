@@ -1,17 +1,17 @@
 target_sources(mpdata_objects PRIVATE
-  align.c
+  context_set.c
   decision.c
-  inliner.c
-  ledger.c
-  listing.c
+  hashed_frames.c
+  inlined_decision.c
   lookup.c
-  match.c
-  matcher.c
-  places.c
-  rebuild.c
+  match_call.c
+  program/allocations.c
+  program/inliner.c
+  program/match_modules.c
+  program/outcomes.c
+  program/presence.c
   rules.c
-  salvage.c
-  site.c
-  survey.c
+  salvage/align.c
+  salvage/salvage.c
   trie.c
 )

@@ -2,7 +2,7 @@
 #ifndef MPD_MATCHER_DECISION_H
 #define MPD_MATCHER_DECISION_H
 
-#include "matcher/places.h"
+#include "matcher/hashed_frames.h"
 #include "matcher/rules.h"
 
 static inline mpd_decision mpd_plain_decision(mpd_hint hint, mpd_reason reason) {

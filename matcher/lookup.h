@@ -2,7 +2,7 @@
 #ifndef MPD_MATCHER_LOOKUP_H
 #define MPD_MATCHER_LOOKUP_H
 
-#include "matcher/places.h"
+#include "matcher/hashed_frames.h"
 
 #include <mpdata/module.h>
 

@@ -1,6 +1,6 @@
 #include "matcher/rules.h"
 
-#include "format/version.h"
+#include "base/sized_options.h"
 #include "summary/summary.h"
 
 #include <stdio.h>

@@ -1,16 +1,17 @@
 target_sources(mpdata_objects PRIVATE
-  gaps.c
   identify.c
-  llvm_accesses.c
-  llvm_container.c
-  llvm_memprof.c
+  llvm/accesses.c
+  llvm/container.c
+  llvm/memprof.c
   merge.c
-  mpd_entries.c
-  mpd_index.c
-  mpd_mapped.c
-  mpd_sections.c
-  raw_dump.c
-  raw_profile.c
+  mpd/container.c
+  mpd/entries.c
+  mpd/mapped.c
+  mpd/tables.c
+  raw/dump.c
+  raw/gaps.c
+  raw/profile.c
+  record_copies.c
   source.c
   symbolize/binary.c
   symbolize/discarded_lines.c
@@ -19,8 +20,8 @@ target_sources(mpdata_objects PRIVATE
   symbolize/symbolizer.c
   symbolize/unit_frames.c
   symbolize/unit_index.c
-  yaml_module.c
-  yaml_profile.c
-  yaml_stream.c
-  yaml_values.c
+  yaml/module.c
+  yaml/profile.c
+  yaml/stream.c
+  yaml/values.c
 )

@@ -1,6 +1,6 @@
 #include "reader/identify.h"
 
-#include "format/arithmetic.h"
+#include "base/arithmetic.h"
 #include "format/llvm_layout.h"
 #include "format/mpd_layout.h"
 

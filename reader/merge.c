@@ -1,10 +1,10 @@
 /* Opening one profile, and merging many. Each input is read on its own, on any thread, and joins
  * the total only once all of it has proved good. */
+#include "base/parallel.h"
+#include "base/sized_options.h"
 #include "format/canonical.h"
-#include "format/parallel.h"
-#include "format/version.h"
 #include "reader/identify.h"
-#include "reader/mpd_file.h"
+#include "reader/mpd/file.h"
 #include "reader/reading.h"
 #include "reader/symbolize/symbolizer.h"
 

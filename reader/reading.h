@@ -5,7 +5,7 @@
 
 #include "format/builder.h"
 #include "format/raw_listing.h"
-#include "reader/gaps.h"
+#include "reader/raw/gaps.h"
 #include "reader/source.h"
 
 #include <mpdata/summary.h>

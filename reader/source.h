@@ -2,7 +2,7 @@
 #ifndef MPD_READER_SOURCE_H
 #define MPD_READER_SOURCE_H
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 #include <mpdata/read.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPD_READER_STORED_SUMMARY_H
 #define MPD_READER_STORED_SUMMARY_H
 
-#include "format/cursor.h"
+#include "base/cursor.h"
 
 #include <mpdata/summary.h>
 

@@ -1,9 +1,9 @@
 target_sources(mpdata_objects PRIVATE
   classify.c
   diff.c
-  rank.c
-  ranking.c
-  respell.c
+  ranking_build.c
+  ranking_rows.c
+  stack_keys.c
   summary.c
   verify.c
 )

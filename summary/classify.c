@@ -1,6 +1,6 @@
 #include "summary/summary.h"
 
-#include "format/version.h"
+#include "base/sized_options.h"
 
 const char *mpd_class_name(mpd_class which) {
     static const char *const names[] = {"cold", "warm", "hot"};

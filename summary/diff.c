@@ -1,5 +1,5 @@
-#include "format/intern.h"
-#include "summary/respell.h"
+#include "base/intern.h"
+#include "summary/stack_keys.h"
 
 #include <mpdata/diff.h>
 

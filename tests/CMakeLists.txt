@@ -1,6 +1,6 @@
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
-add_library(test_support STATIC unit/support.c)
+add_library(test_support STATIC support/support.c)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_support PUBLIC -Wno-pedantic -Wno-conversion) # for Check's macros
@@ -18,9 +18,9 @@ add_unit_test(merge)
 add_unit_test(summary)
 add_unit_test(shared_reader)
 add_unit_test(options)
-add_unit_test(match_inline unit/match_support.c)
-add_unit_test(match_module unit/match_support.c)
-add_unit_test(match_trie unit/match_support.c)
+add_unit_test(match_inline support/match_support.c)
+add_unit_test(match_module support/match_support.c)
+add_unit_test(match_trie support/match_support.c)
 add_unit_test(rank)
 
 add_executable(example_lookup ${PROJECT_SOURCE_DIR}/examples/lookup.c)

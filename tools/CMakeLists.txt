@@ -1,41 +1,42 @@
 add_executable(mpdata
-  common.c
-  console.c
-  diff.c
-  export.c
-  generate.c
-  glossary.c
-  help.c
-  inputs.c
-  json.c
-  line.c
+  cli/common.c
+  cli/console.c
+  cli/generate.c
+  cli/help.c
+  cli/inputs.c
+  cli/options.c
+  cli/output.c
+  cli/text_files.c
+  commands/diff.c
+  commands/export.c
+  commands/match/json_report.c
+  commands/match/match.c
+  commands/match/modules.c
+  commands/match/text_report.c
+  commands/merge.c
+  commands/show/records.c
+  commands/show/show.c
+  commands/top.c
+  commands/verify.c
   main.c
-  match.c
-  match_json.c
-  match_module.c
-  match_text.c
-  merge.c
-  names.c
-  options.c
-  output.c
-  page.c
-  page_data.c
-  provenance.c
-  rows.c
-  show.c
-  show_records.c
-  text_files.c
-  top.c
-  units.c
-  verify.c
-  view.c
+  page/data.c
+  page/page.c
+  text/json.c
+  text/line.c
+  text/units.c
+  view/glossary.c
+  view/names.c
+  view/provenance.c
+  view/rows.c
+  view/view.c
 )
+target_include_directories(mpdata PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mpdata PRIVATE mpdata_static)
 
 # The HTML report's files become two arrays, and its data is compressed.
-file(GLOB page_files CONFIGURE_DEPENDS html/*)
+file(GLOB page_files CONFIGURE_DEPENDS page/html/*)
 add_custom_command(OUTPUT page_text.c DEPENDS ${page_files} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_text.c -P ${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake)
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_text.c -P ${CMAKE_CURRENT_SOURCE_DIR}/page/html/embed.cmake)
 find_package(ZLIB REQUIRED)
 target_sources(mpdata PRIVATE page_text.c)
 target_link_libraries(mpdata PRIVATE ZLIB::ZLIB)

@@ -1,7 +1,7 @@
-#include "commands.h"
-#include "console.h"
-#include "help.h"
-#include "text_files.h"
+#include "tools/cli/console.h"
+#include "tools/cli/help.h"
+#include "tools/cli/text_files.h"
+#include "tools/commands/commands.h"
 
 #include <errno.h>
 #include <signal.h>

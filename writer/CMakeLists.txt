@@ -1,19 +1,19 @@
 target_sources(mpdata_objects PRIVATE
-  export.c
-  folded.c
-  llvm_accesses.c
-  llvm_container.c
-  llvm_counters.c
-  llvm_hash_table.c
-  llvm_memprof.c
-  llvm_stack_array.c
-  mpd_encoding.c
-  mpd_file.c
-  output.c
-  pprof.c
-  raw_listing.c
+  atomic_file.c
+  export/export.c
+  export/folded.c
+  export/pprof.c
+  llvm/accesses.c
+  llvm/container.c
+  llvm/counters.c
+  llvm/hash_table.c
+  llvm/memprof.c
+  llvm/stack_array.c
+  mpd/encoding.c
+  mpd/file.c
   sink.c
   write.c
-  yaml_profile.c
-  yaml_text.c
+  yaml/profile.c
+  yaml/raw_listing.c
+  yaml/text.c
 )

@@ -2,7 +2,7 @@
 #ifndef MPD_WRITER_SINK_H
 #define MPD_WRITER_SINK_H
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 #include <stdio.h>
 

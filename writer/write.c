@@ -1,4 +1,4 @@
-#include "format/version.h"
+#include "base/sized_options.h"
 #include "writer/writing.h"
 
 static mpd_status write_as_asked(mpd_writing *self) {

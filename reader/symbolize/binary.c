@@ -1,6 +1,6 @@
 #include "reader/symbolize/binary.h"
 
-#include "format/parallel.h"
+#include "base/parallel.h"
 #include "reader/symbolize/unit.h"
 
 #include <errno.h>

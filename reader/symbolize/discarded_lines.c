@@ -3,7 +3,7 @@
  * a shared library has it. Moving them away before libdw reads the table avoids that. */
 #include "reader/symbolize/unit.h"
 
-#include "format/cursor.h"
+#include "base/cursor.h"
 
 #include <dwarf.h>
 

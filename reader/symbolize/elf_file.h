@@ -2,10 +2,10 @@
 #ifndef MPD_READER_SYMBOLIZE_ELF_FILE_H
 #define MPD_READER_SYMBOLIZE_ELF_FILE_H
 
-#include "format/arena.h"
-#include "format/error.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec.h"
 #include "format/ids.h"
-#include "format/vec.h"
 
 #include <elfutils/libdw.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPD_READER_SYMBOLIZE_SEARCH_H
 #define MPD_READER_SYMBOLIZE_SEARCH_H
 
-#include "format/intern.h"
+#include "base/intern.h"
 #include "reader/symbolize/elf_file.h"
 
 /* Zeroed but for the directories at first. */

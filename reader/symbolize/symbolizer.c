@@ -1,7 +1,7 @@
 #include "reader/symbolize/symbolizer.h"
 
-#include "format/buffer.h"
-#include "format/parallel.h"
+#include "base/buffer.h"
+#include "base/parallel.h"
 #include "reader/symbolize/binary.h"
 #include "reader/symbolize/search.h"
 

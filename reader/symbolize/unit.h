@@ -2,7 +2,7 @@
 #ifndef MPD_READER_SYMBOLIZE_UNIT_H
 #define MPD_READER_SYMBOLIZE_UNIT_H
 
-#include "format/intern.h"
+#include "base/intern.h"
 #include "reader/symbolize/elf_file.h"
 #include "reader/symbolize/symbolizer.h"
 

@@ -5,7 +5,7 @@
  *
  * A block starts with 4 bytes: 's' for strings, its rows, and its frames in 16 bits.
  * An input that starts like a .mpd file is one, and only has its header's checksum mended. */
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "format/mpd_layout.h"
 #include "fuzz.h"
 

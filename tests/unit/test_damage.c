@@ -1,7 +1,7 @@
 /* Damaged copies of a small .mpd file. */
-#include "format/endian.h"
+#include "base/endian.h"
 #include "format/mpd_layout.h"
-#include "support.h"
+#include "tests/support/support.h"
 
 enum {
     MAX_FUNCTIONS = 64

@@ -1,6 +1,6 @@
-#include "support.h"
+#include "tests/support/support.h"
 
-#include "format/blake3.h"
+#include "base/blake3.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* What inlining does to decisions. */
-#include "match_support.h"
-#include "support.h"
+#include "tests/support/match_support.h"
+#include "tests/support/support.h"
 
 static mpd_match_options inlining(void) {
     mpd_match_options options = MPD_MATCH_OPTIONS_INIT;

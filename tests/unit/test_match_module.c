@@ -1,9 +1,9 @@
 /* Matching a module's calls: keys, columns, salvage, and the causes of lost bytes. */
-#include "match_support.h"
-#include "support.h"
+#include "tests/support/match_support.h"
+#include "tests/support/support.h"
 
-#include "format/arithmetic.h"
-#include "matcher/align.h"
+#include "base/arithmetic.h"
+#include "matcher/salvage/align.h"
 
 START_TEST(line_offsets_count_modulo_65536) {
     match_case subject = run_match("a cold 1", "a: new @ a+65537", NULL);

@@ -1,6 +1,6 @@
 /* Deciding one allocation: types, trimming, pruning, thresholds, sizes and report lines. */
-#include "match_support.h"
-#include "support.h"
+#include "tests/support/match_support.h"
+#include "tests/support/support.h"
 
 START_TEST(contexts_of_one_type_give_a_plain_hint) {
     expect_match("a x cold 1; a y cold 2", NULL, NULL, "a = cold");

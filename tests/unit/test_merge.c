@@ -1,5 +1,5 @@
 /* The rules of spec/data-model.md, as seeded properties and as single cases. */
-#include "support.h"
+#include "tests/support/support.h"
 
 enum {
     INPUTS = 7,

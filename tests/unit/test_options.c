@@ -1,5 +1,5 @@
 /* Options structs from callers that were compiled against an older or a newer release. */
-#include "support.h"
+#include "tests/support/support.h"
 
 static const char YAML[] = "---\nHeapProfileRecords:\n"
                            "  - GUID: f\n"

@@ -1,5 +1,5 @@
 /* Rankings, comparisons and exports, against sums taken the slow way from random profiles. */
-#include "support.h"
+#include "tests/support/support.h"
 
 enum {
     FUNCTIONS = 9,

@@ -1,5 +1,5 @@
 /* One open .mpd file under several threads. The build with TSan looks for races. */
-#include "support.h"
+#include "tests/support/support.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "support.h"
+#include "tests/support/support.h"
 
 static const struct {
     uint64_t count, lifetime, density;

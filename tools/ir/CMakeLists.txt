@@ -14,7 +14,7 @@ if(NOT MPDATA_LLVM_INCLUDE_DIR OR NOT MPDATA_LLVM_LIBRARY)
 endif()
 
 # libLLVM is not built for sanitizers, so this takes its one library source instead of linking.
-add_executable(mpdata-ir calls.c frames.c main.c quote.c ${PROJECT_SOURCE_DIR}/format/text.c)
+add_executable(mpdata-ir calls.c frames.c main.c quote.c ${PROJECT_SOURCE_DIR}/base/text.c)
 target_include_directories(mpdata-ir PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(mpdata-ir SYSTEM PRIVATE ${MPDATA_LLVM_INCLUDE_DIR})
 # Debian's is a link to a system directory. Following it spares a run path, which would hide the

@@ -1,0 +1,62 @@
+#include "base/parallel.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+typedef struct job_queue {
+    mpd_job_fn *run;
+    void *user;
+    pthread_mutex_t lock; /* guards the rest */
+    size_t next, count;
+    unsigned workers;
+    size_t failed_job;
+    mpd_error failure;
+} job_queue;
+
+unsigned mpd_thread_count(uint32_t requested) {
+    cpu_set_t cores;
+    if (requested == 0)
+        requested = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
+    return MPD_MIN(requested, MPD_MAX_THREADS);
+}
+
+static void *work(void *argument) {
+    job_queue *queue = argument;
+    mpd_error err;
+    pthread_mutex_lock(&queue->lock);
+    unsigned worker = queue->workers++;
+    while (queue->next < queue->count && queue->failed_job == SIZE_MAX) {
+        size_t job = queue->next++;
+        pthread_mutex_unlock(&queue->lock);
+        mpd_status status = queue->run(queue->user, job, worker, &err);
+        pthread_mutex_lock(&queue->lock);
+        if (status != MPD_OK && job < queue->failed_job) {
+            queue->failed_job = job;
+            queue->failure = err;
+        }
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+mpd_status mpd_parallel_for(size_t count, unsigned threads, mpd_job_fn *run, void *user,
+                            mpd_error *err) {
+    job_queue queue = {.run = run,
+                       .user = user,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .count = count,
+                       .failed_job = SIZE_MAX};
+    pthread_t helpers[MPD_MAX_THREADS];
+    size_t started = 0;
+    while (started + 1 < MPD_MIN(count, threads) &&
+           pthread_create(&helpers[started], NULL, work, &queue) == 0)
+        started++;
+    work(&queue);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
+    pthread_mutex_destroy(&queue.lock);
+    return queue.failed_job == SIZE_MAX ? MPD_OK : mpd_error_forward(err, &queue.failure);
+}

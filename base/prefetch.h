@@ -1,0 +1,22 @@
+/* Hints that shorten waits for memory. They change no result. */
+#ifndef MPD_BASE_PREFETCH_H
+#define MPD_BASE_PREFETCH_H
+
+#include <stddef.h>
+
+/* How many items ahead a loop fetches. */
+#define MPD_PREFETCH_DISTANCE ((size_t)8)
+
+/* Starts to fetch the first few cache lines of an object. Unless it is inlined early, GCC takes a
+ * function that only prefetches for one that does nothing. */
+__attribute__((always_inline)) static inline void mpd_prefetch(const void *object, size_t size) {
+    enum {
+        LINE_SIZE = 64,
+        MOST_LINES = 5
+    };
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < MOST_LINES * LINE_SIZE; offset += LINE_SIZE)
+        __builtin_prefetch((const char *)object + (offset < size ? offset : size));
+}
+
+#endif

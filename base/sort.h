@@ -1,0 +1,53 @@
+/* Sorting, above all of long sequences that share long prefixes, as call stacks do. */
+#ifndef MPD_BASE_SORT_H
+#define MPD_BASE_SORT_H
+
+#include "base/prefetch.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A sequence of indexes, each below MPD_NONE. */
+typedef struct mpd_sequence {
+    const uint32_t *items;
+    uint32_t count;
+    uint32_t tag; /* the caller's; orders equal sequences */
+} mpd_sequence;
+
+__attribute__((always_inline)) static inline void
+mpd_prefetch_sequence(const mpd_sequence *sequence) {
+    if (sequence->count)
+        mpd_prefetch(sequence->items, sequence->count * sizeof *sequence->items);
+}
+
+/* Dictionary order, a prefix first. Ignores tags. */
+int mpd_sequence_compare(const mpd_sequence *a, const mpd_sequence *b);
+
+uint32_t mpd_sequence_shared(const mpd_sequence *a, const mpd_sequence *b);
+
+void mpd_sort_sequences(mpd_sequence *sequences, size_t count);
+
+/* A row's sort key and the index it had. */
+typedef struct mpd_keyed_row {
+    uint64_t high, low;
+    uint32_t index;
+} mpd_keyed_row;
+
+/* Stable, and several times faster than qsort on long tables. False if memory ran out. */
+bool mpd_sort_keyed_rows(mpd_keyed_row *rows, size_t count);
+
+/* qsort, but `items` may be NULL if there are none. */
+void mpd_sort(void *items, size_t count, size_t item_size,
+              int (*compare)(const void *, const void *));
+
+/* Sorts, drops repeats and returns the new count. */
+size_t mpd_sort_unique(void *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *));
+
+/* Comparisons of uint32_t, uint64_t and `const char *` items. */
+int mpd_compare_u32(const void *a, const void *b);
+int mpd_compare_u64(const void *a, const void *b);
+int mpd_compare_text(const void *a, const void *b);
+
+#endif

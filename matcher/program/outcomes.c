@@ -1,0 +1,236 @@
+#include "matcher/program/outcomes.h"
+
+#include "summary/summary.h"
+
+#include <string.h>
+
+/* What holds for a context under any cold thresholds. */
+typedef struct mpd_account {
+    uint64_t bytes;
+    uint32_t missing;     /* its first location that no module has, or MPD_NONE */
+    uint32_t stale_depth; /* of that location if it is stale, or MPD_NONE */
+    bool is_cold, starts_at_other_call;
+} mpd_account;
+
+typedef enum verdict {
+    UNCLAIMED,
+    DROPPED_BY_INLINING,
+    NOT_HINTED_COLD,
+    HINTED_COLD
+} verdict;
+
+typedef struct mpd_claim {
+    uint32_t fit;   /* the length of the claiming call's key */
+    uint32_t reach; /* how many frames the hint depends on, if more than the key */
+    verdict verdict;
+} mpd_claim;
+
+typedef struct fate {
+    bool is_hinted_cold;
+    mpd_loss_cause cause; /* if it is not */
+    uint32_t location;    /* to blame; MPD_NONE for the first frame */
+} fate;
+
+const char *mpd_loss_cause_name(mpd_loss_cause cause) {
+    static const char *const names[] = {"stale",  "not_new", "shadowed",
+                                        "absent", "inlined", "no_line"};
+    return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
+}
+
+static const mpd_stack *stack_at(const mpd_ledger *ledger, size_t row) {
+    return &ledger->profile->tables.entries.items[row]->stack;
+}
+
+bool mpd_ledger_start(mpd_ledger *ledger, const mpd_profile *profile, const mpd_survey *survey,
+                      const mpd_thresholds *thresholds) {
+    size_t count = profile->inventory.contexts;
+    *ledger = (mpd_ledger){.profile = profile,
+                           .survey = survey,
+                           .accounts = mpd_new_array(mpd_account, count),
+                           .claims = mpd_new_array(mpd_claim, count),
+                           .count = count};
+    for (size_t i = 0; ledger->accounts && i < count; i++) {
+        const mpd_counters *counters = &profile->tables.entries.items[i]->counters;
+        ledger->accounts[i] =
+            (mpd_account){.bytes = counters->values[MPD_TOTAL_SIZE],
+                          .stale_depth = MPD_NONE,
+                          .missing = MPD_NONE,
+                          .is_cold = mpd_classify_counters(counters, thresholds) == MPD_COLD};
+    }
+    return ledger->accounts && ledger->claims;
+}
+
+void mpd_ledger_free(mpd_ledger *ledger) {
+    free(ledger->accounts);
+    free(ledger->claims);
+}
+
+/* Entries after the contexts file one of their stacks again. */
+static size_t context_of_row(const mpd_ledger *ledger, uint32_t row) {
+    if (row < ledger->count)
+        return row;
+    size_t low = 0;
+    for (size_t high = ledger->count - 1; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (mpd_sequence_compare(stack_at(ledger, middle), stack_at(ledger, row)) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void mpd_ledger_note_other_call(mpd_ledger *ledger, const mpd_u32s *rows) {
+    for (size_t i = 0; ledger->count && i < rows->count; i++)
+        ledger->accounts[context_of_row(ledger, rows->items[i])].starts_at_other_call = true;
+}
+
+/* Stops at a function that the modules lack: what lies beyond it cannot be judged. */
+void mpd_ledger_find_stale(mpd_ledger *ledger) {
+    for (size_t i = 0; i < ledger->count; i++) {
+        mpd_stack_walk walk = mpd_walk_stack(&ledger->profile->tables, stack_at(ledger, i));
+        uint32_t depth = 0;
+        uint32_t location = mpd_next_location(&walk);
+        for (; location != MPD_NONE && ledger->survey->is_present[location]; depth++)
+            location = mpd_next_location(&walk);
+        ledger->accounts[i].missing = location;
+        if (location != MPD_NONE && mpd_survey_is_stale(ledger->survey, location))
+            ledger->accounts[i].stale_depth = depth;
+    }
+}
+
+void mpd_ledger_reset(mpd_ledger *ledger) {
+    memset(ledger->claims, 0, ledger->count * sizeof *ledger->claims);
+    ledger->entries = 0;
+}
+
+static mpd_claim claim_for(const mpd_unit_call *call, const mpd_site_context *context) {
+    mpd_claim claim = {.fit = (uint32_t)call->finding.key.count, .verdict = NOT_HINTED_COLD};
+    const mpd_trie *trie = &call->finding.site->trie;
+    const mpd_trie_node *node = &trie->nodes[trie->items[context->item].node];
+    if (call->decision.hint == MPD_HINT_COLD) {
+        claim.verdict = HINTED_COLD;
+    } else if (call->decision.hint != MPD_HINT_CONTEXT) {
+        claim.verdict = node->is_cold ? DROPPED_BY_INLINING : NOT_HINTED_COLD;
+    } else if (node->is_cold) {
+        claim.verdict = HINTED_COLD;
+        claim.reach = node->length;
+    } else if (node->discarder != MPD_NONE) {
+        /* Only cold entries are left below that node, so its clone is cold for all who use it. */
+        claim.verdict = HINTED_COLD;
+        claim.reach = trie->nodes[node->discarder].length;
+    }
+    return claim;
+}
+
+void mpd_ledger_claim(mpd_ledger *ledger, const mpd_unit_call *call) {
+    ledger->entries += call->decision.entry_count;
+    for (size_t i = 0; ledger->count && i < call->contexts.count; i++) {
+        const mpd_site_context *context = &call->finding.site->contexts[call->contexts.first + i];
+        mpd_claim *best = &ledger->claims[context_of_row(ledger, context->row)];
+        mpd_claim claim = claim_for(call, context);
+        if (claim.fit > best->fit || (claim.fit == best->fit && claim.verdict > best->verdict))
+            *best = claim;
+    }
+}
+
+/* Calls that the optimizer merged have line 0, and so an offset that no module can have. */
+static fate stale_fate(const mpd_ledger *ledger, const mpd_account *account) {
+    uint32_t location = account->missing;
+    bool has_line = ledger->profile->tables.locations.items[location].line_offset <= UINT16_MAX;
+    return (fate){false, has_line ? MPD_LOSS_STALE : MPD_LOSS_NO_LINE, location};
+}
+
+static fate fate_of(const mpd_ledger *ledger, size_t index) {
+    const mpd_account *account = &ledger->accounts[index];
+    const mpd_claim *claim = &ledger->claims[index];
+    switch (claim->verdict) {
+    case HINTED_COLD:
+        return account->stale_depth < claim->reach ? stale_fate(ledger, account)
+                                                   : (fate){.is_hinted_cold = true};
+    case NOT_HINTED_COLD:
+        return (fate){false, MPD_LOSS_SHADOWED, MPD_NONE};
+    case DROPPED_BY_INLINING:
+        return (fate){false, MPD_LOSS_INLINED, MPD_NONE};
+    case UNCLAIMED:
+        break;
+    }
+    if (account->starts_at_other_call)
+        return (fate){false, MPD_LOSS_NOT_NEW, MPD_NONE};
+    if (account->stale_depth != MPD_NONE)
+        return stale_fate(ledger, account);
+    /* Every frame is there, so the call was inlined into a function whose record lacks it. */
+    if (account->missing == MPD_NONE)
+        return (fate){false, MPD_LOSS_INLINED, MPD_NONE};
+    return (fate){false, MPD_LOSS_ABSENT, account->missing};
+}
+
+static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {
+    *sum = mpd_add_saturating(*sum, condition ? bytes : 0);
+}
+
+void mpd_ledger_sum(const mpd_ledger *ledger, mpd_match_totals *totals) {
+    *totals = (mpd_match_totals){.entries = ledger->entries,
+                                 .locations_moved = ledger->survey->moved_positions};
+    for (size_t i = 0; i < ledger->count; i++) {
+        uint64_t bytes = ledger->accounts[i].bytes;
+        bool is_cold = ledger->accounts[i].is_cold;
+        fate end = fate_of(ledger, i);
+        bool is_matched =
+            end.is_hinted_cold || (end.cause != MPD_LOSS_STALE && end.cause != MPD_LOSS_ABSENT);
+        add_if(true, &totals->bytes, bytes);
+        add_if(is_cold, &totals->cold_bytes, bytes);
+        add_if(is_matched, &totals->matched_bytes, bytes);
+        add_if(is_matched && is_cold, &totals->matched_cold_bytes, bytes);
+        add_if(is_cold && end.is_hinted_cold, &totals->cold_bytes_hinted, bytes);
+        add_if(!is_cold && end.is_hinted_cold, &totals->not_cold_bytes_hinted_cold, bytes);
+        add_if(is_cold && !end.is_hinted_cold, &totals->cold_bytes_lost[end.cause], bytes);
+    }
+}
+
+static int compare_losses(const void *left, const void *right) {
+    const mpd_loss *a = left;
+    const mpd_loss *b = right;
+    if (a->bytes != b->bytes)
+        return MPD_ORDER(b->bytes, a->bytes);
+    if (a->cause != b->cause)
+        return MPD_ORDER(a->cause, b->cause);
+    if (a->function_guid != b->function_guid)
+        return MPD_ORDER(a->function_guid, b->function_guid);
+    return MPD_ORDER(mpd_pair(a->frame.line_offset, a->frame.column),
+                     mpd_pair(b->frame.line_offset, b->frame.column));
+}
+
+static mpd_status add_loss(const mpd_ledger *ledger, size_t index, mpd_losses *losses,
+                           mpd_map *known, mpd_error *err) {
+    const mpd_tables *tables = &ledger->profile->tables;
+    fate end = fate_of(ledger, index);
+    if (end.location == MPD_NONE)
+        end.location = mpd_first_location(tables, stack_at(ledger, index));
+    if (!ledger->accounts[index].is_cold || end.is_hinted_cold || end.location == MPD_NONE)
+        return MPD_OK;
+    const mpd_location *row = &tables->locations.items[end.location];
+    uint32_t position =
+        mpd_locations_at(tables, row->function, row->line_offset, row->column).first;
+    uint32_t *number = mpd_map_at(known, mpd_pair(position, end.cause));
+    MPD_TRY_ALLOC(number, err);
+    if (*number == MPD_NONE) {
+        mpd_loss loss = {.cause = end.cause, .function_guid = mpd_guid_at(tables, row->function)};
+        MPD_TRY(mpd_survey_describe(ledger->survey, position, &loss.frame, err));
+        *number = (uint32_t)losses->count;
+        MPD_TRY_ALLOC(mpd_vec_push(losses, loss), err);
+    }
+    losses->items[*number].contexts++;
+    add_if(true, &losses->items[*number].bytes, ledger->accounts[index].bytes);
+    return MPD_OK;
+}
+
+mpd_status mpd_ledger_list_losses(const mpd_ledger *ledger, mpd_losses *losses, mpd_error *err) {
+    mpd_map known = {0};
+    mpd_status status = MPD_OK;
+    for (size_t i = 0; status == MPD_OK && i < ledger->count; i++)
+        status = add_loss(ledger, i, losses, &known, err);
+    mpd_map_free(&known);
+    mpd_sort(losses->items, losses->count, sizeof *losses->items, compare_losses);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* Which of a profile's functions and locations the modules still have. */
+#ifndef MPD_MATCHER_PROGRAM_PRESENCE_H
+#define MPD_MATCHER_PROGRAM_PRESENCE_H
+
+#include "format/module.h"
+#include "matcher/hashed_frames.h"
+
+typedef struct mpd_sighting {
+    const char *name; /* NULL unless a module defines the function or has it inlined */
+    const char *file;
+    uint32_t first_line;
+} mpd_sighting;
+
+typedef struct mpd_survey {
+    const mpd_profile *profile;
+    mpd_sighting *functions;
+    bool *is_present, *is_moved; /* by location */
+    uint64_t moved_positions;
+} mpd_survey;
+
+/* False if memory ran out. Free it either way. */
+bool mpd_survey_start(mpd_survey *survey, const mpd_profile *profile);
+void mpd_survey_free(mpd_survey *survey);
+
+void mpd_survey_add(mpd_survey *survey, const mpd_module *module, const mpd_moves *moves);
+
+static inline bool mpd_survey_has_function_of(const mpd_survey *survey, uint32_t location) {
+    return survey->functions[survey->profile->tables.locations.items[location].function].name;
+}
+
+/* The modules have the location's function, but no call at its position. */
+static inline bool mpd_survey_is_stale(const mpd_survey *survey, uint32_t location) {
+    return !survey->is_present[location] && mpd_survey_has_function_of(survey, location);
+}
+
+/* A location for people, from what the profile knows of its function or else the modules. */
+mpd_status mpd_survey_describe(const mpd_survey *survey, uint32_t location, mpd_debug_frame *frame,
+                               mpd_error *err);
+
+#endif

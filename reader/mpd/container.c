@@ -1,0 +1,143 @@
+/* The outside of a .mpd file: header, section table, checksums and compression. */
+#include "reader/mpd/file.h"
+#include "reader/stored_summary.h"
+
+#include <stdio.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+typedef struct section_row {
+    char name[MPD_SECTION_NAME_SIZE + 1];
+    uint64_t flags;
+    mpd_extent extent;
+} section_row;
+
+static section_row section_at(const mpd_file *file, size_t index) {
+    const uint8_t *bytes = file->data + MPD_FIXED_HEADER_SIZE + index * MPD_SECTION_ROW_SIZE;
+    const uint8_t *numbers = bytes + MPD_SECTION_NAME_SIZE;
+    section_row row = {
+        .flags = mpd_load(numbers, 8),
+        .extent = {mpd_load(numbers + 8, 8), mpd_load(numbers + 16, 8), mpd_load(numbers + 24, 8)}};
+    memcpy(row.name, bytes, MPD_SECTION_NAME_SIZE);
+    return row;
+}
+
+static mpd_cursor cursor_at(const mpd_file *file, mpd_extent extent, const char *part,
+                            mpd_error *err) {
+    mpd_cursor cursor = mpd_cursor_over(file->data, extent.offset + extent.size, part, err);
+    cursor.position = extent.offset;
+    return cursor;
+}
+
+static mpd_status check(const mpd_file *file, mpd_extent extent, const char *part, mpd_error *err) {
+    if (mpd_checksum(file->data + extent.offset, extent.size) == extent.checksum)
+        return MPD_OK;
+    mpd_cursor cursor = cursor_at(file, extent, part, err);
+    return mpd_cursor_fail(&cursor, "its %" PRIu64 " bytes do not match their checksum",
+                           extent.size);
+}
+
+static mpd_status take_section(mpd_file *file, const section_row *row, mpd_cursor *header) {
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++) {
+        if (strcmp(row->name, mpd_section_names[kind]) != 0)
+            continue;
+        if (file->sections[kind].offset)
+            return mpd_cursor_fail(header, "it lists section '%s' twice", row->name);
+        file->sections[kind] = row->extent;
+        return MPD_OK;
+    }
+    if (row->flags & MPD_SECTION_REQUIRED)
+        return mpd_fail(header->err, MPD_E_UNSUPPORTED,
+                        "byte %" PRIu64 ": the required section '%s' is unknown to mpdata %s; "
+                        "upgrade mpdata",
+                        row->extent.offset, row->name, mpd_version());
+    memcpy(file->skipped_section, row->name, sizeof row->name);
+    return MPD_OK;
+}
+
+static mpd_status read_section_table(mpd_file *file, mpd_cursor *header) {
+    uint64_t next_offset = header->position;
+    for (size_t i = 0; i < file->section_count; i++) {
+        section_row row = section_at(file, i);
+        if (row.extent.offset != next_offset || row.extent.size > file->size - next_offset)
+            return mpd_cursor_fail(header, "section '%s' is out of place", row.name);
+        next_offset += row.extent.size;
+        MPD_TRY(take_section(file, &row, header));
+    }
+    if (next_offset != file->size)
+        return mpd_cursor_fail(header, "its sections do not fill the file");
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++) {
+        if (!file->sections[kind].offset && kind != MPD_SECTION_PADDING)
+            return mpd_cursor_fail(header, "it lacks section '%s'", mpd_section_names[kind]);
+    }
+    return MPD_OK;
+}
+
+static mpd_status read_summary(const mpd_file *file, mpd_summary *summary, mpd_error *err) {
+    const char *part = "section 'summary'";
+    MPD_TRY(check(file, file->sections[MPD_SECTION_SUMMARY], part, err));
+    mpd_cursor cursor = cursor_at(file, file->sections[MPD_SECTION_SUMMARY], part, err);
+    mpd_read_summary(&cursor, mpd_cursor_u64(&cursor), MPD_SUMMARY_FIELD_COUNT, summary);
+    return mpd_cursor_finish(&cursor);
+}
+
+mpd_status mpd_file_read_header(mpd_file *file, mpd_summary *summary, mpd_error *err) {
+    mpd_cursor header = mpd_cursor_over(file->data, file->size, "the header", err);
+    mpd_cursor_bytes(&header, MPD_MAGIC_SIZE);
+    uint32_t version = mpd_cursor_u32(&header);
+    MPD_TRY(header.status);
+    if (version != MPD_FILE_VERSION)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "byte 8: .mpd format version %" PRIu32 " is unknown to mpdata %s, which "
+                        "reads version %d; upgrade mpdata",
+                        version, mpd_version(), MPD_FILE_VERSION);
+    file->section_count = mpd_cursor_u32(&header);
+    uint64_t expected_size = mpd_cursor_u64(&header);
+    mpd_cursor_bytes(&header, (uint64_t)file->section_count * MPD_SECTION_ROW_SIZE);
+    mpd_extent covered = {.size = header.position};
+    covered.checksum = mpd_cursor_u64(&header);
+    MPD_TRY(header.status);
+    MPD_TRY(check(file, covered, header.part, err));
+    if (expected_size != file->size) {
+        mpd_cursor_seek(&header, MPD_MIN(expected_size, file->size), "the file");
+        return mpd_cursor_fail(&header, "it has %zu bytes but was written with %" PRIu64,
+                               file->size, expected_size);
+    }
+    MPD_TRY(read_section_table(file, &header));
+    return read_summary(file, summary, err);
+}
+
+mpd_status mpd_file_check_sections(const mpd_file *file, mpd_error *err) {
+    for (size_t i = 0; i < file->section_count; i++) {
+        section_row row = section_at(file, i);
+        char part[MPD_SECTION_NAME_SIZE + 16];
+        snprintf(part, sizeof part, "section '%s'", row.name);
+        MPD_TRY(check(file, row.extent, part, err));
+    }
+    return MPD_OK;
+}
+
+mpd_status mpd_file_unpacked_size(const mpd_file *file, mpd_extent packed, const char *part,
+                                  uint64_t *size, mpd_error *err) {
+    MPD_TRY(check(file, packed, part, err));
+    *size = ZSTD_getFrameContentSize(file->data + packed.offset, packed.size);
+    if (*size != ZSTD_CONTENTSIZE_UNKNOWN && *size != ZSTD_CONTENTSIZE_ERROR)
+        return MPD_OK;
+    mpd_cursor cursor = cursor_at(file, packed, part, err);
+    return mpd_cursor_fail(&cursor, "it is not a zstd frame that states its size");
+}
+
+mpd_status mpd_file_unpack(const mpd_file *file, mpd_extent packed, uint64_t size, const char *part,
+                           mpd_arena *storage, mpd_cursor *out, mpd_error *err) {
+    MPD_TRY(check(file, packed, part, err));
+    uint8_t *bytes = mpd_arena_array(storage, uint8_t, size);
+    MPD_TRY_ALLOC(bytes, err);
+    *out = mpd_cursor_over(bytes, size, part, err);
+    out->unpacked = true;
+    out->packed_at = packed.offset;
+    size_t got = ZSTD_decompress(bytes, size, file->data + packed.offset, packed.size);
+    MPD_TRY_ALLOC(ZSTD_getErrorCode(got) != ZSTD_error_memory_allocation, err);
+    if (got != size)
+        return mpd_cursor_fail(out, "it does not unpack to %" PRIu64 " bytes", size);
+    return MPD_OK;
+}

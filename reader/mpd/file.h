@@ -1,0 +1,86 @@
+/* An open .mpd file: its layout, and the decoding of its sections into a profile's tables. */
+#ifndef MPD_READER_MPD_FILE_H
+#define MPD_READER_MPD_FILE_H
+
+#include "base/cursor.h"
+#include "format/limits.h"
+#include "format/mpd_layout.h"
+#include "format/profile.h"
+#include "reader/source.h"
+
+typedef struct mpd_extent {
+    uint64_t offset, size, checksum;
+} mpd_extent;
+
+typedef struct mpd_block {
+    mpd_extent packed;
+    uint64_t unpacked_size;
+    mpd_run rows;
+    uint64_t frames; /* of all its entries */
+} mpd_block;
+
+typedef struct mpd_blocks {
+    mpd_block *items;
+    size_t count;
+    uint32_t row_count;
+} mpd_blocks;
+
+/* A function's strings: 0 for none, otherwise 1 more than the row. */
+typedef struct mpd_string_references {
+    uint32_t name, file;
+} mpd_string_references;
+
+typedef struct mpd_file {
+    const uint8_t *data;
+    size_t size;
+    uint32_t section_count;
+    mpd_extent sections[MPD_SECTION_KINDS];
+    char skipped_section[MPD_SECTION_NAME_SIZE + 1]; /* one that is unknown, if any is */
+    mpd_blocks string_blocks, entry_blocks;
+    mpd_string_references *function_strings;
+} mpd_file;
+
+/* Checks the header and reads the summary. `data` and `size` must be set. */
+mpd_status mpd_file_read_header(mpd_file *file, mpd_summary *summary, mpd_error *err);
+
+/* Checks the checksum of every section, known or not. */
+mpd_status mpd_file_check_sections(const mpd_file *file, mpd_error *err);
+
+/* The size that a table section says it unpacks to. */
+mpd_status mpd_file_unpacked_size(const mpd_file *file, mpd_extent packed, const char *part,
+                                  uint64_t *size, mpd_error *err);
+
+/* Checks and unpacks a zstd frame into `storage`, and gives a cursor over the result. */
+mpd_status mpd_file_unpack(const mpd_file *file, mpd_extent packed, uint64_t size, const char *part,
+                           mpd_arena *storage, mpd_cursor *out, mpd_error *err);
+
+/* Decodes every table section. The file's own lists are kept in the profile's storage. */
+mpd_status mpd_file_read_index(mpd_file *file, mpd_profile *profile, mpd_error *err);
+
+/* Decodes one block of entries into `storage`. */
+mpd_status mpd_file_read_entries(const mpd_file *file, const mpd_block *block,
+                                 const mpd_tables *tables, mpd_arena *storage, mpd_entry **out,
+                                 mpd_error *err);
+
+/* Passes the number of frames of a stack whose chains exist. Only its last chain may be open (end
+ * in an inlined frame, which sets the chain's tag), or equal stacks could have different chains. */
+static inline uint32_t mpd_check_stack(mpd_cursor *cursor, const mpd_tables *tables,
+                                       const mpd_stack *stack) {
+    uint64_t frames = 0;
+    for (uint32_t depth = 0; depth < stack->count; depth++) {
+        const mpd_chain *chain = mpd_chain_at(tables, stack, depth);
+        frames += chain->count;
+        if (chain->tag && depth + 1 < stack->count)
+            mpd_cursor_set_failure(cursor, "a stack goes on after an open chain");
+    }
+    return mpd_cursor_below(cursor, frames, MPD_MAX_STACK_FRAMES + 1, "a stack's number of frames");
+}
+
+/* Makes a profile that reads from the source on demand, and takes the source over. Later errors
+ * carry `name`; this one's does not. */
+mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *name, mpd_error *err);
+
+/* The name of an optional section that was skipped in a mapped profile, or NULL. */
+const char *mpd_mapped_skipped_section(const mpd_profile *profile);
+
+#endif

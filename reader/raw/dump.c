@@ -1,0 +1,138 @@
+#include "reader/raw/dump.h"
+
+#include "base/prefetch.h"
+#include "format/llvm_layout.h"
+
+enum {
+    HEADER_SIZE = 48,
+    BLOCK_SIZE_BEFORE_V4 = 132,
+    BLOCK_SIZE = 144,
+    MAX_SEGMENTS = 1 << 16
+};
+
+static size_t block_size(const mpd_dump *dump) {
+    return dump->version < 4 ? BLOCK_SIZE_BEFORE_V4 : BLOCK_SIZE;
+}
+
+/* A section ends where the next one starts, so that no byte is read as two things. */
+static mpd_status open_section(const mpd_cursor *whole, size_t start, const uint64_t offsets[3],
+                               size_t which, const char *part, size_t item_size,
+                               mpd_cursor *section, size_t *count) {
+    *section = *whole;
+    section->part = part;
+    uint64_t end = whole->end - start;
+    for (size_t i = 0; i < 3; i++) {
+        if (i != which && offsets[i] >= offsets[which])
+            end = MPD_MIN(end, offsets[i]);
+    }
+    if (offsets[which] < HEADER_SIZE || offsets[which] >= end)
+        return mpd_cursor_fail(section, "its offset is outside the dump or is another section's");
+    section->position = start + offsets[which];
+    section->end = start + end;
+    *count = mpd_cursor_count(section, item_size);
+    return section->status;
+}
+
+mpd_status mpd_dump_open(mpd_dump *dump, mpd_cursor *file) {
+    size_t start = file->position;
+    file->part = "the header of a dump";
+    uint64_t magic = mpd_cursor_u64(file);
+    uint64_t version = mpd_cursor_u64(file);
+    uint64_t size = mpd_cursor_u64(file);
+    uint64_t offsets[3];
+    for (size_t i = 0; i < 3; i++)
+        offsets[i] = mpd_cursor_u64(file);
+    MPD_TRY(file->status);
+    file->position = start;
+    if (magic != MPD_LLVM_RAW_MAGIC)
+        return mpd_cursor_fail(file, "what follows the last dump is not another");
+    if (version < 2 || version > 5)
+        return mpd_fail(file->err, MPD_E_UNSUPPORTED,
+                        "byte %zu: raw profile version %" PRIu64 " is not one of 2 to 5; upgrade "
+                        "mpdata, or profile with clang 16 or later",
+                        start + 8, version);
+    if (size > mpd_cursor_left(file))
+        return mpd_fail(file->err, MPD_E_CORRUPT,
+                        "byte %zu: the file is cut short, %zu bytes into a dump of %" PRIu64
+                        "; the "
+                        "program was killed or the disk was full, so run it or copy the file again",
+                        file->end, mpd_cursor_left(file), size);
+    mpd_cursor whole = *file;
+    whole.end = start + size;
+    file->position = whole.end;
+    dump->version = (uint32_t)version;
+    MPD_TRY(open_section(&whole, start, offsets, 0, "the segment section", version == 2 ? 56 : 64,
+                         &dump->segments, &dump->segment_count));
+    if (dump->segment_count == 0 || dump->segment_count > MAX_SEGMENTS)
+        return mpd_cursor_fail(&dump->segments, "it lists %zu segments", dump->segment_count);
+    MPD_TRY(open_section(&whole, start, offsets, 1, "the block section", 8 + block_size(dump),
+                         &dump->blocks, &dump->block_count));
+    return open_section(&whole, start, offsets, 2, "the stack section", 16, &dump->stacks,
+                        &dump->stack_count);
+}
+
+mpd_status mpd_dump_next_segment(mpd_dump *dump, mpd_segment *segment) {
+    mpd_cursor *in = &dump->segments;
+    segment->start = mpd_cursor_u64(in);
+    segment->end = mpd_cursor_u64(in);
+    segment->offset = mpd_cursor_u64(in);
+    size_t id_size = 0;
+    if (dump->version > 2)
+        id_size = mpd_cursor_below(in, mpd_cursor_u64(in), MPD_MAX_BUILD_ID_SIZE + 1,
+                                   "the length of a build id");
+    const uint8_t *id = mpd_cursor_bytes(in, MPD_MAX_BUILD_ID_SIZE);
+    mpd_build_id_text(segment->build_id, id, id ? id_size : 0);
+    return in->status;
+}
+
+/* The processor's own prefetching stops at the end of each page. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const mpd_cursor *in) {
+    enum {
+        DISTANCE = 2048
+    };
+    if (mpd_cursor_left(in) > 2 * DISTANCE)
+        mpd_prefetch(in->data + in->position + DISTANCE, DISTANCE);
+}
+
+static mpd_status read_histogram(mpd_dump *dump, mpd_counters *counters, mpd_u64s *histogram) {
+    mpd_cursor *in = &dump->blocks;
+    size_t width = dump->version == 4 ? 8 : 2;
+    size_t size = mpd_cursor_fit(in, counters->values[MPD_ACCESS_HISTOGRAM_SIZE], width);
+    MPD_TRY_ALLOC(mpd_vec_reserve(histogram, size), in->err);
+    for (size_t i = 0; i < size; i++) {
+        uint64_t count = mpd_cursor_uint(in, width);
+        /* Version 5 stores a 12-bit mantissa and a 4-bit exponent. */
+        histogram->items[i] = width == 8 ? count : (count & 0xfff) << (count >> 12);
+    }
+    counters->histogram = histogram->items;
+    counters->histogram_size = (uint32_t)size;
+    return in->status;
+}
+
+mpd_status mpd_dump_next_block(mpd_dump *dump, uint64_t *stack_id, mpd_counters *counters,
+                               mpd_u64s *histogram) {
+    prefetch_ahead(&dump->blocks);
+    *stack_id = mpd_cursor_u64(&dump->blocks);
+    const uint8_t *field = mpd_cursor_bytes(&dump->blocks, block_size(dump));
+    if (!field)
+        return dump->blocks.status;
+    *counters =
+        (mpd_counters){.present = MPD_ALL_COUNTERS & ~MPD_COUNTER_BIT(MPD_ACCESS_HISTOGRAM_SIZE)};
+    for (int counter = 0; counter < MPD_ACCESS_HISTOGRAM_SIZE; counter++) {
+        size_t width = mpd_counter_table[counter].llvm_width;
+        counters->values[counter] = width == 4 ? mpd_load(field, 4) : mpd_load(field, 8);
+        field += width;
+    }
+    if (dump->version < 4)
+        return MPD_OK;
+    mpd_counters_set(counters, MPD_ACCESS_HISTOGRAM_SIZE, mpd_load(field, 4));
+    return read_histogram(dump, counters, histogram);
+}
+
+mpd_status mpd_dump_next_stack(mpd_dump *dump, mpd_raw_stack *stack) {
+    prefetch_ahead(&dump->stacks);
+    stack->id = mpd_cursor_u64(&dump->stacks);
+    stack->count = mpd_cursor_count(&dump->stacks, 8);
+    stack->addresses = mpd_cursor_bytes(&dump->stacks, 8 * stack->count);
+    return dump->stacks.status;
+}

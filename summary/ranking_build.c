@@ -1,0 +1,355 @@
+/* Making a ranking, in one pass over the contexts. What depends only on a chain is worked out the
+ * first time that the chain is met. */
+#include "base/intern.h"
+#include "base/sized_options.h"
+#include "summary/ranking.h"
+#include "summary/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The marks that say how far a function is from the program's own code. */
+#define DISTANCE (MPD_MARK_LIBRARY | MPD_MARK_RUNTIME)
+#define FILTER_MARKS (MPD_MARK_FOCUSED | MPD_MARK_IGNORED)
+#define MARKS_KNOWN 0x80
+
+typedef struct chain_facts {
+    uint32_t *groups;    /* for each frame; NULL when ranking contexts */
+    uint64_t last_visit; /* the last context that was counted under all its frames */
+    uint32_t site;       /* its innermost frame of the least distance */
+    uint8_t distance, marks;
+} chain_facts;
+
+typedef struct ranker {
+    mpd_ranking *ranking;
+    const mpd_tables *tables;
+    mpd_rank_options options;
+    mpd_thresholds thresholds;
+    uint8_t *function_marks;
+    chain_facts *chains;
+    mpd_intern group_keys; /* numbers the groups as the ranking's tallies are numbered */
+    mpd_u64s group_visits; /* for each group, the last context that was counted under it */
+    bool has_access_counts, has_cut_rows, out_of_memory;
+} ranker;
+
+/* Where a stack's site is. */
+typedef struct site_place {
+    uint32_t chain;
+    size_t depth;
+    uint8_t distance, marks;
+} site_place;
+
+static uint8_t marks_at(ranker *self, uint32_t location) {
+    uint32_t function = self->tables->locations.items[location].function;
+    uint8_t *marks = &self->function_marks[function];
+    if (!*marks && self->options.mark) {
+        const mpd_function *about = &self->tables->functions.items[function].about;
+        *marks = (uint8_t)(self->options.mark(self->options.user, about) | MARKS_KNOWN);
+    }
+    return *marks;
+}
+
+static uint32_t group_of(ranker *self, const mpd_frame *frame) {
+    mpd_frame site = {.function = frame->function};
+    if (self->options.grouping == MPD_GROUP_SITES)
+        site = (mpd_frame){frame->function, frame->line_offset, frame->column, false};
+    uint64_t key[] = {site.function, mpd_pair(site.line_offset, site.column)};
+    uint32_t group = mpd_intern_add(&self->group_keys, key, sizeof key);
+    if (group != self->group_visits.count)
+        return group;
+    mpd_tally empty = {.row.site = site, .serial = group};
+    bool added =
+        mpd_vec_push(&self->group_visits, 0) && mpd_vec_push(&self->ranking->tallies, empty);
+    return added ? group : MPD_NONE;
+}
+
+static bool study_chain(ranker *self, uint32_t index) {
+    const mpd_chain *chain = &self->tables->chains.items[index];
+    chain_facts *facts = &self->chains[index];
+    mpd_arena *storage = &self->ranking->storage;
+    mpd_frame *frames = mpd_arena_array(storage, mpd_frame, chain->count);
+    if (!frames)
+        return false;
+    self->ranking->chain_frames[index] = frames;
+    facts->distance = UINT8_MAX;
+    for (uint32_t i = 0; i < chain->count; i++) {
+        frames[i] = mpd_frame_at(self->tables, chain->items[i]);
+        uint8_t marks = marks_at(self, chain->items[i]);
+        facts->marks |= marks & FILTER_MARKS;
+        if ((marks & DISTANCE) < facts->distance) {
+            facts->distance = marks & DISTANCE;
+            facts->site = i;
+        }
+    }
+    if (self->options.grouping == MPD_GROUP_CONTEXTS)
+        return true;
+    facts->groups = mpd_arena_array(storage, uint32_t, chain->count);
+    for (uint32_t i = 0; facts->groups && i < chain->count; i++) {
+        facts->groups[i] = group_of(self, &frames[i]);
+        if (facts->groups[i] == MPD_NONE)
+            return false;
+    }
+    return facts->groups != NULL;
+}
+
+static bool find_site(ranker *self, const mpd_stack *stack, site_place *place) {
+    *place = (site_place){.chain = MPD_NONE, .distance = UINT8_MAX};
+    size_t depth = 0;
+    for (uint32_t i = 0; i < stack->count; i++) {
+        uint32_t chain = stack->items[i];
+        if (!self->ranking->chain_frames[chain] && !study_chain(self, chain))
+            return false;
+        const chain_facts *facts = &self->chains[chain];
+        if (facts->distance < place->distance)
+            *place = (site_place){chain, depth + facts->site, facts->distance, place->marks};
+        place->marks |= facts->marks;
+        depth += self->tables->chains.items[chain].count;
+    }
+    return true;
+}
+
+static mpd_tally tally_of(const mpd_counters *counters, mpd_class class) {
+    const uint64_t *values = counters->values;
+    uint64_t bytes = values[MPD_TOTAL_SIZE];
+    mpd_tally tally = {.row = {.contexts = 1,
+                               .allocations = values[MPD_ALLOC_COUNT],
+                               .bytes = bytes,
+                               .cold_bytes = class == MPD_COLD ? bytes : 0,
+                               .hot_bytes = class == MPD_HOT ? bytes : 0,
+                               .main_class = class},
+                       .total_lifetime = values[MPD_TOTAL_LIFETIME],
+                       .total_density = values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY]};
+    mpd_tally_finish(&tally);
+    return tally;
+}
+
+static bool counters_pass(ranker *self, const mpd_counters *counters, const mpd_rank_row *row) {
+    const mpd_rank_options *options = &self->options;
+    bool counts_accesses = counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT);
+    self->has_access_counts |= counts_accesses;
+    if (options->never_accessed && (!counts_accesses || counters->values[MPD_TOTAL_ACCESS_COUNT]))
+        return false;
+    if (options->shorter_than_ms && (!(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_LIFETIME)) ||
+                                     !(row->lifetime_ms < (float)options->shorter_than_ms)))
+        return false;
+    return !options->classes || options->classes >> row->main_class & 1;
+}
+
+/* The bits of floats that are not negative sort as the floats do. */
+static uint64_t key_of_average(float average) {
+    uint32_t bits = 0;
+    if (isfinite(average))
+        memcpy(&bits, &average, sizeof bits);
+    return bits;
+}
+
+static void set_key(mpd_tally *tally, const mpd_rank_options *options) {
+    const mpd_rank_row *row = &tally->row;
+    const uint64_t keys[] = {[MPD_BY_BYTES] = row->bytes,
+                             [MPD_BY_ALLOCATIONS] = row->allocations,
+                             [MPD_BY_LIFETIME] = key_of_average(row->lifetime_ms),
+                             [MPD_BY_DENSITY] = key_of_average(row->density)};
+    tally->key = options->ascending ? ~keys[options->order] : keys[options->order];
+}
+
+static int compare_tallies(const void *left, const void *right) {
+    const mpd_tally *a = left, *b = right;
+    if (a->key != b->key)
+        return MPD_ORDER(b->key, a->key);
+    if (a->row.bytes != b->row.bytes)
+        return MPD_ORDER(b->row.bytes, a->row.bytes);
+    return MPD_ORDER(a->serial, b->serial);
+}
+
+static void cut_to(mpd_ranking *ranking, size_t count) {
+    while (ranking->tallies.count > count) {
+        const mpd_rank_row *row = &ranking->tallies.items[--ranking->tallies.count].row;
+        free((void *)row->calls);
+        free((void *)row->histogram);
+    }
+}
+
+static void sort_and_cut(mpd_ranking *ranking, size_t limit) {
+    mpd_sort(ranking->tallies.items, ranking->tallies.count, sizeof(mpd_tally), compare_tallies);
+    if (limit)
+        cut_to(ranking, limit);
+}
+
+static bool add_histogram(mpd_rank_row *row, const mpd_counters *counters) {
+    uint64_t *sums = (uint64_t *)row->histogram;
+    size_t size = counters->histogram_size;
+    if (size > row->histogram_size) {
+        sums = realloc(sums, size * sizeof *sums);
+        if (!sums)
+            return false;
+        memset(sums + row->histogram_size, 0, (size - row->histogram_size) * sizeof *sums);
+        row->histogram = sums;
+        row->histogram_size = size;
+    }
+    for (size_t i = 0; i < size; i++)
+        sums[i] = mpd_add_saturating(sums[i], counters->histogram[i]);
+    return true;
+}
+
+/* With a limit, rows are cut whenever there are twice too many, so few stacks are ever copied. */
+static bool keep_context(ranker *self, const mpd_entry *entry, mpd_tally *tally) {
+    mpd_ranking *ranking = self->ranking;
+    size_t limit = self->options.limit;
+    tally->serial = ranking->row_count++;
+    set_key(tally, &self->options);
+    if (limit && ranking->tallies.count / 2 >= limit) {
+        sort_and_cut(ranking, limit);
+        self->has_cut_rows = true;
+    }
+    if (self->has_cut_rows && compare_tallies(tally, &ranking->tallies.items[limit - 1]) > 0)
+        return true;
+    if (!mpd_vec_push(&ranking->tallies, *tally))
+        return false;
+    mpd_rank_row *row = &ranking->tallies.items[ranking->tallies.count - 1].row;
+    uint32_t *calls = mpd_new_array(uint32_t, entry->stack.count);
+    if (!calls)
+        return false;
+    mpd_vec_copy(calls, sizeof *calls, &row->call_count, entry->stack.items, entry->stack.count);
+    row->calls = calls;
+    return add_histogram(row, &entry->counters);
+}
+
+static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_tally *tally,
+                                uint8_t distance) {
+    uint64_t visit = self->ranking->total.row.contexts;
+    for (uint32_t depth = 0; depth < stack->count; depth++) {
+        chain_facts *facts = &self->chains[stack->items[depth]];
+        if (facts->last_visit == visit || facts->distance > distance)
+            continue;
+        facts->last_visit = visit;
+        const mpd_chain *chain = mpd_chain_at(self->tables, stack, depth);
+        for (uint32_t i = 0; i < chain->count; i++) {
+            uint32_t group = facts->groups[i];
+            if (self->group_visits.items[group] == visit ||
+                (marks_at(self, chain->items[i]) & DISTANCE) > distance)
+                continue;
+            self->group_visits.items[group] = visit;
+            mpd_tally_add(&self->ranking->tallies.items[group], tally);
+        }
+    }
+}
+
+/* False if memory ran out. */
+static bool count_context(ranker *self, const mpd_entry *entry) {
+    mpd_ranking *ranking = self->ranking;
+    const mpd_counters *counters = &entry->counters;
+    mpd_tally tally = tally_of(counters, mpd_classify_counters(counters, &self->thresholds));
+    if (!counters_pass(self, counters, &tally.row))
+        return true;
+    site_place place;
+    if (!find_site(self, &entry->stack, &place))
+        return false;
+    if (place.marks & MPD_MARK_IGNORED ||
+        (self->options.focused_only && !(place.marks & MPD_MARK_FOCUSED)))
+        return true;
+    mpd_tally_add(&ranking->total, &tally);
+
+    const chain_facts *facts = place.chain == MPD_NONE ? NULL : &self->chains[place.chain];
+    if (facts) {
+        tally.row.site = ranking->chain_frames[place.chain][facts->site];
+        tally.row.site_depth = place.depth;
+    }
+    if (ranking->grouping == MPD_GROUP_CONTEXTS)
+        return keep_context(self, entry, &tally);
+    if (facts && ranking->cumulative) {
+        count_under_callers(self, &entry->stack, &tally, place.distance);
+        return true;
+    }
+    /* An empty stack is counted under GUID 0, so that rows still add up to the total. */
+    uint32_t group = facts ? facts->groups[facts->site] : group_of(self, &tally.row.site);
+    if (group == MPD_NONE)
+        return false;
+    mpd_tally_add(&ranking->tallies.items[group], &tally);
+    return add_histogram(&ranking->tallies.items[group].row, counters);
+}
+
+static bool visit_entry(void *user, const mpd_entry *entry) {
+    ranker *self = user;
+    self->out_of_memory = !count_context(self, entry);
+    return !self->out_of_memory;
+}
+
+/* Drops the groups that no context was counted under. */
+static void finish_groups(mpd_ranking *ranking, const mpd_rank_options *options) {
+    for (size_t i = 0; i < ranking->tallies.count; i++) {
+        mpd_tally tally = ranking->tallies.items[i];
+        if (tally.row.contexts == 0)
+            continue;
+        mpd_tally_finish(&tally);
+        set_key(&tally, options);
+        ranking->tallies.items[ranking->row_count++] = tally;
+    }
+    ranking->tallies.count = ranking->row_count;
+}
+
+static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_error *err) {
+    const mpd_rank_options *options = &self->options;
+    MPD_TRY(mpd_take_options(&self->options, given, err));
+    if ((unsigned)options->grouping > MPD_GROUP_FUNCTIONS ||
+        (unsigned)options->order > MPD_BY_DENSITY)
+        return mpd_fail(err, MPD_E_MISUSE, "unknown grouping or order for a ranking");
+    if (options->cumulative && options->grouping == MPD_GROUP_CONTEXTS)
+        return mpd_fail(err, MPD_E_MISUSE, "only sites and functions can be ranked cumulatively");
+    return mpd_take_thresholds(&self->thresholds, options->thresholds, err);
+}
+
+static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err) {
+    const mpd_tables *tables = self->tables;
+    MPD_TRY(mpd_profile_need_index(profile, err));
+    mpd_run functions = {0, (uint32_t)tables->functions.count};
+    MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, functions, err));
+
+    mpd_ranking *ranking = self->ranking = mpd_new_array(mpd_ranking, 1);
+    MPD_TRY_ALLOC(ranking, err);
+    ranking->profile = profile;
+    ranking->grouping = self->options.grouping;
+    ranking->cumulative = self->options.cumulative;
+    ranking->chain_frames = mpd_new_array(mpd_frame *, tables->chains.count);
+    self->chains = mpd_new_array(chain_facts, tables->chains.count);
+    self->function_marks = mpd_new_array(uint8_t, functions.count);
+    MPD_TRY_ALLOC(ranking->chain_frames && self->chains && self->function_marks, err);
+
+    MPD_TRY(mpd_profile_each_entry(profile, visit_entry, self, err));
+    MPD_TRY_ALLOC(!self->out_of_memory, err);
+    if (self->options.never_accessed && profile->inventory.contexts && !self->has_access_counts)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "the profile has no access counts, which LLVM's formats leave out by "
+                        "default; merge the raw profiles into a .mpd file");
+    if (ranking->grouping != MPD_GROUP_CONTEXTS)
+        finish_groups(ranking, &self->options);
+    sort_and_cut(ranking, self->options.limit);
+    mpd_tally_finish(&ranking->total);
+    return MPD_OK;
+}
+
+mpd_status mpd_profile_rank(const mpd_profile *profile, const mpd_rank_options *options,
+                            mpd_ranking **out, mpd_error *err) {
+    *out = NULL;
+    ranker self = {.tables = &profile->tables, .options = MPD_RANK_OPTIONS_INIT};
+    MPD_TRY(take_options(&self, options, err));
+    mpd_status status = rank(&self, profile, err);
+    free(self.function_marks);
+    free(self.chains);
+    free(self.group_visits.items);
+    mpd_intern_free(&self.group_keys);
+    if (status == MPD_OK)
+        *out = self.ranking;
+    else
+        mpd_ranking_free(self.ranking);
+    return status;
+}
+
+void mpd_ranking_free(mpd_ranking *ranking) {
+    if (!ranking)
+        return;
+    cut_to(ranking, 0);
+    free(ranking->tallies.items);
+    free((void *)ranking->chain_frames);
+    mpd_arena_free(&ranking->storage);
+    free(ranking);
+}

@@ -1,0 +1,25 @@
+/* Spells stacks as numbers that the caller chooses for frames, so that stacks which differ only in
+ * what the caller ignores come out equal. */
+#ifndef MPD_SUMMARY_STACK_KEYS_H
+#define MPD_SUMMARY_STACK_KEYS_H
+
+#include "summary/ranking.h"
+
+/* MPD_NONE if memory ran out. */
+typedef uint32_t mpd_frame_number_fn(void *user, const mpd_frame *frame);
+
+/* Set the first three fields and zero the rest. */
+typedef struct mpd_respeller {
+    const mpd_ranking *ranking;
+    mpd_frame_number_fn *number;
+    void *user;
+    mpd_u32s spelling; /* of the last row, leaf first */
+    mpd_sequence *calls;
+    mpd_arena storage;
+} mpd_respeller;
+
+/* Spells the stack of a context, or the site of any other row. False if memory ran out. */
+bool mpd_respell(mpd_respeller *self, const mpd_rank_row *row);
+void mpd_respeller_free(mpd_respeller *self);
+
+#endif

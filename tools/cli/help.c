@@ -1,0 +1,93 @@
+#include "tools/cli/help.h"
+
+#include "tools/commands/commands.h"
+
+#include <mpdata/base.h>
+
+#include <string.h>
+
+enum {
+    LINE_WIDTH = 80,
+    HELP_COLUMN = 30
+};
+
+const char tool_details[] =
+    "Every command reads .mpd, raw, LLVM indexed and YAML profiles, plain or compressed with zstd. "
+    "'-' is standard input. Options take one dash or two, and '=' or a space; the prefix "
+    "'memprof-' may be left out. @FILE stands for the arguments in FILE.\n"
+    "Exit status: 0 success, 1 failure, 2 bad usage, 3 a gate of diff or match was not met.";
+
+/* Each line of the text is a paragraph. */
+static void print_wrapped(FILE *stream, const char *text, size_t indent) {
+    for (size_t column = indent; *text; text++) {
+        size_t size = strcspn(text, " \n");
+        if (column > indent && column + 1 + size > LINE_WIDTH)
+            column = (size_t)fprintf(stream, "\n%*s", (int)indent, "") - 1;
+        column += (size_t)fprintf(stream, "%s%.*s", column > indent ? " " : "", (int)size, text);
+        text += size;
+        if (!*text || (*text == '\n' && !text[1]))
+            break;
+        if (*text == '\n')
+            column = (size_t)fprintf(stream, "\n\n%*s", (int)indent, "") - 2;
+    }
+    putc('\n', stream);
+}
+
+void spell_option(char *out, size_t size, const option *known) {
+    *out = '\0';
+    for (const char *names = known->names; names;) {
+        const char *name = names;
+        int name_size = (int)next_word(&names);
+        size_t used = strlen(out);
+        snprintf(out + used, size - used, "%s%s%.*s%s%s", used ? ", " : "",
+                 name_size == 1 ? "-" : "--", name_size, name, !names && known->value ? " " : "",
+                 !names && known->value ? known->value : "");
+    }
+}
+
+static void print_group(const option_group *group) {
+    printf("\n%s:\n", group->title);
+    for (const option *known = group->options; known < group->options + group->count; known++) {
+        if (!known->help)
+            continue;
+        char spelling[256];
+        spell_option(spelling, sizeof spelling, known);
+        if (strlen(spelling) + 4 > HELP_COLUMN)
+            printf("  %s\n%*s", spelling, HELP_COLUMN, "");
+        else
+            printf("  %-*s", HELP_COLUMN - 2, spelling);
+        print_wrapped(stdout, known->help, HELP_COLUMN);
+    }
+}
+
+void print_command_help(const command *chosen) {
+    printf("Usage: mpdata %s [OPTION]... %s\n\n", chosen->name, chosen->operands);
+    print_wrapped(stdout, chosen->details, 0);
+    const option_group *group;
+    for (size_t i = 0; (group = group_at(chosen, i)); i++)
+        print_group(group);
+    printf("\nExamples:\n");
+    for (const char *line = chosen->examples; *line;) {
+        size_t size = strcspn(line, "\n");
+        printf("  %.*s\n", (int)size, line);
+        line += size + (line[size] != 0);
+    }
+}
+
+void print_tool_help(FILE *stream) {
+    fputs("mpdata: " TOOL_SUMMARY "\n\nUsage: mpdata COMMAND [OPTION]... [FILE]...\n\nCommands:\n",
+          stream);
+    for (const command *const *each = all_commands; *each; each++)
+        fprintf(stream, "  %-10s%s\n", (*each)->name, (*each)->summary);
+    putc('\n', stream);
+    print_wrapped(stream, tool_details, 0);
+    fputs("\n'mpdata COMMAND --help' describes a command, and 'mpdata --version' the formats.\n",
+          stream);
+}
+
+void print_version(void) {
+    printf("mpdata %s\n"
+           "reads:  .mpd %d; raw 2-5; LLVM indexed 8-14 with MemProf 0-4; YAML\n"
+           "writes: .mpd %d; LLVM indexed 9 and 12 with MemProf 0 and 2-4; YAML\n",
+           mpd_version(), MPD_FILE_VERSION, MPD_FILE_VERSION);
+}

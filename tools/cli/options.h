@@ -1,0 +1,83 @@
+/* Option tables. Parsing, --help, the man page and the completions all come from them. */
+#ifndef MPDATA_TOOLS_CLI_OPTIONS_H
+#define MPDATA_TOOLS_CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+typedef struct text_list {
+    const char **items;
+    size_t count, capacity;
+} text_list;
+
+/* Each kind sets a field of the type named. */
+typedef enum option_kind {
+    OPTION_FLAG,   /* bool; also takes =true and =false */
+    OPTION_NUMBER, /* uint32_t */
+    OPTION_WIDE,   /* uint64_t */
+    OPTION_REAL,   /* float; not negative */
+    OPTION_CHOICE, /* int: the index of the word in `value`, which is "a|b|c" */
+    OPTION_TEXT,   /* const char *; completed as a file if `value` is FILE or DIR */
+    OPTION_LIST    /* text_list; may be repeated */
+} option_kind;
+
+typedef struct option {
+    /* Spellings without dashes, "o|output"; one dash or two is accepted for each. Names with the
+     * prefix "memprof-" work without it too. */
+    const char *names;
+    option_kind kind;
+    size_t offset;     /* of the field in the group's struct */
+    const char *value; /* what help shows for the value; NULL for a flag */
+    const char *help;  /* NULL hides the option */
+} option;
+
+typedef struct option_group {
+    const char *title;
+    const option *options;
+    size_t count;
+} option_group;
+
+/* A group, and where its struct lies in a command's settings. */
+typedef struct option_use {
+    const option_group *group;
+    size_t offset;
+} option_use;
+
+typedef struct command {
+    const char *name;
+    const char *alias;    /* or NULL */
+    const char *operands; /* "INPUT... -o OUT" */
+    const char *summary;  /* one line */
+    const char *details;  /* paragraphs, each on one line */
+    const char *examples; /* one command on each line */
+    const option_use *uses;
+    size_t use_count;
+    size_t settings_size;
+    const void *defaults; /* the settings before any option */
+    /* Returns the exit status. */
+    int (*run)(void *settings, const text_list *operands);
+} command;
+
+/* False, after saying so, if memory ran out. */
+bool text_list_add(text_list *list, const char *text);
+
+/* The options of every command: -q, --color and --help. */
+extern const option_group general_options;
+
+/* The command's groups, then the general one; NULL after that. */
+const option_group *group_at(const command *chosen, size_t index);
+
+/* Steps through "a|b|c": gives the size of the first word, and moves `*words` to the next or NULL.
+ */
+size_t next_word(const char **words);
+
+/* Decimal, or hex after 0x. */
+bool parse_number(const char *text, uint64_t *out);
+
+/* Parses the arguments after the command's name, runs it and returns the exit status. */
+int run_command(const command *chosen, const text_list *arguments);
+
+#endif

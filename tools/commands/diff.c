@@ -1,0 +1,309 @@
+/* mpdata diff: what changed between two profiles. */
+#include "tools/commands/commands.h"
+#include "tools/text/units.h"
+#include "tools/view/rows.h"
+
+#include <assert.h>
+#include <string.h>
+
+typedef struct diff_settings {
+    float min_overlap; /* a percentage */
+    table_settings table;
+    view_settings view;
+} diff_settings;
+
+static const diff_settings defaults = {.table = {.limit = 5, .grouping = -1},
+                                       .view = VIEW_DEFAULTS};
+
+static const struct {
+    const char *key, *title;
+} sections[MPD_UNCHANGED] = {{"changed_class", "Changed class"},
+                             {"appeared", "Appeared"},
+                             {"vanished", "Vanished"},
+                             {"changed_bytes", "Changed in bytes"}};
+
+typedef struct comparison {
+    const diff_settings *settings;
+    view before, after;
+    mpd_diff *diff;
+    uint32_t classes; /* as in mpd_rank_options */
+} comparison;
+
+/* Walks the changes of one kind that the class filters admit on either side. */
+typedef struct change_walk {
+    const comparison *comparison;
+    mpd_change_kind kind;
+    size_t index;
+} change_walk;
+
+static const mpd_rank_row *latest_row(const mpd_change *change) {
+    const mpd_rank_row *row = change->after ? change->after : change->before;
+    assert(row);
+    return row;
+}
+
+static uint32_t class_bit(const mpd_rank_row *row) {
+    return row ? 1U << row->main_class : 0;
+}
+
+static const mpd_change *next_change(change_walk *walk) {
+    uint32_t classes = walk->comparison->classes;
+    const mpd_change *change;
+    while ((change = mpd_diff_change(walk->comparison->diff, walk->index++))) {
+        if (change->kind == walk->kind &&
+            (!classes || classes & (class_bit(change->before) | class_bit(change->after))))
+            break;
+    }
+    return change;
+}
+
+static uint64_t count_changes(const comparison *self, mpd_change_kind kind) {
+    change_walk walk = {self, kind, 0};
+    uint64_t count = 0;
+    while (next_change(&walk))
+        count++;
+    return count;
+}
+
+static uint64_t listed_count(const comparison *self, uint64_t count) {
+    uint32_t limit = self->settings->table.limit;
+    return limit && limit < count ? limit : count;
+}
+
+static short_text signed_change(uint64_t before, uint64_t after, short_text (*unit)(uint64_t)) {
+    short_text result = {"0"};
+    if (before != after)
+        snprintf(result.text, sizeof result.text, "%c%.30s", after > before ? '+' : '-',
+                 unit(after > before ? after - before : before - after).text);
+    return result;
+}
+
+/* Rounded down, so that it reads 100% only if the two agree, and never overstates a gate. */
+static double overlap_percent(const comparison *self) {
+    double tenths = mpd_diff_cold_overlap(self->diff) * 1000;
+    return (double)(uint32_t)(tenths + 1e-10) / 10;
+}
+
+static void print_total(line_printer *line, const char *label, uint64_t before, uint64_t after,
+                        short_text (*unit)(uint64_t)) {
+    line_format(line, STYLE_PLAIN, "%-12s %12s %12s %12s", label, unit(before).text,
+                unit(after).text, signed_change(before, after, unit).text);
+    line_end(line);
+}
+
+static void print_change(row_printer *printer, const comparison *self, const mpd_change *change) {
+    const mpd_rank_row *before = change->before, *after = change->after;
+    const mpd_rank_row *latest = latest_row(change);
+    line_printer *line = &printer->line;
+    line_format(
+        line, STYLE_PLAIN, "%9s %9s %10s  ", before ? human_bytes(before->bytes).text : "-",
+        after ? human_bytes(after->bytes).text : "-",
+        signed_change(before ? before->bytes : 0, after ? after->bytes : 0, human_bytes).text);
+    size_t end = line->column + strlen("warm -> cold  ");
+    if (before && change->kind == MPD_CHANGED_CLASS) {
+        line_put(line, class_style(before->main_class), mpd_class_name(before->main_class));
+        line_put(line, STYLE_PLAIN, " -> ");
+    }
+    line_put(line, class_style(latest->main_class), mpd_class_name(latest->main_class));
+    line_format(line, STYLE_PLAIN, "%*s", (int)(end - line->column), "");
+    print_row_source(printer, after ? &self->after : &self->before, latest);
+}
+
+static void print_section(row_printer *printer, const comparison *self, mpd_change_kind kind) {
+    line_printer *line = &printer->line;
+    uint64_t count = count_changes(self, kind), listed = listed_count(self, count);
+    const char *rows = grouping_key(printer->grouping);
+    line_end(line);
+    line_format(line, STYLE_BOLD, "%s: %s %.*s", sections[kind].title, human_count(count).text,
+                (int)strlen(rows) - (count == 1), rows);
+    if (listed < count)
+        line_format(line, STYLE_PLAIN, ", the largest %s listed", human_count(listed).text);
+    line_end(line);
+    if (count == 0)
+        return;
+    line_format(line, STYLE_FAINT, "%9s %9s %10s  %-12s  %s", "OLD", "NEW", "CHANGE", "CLASS",
+                "ALLOCATED BY");
+    line_end(line);
+    change_walk walk = {self, kind, 0};
+    for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));)
+        print_change(printer, self, change);
+}
+
+static void print_text(FILE *stream, const comparison *self) {
+    row_printer printer = row_printer_for(stream, &self->settings->table, &self->settings->view);
+    line_printer *line = &printer.line;
+    const mpd_rank_row *before = mpd_ranking_total(self->before.ranking);
+    const mpd_rank_row *after = mpd_ranking_total(self->after.ranking);
+    line_format(line, STYLE_BOLD, "Cold overlap: %.1f%%", overlap_percent(self));
+    if (!before->cold_bytes && !after->cold_bytes)
+        line_put(line, STYLE_PLAIN, " (neither has cold bytes)");
+    line_end(line);
+    line_end(line);
+    line_format(line, STYLE_FAINT, "%-12s %12s %12s %12s", "", "OLD", "NEW", "CHANGE");
+    line_end(line);
+    print_total(line, "Bytes", before->bytes, after->bytes, human_bytes);
+    print_total(line, "Cold bytes", before->cold_bytes, after->cold_bytes, human_bytes);
+    print_total(line, "Allocations", before->allocations, after->allocations, human_count);
+    print_total(line, "Contexts", before->contexts, after->contexts, human_count);
+    for (int kind = 0; kind < MPD_UNCHANGED; kind++)
+        print_section(&printer, self, (mpd_change_kind)kind);
+    print_row_footnote(&printer);
+}
+
+static void json_side(json_writer *json, const char *key, const mpd_rank_row *row, bool classed) {
+    if (!row) {
+        json_text(json, key, NULL);
+        return;
+    }
+    json_open_object(json, key);
+    if (classed)
+        json_text(json, "class", mpd_class_name(row->main_class));
+    json_row_figures(json, row);
+    json_close_object(json);
+}
+
+static void json_section(json_writer *json, const comparison *self, mpd_change_kind kind) {
+    uint64_t count = count_changes(self, kind), listed = listed_count(self, count);
+    json_open_object(json, sections[kind].key);
+    json_number(json, "row_count", count);
+    json_open_array(json, "rows");
+    change_walk walk = {self, kind, 0};
+    for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));) {
+        json_open_object(json, NULL);
+        json_side(json, "old", change->before, true);
+        json_side(json, "new", change->after, true);
+        json_row_source(json, change->after ? &self->after : &self->before, latest_row(change),
+                        (mpd_grouping)self->settings->table.grouping);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+static void print_json(FILE *stream, const comparison *self) {
+    json_writer json = {.stream = stream};
+    json_open_object(&json, NULL);
+    json_text(&json, "group", grouping_key((mpd_grouping)self->settings->table.grouping));
+    json_real(&json, "cold_overlap_percent", mpd_diff_cold_overlap(self->diff) * 100);
+    json_side(&json, "old", mpd_ranking_total(self->before.ranking), false);
+    json_side(&json, "new", mpd_ranking_total(self->after.ranking), false);
+    for (int kind = 0; kind < MPD_UNCHANGED; kind++)
+        json_section(&json, self, (mpd_change_kind)kind);
+    json_number(&json, "unchanged_count", count_changes(self, MPD_UNCHANGED));
+    json_close_object(&json);
+    fputc('\n', stream);
+}
+
+/* Classes are filtered after pairing, or a context that changed class would seem to vanish. */
+static int rank_side(comparison *self, view *side) {
+    mpd_rank_options options = view_rank_options(side, &self->settings->view);
+    options.grouping = (mpd_grouping)self->settings->table.grouping;
+    self->classes = options.classes;
+    options.classes = 0;
+    return view_rank(side, &options);
+}
+
+static bool same_thresholds(const mpd_thresholds *a, const mpd_thresholds *b) {
+    return a->cold_density == b->cold_density && a->cold_lifetime == b->cold_lifetime &&
+           a->use_hot_hints == b->use_hot_hints &&
+           (!a->use_hot_hints || a->hot_density == b->hot_density);
+}
+
+static int compare(comparison *self, const text_list *paths, glossary *names) {
+    const view_settings *settings = &self->settings->view;
+    int status = view_open(&self->before, paths->items[0], settings, names);
+    if (status == EXIT_OK)
+        status = view_open(&self->after, paths->items[1], settings, names);
+    if (status == EXIT_OK)
+        status = rank_side(self, &self->before);
+    if (status == EXIT_OK)
+        status = rank_side(self, &self->after);
+    if (status != EXIT_OK)
+        return status;
+    if (!same_thresholds(&self->before.thresholds, &self->after.thresholds))
+        warn("the two were merged with different thresholds, and each is judged by its own; "
+             "threshold options apply to both");
+    mpd_error err;
+    if (mpd_ranking_diff(self->before.ranking, self->after.ranking, &self->diff, &err) != MPD_OK)
+        return fail_with(&err);
+    return EXIT_OK;
+}
+
+static int report(const comparison *self, const glossary *names) {
+    const diff_settings *settings = self->settings;
+    mpd_output *output;
+    int status = open_output(&output, settings->table.output, false);
+    if (status != EXIT_OK)
+        return status;
+    if (settings->table.format == TABLE_JSON)
+        print_json(mpd_output_stream(output), self);
+    else
+        print_text(mpd_output_stream(output), self);
+    status = close_view_output(output, names, EXIT_OK);
+    if (status != EXIT_OK)
+        return status;
+    explain_missing_names(names);
+    /* The option is a float, so an overlap that equals it must be rounded likewise. */
+    float percent = (float)(mpd_diff_cold_overlap(self->diff) * 100);
+    if (percent >= settings->min_overlap)
+        return EXIT_OK;
+    fail("the cold overlap of %.1f%% is below --min-overlap %g", overlap_percent(self),
+         (double)settings->min_overlap);
+    return EXIT_GATE;
+}
+
+static int run_diff(void *given, const text_list *operands) {
+    diff_settings *settings = given;
+    if (operands->count != 2)
+        return fail_usage("diff takes two profiles: OLD and NEW");
+    if (strcmp(operands->items[0], "-") == 0 && strcmp(operands->items[1], "-") == 0)
+        return fail_usage("only one of the two profiles can be standard input");
+    if (settings->min_overlap > 100)
+        return fail_usage("--min-overlap is a percentage, from 0 to 100");
+    int status = settle_grouping(&settings->table, MPD_GROUP_CONTEXTS);
+    if (status != EXIT_OK)
+        return status;
+    glossary names;
+    comparison self = {.settings = settings};
+    status = glossary_start(&names, &settings->view.frames);
+    if (status == EXIT_OK)
+        status = compare(&self, operands, &names);
+    if (status == EXIT_OK)
+        status = report(&self, &names);
+    mpd_diff_free(self.diff);
+    view_free(&self.before);
+    view_free(&self.after);
+    glossary_free(&names);
+    return status;
+}
+
+static const option gate_option_list[] = {
+    {"min-overlap", OPTION_REAL, offsetof(diff_settings, min_overlap), "PERCENT",
+     "exit with status 3 if the cold overlap is lower"},
+};
+
+static const option_group gate_options = {"Gate", gate_option_list, COUNT_OF(gate_option_list)};
+
+static const option_use uses[] = {
+    {&gate_options, 0},
+    {&table_options, offsetof(diff_settings, table)},
+    VIEW_OPTION_USES(diff_settings),
+};
+
+const command diff_command = {
+    .name = "diff",
+    .alias = "overlap",
+    .operands = "OLD NEW",
+    .summary = "compare two profiles",
+    .details = "Lists the contexts that changed class, appeared, vanished or changed in bytes.\n"
+               "The cold overlap is 100% if both spread their cold bytes over the same contexts "
+               "in the same proportions, however long each ran, and 0% if they share none.\n"
+               "An edit moves lines and so changes contexts; --group functions sees through that.",
+    .examples = "mpdata diff monday.mpd friday.mpd --cold\n"
+                "mpdata diff shipped.mpd fresh.mpd --min-overlap 90",
+    .uses = uses,
+    .use_count = COUNT_OF(uses),
+    .settings_size = sizeof defaults,
+    .defaults = &defaults,
+    .run = run_diff,
+};

@@ -1,0 +1,149 @@
+/* mpdata export: a profile for other viewers, or as a web page. */
+#include "tools/commands/commands.h"
+#include "tools/page/page.h"
+
+#include <string.h>
+
+enum {
+    FORMAT_UNSET = -1,
+    FORMAT_HTML,
+    FORMAT_PPROF,
+    FORMAT_FOLDED
+};
+
+typedef struct export_settings {
+    const char *output;
+    int format;
+    int value; /* an mpd_export_value */
+    uint32_t max_contexts;
+    view_settings view;
+} export_settings;
+
+static const export_settings defaults = {.format = FORMAT_UNSET, .view = VIEW_DEFAULTS};
+
+static int format_for(const char *path) {
+    static const struct {
+        const char *ending;
+        int format;
+    } endings[] = {{".html", FORMAT_HTML},
+                   {".htm", FORMAT_HTML},
+                   {".pb.gz", FORMAT_PPROF},
+                   {".pprof", FORMAT_PPROF},
+                   {".folded", FORMAT_FOLDED}};
+    for (size_t i = 0; path && i < COUNT_OF(endings); i++) {
+        size_t size = strlen(path), ending_size = strlen(endings[i].ending);
+        if (size >= ending_size && strcmp(path + size - ending_size, endings[i].ending) == 0)
+            return endings[i].format;
+    }
+    return FORMAT_UNSET;
+}
+
+static const char *label_function(void *names, const mpd_function *function) {
+    return glossary_label(names, function->guid);
+}
+
+static int write_stacks(FILE *stream, const export_settings *settings, const view *from) {
+    mpd_export_options options = MPD_EXPORT_OPTIONS_INIT;
+    options.format = settings->format == FORMAT_PPROF ? MPD_EXPORT_PPROF : MPD_EXPORT_FOLDED;
+    options.value = (mpd_export_value)settings->value;
+    options.name = label_function;
+    options.user = from->glossary;
+    mpd_error err;
+    if (mpd_ranking_export(from->ranking, stream, &options, &err) != MPD_OK)
+        return fail_to_write(settings->output, &err);
+    return EXIT_OK;
+}
+
+/* Only the file's name: pages get passed around, and a path can say more than was meant. */
+static const char *title_for(const char *path) {
+    if (!path || strcmp(path, "-") == 0)
+        return "standard input";
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static int export_view(FILE *stream, const export_settings *settings, view *from,
+                       const char *path) {
+    mpd_rank_options options = view_rank_options(from, &settings->view);
+    int status = view_rank(from, &options);
+    if (status != EXIT_OK)
+        return status;
+    explain_empty_view(from, &settings->view);
+    explain_missing_names(from->glossary);
+    if (settings->format != FORMAT_HTML)
+        return write_stacks(stream, settings, from);
+    page_options page = {title_for(path),
+                         settings->max_contexts ? settings->max_contexts : SIZE_MAX,
+                         view_is_filtered(&settings->view)};
+    return write_page(stream, from, &page);
+}
+
+static int run_export(void *given, const text_list *operands) {
+    export_settings *settings = given;
+    if (operands->count > 1)
+        return fail_usage("export takes one profile; combine several with 'mpdata merge'");
+    if (settings->format == FORMAT_UNSET)
+        settings->format = format_for(settings->output);
+    if (settings->format == FORMAT_UNSET)
+        return fail_usage("give --format html, pprof or folded, or an output whose name ends in "
+                          ".html, .pb.gz or .folded");
+    if (settings->format == FORMAT_HTML && settings->value != MPD_VALUE_BYTES)
+        return fail_usage("--value is for folded and pprof; the page always shows bytes");
+    if (settings->format != FORMAT_HTML && settings->max_contexts)
+        return fail_usage("--max-contexts is only for --format html");
+
+    const char *path = operands->count ? operands->items[0] : NULL;
+    glossary names;
+    view from = {0};
+    mpd_output *output = NULL;
+    int status = glossary_start(&names, &settings->view.frames);
+    if (status == EXIT_OK)
+        status = view_open(&from, path, &settings->view, &names);
+    if (status == EXIT_OK)
+        status = open_output(&output, settings->output, settings->format != FORMAT_FOLDED);
+    if (status == EXIT_OK) {
+        status = export_view(mpd_output_stream(output), settings, &from, path);
+        status = close_view_output(output, &names, status);
+    }
+    view_free(&from);
+    glossary_free(&names);
+    return status;
+}
+
+#define FIELD(name) offsetof(export_settings, name)
+
+static const option output_option_list[] = {
+    {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write here, not to standard output"},
+    {"format", OPTION_CHOICE, FIELD(format), "html|pprof|folded",
+     "by default, told by the output's name: *.html, *.pb.gz or *.folded"},
+    {"value|by", OPTION_CHOICE, FIELD(value), "bytes|count|cold-bytes",
+     "what folded lines count, and what pprof shows first; bytes by default"},
+    {"max-contexts", OPTION_NUMBER, FIELD(max_contexts), "N",
+     "give the page the stacks of at most N contexts; by default, all that fit in 5 MB"},
+};
+
+static const option_group output_options = {"Output", output_option_list,
+                                            COUNT_OF(output_option_list)};
+
+static const option_use uses[] = {
+    {&output_options, 0},
+    VIEW_OPTION_USES(export_settings),
+};
+
+const command export_command = {
+    .name = "export",
+    .operands = "[FILE] -o OUT",
+    .summary = "write a web page, a pprof profile or folded stacks",
+    .details = "html is one page that needs no network, with a flame graph, a plot to try "
+               "thresholds on, and a table of contexts.\n"
+               "pprof has the sample types alloc_objects, alloc_space and cold_space.\n"
+               "folded is a line for each stack, for flame graph tools.",
+    .examples = "mpdata export app.mpd -o app.html\n"
+                "mpdata export app.mpd -o app.pb.gz\n"
+                "mpdata export app.mpd --format folded --cold",
+    .uses = uses,
+    .use_count = COUNT_OF(uses),
+    .settings_size = sizeof defaults,
+    .defaults = &defaults,
+    .run = run_export,
+};

@@ -1,0 +1,241 @@
+/* The report of `mpdata match` for people. The totals come last, where a terminal leaves them. */
+#include "tools/commands/match/report.h"
+#include "tools/text/units.h"
+#include "tools/view/names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const cause_labels[] = {
+    [MPD_LOSS_STALE] = "stale location",
+    [MPD_LOSS_NOT_NEW] = "not an operator new call",
+    [MPD_LOSS_SHADOWED] = "pruned or shadowed",
+    [MPD_LOSS_ABSENT] = "function not in these modules",
+    [MPD_LOSS_INLINED] = "inlining",
+    [MPD_LOSS_NO_LINE] = "no line in the profile",
+};
+
+static int print_name(FILE *stream, const char *name, uint64_t guid) {
+    char *label = function_label(&(mpd_function){.guid = guid, .name = name}, false);
+    if (!label)
+        return fail_out_of_memory();
+    print_escaped(stream, label);
+    free(label);
+    return EXIT_OK;
+}
+
+/* "make (store.cpp:12:5)", or with the line offset if the source is unknown: "make (+2:5)". */
+static int print_frame(FILE *stream, const mpd_debug_frame *frame, uint64_t guid) {
+    int status = print_name(stream, frame->function, guid);
+    fputs(" (", stream);
+    if (frame->file) {
+        const char *slash = strrchr(frame->file, '/');
+        print_escaped(stream, slash ? slash + 1 : frame->file);
+        fprintf(stream, ":%" PRIu32, frame->line);
+    } else {
+        fprintf(stream, "+%" PRIu32, frame->line_offset);
+    }
+    fprintf(stream, ":%" PRIu32 ")", frame->column);
+    return status;
+}
+
+static size_t rows_shown(const match_report *report, size_t count) {
+    return report->limit && report->limit < count ? report->limit : count;
+}
+
+static void end_table(FILE *stream, size_t left_out) {
+    if (left_out)
+        fprintf(stream, "... and %s more\n", human_count(left_out).text);
+    fputc('\n', stream);
+}
+
+static const char *reason_for(const mpd_allocation *allocation, char *text, size_t size) {
+    const mpd_decision *decision = allocation->decision;
+    switch (decision->reason) {
+    case MPD_REASON_NO_RECORD:
+        return "function not profiled";
+    case MPD_REASON_NO_LOCATION:
+        return "no debug location";
+    case MPD_REASON_NO_CONTEXT:
+        return "location not profiled";
+    case MPD_REASON_INLINED:
+        return "no entry after inlining";
+    case MPD_REASON_NOT_ALLOCATION:
+        return "not an operator new";
+    case MPD_REASON_DOMINANT:
+        return "cold bytes dominate";
+    default:
+        snprintf(text, size, "%s of %s context%s cold", human_count(allocation->cold_contexts).text,
+                 human_count(allocation->contexts).text, plural(allocation->contexts));
+        return text;
+    }
+}
+
+static int print_entry(FILE *stream, const mpd_match *match, const mpd_hint_entry *entry) {
+    int status = EXIT_OK;
+    for (size_t i = 1; status == EXIT_OK && i < entry->stack_size; i++) {
+        mpd_debug_frame frame;
+        uint64_t guid;
+        mpd_error err;
+        if (mpd_match_describe(match, entry->stack[i], &guid, &frame, &err) != MPD_OK)
+            return fail_with(&err);
+        fprintf(stream, "  %-7s from ", i == 1 ? mpd_hint_name(entry->hint) : "");
+        status = print_frame(stream, &frame, guid);
+        fputc('\n', stream);
+    }
+    return status;
+}
+
+static int print_location(FILE *stream, const mpd_allocation *allocation) {
+    if (allocation->frame_count == 0)
+        return print_name(stream, allocation->function, allocation->function_guid);
+    const mpd_debug_frame *outermost = &allocation->frames[allocation->frame_count - 1];
+    int status = print_frame(stream, outermost, allocation->function_guid);
+    if (status != EXIT_OK || allocation->frame_count == 1)
+        return status;
+    fputs(", inlined from ", stream);
+    return print_frame(stream, allocation->frames, 0);
+}
+
+static int print_allocation(FILE *stream, const match_report *report,
+                            const mpd_allocation *allocation) {
+    const mpd_decision *decision = allocation->decision;
+    char reason[3 * sizeof(short_text)];
+    fprintf(stream, "%-7s %10s %10s  %-28s ", mpd_hint_name(decision->hint),
+            human_bytes(allocation->cold_bytes).text, human_bytes(allocation->bytes).text,
+            reason_for(allocation, reason, sizeof reason));
+    int status = print_location(stream, allocation);
+    fputc('\n', stream);
+    for (size_t i = 0; report->shows_entries && status == EXIT_OK && i < decision->entry_count; i++)
+        status = print_entry(stream, report->match, &decision->entries[i]);
+    return status;
+}
+
+typedef struct ranked_allocation {
+    const mpd_allocation *allocation;
+    size_t index;
+} ranked_allocation;
+
+static int compare_ranks(const void *left, const void *right) {
+    const ranked_allocation *a = left;
+    const ranked_allocation *b = right;
+    if (a->allocation->cold_bytes != b->allocation->cold_bytes)
+        return a->allocation->cold_bytes > b->allocation->cold_bytes ? -1 : 1;
+    if (a->allocation->bytes != b->allocation->bytes)
+        return a->allocation->bytes > b->allocation->bytes ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static int print_allocations(FILE *stream, const match_report *report, size_t count) {
+    if (count == 0)
+        return EXIT_OK;
+    ranked_allocation *ranks = calloc(count, sizeof *ranks);
+    if (!ranks)
+        return fail_out_of_memory();
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = (ranked_allocation){mpd_match_get_allocation(report->match, i), i};
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    fprintf(stream, "%-7s %10s %10s  %-28s %s\n", "HINT", "COLD", "TOTAL", "REASON", "ALLOCATION");
+    int status = EXIT_OK;
+    size_t shown = rows_shown(report, count);
+    for (size_t i = 0; status == EXIT_OK && i < shown; i++)
+        status = print_allocation(stream, report, ranks[i].allocation);
+    end_table(stream, count - shown);
+    free(ranks);
+    return status;
+}
+
+static int print_losses(FILE *stream, const match_report *report) {
+    size_t count = 0;
+    while (mpd_match_get_loss(report->match, count))
+        count++;
+    if (count == 0)
+        return EXIT_OK;
+    fprintf(stream, "%10s %9s  %-29s  %s\n", "COLD LOST", "CONTEXTS", "CAUSE",
+            "LOCATION IN THE PROFILE");
+    int status = EXIT_OK;
+    size_t shown = rows_shown(report, count);
+    for (size_t i = 0; status == EXIT_OK && i < shown; i++) {
+        const mpd_loss *loss = mpd_match_get_loss(report->match, i);
+        fprintf(stream, "%10s %9s  %-29s  ", human_bytes(loss->bytes).text,
+                human_count(loss->contexts).text, cause_labels[loss->cause]);
+        status = print_frame(stream, &loss->frame, loss->function_guid);
+        fputc('\n', stream);
+    }
+    end_table(stream, count - shown);
+    return status;
+}
+
+static void print_sweep(FILE *stream, const match_report *report) {
+    static const char layout[] = "%8s %8s  %11s %11s  %20s %9s\n";
+    fprintf(stream, layout, "MATCHING", "CALLSITE", "COLD HINTED", "GAINED", "NOT COLD HINTED COLD",
+            "ENTRIES");
+    for (size_t i = 0; i < report->sweep_count; i++) {
+        const sweep_row *row = &report->sweep[i];
+        fprintf(stream, layout, human_count(row->matching).text, human_count(row->callsite).text,
+                human_bytes(row->totals.cold_bytes_hinted).text,
+                human_bytes(sweep_gain(report, row)).text,
+                human_bytes(row->totals.not_cold_bytes_hinted_cold).text,
+                human_count(row->totals.entries).text);
+    }
+    fputc('\n', stream);
+}
+
+static void print_share(FILE *stream, int indent, const char *label, uint64_t part,
+                        uint64_t whole) {
+    fprintf(stream, "%*s%-*s %10s %7s\n", indent, "", 34 - indent, label, human_bytes(part).text,
+            human_percent(part, whole).text);
+}
+
+static void print_totals(FILE *stream, const mpd_match_totals *totals) {
+    uint64_t cold = totals->cold_bytes;
+    print_share(stream, 0, "Cold bytes", cold, cold);
+    print_share(stream, 2, "hinted cold", totals->cold_bytes_hinted, cold);
+    print_share(stream, 2, "lost", cold - totals->cold_bytes_hinted, cold);
+    for (size_t cause = 0; cause < COUNT_OF(cause_labels); cause++) {
+        if (totals->cold_bytes_lost[cause])
+            print_share(stream, 4, cause_labels[cause], totals->cold_bytes_lost[cause], cold);
+    }
+    print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
+                totals->bytes - cold);
+}
+
+static void print_summary(FILE *stream, const match_report *report, size_t count) {
+    const mpd_match_totals *totals = mpd_match_get_totals(report->match);
+    uint64_t hints[MPD_HINT_CONTEXT + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        hints[mpd_match_get_allocation(report->match, i)->decision->hint]++;
+    fprintf(stream, "%s allocation%s", human_count(count).text, plural(count));
+    const char *separator = ": ";
+    for (size_t i = 1; i <= COUNT_OF(hints); i++) {
+        mpd_hint hint = (mpd_hint)(i % COUNT_OF(hints));
+        if (!hints[hint])
+            continue;
+        fprintf(stream, "%s%s %s", separator, human_count(hints[hint]).text, mpd_hint_name(hint));
+        separator = ", ";
+    }
+    fprintf(stream, "; %s context entr%s\n", human_count(totals->entries).text,
+            totals->entries == 1 ? "y" : "ies");
+    if (totals->locations_moved)
+        fprintf(stream, "Salvage moved %s location%s\n", human_count(totals->locations_moved).text,
+                plural(totals->locations_moved));
+    print_totals(stream, totals);
+    if (report->module_count)
+        print_share(stream, 0, "Cold bytes found in the modules", totals->matched_cold_bytes,
+                    totals->cold_bytes);
+}
+
+int print_match_text(FILE *stream, const match_report *report) {
+    size_t count = 0;
+    while (mpd_match_get_allocation(report->match, count))
+        count++;
+    int status = EXIT_OK;
+    if (report->sweep_count)
+        print_sweep(stream, report);
+    else if ((status = print_allocations(stream, report, count)) == EXIT_OK)
+        status = print_losses(stream, report);
+    if (status == EXIT_OK)
+        print_summary(stream, report, count);
+    return status;
+}

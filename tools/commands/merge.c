@@ -1,0 +1,258 @@
+#include "tools/cli/common.h"
+#include "tools/cli/inputs.h"
+#include "tools/commands/commands.h"
+#include "tools/text/units.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    UNSET = -1
+};
+
+typedef struct merge_settings {
+    input_settings input;
+    threshold_settings thresholds;
+    const char *output;
+    int format, failure_mode;
+    text_list lists, weighted;
+    bool text, binary, use_names, full_schema, random_hotness, dump_inputs, ignored;
+    uint32_t memprof_version, for_clang;
+    uint64_t seed;
+} merge_settings;
+
+#define FIELD(name) offsetof(merge_settings, name)
+
+static const option options[] = {
+    {"o|output", OPTION_TEXT, FIELD(output), "FILE", "where to write; '-' is standard output"},
+    {"format", OPTION_CHOICE, FIELD(format), "mpd|llvm|yaml",
+     "the output's format (default: by its name)"},
+    {"text", OPTION_FLAG, FIELD(text), NULL, "the same as --format yaml"},
+    {"names", OPTION_FLAG, FIELD(use_names), NULL, "in YAML, write names in place of GUIDs"},
+    {"f|input-files", OPTION_LIST, FIELD(lists), "FILE",
+     "also merge the inputs in this list: PATH or WEIGHT,PATH on each line"},
+    {"weighted-input", OPTION_LIST, FIELD(weighted), "WEIGHT,PATH",
+     "also merge this input, counted WEIGHT times"},
+    {"failure-mode", OPTION_CHOICE, FIELD(failure_mode), "any|all|warn",
+     "fail if any input is bad (default), only if all are, or never; bad inputs are otherwise "
+     "skipped"},
+    {"dump-input-file-list", OPTION_FLAG, FIELD(dump_inputs), NULL,
+     "only list the inputs and their weights"},
+    {"memprof-random-hotness", OPTION_FLAG, FIELD(random_hotness), NULL,
+     "make about half of the contexts cold, to stress a compiler"},
+    {"memprof-random-hotness-seed", OPTION_WIDE, FIELD(seed), "N",
+     "the seed for that (default: the time)"},
+    /* For scripts written for llvm-profdata. */
+    {"binary|extbinary", OPTION_FLAG, FIELD(binary), NULL, NULL},
+    {"instr|sparse", OPTION_FLAG, FIELD(ignored), NULL, NULL},
+};
+
+static const option llvm_options[] = {
+    {"for-clang", OPTION_NUMBER, FIELD(for_clang), "N",
+     "write the newest version that this clang release reads, from 16"},
+    {"memprof-version", OPTION_NUMBER, FIELD(memprof_version), "N",
+     "write MemProf version 0, 2, 3 or 4 (default: 4, for clang 21 and later)"},
+    {"memprof-full-schema", OPTION_FLAG, FIELD(full_schema), NULL,
+     "write all counters, not only the four that clang uses"},
+};
+
+static bool ends_with(const char *text, const char *end) {
+    size_t size = strlen(text);
+    return size >= strlen(end) && strcmp(text + size - strlen(end), end) == 0;
+}
+
+static bool asks_for_llvm(const merge_settings *settings) {
+    return settings->for_clang || settings->memprof_version != UINT32_MAX;
+}
+
+static mpd_format choose_format(const merge_settings *settings, const char *path) {
+    if (settings->format != UNSET)
+        return (mpd_format)settings->format;
+    if (settings->text || ends_with(path, ".yaml") || ends_with(path, ".yml"))
+        return MPD_FORMAT_YAML;
+    if (ends_with(path, ".mpd"))
+        return MPD_FORMAT_MPD;
+    return ends_with(path, ".memprofdata") || ends_with(path, ".profdata") ||
+                   asks_for_llvm(settings) || settings->full_schema || settings->binary
+               ? MPD_FORMAT_LLVM
+               : MPD_FORMAT_MPD;
+}
+
+static int gather_inputs(const merge_settings *settings, const text_list *operands,
+                         input_list *inputs) {
+    int status = EXIT_OK;
+    for (size_t i = 0; status == EXIT_OK && i < operands->count; i++)
+        status = add_input(inputs, operands->items[i], 1);
+    for (size_t i = 0; status == EXIT_OK && i < settings->weighted.count; i++)
+        status = add_weighted_input(inputs, settings->weighted.items[i]);
+    for (size_t i = 0; status == EXIT_OK && i < settings->lists.count; i++)
+        status = add_listed_inputs(inputs, settings->lists.items[i]);
+    if (status != EXIT_OK || inputs->count)
+        return status;
+    if (operands->count || settings->weighted.count || settings->lists.count)
+        return fail("there are no profiles to merge");
+    return isatty(STDIN_FILENO) ? fail_usage("name the profiles to merge")
+                                : add_input(inputs, "-", 1);
+}
+
+typedef struct progress {
+    const input_list *inputs;
+    size_t done;
+    bool output_is_input, output_was_skipped;
+} progress;
+
+static void input_done(void *user, size_t index, const mpd_error *failure) {
+    progress *self = user;
+    if (is_the_output(self->inputs, self->inputs->items[index].path)) {
+        self->output_is_input = true;
+        self->output_was_skipped |= failure != NULL;
+    }
+    show_progress("read %zu of %zu inputs", ++self->done, self->inputs->count);
+}
+
+static int read_inputs(const merge_settings *settings, mpd_format format, progress *state,
+                       mpd_profile **out) {
+    mpd_read_options reading = read_options_from(&settings->input);
+    reading.failure_mode = (mpd_failure_mode)settings->failure_mode;
+    reading.keep_pgo_counters = format == MPD_FORMAT_LLVM;
+    reading.diagnostics.user = state;
+    reading.progress = input_done;
+    if (settings->random_hotness) {
+        reading.random_hotness_seed = settings->seed ? settings->seed : (uint64_t)time(NULL);
+        note("using --memprof-random-hotness-seed=%" PRIu64, reading.random_hotness_seed);
+    }
+    show_progress("reading %zu input%s", state->inputs->count, plural(state->inputs->count));
+    mpd_error err;
+    if (mpd_merge(out, state->inputs->items, state->inputs->count, &reading, &err) != MPD_OK)
+        return fail_with(&err);
+    if (state->output_was_skipped)
+        return fail("%s is both a skipped input and the output, so it is left as it is; write to "
+                    "another file",
+                    settings->output);
+    return EXIT_OK;
+}
+
+static int write_output(const merge_settings *settings, mpd_format format,
+                        const mpd_profile *profile, const mpd_thresholds *thresholds, FILE *stream,
+                        uint64_t *size) {
+    mpd_write_options writing = MPD_WRITE_OPTIONS_INIT;
+    writing.format = format;
+    writing.threads = settings->input.threads;
+    writing.thresholds = thresholds;
+    writing.memprof_version = (int32_t)settings->memprof_version;
+    writing.for_clang = settings->for_clang;
+    writing.full_schema = settings->full_schema;
+    writing.use_names = settings->use_names;
+    writing.diagnostics = console_diagnostics();
+    if (stream != stdout)
+        show_progress("writing");
+    else
+        clear_progress();
+    mpd_error err;
+    if (mpd_profile_write(profile, stream, &writing, size, &err) == MPD_OK)
+        return EXIT_OK;
+    return fail_to_write(settings->output, &err);
+}
+
+static void tell_result(const char *path, mpd_format format, const mpd_origin *origin,
+                        const mpd_summary *summary, uint64_t size) {
+    const uint64_t *fields = summary->fields;
+    char skipped[48] = "";
+    if (origin->inputs_skipped)
+        snprintf(skipped, sizeof skipped, " (%" PRIu64 " skipped)", origin->inputs_skipped);
+    explain_nothing_cold(summary);
+    tell("merged %" PRIu64 " input%s%s into %s (%s, %s): %s context%s, %s cold (%s of %s)",
+         origin->inputs_used, plural(origin->inputs_used), skipped,
+         strcmp(path, "-") == 0 ? "<stdout>" : path, format_name(format), human_bytes(size).text,
+         human_count(fields[MPD_SUMMARY_CONTEXTS]).text, plural(fields[MPD_SUMMARY_CONTEXTS]),
+         human_count(fields[MPD_SUMMARY_COLD_CONTEXTS]).text,
+         human_bytes(fields[MPD_SUMMARY_COLD_BYTES]).text,
+         human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text);
+}
+
+static int merge_inputs(const merge_settings *settings, mpd_format format,
+                        const input_list *inputs) {
+    mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
+    apply_thresholds(&settings->thresholds, &thresholds);
+    progress state = {.inputs = inputs};
+    mpd_output *output = NULL;
+    mpd_profile *profile = NULL;
+    mpd_summary summary = {0};
+    uint64_t size = 0;
+    mpd_error err;
+
+    /* The output is opened first, so that a mistake in its path costs no time. */
+    int status = open_output(&output, settings->output, format != MPD_FORMAT_YAML);
+    if (status == EXIT_OK)
+        status = read_inputs(settings, format, &state, &profile);
+    if (status == EXIT_OK && mpd_profile_summary(profile, &thresholds, &summary, &err) != MPD_OK)
+        status = fail_with(&err);
+    if (status == EXIT_OK)
+        status =
+            write_output(settings, format, profile, &thresholds, mpd_output_stream(output), &size);
+    status =
+        state.output_is_input ? close_output_durably(output, status) : close_output(output, status);
+    if (status == EXIT_OK)
+        tell_result(settings->output, format, mpd_profile_origin(profile), &summary, size);
+    clear_progress();
+    mpd_profile_free(profile);
+    return status;
+}
+
+static int run(void *user, const text_list *operands) {
+    merge_settings *settings = user;
+    mpd_format format = choose_format(settings, settings->output ? settings->output : "");
+    if (!settings->output && settings->format == UNSET && !settings->text && !settings->dump_inputs)
+        return fail_usage("name the output with -o FILE");
+    if (!settings->output)
+        settings->output = "-";
+    if (settings->memprof_version != UINT32_MAX &&
+        (settings->memprof_version > 4 || settings->memprof_version == 1))
+        return fail_usage("--memprof-version takes 0, 2, 3 or 4");
+    if (format != MPD_FORMAT_LLVM && asks_for_llvm(settings))
+        warn("--for-clang and --memprof-version have no effect on %s output; for clang, write a "
+             ".memprofdata file",
+             format_name(format));
+
+    input_list inputs = new_input_list(settings->output);
+    int status = gather_inputs(settings, operands, &inputs);
+    for (size_t i = 0; status == EXIT_OK && settings->dump_inputs && i < inputs.count; i++) {
+        printf("%" PRIu64 ",", inputs.items[i].weight);
+        print_escaped(stdout, inputs.items[i].path);
+        putchar('\n');
+    }
+    if (status == EXIT_OK && !settings->dump_inputs)
+        status = merge_inputs(settings, format, &inputs);
+    free_input_list(&inputs);
+    return status;
+}
+
+static const option_group own_group = {"Options", options, COUNT_OF(options)};
+static const option_group llvm_group = {"Output for clang", llvm_options, COUNT_OF(llvm_options)};
+static const option_use uses[] = {{&own_group, 0},
+                                  {&llvm_group, 0},
+                                  {&input_options, FIELD(input)},
+                                  {&threshold_options, FIELD(thresholds)}};
+static const merge_settings defaults = {
+    .thresholds = THRESHOLDS_UNSET, .format = UNSET, .memprof_version = UINT32_MAX};
+
+const command merge_command = {
+    .name = "merge",
+    .operands = "INPUT... -o OUT",
+    .summary = "combine profiles into one .mpd, LLVM indexed or YAML file",
+    .details =
+        "Combines profiles of any formats, adding up equal contexts. An INPUT may be a directory. "
+        "The output may be one of the inputs, and is replaced only when it is complete.\n"
+        "Names ending in .memprofdata or .profdata get LLVM's format, which clang reads with "
+        "-fmemory-profile-use. Names ending in .yaml or .yml get YAML. Others get .mpd, which "
+        "keeps names and all counters, unless an option for clang is given.",
+    .examples = "mpdata merge memprof.profraw.* --profiled-binary app -o app.mpd\n"
+                "mpdata merge app.mpd -o app.memprofdata",
+    .uses = uses,
+    .use_count = COUNT_OF(uses),
+    .settings_size = sizeof defaults,
+    .defaults = &defaults,
+    .run = run,
+};

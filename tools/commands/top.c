@@ -1,0 +1,235 @@
+/* mpdata top: ranks contexts, sites or functions. */
+#include "tools/commands/top.h"
+
+#include "tools/commands/commands.h"
+#include "tools/text/units.h"
+
+#include <math.h>
+
+typedef struct top_settings {
+    int order; /* an mpd_rank_order */
+    bool reverse, cumulative;
+    table_settings table;
+    view_settings view;
+} top_settings;
+
+static const top_settings defaults = {.table = {.limit = 10, .grouping = -1},
+                                      .view = VIEW_DEFAULTS};
+
+static const char *const order_names[] = {"bytes", "count", "lifetime", "density"};
+
+/* The runtime counts whole milliseconds, so finer averages would only be noise. */
+static short_text lifetime_text(float milliseconds) {
+    return milliseconds < 1 ? (short_text){"<1 ms"} : human_duration(milliseconds);
+}
+
+static short_text density_text(float density) {
+    short_text result = {"-"};
+    if (density >= 9999999 && isfinite(density))
+        snprintf(result.text, sizeof result.text, "%.0e", (double)density);
+    else if (isfinite(density))
+        snprintf(result.text, sizeof result.text, "%.*f", density < 100 ? 2 : 0, (double)density);
+    return result;
+}
+
+static void print_heading(line_printer *line, const top_settings *settings, const view *from) {
+    const mpd_rank_row *total = mpd_ranking_total(from->ranking);
+    uint64_t all_bytes = from->summary.fields[MPD_SUMMARY_TOTAL_BYTES];
+    bool filtered = view_is_filtered(&settings->view);
+    line_format(line, STYLE_BOLD, "%s", human_bytes(total->bytes).text);
+    line_format(line, STYLE_PLAIN, " in %s %scontext%s", human_count(total->contexts).text,
+                filtered ? "matching " : "", plural(total->contexts));
+    if (filtered)
+        line_format(line, STYLE_PLAIN, ", %s of the profile's %s",
+                    human_percent(total->bytes, all_bytes).text, human_bytes(all_bytes).text);
+    else
+        line_format(line, STYLE_PLAIN, ", of which %s (%s) is cold",
+                    human_bytes(total->cold_bytes).text,
+                    human_percent(total->cold_bytes, total->bytes).text);
+    line_end(line);
+}
+
+static void print_row(row_printer *printer, const view *from, const mpd_rank_row *row) {
+    line_printer *line = &printer->line;
+    line_format(line, STYLE_PLAIN, "%9s %6s %9s %8s %7s", human_bytes(row->bytes).text,
+                human_percent(row->bytes, mpd_ranking_total(from->ranking)->bytes).text,
+                human_count(row->allocations).text, lifetime_text(row->lifetime_ms).text,
+                density_text(row->density).text);
+    if (printer->grouping == MPD_GROUP_CONTEXTS)
+        line_format(line, class_style(row->main_class), " %6s", mpd_class_name(row->main_class));
+    else
+        line_format(line, row->cold_bytes ? STYLE_BLUE : STYLE_PLAIN, " %6s",
+                    human_percent(row->cold_bytes, row->bytes).text);
+    line_put(line, STYLE_PLAIN, "  ");
+    print_row_source(printer, from, row);
+    print_row_histogram(printer, row);
+}
+
+static void print_text(FILE *stream, const top_settings *settings, const view *from) {
+    row_printer printer = row_printer_for(stream, &settings->table, &settings->view);
+    line_printer *line = &printer.line;
+    print_heading(line, settings, from);
+    size_t row_count = mpd_ranking_row_count(from->ranking);
+    if (row_count == 0)
+        return;
+    line_end(line);
+    line_format(line, STYLE_BOLD, "%9s %6s %9s %8s %7s %6s  %s", "BYTES", "SHARE", "COUNT",
+                "LIFETIME", "DENSITY", printer.grouping == MPD_GROUP_CONTEXTS ? "CLASS" : "COLD",
+                settings->cumulative ? "ALLOCATED IN OR UNDER" : "ALLOCATED BY");
+    line_end(line);
+    size_t shown = 0;
+    for (const mpd_rank_row *row; (row = mpd_ranking_row(from->ranking, shown)); shown++)
+        print_row(&printer, from, row);
+    print_row_footnote(&printer);
+    if (shown == row_count)
+        return;
+    line_format(line, STYLE_FAINT, "The %s %s of %s %s by %s; -n lists more.",
+                settings->reverse ? "bottom" : "top", human_count(shown).text,
+                human_count(row_count).text, grouping_key(printer.grouping),
+                order_names[settings->order]);
+    line_end(line);
+}
+
+static void json_rows(json_writer *json, const char *key, const view *from, mpd_grouping grouping) {
+    const mpd_rank_row *row;
+    json_open_array(json, key);
+    for (size_t i = 0; (row = mpd_ranking_row(from->ranking, i)); i++) {
+        json_open_object(json, NULL);
+        json_text(json, "class", mpd_class_name(row->main_class));
+        json_row_figures(json, row);
+        json_row_source(json, from, row, grouping);
+        if (row->histogram_size) {
+            json_open_array(json, "histogram");
+            for (size_t granule = 0; granule < row->histogram_size; granule++)
+                json_number(json, NULL, row->histogram[granule]);
+            json_close_array(json);
+        }
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void print_json(FILE *stream, const top_settings *settings, const view *from) {
+    json_writer json = {.stream = stream};
+    mpd_grouping grouping = (mpd_grouping)settings->table.grouping;
+    json_open_object(&json, NULL);
+    json_text(&json, "group", grouping_key(grouping));
+    json_text(&json, "by", order_names[settings->order]);
+    json_bool(&json, "cumulative", settings->cumulative);
+    json_number(&json, "profile_bytes", from->summary.fields[MPD_SUMMARY_TOTAL_BYTES]);
+    json_open_object(&json, "total");
+    json_row_figures(&json, mpd_ranking_total(from->ranking));
+    json_close_object(&json);
+    json_number(&json, "row_count", mpd_ranking_row_count(from->ranking));
+    json_rows(&json, "rows", from, grouping);
+    json_close_object(&json);
+    fputc('\n', stream);
+}
+
+static int rank(view *from, const top_settings *settings) {
+    mpd_rank_options options = view_rank_options(from, &settings->view);
+    options.limit = settings->table.limit;
+    options.grouping = (mpd_grouping)settings->table.grouping;
+    options.order = (mpd_rank_order)settings->order;
+    options.ascending = settings->reverse;
+    options.cumulative = settings->cumulative;
+    return view_rank(from, &options);
+}
+
+int print_largest_contexts(FILE *stream, json_writer *json, const mpd_profile *profile,
+                           const threshold_settings *thresholds, uint32_t limit) {
+    top_settings settings = {.table.limit = limit, .view.thresholds = *thresholds};
+    glossary names;
+    view from = {0};
+    int status = glossary_start(&names, &settings.view.frames);
+    if (status == EXIT_OK)
+        status = view_attach(&from, profile, &settings.view, &names);
+    if (status == EXIT_OK)
+        status = rank(&from, &settings);
+    if (status == EXIT_OK && json)
+        json_rows(json, "top", &from, MPD_GROUP_CONTEXTS);
+    else if (status == EXIT_OK)
+        print_text(stream, &settings, &from);
+    if (status == EXIT_OK && names.out_of_memory)
+        status = fail_out_of_memory();
+    view_free(&from);
+    glossary_free(&names);
+    return status;
+}
+
+static int report(const top_settings *settings, const view *from) {
+    mpd_output *output;
+    int status = open_output(&output, settings->table.output, false);
+    if (status != EXIT_OK)
+        return status;
+    if (settings->table.format == TABLE_JSON)
+        print_json(mpd_output_stream(output), settings, from);
+    else
+        print_text(mpd_output_stream(output), settings, from);
+    status = close_view_output(output, from->glossary, EXIT_OK);
+    if (status == EXIT_OK) {
+        explain_empty_view(from, &settings->view);
+        explain_missing_names(from->glossary);
+    }
+    return status;
+}
+
+static int run_top(void *given, const text_list *operands) {
+    top_settings *settings = given;
+    if (operands->count > 1)
+        return fail_usage("top takes one profile; combine several with 'mpdata merge'");
+    int status = settle_grouping(&settings->table,
+                                 settings->cumulative ? MPD_GROUP_FUNCTIONS : MPD_GROUP_CONTEXTS);
+    if (status != EXIT_OK)
+        return status;
+    if (settings->cumulative && settings->table.grouping == MPD_GROUP_CONTEXTS)
+        return fail_usage("--cumulative needs --group sites or --group functions");
+    glossary names;
+    view from = {0};
+    status = glossary_start(&names, &settings->view.frames);
+    if (status == EXIT_OK)
+        status =
+            view_open(&from, operands->count ? operands->items[0] : NULL, &settings->view, &names);
+    if (status == EXIT_OK)
+        status = rank(&from, settings);
+    if (status == EXIT_OK)
+        status = report(settings, &from);
+    view_free(&from);
+    glossary_free(&names);
+    return status;
+}
+
+static const option order_option_list[] = {
+    {"by", OPTION_CHOICE, offsetof(top_settings, order), "bytes|count|lifetime|density",
+     "what to rank by; bytes by default"},
+    {"reverse", OPTION_FLAG, offsetof(top_settings, reverse), NULL, "list the lowest first"},
+    {"cum|cumulative", OPTION_FLAG, offsetof(top_settings, cumulative), NULL,
+     "count what callees allocate too; ranks functions unless --group sites is given"},
+};
+
+static const option_group order_options = {"Order", order_option_list, COUNT_OF(order_option_list)};
+
+static const option_use uses[] = {
+    {&order_options, 0},
+    {&table_options, offsetof(top_settings, table)},
+    VIEW_OPTION_USES(top_settings),
+};
+
+const command top_command = {
+    .name = "top",
+    .operands = "[FILE]",
+    .summary = "list the largest allocations and the code that makes them",
+    .details = "Each context is charged to its innermost frame in your own code. The line below it "
+               "gives the place, the library function called there (+N frames beneath it), and "
+               "the callers.\n"
+               "Bytes are all that was ever allocated. Lifetime and density (accesses per byte per "
+               "second) are averages over the allocations.",
+    .examples = "mpdata top app.mpd --cold -n 3\n"
+                "mpdata top app.mpd --group sites --short-lived --by count\n"
+                "mpdata top app.mpd --cumulative --focus Parser",
+    .uses = uses,
+    .use_count = COUNT_OF(uses),
+    .settings_size = sizeof defaults,
+    .defaults = &defaults,
+    .run = run_top,
+};

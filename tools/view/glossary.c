@@ -1,0 +1,170 @@
+#include "tools/view/glossary.h"
+
+#include "tools/view/names.h"
+#include "tools/view/provenance.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FIELD(name) offsetof(frame_settings, name)
+
+static const option frame_option_list[] = {
+    {"focus", OPTION_LIST, FIELD(focus), "REGEX",
+     "keep only stacks with a function whose name or file matches"},
+    {"ignore", OPTION_LIST, FIELD(ignore), "REGEX",
+     "leave out stacks with a function whose name or file matches"},
+    {"hide", OPTION_LIST, FIELD(hide), "REGEX",
+     "charge the callers of matching functions, such as your own wrappers of malloc"},
+    {"all-frames", OPTION_FLAG, FIELD(all_frames), NULL, "treat library code like your own"},
+    {"full-names", OPTION_FLAG, FIELD(full_names), NULL,
+     "keep template arguments and parameters in names"},
+};
+
+const option_group frame_options = {"Functions", frame_option_list, COUNT_OF(frame_option_list)};
+
+static int compile_patterns(glossary *self, const text_list *texts, const char *flag,
+                            uint32_t mark) {
+    for (size_t i = 0; i < texts->count; i++) {
+        name_pattern *pattern = &self->patterns[self->pattern_count];
+        *pattern = (name_pattern){.text = texts->items[i], .mark = mark};
+        int problem = regcomp(&pattern->regex, pattern->text, REG_EXTENDED | REG_NOSUB);
+        if (problem == REG_ESPACE)
+            return fail_out_of_memory();
+        if (problem) {
+            char reason[128];
+            regerror(problem, &pattern->regex, reason, sizeof reason);
+            return fail_usage("%s '%s' is not a regular expression: %s", flag, pattern->text,
+                              reason);
+        }
+        self->pattern_count++;
+    }
+    return EXIT_OK;
+}
+
+int glossary_start(glossary *self, const frame_settings *settings) {
+    *self = (glossary){.settings = settings, .unknown.about.name = "(no stack)"};
+    size_t count = settings->focus.count + settings->ignore.count + settings->hide.count;
+    self->patterns = calloc(count + 1, sizeof *self->patterns);
+    if (!self->patterns)
+        return fail_out_of_memory();
+    int status = compile_patterns(self, &settings->focus, "--focus", MPD_MARK_FOCUSED);
+    if (status == EXIT_OK)
+        status = compile_patterns(self, &settings->ignore, "--ignore", MPD_MARK_IGNORED);
+    if (status == EXIT_OK)
+        status = compile_patterns(self, &settings->hide, "--hide", MPD_MARK_RUNTIME);
+    return status;
+}
+
+static int compare_entries(const void *left, const void *right) {
+    uint64_t a = ((const glossary_entry *)left)->about.guid;
+    uint64_t b = ((const glossary_entry *)right)->about.guid;
+    return (a > b) - (a < b);
+}
+
+static glossary_entry *search(const glossary *self, uint64_t guid) {
+    glossary_entry wanted = {.about.guid = guid};
+    return bsearch(&wanted, self->entries, self->count, sizeof wanted, compare_entries);
+}
+
+typedef struct lesson {
+    glossary *glossary;
+    size_t added;
+} lesson;
+
+static bool learn_function(void *user, const mpd_function *function) {
+    lesson *self = user;
+    glossary *known = self->glossary;
+    glossary_entry *entry = search(known, function->guid);
+    if (!entry) {
+        entry = &known->entries[known->count + self->added++];
+        *entry = (glossary_entry){.about = *function};
+    } else if (function->file || (function->name && !entry->about.name)) {
+        entry->about = *function;
+    }
+    if (entry->about.file && !*entry->about.file) {
+        entry->about.file = NULL;
+        entry->has_namesakes = true;
+    }
+    known->has_names |= function->name != NULL;
+    return true;
+}
+
+int glossary_learn(glossary *self, const mpd_profile *profile) {
+    mpd_error err;
+    const mpd_inventory *inventory;
+    if (mpd_profile_inventory(profile, &inventory, &err) != MPD_OK)
+        return fail_with(&err);
+    glossary_entry *entries =
+        reallocarray(self->entries, self->count + inventory->functions + 1, sizeof *entries);
+    if (!entries)
+        return fail_out_of_memory();
+    self->entries = entries;
+    lesson learned = {self, 0};
+    if (mpd_profile_each_function(profile, learn_function, &learned, &err) != MPD_OK)
+        return fail_with(&err);
+    self->count += learned.added;
+    qsort(entries, self->count, sizeof *entries, compare_entries);
+    return EXIT_OK;
+}
+
+void glossary_free(glossary *self) {
+    for (size_t i = 0; i < self->pattern_count; i++)
+        regfree(&self->patterns[i].regex);
+    for (size_t i = 0; i < self->count; i++)
+        free(self->entries[i].label);
+    free(self->unknown.label);
+    free(self->patterns);
+    free(self->entries);
+}
+
+glossary_entry *glossary_find(glossary *self, uint64_t guid) {
+    glossary_entry *entry = search(self, guid);
+    return entry ? entry : &self->unknown;
+}
+
+const char *glossary_label(glossary *self, uint64_t guid) {
+    glossary_entry *entry = glossary_find(self, guid);
+    if (!entry->label)
+        entry->label = function_label(&entry->about, self->settings->full_names);
+    self->out_of_memory |= !entry->label;
+    return entry->label ? entry->label : "?";
+}
+
+static bool regex_matches(glossary *self, const regex_t *regex, const char *text) {
+    errno = 0;
+    bool matches = regexec(regex, text, 0, NULL, 0) == 0;
+    /* glibc reports running out of memory as a failure to match. */
+    self->out_of_memory |= !matches && errno == ENOMEM;
+    return matches;
+}
+
+/* A name that was pasted whole matches, although "operator[]" is not that regular expression. */
+static bool pattern_matches(glossary *self, const name_pattern *pattern,
+                            const mpd_function *function) {
+    const char *label = glossary_label(self, function->guid);
+    return strcmp(pattern->text, label) == 0 ||
+           (function->name && strcmp(pattern->text, function->name) == 0) ||
+           regex_matches(self, &pattern->regex, label) ||
+           (function->file && regex_matches(self, &pattern->regex, function->file));
+}
+
+uint32_t glossary_marks(glossary *self, uint64_t guid) {
+    glossary_entry *entry = glossary_find(self, guid);
+    if (entry->is_marked)
+        return entry->marks;
+    uint32_t marks = self->settings->all_frames ? 0 : provenance_of(&entry->about);
+    for (size_t i = 0; i < self->pattern_count; i++) {
+        if (pattern_matches(self, &self->patterns[i], &entry->about))
+            marks |= self->patterns[i].mark;
+    }
+    if (marks & MPD_MARK_RUNTIME)
+        marks &= ~(uint32_t)MPD_MARK_LIBRARY;
+    entry->marks = marks;
+    entry->is_marked = true;
+    return marks;
+}
+
+uint32_t glossary_distance(glossary *self, uint64_t guid) {
+    return glossary_marks(self, guid) & (MPD_MARK_LIBRARY | MPD_MARK_RUNTIME);
+}

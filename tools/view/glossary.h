@@ -1,0 +1,59 @@
+/* What the views know of each function: its label, and how the user's patterns apply to it. */
+#ifndef MPDATA_TOOLS_VIEW_GLOSSARY_H
+#define MPDATA_TOOLS_VIEW_GLOSSARY_H
+
+#include "tools/cli/common.h"
+
+#include <regex.h>
+
+/* --focus, --ignore, --hide, --all-frames and --full-names. Zeroed by default. */
+typedef struct frame_settings {
+    text_list focus, ignore, hide;
+    bool all_frames, full_names;
+} frame_settings;
+
+extern const option_group frame_options;
+
+typedef struct glossary_entry {
+    mpd_function about;
+    char *label; /* NULL until asked for */
+    uint32_t marks;
+    bool is_marked;
+    bool has_namesakes; /* in other files; `about` then has no file */
+} glossary_entry;
+
+typedef struct name_pattern {
+    regex_t regex;
+    const char *text;
+    uint32_t mark;
+} name_pattern;
+
+typedef struct glossary {
+    const frame_settings *settings;
+    name_pattern *patterns;
+    size_t pattern_count;
+    glossary_entry *entries; /* by GUID */
+    size_t count;
+    glossary_entry unknown; /* stands for any other GUID */
+    bool has_names;
+    bool out_of_memory; /* some label or mark was wrong; check before reporting success */
+} glossary;
+
+/* These two return an exit status. Free the glossary whatever they return. */
+int glossary_start(glossary *self, const frame_settings *settings);
+/* Borrows the profile's names. Where profiles share a function, the best known one counts. */
+int glossary_learn(glossary *self, const mpd_profile *profile);
+void glossary_free(glossary *self);
+
+glossary_entry *glossary_find(glossary *self, uint64_t guid);
+
+/* Not yet escaped. */
+const char *glossary_label(glossary *self, uint64_t guid);
+
+/* A set of mpd_mark. */
+uint32_t glossary_marks(glossary *self, uint64_t guid);
+
+/* 0 for the program's own code, 1 for a library and 2 for the runtime. */
+uint32_t glossary_distance(glossary *self, uint64_t guid);
+
+#endif

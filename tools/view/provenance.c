@@ -1,0 +1,52 @@
+#include "tools/view/provenance.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char *const runtime_folders[] = {"/include/c++/",  "/lib/gcc/", "/lib/clang/",
+                                              "/libstdc++-v3/", "/libcxx/",  "/compiler-rt/",
+                                              "/sysdeps/",      "/rustc/",   NULL};
+static const char *const library_folders[] = {
+    "/usr/include/", "/usr/local/include/", "/third_party/", "/third-party/", "/_deps/", "/vendor/",
+    "/.conan",       "/vcpkg_installed/",   "/nix/store/",   "/.cargo/",      NULL};
+
+/* As mangled: std and its abbreviations, the GNU extensions, operator new, and Rust's own. */
+static const char *const runtime_scopes[] = {"St",    "Sa",     "Sb",         "Ss", "Si",
+                                             "So",    "Sd",     "nw",         "na", "3std",
+                                             "4core", "5alloc", "9__gnu_cxx", NULL};
+static const char *const library_scopes[] = {"5boost", "4absl",     "5folly",           "3fmt",
+                                             "5Eigen", "8nlohmann", "6google8protobuf", NULL};
+static const char *const runtime_functions[] = {"__libc_", "__cxa_", "__interceptor_", NULL};
+
+static bool contains_any(const char *text, const char *const *parts) {
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts != NULL;
+}
+
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+    while (*prefixes && strncmp(text, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static uint32_t provenance_of_name(const char *name, bool has_file) {
+    if (strncmp(name, "_Z", 2) != 0)
+        return starts_with_any(name, runtime_functions) || strcmp(name, "_start") == 0
+                   ? MPD_MARK_RUNTIME
+                   : 0;
+    /* Step over the marks of nested and local names, and over qualifiers. */
+    const char *scope = name + 2 + strspn(name + 2, "ZNKVROL");
+    /* A program may have its own "core", so spelled-out scopes do not overrule a file. */
+    if (starts_with_any(scope, runtime_scopes) && (!has_file || !isdigit((unsigned char)*scope)))
+        return MPD_MARK_RUNTIME;
+    return starts_with_any(scope, library_scopes) ? MPD_MARK_LIBRARY : 0;
+}
+
+uint32_t provenance_of(const mpd_function *function) {
+    if (function->file && contains_any(function->file, runtime_folders))
+        return MPD_MARK_RUNTIME;
+    if (function->file && contains_any(function->file, library_folders))
+        return MPD_MARK_LIBRARY;
+    return function->name ? provenance_of_name(function->name, function->file != NULL) : 0;
+}

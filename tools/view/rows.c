@@ -1,0 +1,314 @@
+#include "tools/view/rows.h"
+
+#include "tools/text/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define INDENT "           "
+#define MAX_CALLERS 3
+#define HISTOGRAM_GRANULE 8
+#define HISTOGRAM_CELLS 16
+#define MAX_HISTOGRAM_RANGES 6
+#define FIELD(name) offsetof(table_settings, name)
+
+static const option table_option_list[] = {
+    {"n|topn", OPTION_NUMBER, FIELD(limit), "N", "how many rows to list; 0 lists all"},
+    {"group", OPTION_CHOICE, FIELD(grouping), "contexts|sites|functions",
+     "a row for each call stack (the default), line of code, or function"},
+    {"stacks", OPTION_FLAG, FIELD(stacks), NULL, "print each context's whole stack"},
+    {"format", OPTION_CHOICE, FIELD(format), "text|json", "the form of the output"},
+    {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write here, not to standard output"},
+};
+
+const option_group table_options = {"Output", table_option_list, COUNT_OF(table_option_list)};
+
+int settle_grouping(table_settings *table, mpd_grouping fallback) {
+    if (table->grouping < 0)
+        table->grouping = (int)fallback;
+    if (table->stacks && table->grouping != MPD_GROUP_CONTEXTS)
+        return fail_usage("--stacks needs --group contexts: only a context has one stack");
+    return EXIT_OK;
+}
+
+row_printer row_printer_for(FILE *stream, const table_settings *table,
+                            const view_settings *settings) {
+    row_printer self = {line_printer_for(stream), (mpd_grouping)table->grouping, table->stacks,
+                        NULL};
+    if (settings->frames.full_names)
+        self.line.width = SIZE_MAX;
+    return self;
+}
+
+const char *grouping_key(mpd_grouping grouping) {
+    static const char *const keys[] = {"contexts", "sites", "functions"};
+    return keys[grouping];
+}
+
+text_style class_style(mpd_class class) {
+    static const text_style styles[] = {STYLE_BLUE, STYLE_PLAIN, STYLE_RED};
+    return styles[class];
+}
+
+/* Walks a context's frames, leaf first. Set the first two fields and zero the rest. */
+typedef struct frame_walk {
+    const mpd_ranking *ranking;
+    const mpd_rank_row *row;
+    const mpd_frame *frames;
+    size_t frames_left, calls_done;
+} frame_walk;
+
+static const mpd_frame *next_frame(frame_walk *walk) {
+    while (walk->frames_left == 0) {
+        if (walk->calls_done == walk->row->call_count)
+            return NULL;
+        uint32_t call = walk->row->calls[walk->calls_done++];
+        walk->frames = mpd_ranking_call(walk->ranking, call, &walk->frames_left);
+    }
+    walk->frames_left--;
+    return walk->frames++;
+}
+
+/* "file.c:12:5", or without a file the line within the function: "+3:5". */
+typedef struct place_text {
+    const char *file;
+    short_text numbers;
+} place_text;
+
+static place_text place_of(glossary *names, const mpd_frame *frame, mpd_grouping grouping) {
+    const mpd_function *function = &glossary_find(names, frame->function)->about;
+    place_text place = {.file = ""};
+    uint32_t line = frame->line_offset;
+    if (function->file) {
+        const char *slash = strrchr(function->file, '/');
+        place.file = slash ? slash + 1 : function->file;
+        line += function->line;
+    } else if (grouping == MPD_GROUP_FUNCTIONS) {
+        return place;
+    }
+    /* Only rows of sites can differ in nothing but the column. */
+    bool with_column = grouping == MPD_GROUP_SITES && frame->column;
+    snprintf(place.numbers.text, sizeof place.numbers.text,
+             with_column ? "%c%" PRIu32 ":%" PRIu32 : "%c%" PRIu32, function->file ? ':' : '+',
+             line, frame->column);
+    return place;
+}
+
+static void print_frame(row_printer *self, glossary *names, const mpd_frame *frame,
+                        text_style style, size_t reserved) {
+    place_text place = place_of(names, frame, self->grouping);
+    size_t columns = text_columns(place.file) + strlen(place.numbers.text);
+    line_put_name(&self->line, style, glossary_label(names, frame->function),
+                  reserved + columns + (columns > 0));
+    if (columns == 0)
+        return;
+    line_put(&self->line, STYLE_PLAIN, " ");
+    line_put(&self->line, STYLE_FAINT, place.file);
+    line_put(&self->line, STYLE_FAINT, place.numbers.text);
+}
+
+static void print_place(line_printer *line, const place_text *place) {
+    line_put(line, STYLE_FAINT, *place->file ? INDENT "at " : INDENT "at line ");
+    line_put(line, STYLE_PLAIN, place->file);
+    line_put(line, STYLE_PLAIN, place->numbers.text);
+}
+
+/* Takes a second line for the place only if the first has no room for it. */
+static void print_group_source(row_printer *self, glossary *names, const mpd_frame *site) {
+    const char *label = glossary_label(names, site->function);
+    place_text place = place_of(names, site, self->grouping);
+    size_t columns = text_columns(label) + text_columns(place.file) + strlen(place.numbers.text);
+    if (columns < line_room(&self->line) || !*place.numbers.text) {
+        print_frame(self, names, site, STYLE_BOLD, 0);
+    } else {
+        line_put_name(&self->line, STYLE_BOLD, label, 0);
+        line_end(&self->line);
+        print_place(&self->line, &place);
+    }
+    line_end(&self->line);
+}
+
+static void print_whole_stack(row_printer *self, const view *from, const mpd_rank_row *row) {
+    frame_walk walk = {.ranking = from->ranking, .row = row};
+    const mpd_frame *frame;
+    for (size_t depth = 0; (frame = next_frame(&walk)); depth++) {
+        const char *remark = frame->is_inline ? " (inlined)" : "";
+        bool is_site = depth == row->site_depth;
+        bool is_own = glossary_distance(from->glossary, frame->function) == 0;
+        text_style style = is_own ? STYLE_PLAIN : STYLE_FAINT;
+        line_format(&self->line, STYLE_PLAIN, "%*s", (int)strlen(INDENT), is_site ? "> " : "");
+        print_frame(self, from->glossary, frame, is_site ? STYLE_BOLD : style, strlen(remark));
+        line_put(&self->line, STYLE_FAINT, remark);
+        line_end(&self->line);
+    }
+}
+
+/* The callers that are no further from the program's own code than the site, without repeats. */
+static void print_callers(row_printer *self, glossary *names, frame_walk *walk,
+                          const mpd_frame *site) {
+    uint32_t distance = glossary_distance(names, site->function);
+    const char *previous = glossary_label(names, site->function);
+    const mpd_frame *frame;
+    size_t shown = 0;
+    while (shown <= MAX_CALLERS && (frame = next_frame(walk))) {
+        if (glossary_distance(names, frame->function) > distance)
+            continue;
+        const char *label = glossary_label(names, frame->function);
+        if (strcmp(label, previous) == 0)
+            continue;
+        line_put(&self->line, STYLE_FAINT, shown ? " < " : ", from ");
+        line_put(&self->line, STYLE_FAINT, shown++ < MAX_CALLERS ? label : "...");
+        previous = label;
+    }
+}
+
+/* One line: where the site is, the library function that it calls, and who calls it. */
+static void print_folded_stack(row_printer *self, const view *from, const mpd_rank_row *row) {
+    frame_walk walk = {.ranking = from->ranking, .row = row};
+    const mpd_frame *callee = NULL;
+    for (size_t depth = 0; depth < row->site_depth; depth++)
+        callee = next_frame(&walk);
+    next_frame(&walk);
+
+    place_text place = place_of(from->glossary, &row->site, self->grouping);
+    print_place(&self->line, &place);
+    if (callee) {
+        line_put(&self->line, STYLE_FAINT, " via ");
+        line_put_name(&self->line, STYLE_FAINT, glossary_label(from->glossary, callee->function),
+                      sizeof " (+10), from main");
+    }
+    if (row->site_depth > 1)
+        line_format(&self->line, STYLE_FAINT, " (+%zu)", row->site_depth - 1);
+    print_callers(self, from->glossary, &walk, &row->site);
+    line_end(&self->line);
+}
+
+void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row) {
+    if (!self->namesake && glossary_find(from->glossary, row->site.function)->has_namesakes)
+        self->namesake = glossary_label(from->glossary, row->site.function);
+    if (self->grouping != MPD_GROUP_CONTEXTS) {
+        print_group_source(self, from->glossary, &row->site);
+        return;
+    }
+    line_put_name(&self->line, STYLE_BOLD, glossary_label(from->glossary, row->site.function), 0);
+    line_end(&self->line);
+    if (self->stacks)
+        print_whole_stack(self, from, row);
+    else if (row->call_count)
+        print_folded_stack(self, from, row);
+}
+
+void print_row_footnote(row_printer *self) {
+    static const char reason[] = "'; line +N counts from the function's start.";
+    if (!self->namesake)
+        return;
+    line_put(&self->line, STYLE_FAINT, "Several files define '");
+    line_put_name(&self->line, STYLE_FAINT, self->namesake, strlen(reason));
+    line_put(&self->line, STYLE_FAINT, reason);
+    line_end(&self->line);
+}
+
+static size_t used_granules(const mpd_rank_row *row, size_t from, size_t to) {
+    size_t used = 0;
+    for (size_t i = from; i < to; i++)
+        used += row->histogram[i] != 0;
+    return used;
+}
+
+static void print_used_ranges(line_printer *line, const mpd_rank_row *row) {
+    size_t shown = 0;
+    for (size_t end = 0; end < row->histogram_size; end++) {
+        size_t start = end;
+        while (end < row->histogram_size && row->histogram[end])
+            end++;
+        if (end == start)
+            continue;
+        if (shown == MAX_HISTOGRAM_RANGES) {
+            line_put(line, STYLE_FAINT, ", ...");
+            return;
+        }
+        line_format(line, STYLE_FAINT, "%s %zu-%zu", shown++ ? "," : ":", start * HISTOGRAM_GRANULE,
+                    end * HISTOGRAM_GRANULE - 1);
+    }
+}
+
+void print_row_histogram(row_printer *self, const mpd_rank_row *row) {
+    size_t size = row->histogram_size;
+    if (size == 0)
+        return;
+    char strip[HISTOGRAM_CELLS + 1] = "";
+    size_t cells = size < HISTOGRAM_CELLS ? size : HISTOGRAM_CELLS;
+    for (size_t cell = 0; cell < cells; cell++) {
+        size_t from = cell * size / cells, to = (cell + 1) * size / cells;
+        size_t used = used_granules(row, from, to);
+        strip[cell] = ".+#"[(used > 0) + (used == to - from)];
+    }
+    line_format(&self->line, STYLE_FAINT, INDENT "[%s] uses %s of %s bytes", strip,
+                human_count(used_granules(row, 0, size) * HISTOGRAM_GRANULE).text,
+                human_count(size * HISTOGRAM_GRANULE).text);
+    print_used_ranges(&self->line, row);
+    line_end(&self->line);
+}
+
+void json_row_figures(json_writer *json, const mpd_rank_row *row) {
+    json_number(json, "bytes", row->bytes);
+    json_number(json, "cold_bytes", row->cold_bytes);
+    json_number(json, "hot_bytes", row->hot_bytes);
+    json_number(json, "allocations", row->allocations);
+    json_number(json, "contexts", row->contexts);
+    json_real(json, "lifetime_ms", row->lifetime_ms);
+    json_real(json, "density", row->density);
+}
+
+static void json_frame(json_writer *json, const char *key, glossary *names, const mpd_frame *frame,
+                       mpd_grouping grouping) {
+    const mpd_function *function = &glossary_find(names, frame->function)->about;
+    json_open_object(json, key);
+    json_text(json, "function", glossary_label(names, frame->function));
+    json_id(json, "guid", frame->function);
+    if (key && function->name)
+        json_text(json, "linkage_name", function->name);
+    if (function->file) {
+        json_text(json, "file", function->file);
+        json_number(json, "line", (uint32_t)(function->line + frame->line_offset));
+    }
+    if (grouping != MPD_GROUP_FUNCTIONS) {
+        json_number(json, "line_offset", frame->line_offset);
+        json_number(json, "column", frame->column);
+    }
+    if (grouping == MPD_GROUP_CONTEXTS)
+        json_bool(json, "inline", frame->is_inline);
+    json_close_object(json);
+}
+
+static void json_context_id(json_writer *json, const view *from, const mpd_rank_row *row,
+                            size_t frame_count) {
+    mpd_frame *frames = calloc(frame_count + 1, sizeof *frames);
+    if (!frames) {
+        from->glossary->out_of_memory = true;
+        return;
+    }
+    frame_walk walk = {.ranking = from->ranking, .row = row};
+    const mpd_frame *frame;
+    for (size_t depth = 0; (frame = next_frame(&walk)); depth++)
+        frames[depth] = *frame;
+    json_id(json, "context_id", mpd_context_id(frames, frame_count));
+    free(frames);
+}
+
+void json_row_source(json_writer *json, const view *from, const mpd_rank_row *row,
+                     mpd_grouping grouping) {
+    json_frame(json, "site", from->glossary, &row->site, grouping);
+    if (grouping != MPD_GROUP_CONTEXTS)
+        return;
+    frame_walk walk = {.ranking = from->ranking, .row = row};
+    const mpd_frame *frame;
+    size_t frame_count = 0;
+    json_number(json, "site_depth", row->site_depth);
+    json_open_array(json, "stack");
+    for (; (frame = next_frame(&walk)); frame_count++)
+        json_frame(json, NULL, from->glossary, frame, grouping);
+    json_close_array(json);
+    json_context_id(json, from, row, frame_count);
+}

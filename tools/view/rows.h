@@ -1,0 +1,56 @@
+/* The rows of a ranking, as text and as JSON, for top and diff. */
+#ifndef MPDATA_TOOLS_VIEW_ROWS_H
+#define MPDATA_TOOLS_VIEW_ROWS_H
+
+#include "tools/text/json.h"
+#include "tools/text/line.h"
+#include "tools/view/view.h"
+
+/* -n, --group, --stacks, --format and -o. */
+typedef struct table_settings {
+    uint32_t limit; /* 0 is none */
+    int grouping;   /* an mpd_grouping; -1 if not given */
+    bool stacks;
+    int format;
+    const char *output;
+} table_settings;
+
+enum {
+    TABLE_TEXT,
+    TABLE_JSON
+};
+
+extern const option_group table_options;
+
+/* Fills in the grouping if none was given. Returns an exit status. */
+int settle_grouping(table_settings *table, mpd_grouping fallback);
+
+typedef struct row_printer {
+    line_printer line;
+    mpd_grouping grouping;
+    bool stacks;
+    const char *namesake; /* the first function listed that several files define */
+} row_printer;
+
+row_printer row_printer_for(FILE *stream, const table_settings *table,
+                            const view_settings *settings);
+
+/* As --group spells it. */
+const char *grouping_key(mpd_grouping grouping);
+text_style class_style(mpd_class class);
+
+/* Ends the current line with the row's function, and adds the lines that say how it is reached. */
+void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row);
+
+/* Prints a line on which bytes of the objects were accessed, if the row has a histogram. */
+void print_row_histogram(row_printer *self, const mpd_rank_row *row);
+
+/* After the rows: says why one of them has no file, if that needs saying. */
+void print_row_footnote(row_printer *self);
+
+/* These write members of the open object. */
+void json_row_figures(json_writer *json, const mpd_rank_row *row);
+void json_row_source(json_writer *json, const view *from, const mpd_rank_row *row,
+                     mpd_grouping grouping);
+
+#endif

@@ -1,0 +1,65 @@
+/* The steps that top, diff and export share. An int is an exit status, as in common.h. */
+#ifndef MPDATA_TOOLS_VIEW_VIEW_H
+#define MPDATA_TOOLS_VIEW_VIEW_H
+
+#include "tools/view/glossary.h"
+
+/* --cold, --warm, --hot, --short-lived, --shorter-than and --never-accessed. Zeroed by default. */
+typedef struct filter_settings {
+    bool cold, warm, hot, short_lived, never_accessed;
+    uint64_t shorter_than_ms;
+} filter_settings;
+
+extern const option_group filter_options;
+
+typedef struct view_settings {
+    filter_settings filters;
+    frame_settings frames;
+    threshold_settings thresholds;
+    input_settings input;
+} view_settings;
+
+#define VIEW_DEFAULTS                                                                              \
+    { .thresholds = THRESHOLDS_UNSET }
+
+/* The option groups of a command whose settings have a view_settings named `view`. */
+#define VIEW_OPTION_USES(type)                                                                     \
+    {&filter_options, offsetof(type, view.filters)},                                               \
+        {&frame_options, offsetof(type, view.frames)},                                             \
+        {&threshold_options, offsetof(type, view.thresholds)}, {                                   \
+        &input_options, offsetof(type, view.input)                                                 \
+    }
+
+/* A ranked profile. Start from a zeroed one. */
+typedef struct view {
+    const mpd_profile *profile;
+    mpd_profile *owned_profile;
+    glossary *glossary;
+    mpd_thresholds thresholds;
+    mpd_summary summary; /* of the whole profile; has every field */
+    mpd_ranking *ranking;
+} view;
+
+/* Opens the profile at `path`, or on standard input if that is NULL, and attaches it. */
+int view_open(view *self, const char *path, const view_settings *settings, glossary *names);
+int view_attach(view *self, const mpd_profile *profile, const view_settings *settings,
+                glossary *names);
+
+/* The options that the settings stand for; the caller adds grouping, order and limit. */
+mpd_rank_options view_rank_options(const view *self, const view_settings *settings);
+int view_rank(view *self, const mpd_rank_options *options);
+
+void view_free(view *self);
+
+bool view_is_filtered(const view_settings *settings);
+
+/* Says why no context passed the filters, if none did. */
+void explain_empty_view(const view *self, const view_settings *settings);
+
+/* Says how to get names, if the profiles have functions but no names. */
+void explain_missing_names(const glossary *names);
+
+/* Like close_output, but fails if the glossary ran out of memory on the way. */
+int close_view_output(mpd_output *output, const glossary *names, int status);
+
+#endif

@@ -1,0 +1,234 @@
+/* pprof's profile.proto, in gzip. A location is a chain, so inlined frames stay together. Ids are
+ * rows plus one, since 0 means none. */
+#include "writer/export/exporter.h"
+
+#include <zlib.h>
+
+enum {
+    WIRE_VARINT = 0,
+    WIRE_BYTES = 2
+};
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_DEFAULT_SAMPLE_TYPE = 14
+};
+enum {
+    TYPE_NAME = 1,
+    TYPE_UNIT = 2
+};
+enum {
+    SAMPLE_LOCATIONS = 1,
+    SAMPLE_VALUES = 2,
+    SAMPLE_LABEL = 3
+};
+enum {
+    LABEL_KEY = 1,
+    LABEL_TEXT = 2
+};
+enum {
+    MAPPING_ID = 1,
+    MAPPING_HAS_FUNCTIONS = 7,
+    MAPPING_HAS_INLINE_FRAMES = 10
+};
+enum {
+    LOCATION_ID = 1,
+    LOCATION_MAPPING = 2,
+    LOCATION_LINE = 4
+};
+enum {
+    LINE_FUNCTION = 1,
+    LINE_NUMBER = 2,
+    LINE_COLUMN = 3
+};
+enum {
+    FUNCTION_ID = 1,
+    FUNCTION_NAME = 2,
+    FUNCTION_LINKAGE_NAME = 3,
+    FUNCTION_FILE = 4,
+    FUNCTION_LINE = 5
+};
+
+/* The string table starts with these, in this order. */
+enum {
+    S_EMPTY,
+    S_OBJECTS,
+    S_SPACE,
+    S_COLD_SPACE,
+    S_COUNT,
+    S_BYTES,
+    S_CLASS,
+    S_FIRST_CLASS
+};
+static const char *const fixed_strings[] = {
+    "",      "alloc_objects", "alloc_space", "cold_space", "count",
+    "bytes", "class",         "cold",        "warm",       "hot"};
+
+enum {
+    ONLY_MAPPING = 1,
+    BATCH_SIZE = 64 << 10,
+    GZIP_WINDOW = 15 + 16,
+    GZIP_MEMORY = 8
+};
+
+typedef struct pprof_writer {
+    mpd_exporter *exporter;
+    const mpd_tables *tables;
+    mpd_error *err;
+    mpd_buffer profile, message, part; /* each is put into the one before */
+    bool *chain_is_used, *function_is_used;
+    z_stream gzip;
+} pprof_writer;
+
+static void put_number(mpd_buffer *out, unsigned field, uint64_t value) {
+    mpd_put_varint(out, field << 3 | WIRE_VARINT);
+    mpd_put_varint(out, value);
+}
+
+static void put_bytes(mpd_buffer *out, unsigned field, const void *data, size_t size) {
+    mpd_put_varint(out, field << 3 | WIRE_BYTES);
+    mpd_put_varint(out, size);
+    mpd_put(out, data, size);
+}
+
+/* Empties `inner`. */
+static void put_nested(mpd_buffer *out, unsigned field, mpd_buffer *inner) {
+    put_bytes(out, field, inner->items, inner->count);
+    out->failed |= inner->failed;
+    inner->count = 0;
+}
+
+static mpd_status compress_profile(pprof_writer *self, int flush) {
+    MPD_TRY_ALLOC(!self->profile.failed, self->err);
+    self->gzip.next_in = self->profile.items;
+    self->gzip.avail_in = (uInt)self->profile.count;
+    self->profile.count = 0;
+    do {
+        uint8_t chunk[1 << 14];
+        self->gzip.next_out = chunk;
+        self->gzip.avail_out = sizeof chunk;
+        deflate(&self->gzip, flush);
+        self->gzip.next_out = NULL;
+        MPD_TRY(mpd_sink_write(&self->exporter->sink, chunk, sizeof chunk - self->gzip.avail_out));
+    } while (self->gzip.avail_out == 0);
+    return MPD_OK;
+}
+
+static mpd_status drain(pprof_writer *self) {
+    return self->profile.count < BATCH_SIZE ? MPD_OK : compress_profile(self, Z_NO_FLUSH);
+}
+
+static mpd_status end_message(pprof_writer *self, unsigned field) {
+    put_nested(&self->profile, field, &self->message);
+    return drain(self);
+}
+
+static mpd_status write_header(pprof_writer *self) {
+    static const unsigned shown_first[] = {[MPD_VALUE_BYTES] = S_SPACE,
+                                           [MPD_VALUE_ALLOCATIONS] = S_OBJECTS,
+                                           [MPD_VALUE_COLD_BYTES] = S_COLD_SPACE};
+    for (size_t i = 0; i < MPD_COUNT_OF(fixed_strings); i++)
+        MPD_TRY_ALLOC(mpd_export_string(self->exporter, fixed_strings[i]) != MPD_NONE, self->err);
+    for (unsigned type = S_OBJECTS; type <= S_COLD_SPACE; type++) {
+        put_number(&self->message, TYPE_NAME, type);
+        put_number(&self->message, TYPE_UNIT, type == S_OBJECTS ? S_COUNT : S_BYTES);
+        MPD_TRY(end_message(self, PROFILE_SAMPLE_TYPE));
+    }
+    put_number(&self->profile, PROFILE_DEFAULT_SAMPLE_TYPE,
+               shown_first[self->exporter->options.value]);
+    /* Says that there are functions, files, lines and inlining, so pprof looks for no binary. */
+    put_number(&self->message, MAPPING_ID, ONLY_MAPPING);
+    for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINE_FRAMES; field++)
+        put_number(&self->message, field, true);
+    return end_message(self, PROFILE_MAPPING);
+}
+
+static mpd_status write_sample(pprof_writer *self, const mpd_rank_row *row) {
+    for (size_t i = 0; i < row->call_count; i++) {
+        self->chain_is_used[row->calls[i]] = true;
+        mpd_put_varint(&self->part, (uint64_t)row->calls[i] + 1);
+    }
+    put_nested(&self->message, SAMPLE_LOCATIONS, &self->part);
+    const uint64_t values[] = {row->allocations, row->bytes, row->cold_bytes};
+    for (size_t i = 0; i < MPD_COUNT_OF(values); i++)
+        mpd_put_varint(&self->part, MPD_MIN(values[i], (uint64_t)INT64_MAX));
+    put_nested(&self->message, SAMPLE_VALUES, &self->part);
+    put_number(&self->part, LABEL_KEY, S_CLASS);
+    put_number(&self->part, LABEL_TEXT, (unsigned)S_FIRST_CLASS + row->main_class);
+    put_nested(&self->message, SAMPLE_LABEL, &self->part);
+    return end_message(self, PROFILE_SAMPLE);
+}
+
+static mpd_status write_location(pprof_writer *self, size_t row) {
+    const mpd_chain *chain = &self->tables->chains.items[row];
+    put_number(&self->message, LOCATION_ID, row + 1);
+    put_number(&self->message, LOCATION_MAPPING, ONLY_MAPPING);
+    for (size_t i = 0; i < chain->count; i++) {
+        const mpd_location *frame = &self->tables->locations.items[chain->items[i]];
+        const mpd_function *function = &self->tables->functions.items[frame->function].about;
+        self->function_is_used[frame->function] = true;
+        put_number(&self->part, LINE_FUNCTION, (uint64_t)frame->function + 1);
+        put_number(&self->part, LINE_NUMBER, (function->line) + frame->line_offset);
+        put_number(&self->part, LINE_COLUMN, frame->column);
+        put_nested(&self->message, LOCATION_LINE, &self->part);
+    }
+    return end_message(self, PROFILE_LOCATION);
+}
+
+static mpd_status write_function(pprof_writer *self, uint32_t row) {
+    const mpd_function *function = &self->tables->functions.items[row].about;
+    uint32_t name = mpd_export_name(self->exporter, row);
+    /* pprof cuts down a name that equals its linkage name, which suits only mangled ones. */
+    bool is_mangled = function->name && function->name[0] == '_';
+    uint32_t linkage_name = mpd_export_string(self->exporter, is_mangled ? function->name : "");
+    uint32_t file = mpd_export_string(self->exporter, function->file ? function->file : "");
+    MPD_TRY_ALLOC(name != MPD_NONE && linkage_name != MPD_NONE && file != MPD_NONE, self->err);
+    put_number(&self->message, FUNCTION_ID, (uint64_t)row + 1);
+    put_number(&self->message, FUNCTION_NAME, name);
+    put_number(&self->message, FUNCTION_LINKAGE_NAME, linkage_name);
+    put_number(&self->message, FUNCTION_FILE, file);
+    put_number(&self->message, FUNCTION_LINE, function->line);
+    return end_message(self, PROFILE_FUNCTION);
+}
+
+static mpd_status write_profile(pprof_writer *self) {
+    const mpd_exporter *exporter = self->exporter;
+    MPD_TRY(write_header(self));
+    for (size_t i = 0; i < exporter->ranking->tallies.count; i++)
+        MPD_TRY(write_sample(self, &exporter->ranking->tallies.items[i].row));
+    for (size_t i = 0; i < self->tables->chains.count; i++)
+        MPD_TRY(self->chain_is_used[i] ? write_location(self, i) : MPD_OK);
+    for (uint32_t i = 0; i < self->tables->functions.count; i++)
+        MPD_TRY(self->function_is_used[i] ? write_function(self, i) : MPD_OK);
+    for (size_t i = 0; i < exporter->strings.keys.count; i++) {
+        const mpd_interned *text = &exporter->strings.keys.items[i];
+        put_bytes(&self->profile, PROFILE_STRING, text->data, text->size);
+        MPD_TRY(drain(self));
+    }
+    return compress_profile(self, Z_FINISH);
+}
+
+mpd_status mpd_export_pprof(mpd_exporter *self, mpd_error *err) {
+    const mpd_tables *tables = &self->ranking->profile->tables;
+    pprof_writer writer = {.exporter = self,
+                           .tables = tables,
+                           .err = err,
+                           .chain_is_used = mpd_new_array(bool, tables->chains.count),
+                           .function_is_used = mpd_new_array(bool, tables->functions.count)};
+    bool ready = writer.chain_is_used && writer.function_is_used &&
+                 deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
+                              GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
+    mpd_status status = ready ? write_profile(&writer) : mpd_out_of_memory(err);
+    if (ready)
+        deflateEnd(&writer.gzip);
+    free(writer.profile.items);
+    free(writer.message.items);
+    free(writer.part.items);
+    free(writer.chain_is_used);
+    free(writer.function_is_used);
+    return status;
+}

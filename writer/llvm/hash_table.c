@@ -1,0 +1,73 @@
+#include "writer/llvm/parts.h"
+
+static int compare_items(const void *left, const void *right) {
+    const mpd_table_item *a = left;
+    const mpd_table_item *b = right;
+    return a->bucket != b->bucket ? MPD_ORDER(a->bucket, b->bucket) : MPD_ORDER(a->key, b->key);
+}
+
+void mpd_hash_table_arrange(mpd_hash_table *table) {
+    size_t count = table->items.count;
+    table->bucket_count = 1;
+    while (count > 2 && table->bucket_count <= count * 4 / 3)
+        table->bucket_count *= 2;
+    for (size_t i = 0; i < count; i++)
+        table->items.items[i].bucket = table->items.items[i].key & (table->bucket_count - 1);
+    mpd_sort(table->items.items, count, sizeof(mpd_table_item), compare_items);
+}
+
+bool mpd_record_table(const mpd_tables *tables, mpd_hash_table *table) {
+    for (uint32_t i = 0; i < tables->functions.count; i++) {
+        mpd_table_item item = {.key = mpd_guid_at(tables, i), .row = i};
+        if (tables->functions.items[i].has_record && !mpd_vec_push(&table->items, item))
+            return false;
+    }
+    mpd_hash_table_arrange(table);
+    return true;
+}
+
+static size_t bucket_size(const mpd_hash_table *table, size_t first) {
+    size_t end = first;
+    while (end < table->items.count &&
+           table->items.items[end].bucket == table->items.items[first].bucket)
+        end++;
+    return end - first;
+}
+
+mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, bool with_key_sizes,
+                              mpd_value_fn *put_value, void *user, uint64_t *directory,
+                              mpd_error *err) {
+    uint64_t *offsets = mpd_new_array(uint64_t, table->bucket_count);
+    MPD_TRY_ALLOC(offsets, err);
+    size_t fullest = 0;
+    for (size_t i = 0; i < table->items.count; i++) {
+        const mpd_table_item *item = &table->items.items[i];
+        if (i == 0 || item->bucket != item[-1].bucket) {
+            size_t size = bucket_size(table, i);
+            fullest = MPD_MAX(fullest, size);
+            offsets[item->bucket] = out->count;
+            mpd_put_uint(out, size, 2);
+        }
+        mpd_put_u64(out, item->key);
+        if (with_key_sizes)
+            mpd_put_u64(out, 8);
+        size_t size_at = out->count;
+        mpd_put_u64(out, 0);
+        mpd_put_u64(out, item->key);
+        put_value(user, item->row);
+        mpd_patch_u64(out, size_at, out->count - size_at - 16);
+    }
+    mpd_put_repeated(out, 0, (0 - out->count) % 8);
+    *directory = out->count;
+    mpd_put_u64(out, table->bucket_count);
+    mpd_put_u64(out, table->items.count);
+    for (size_t i = 0; i < table->bucket_count; i++)
+        mpd_put_u64(out, offsets[i]);
+    free(offsets);
+    if (fullest > UINT16_MAX)
+        return mpd_fail(err, MPD_E_LIMIT,
+                        "%zu GUIDs share one bucket, more than LLVM's format can hold; they cannot "
+                        "be real hashes, so check the inputs",
+                        fullest);
+    return MPD_OK;
+}

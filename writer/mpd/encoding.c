@@ -1,0 +1,156 @@
+#include "writer/mpd/encoding.h"
+
+#include "format/mpd_layout.h"
+
+bool mpd_collect_strings(const mpd_tables *tables, mpd_strings *strings) {
+    for (size_t i = 0; i < tables->functions.count; i++) {
+        const mpd_function *about = &tables->functions.items[i].about;
+        if ((about->name && !mpd_vec_push(strings, about->name)) ||
+            (about->file && !mpd_vec_push(strings, about->file)))
+            return false;
+    }
+    strings->count =
+        mpd_sort_unique(strings->items, strings->count, sizeof *strings->items, mpd_compare_text);
+    return true;
+}
+
+static void put_string_reference(mpd_buffer *out, const mpd_strings *strings, const char *text) {
+    const char **found =
+        text ? bsearch(&text, strings->items, strings->count, sizeof text, mpd_compare_text) : NULL;
+    mpd_put_varint(out, found ? (uint64_t)(found - strings->items) + 1 : 0);
+}
+
+static void put_terminated(mpd_buffer *out, const char *text) {
+    mpd_put(out, text, strlen(text) + 1);
+}
+
+void mpd_encode_strings(mpd_buffer *out, const char *const *strings, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        put_terminated(out, strings[i]);
+}
+
+void mpd_encode_functions(mpd_buffer *out, const mpd_tables *tables, const mpd_strings *strings) {
+    const mpd_function_row *functions = tables->functions.items;
+    size_t count = tables->functions.count;
+    mpd_put_varint(out, count);
+    for (size_t i = 0; i < count; i++)
+        mpd_put_u64(out, functions[i].about.guid);
+    for (size_t i = 0; i < count; i++)
+        put_string_reference(out, strings, functions[i].about.name);
+    for (size_t i = 0; i < count; i++)
+        put_string_reference(out, strings, functions[i].about.file);
+    for (size_t i = 0; i < count; i++)
+        mpd_put_varint(out, functions[i].about.line);
+}
+
+static void put_sequence(mpd_buffer *out, const mpd_sequence *sequence, uint32_t *previous_first) {
+    mpd_put_varint(out, sequence->count);
+    for (uint32_t i = 0; i < sequence->count; i++)
+        mpd_put_varint(out, sequence->items[i] - (i == 0 ? *previous_first : 0));
+    if (sequence->count)
+        *previous_first = sequence->items[0];
+}
+
+void mpd_encode_chains(mpd_buffer *out, const mpd_tables *tables) {
+    const mpd_location *locations = tables->locations.items;
+    size_t count = tables->locations.count;
+    mpd_put_varint(out, count);
+    for (size_t i = 0; i < count; i++)
+        mpd_put_varint(out, locations[i].function - (i ? locations[i - 1].function : 0));
+    for (size_t i = 0; i < count; i++)
+        mpd_put_varint(out, locations[i].line_offset);
+    for (size_t i = 0; i < count; i++)
+        mpd_put_varint(out, locations[i].column);
+    for (size_t i = 0; i < count; i++)
+        mpd_put_varint(out, locations[i].is_inline);
+
+    uint32_t previous_first = 0;
+    mpd_put_varint(out, tables->chains.count);
+    for (size_t i = 0; i < tables->chains.count; i++)
+        put_sequence(out, &tables->chains.items[i], &previous_first);
+}
+
+static void put_record(mpd_buffer *out, const mpd_profile *profile, const mpd_record_row *record) {
+    mpd_put_varint(out, record->runs.count);
+    for (uint32_t i = 0, end = 0; i < record->runs.count; i++) {
+        mpd_run run = profile->index.runs.items[record->runs.first + i];
+        mpd_put_varint(out, run.first - end);
+        mpd_put_varint(out, run.count);
+        end = run.first + run.count;
+    }
+    mpd_put_varint(out, record->calls.count);
+    for (uint32_t i = 0, previous_first = 0; i < record->calls.count; i++) {
+        const mpd_call *call = &profile->tables.calls.items[record->calls.first + i];
+        put_sequence(out, &call->stack, &previous_first);
+        mpd_put_varint(out, call->callee_count);
+        for (uint32_t j = 0; j < call->callee_count; j++)
+            mpd_put_u64(out, profile->tables.callees.items[call->first_callee + j].guid);
+    }
+}
+
+void mpd_encode_records(mpd_buffer *out, const mpd_profile *profile) {
+    for (size_t i = 0; i < profile->tables.functions.count; i++) {
+        bool has_record = profile->tables.functions.items[i].has_record;
+        mpd_put_varint(out, has_record);
+        if (has_record)
+            put_record(out, profile, &profile->index.records[i]);
+    }
+}
+
+void mpd_encode_extras(mpd_buffer *out, const mpd_tables *tables) {
+    mpd_put_varint(out, tables->build_ids.count);
+    mpd_encode_strings(out, tables->build_ids.items, tables->build_ids.count);
+    mpd_put_varint(out, tables->accesses.count);
+    for (size_t i = 0; i < tables->accesses.count; i++) {
+        const mpd_access_fact *fact = &tables->accesses.items[i];
+        mpd_put_varint(out, fact->kind);
+        mpd_put_varint(out, fact->symbol != NULL);
+        if (fact->symbol)
+            put_terminated(out, fact->symbol);
+        else
+            mpd_put_u64(out, fact->hash);
+        if (fact->kind == MPD_ACCESS_LOCATION)
+            put_terminated(out, fact->file);
+        if (fact->kind != MPD_ACCESS_COLD)
+            mpd_put_varint(out, fact->number);
+    }
+}
+
+static uint32_t shared_depth(mpd_entry *const *entries, size_t index) {
+    return index ? mpd_sequence_shared(&entries[index - 1]->stack, &entries[index]->stack) : 0;
+}
+
+static void put_stacks(mpd_buffer *out, mpd_entry *const *entries, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t shared = shared_depth(entries, i);
+        mpd_put_varint(out, shared);
+        mpd_put_varint(out, entries[i]->stack.count - shared);
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t depth = shared_depth(entries, i); depth < entries[i]->stack.count; depth++)
+            mpd_put_varint(out, entries[i]->stack.items[depth]);
+    }
+}
+
+void mpd_encode_entries(mpd_buffer *out, mpd_entry *const *entries, size_t count,
+                        uint64_t (*stored)[MPD_COUNTER_COUNT]) {
+    put_stacks(out, entries, count);
+    for (size_t i = 0; i < count; i++)
+        mpd_put_varint(out, entries[i]->owner == MPD_USUAL_OWNERS ? 0 : entries[i]->owner + 1);
+    for (size_t i = 0; i < count; i++) {
+        mpd_put_varint(out, entries[i]->counters.present);
+        mpd_counters_to_stored(&entries[i]->counters, stored[i]);
+    }
+    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++) {
+        for (size_t i = 0; i < count; i++) {
+            if (entries[i]->counters.present & MPD_COUNTER_BIT(counter))
+                mpd_put_varint(out, stored[i][counter]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const mpd_counters *counters = &entries[i]->counters;
+        mpd_put_varint(out, counters->histogram_size);
+        for (uint32_t j = 0; j < counters->histogram_size; j++)
+            mpd_put_varint(out, counters->histogram[j]);
+    }
+}

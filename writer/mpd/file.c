@@ -1,0 +1,211 @@
+/* Assembles a .mpd file from pieces that are encoded and compressed in parallel. */
+#include "base/parallel.h"
+#include "format/limits.h"
+#include "format/mpd_layout.h"
+#include "writer/mpd/encoding.h"
+#include "writer/writing.h"
+
+#include <zstd.h>
+
+/* A lookup unpacks whole blocks, so they are small; larger ones would save only a few percent. */
+enum {
+    ENTRIES_PER_BLOCK = 1024,
+    STRING_BLOCK_SIZE = 64 << 10,
+    COMPRESSION_LEVEL = 3,
+    ENTRIES_WORTH_A_THREAD = 2 * ENTRIES_PER_BLOCK
+};
+
+/* One zstd frame: a table section, or a block of strings or entries. */
+typedef struct piece {
+    mpd_section_kind section;
+    mpd_run rows;
+    uint64_t frames, unpacked_size;
+    mpd_buffer packed;
+} piece;
+
+typedef struct packer {
+    ZSTD_CCtx *zstd;
+    mpd_buffer plain;
+    uint64_t (*stored)[MPD_COUNTER_COUNT];
+} packer;
+
+typedef struct file_writer {
+    mpd_writing *writing;
+    mpd_strings strings;
+    MPD_VEC(piece) pieces; /* in file order; the first lists the blocks, so it is packed last */
+    packer *packers;       /* one for each thread */
+    mpd_buffer sections[MPD_SECTION_KINDS];
+} file_writer;
+
+static bool add_piece(file_writer *self, mpd_section_kind section, size_t first, size_t count) {
+    return mpd_vec_push(&self->pieces,
+                        (piece){.section = section, .rows = {(uint32_t)first, (uint32_t)count}});
+}
+
+static bool plan_pieces(file_writer *self) {
+    bool done = mpd_collect_strings(self->writing->tables, &self->strings);
+    for (int kind = MPD_FIRST_TABLE_SECTION; done && kind <= MPD_LAST_TABLE_SECTION; kind++)
+        done = add_piece(self, (mpd_section_kind)kind, 0, 0);
+    for (size_t first = 0, end = 0; done && first < self->strings.count; first = end) {
+        for (size_t size = 0; end < self->strings.count && size < STRING_BLOCK_SIZE; end++)
+            size += strlen(self->strings.items[end]) + 1;
+        done = add_piece(self, MPD_SECTION_STRINGS, first, end - first);
+    }
+    size_t entries = self->writing->tables->entries.count;
+    for (size_t first = 0; done && first < entries; first += ENTRIES_PER_BLOCK)
+        done = add_piece(self, MPD_SECTION_ENTRIES, first,
+                         MPD_MIN(entries - first, ENTRIES_PER_BLOCK));
+    return done;
+}
+
+static void put_block_list(mpd_buffer *out, const file_writer *self, mpd_section_kind section) {
+    size_t count = 0;
+    for (size_t i = 0; i < self->pieces.count; i++)
+        count += self->pieces.items[i].section == section;
+    mpd_put_varint(out, count);
+    for (size_t i = 0; i < self->pieces.count; i++) {
+        const piece *block = &self->pieces.items[i];
+        if (block->section != section)
+            continue;
+        mpd_put_varint(out, block->rows.count);
+        if (section == MPD_SECTION_ENTRIES)
+            mpd_put_varint(out, block->frames);
+        mpd_put_varint(out, block->unpacked_size);
+        mpd_put_varint(out, block->packed.count);
+        mpd_put_u64(out, mpd_checksum(block->packed.items, block->packed.count));
+    }
+}
+
+static void encode(const file_writer *self, piece *part, packer *tools) {
+    const mpd_profile *profile = self->writing->profile;
+    const mpd_tables *tables = &profile->tables;
+    mpd_buffer *out = &tools->plain;
+    if (part->section == MPD_SECTION_BLOCKS) {
+        put_block_list(out, self, MPD_SECTION_STRINGS);
+        put_block_list(out, self, MPD_SECTION_ENTRIES);
+        mpd_put_varint(out, profile->inventory.contexts);
+    } else if (part->section == MPD_SECTION_FUNCTIONS) {
+        mpd_encode_functions(out, tables, &self->strings);
+    } else if (part->section == MPD_SECTION_CHAINS) {
+        mpd_encode_chains(out, tables);
+    } else if (part->section == MPD_SECTION_RECORDS) {
+        mpd_encode_records(out, profile);
+    } else if (part->section == MPD_SECTION_EXTRAS) {
+        mpd_encode_extras(out, tables);
+    } else if (part->section == MPD_SECTION_STRINGS) {
+        mpd_encode_strings(out, self->strings.items + part->rows.first, part->rows.count);
+    } else {
+        mpd_entry *const *entries = tables->entries.items + part->rows.first;
+        for (size_t i = 0; i < part->rows.count; i++)
+            part->frames += mpd_entry_and_stack_in_turn(entries, part->rows.count, i)->frame_count;
+        mpd_encode_entries(out, entries, part->rows.count, tools->stored);
+    }
+}
+
+static mpd_status pack(file_writer *self, piece *part, packer *tools, mpd_error *err) {
+    if (!tools->zstd) {
+        tools->zstd = ZSTD_createCCtx();
+        tools->stored = malloc(ENTRIES_PER_BLOCK * sizeof *tools->stored);
+    }
+    MPD_TRY_ALLOC(tools->zstd && tools->stored, err);
+    mpd_buffer *plain = &tools->plain;
+    plain->count = 0;
+    encode(self, part, tools);
+    part->unpacked_size = plain->count;
+    size_t room = ZSTD_compressBound(plain->count);
+    MPD_TRY_ALLOC(!plain->failed && mpd_buffer_reserve(plain, room), err);
+    uint8_t *packed = plain->items + plain->count;
+    size_t size =
+        ZSTD_compressCCtx(tools->zstd, packed, room, plain->items, plain->count, COMPRESSION_LEVEL);
+    MPD_TRY_ALLOC(!ZSTD_isError(size), err); /* with this much room, nothing else can fail */
+    mpd_put(&part->packed, packed, size);
+    MPD_TRY_ALLOC(!part->packed.failed, err);
+    return MPD_OK;
+}
+
+static mpd_status pack_job(void *user, size_t job, unsigned worker, mpd_error *err) {
+    file_writer *self = user;
+    return pack(self, &self->pieces.items[job + 1], &self->packers[worker], err);
+}
+
+/* Readers refuse a file that unpacks to too much for its size. Only absurdly regular data gets
+ * there, and padding keeps even that readable. */
+static void fill_sections(file_writer *self) {
+    mpd_put_u64(&self->sections[MPD_SECTION_SUMMARY], MPD_SUMMARY_FIELD_COUNT);
+    for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++)
+        mpd_put_u64(&self->sections[MPD_SECTION_SUMMARY], self->writing->summary.fields[field]);
+    uint64_t packed = 0;
+    uint64_t unpacked = 0;
+    uint64_t frames = 0;
+    for (size_t i = 0; i < self->pieces.count; i++) {
+        const piece *part = &self->pieces.items[i];
+        mpd_put(&self->sections[part->section], part->packed.items, part->packed.count);
+        packed += part->packed.count;
+        unpacked += part->unpacked_size;
+        frames += part->frames;
+    }
+    uint64_t load = mpd_file_load(unpacked, self->writing->tables->entries.count, frames);
+    uint64_t limit = mpd_expansion_limit(packed);
+    if (load > limit)
+        mpd_put_repeated(&self->sections[MPD_SECTION_PADDING], 0,
+                         (load - limit) / MPD_MAX_EXPANSION_RATIO + 1);
+}
+
+static mpd_status emit(const file_writer *self) {
+    const mpd_buffer *sections = self->sections;
+    mpd_sink *sink = &self->writing->sink;
+    mpd_buffer *header = &sink->pending;
+    uint32_t count = sections[MPD_SECTION_PADDING].count ? MPD_SECTION_KINDS : MPD_SECTION_PADDING;
+    mpd_put(header, MPD_MAGIC, MPD_MAGIC_SIZE);
+    mpd_put_u32(header, MPD_FILE_VERSION);
+    mpd_put_u32(header, count);
+    size_t file_size_at = header->count;
+    mpd_put_u64(header, 0);
+    uint64_t offset = MPD_FIXED_HEADER_SIZE + (uint64_t)count * MPD_SECTION_ROW_SIZE + 8;
+    for (uint32_t kind = 0; kind < count; kind++) {
+        mpd_put_text(header, mpd_section_names[kind]);
+        mpd_put_repeated(header, 0, MPD_SECTION_NAME_SIZE - strlen(mpd_section_names[kind]));
+        mpd_put_u64(header, kind == MPD_SECTION_PADDING ? 0 : MPD_SECTION_REQUIRED);
+        mpd_put_u64(header, offset);
+        mpd_put_u64(header, sections[kind].count);
+        mpd_put_u64(header, mpd_checksum(sections[kind].items, sections[kind].count));
+        offset += sections[kind].count;
+    }
+    mpd_patch_u64(header, file_size_at, offset);
+    mpd_put_u64(header, mpd_checksum(header->items, header->count));
+    for (uint32_t kind = 0; kind < count; kind++)
+        MPD_TRY(mpd_sink_write(sink, sections[kind].items, sections[kind].count));
+    return MPD_OK;
+}
+
+static mpd_status write_file(file_writer *self, unsigned threads) {
+    mpd_error *err = self->writing->err;
+    MPD_TRY_ALLOC(self->packers && plan_pieces(self), err);
+    MPD_TRY(mpd_parallel_for(self->pieces.count - 1, threads, pack_job, self, err));
+    MPD_TRY(pack(self, &self->pieces.items[0], &self->packers[0], err));
+    fill_sections(self);
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
+        MPD_TRY_ALLOC(!self->sections[kind].failed, err);
+    return emit(self);
+}
+
+mpd_status mpd_write_mpd(mpd_writing *writing) {
+    size_t worthwhile = 1 + writing->tables->entries.count / ENTRIES_WORTH_A_THREAD;
+    unsigned threads = mpd_thread_count(writing->options.threads);
+    threads = (unsigned)MPD_MIN(threads, worthwhile);
+    file_writer self = {.writing = writing, .packers = mpd_new_array(packer, threads)};
+    mpd_status status = write_file(&self, threads);
+    for (unsigned i = 0; self.packers && i < threads; i++) {
+        ZSTD_freeCCtx(self.packers[i].zstd);
+        free(self.packers[i].plain.items);
+        free(self.packers[i].stored);
+    }
+    for (size_t i = 0; i < self.pieces.count; i++)
+        free(self.pieces.items[i].packed.items);
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
+        free(self.sections[kind].items);
+    free(self.packers);
+    free(self.pieces.items);
+    free(self.strings.items);
+    return status;
+}
