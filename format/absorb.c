@@ -93,10 +93,10 @@ static bool absorb_batch(absorption *self, mpd_entry *const *entries, size_t cou
             mpd_prefetch(builder->tables.entries.items[known], sizeof(mpd_entry));
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t owner = entries[i]->owner;
-        if (owner != MPD_USUAL_OWNERS)
-            owner = self->functions[owner];
-        if (!mpd_builder_entry(builder, stacks[i], owner, &entries[i]->counters, weight))
+        uint32_t record_of = entries[i]->record_of;
+        if (record_of != MPD_USUAL_RECORDS)
+            record_of = self->functions[record_of];
+        if (!mpd_builder_entry(builder, stacks[i], record_of, &entries[i]->counters, weight))
             return false;
     }
     return true;
@@ -114,12 +114,13 @@ static bool absorb_entries(absorption *self, uint64_t weight) {
 
 static bool absorb_calls(absorption *self) {
     const mpd_tables *from = self->from;
-    for (size_t i = 0; i < from->calls.count; i++) {
-        const mpd_call *call = &from->calls.items[i];
+    for (size_t i = 0; i < from->call_sites.count; i++) {
+        const mpd_call_site_row *call = &from->call_sites.items[i];
         uint32_t stack = absorb_stack(self, &call->stack);
         if (stack == MPD_NONE)
             return false;
-        self->calls[i] = mpd_builder_call(self->builder, stack, self->functions[call->owner]);
+        self->calls[i] =
+            mpd_builder_call_site(self->builder, stack, self->functions[call->record_of]);
         if (self->calls[i] == MPD_NONE)
             return false;
     }
@@ -158,7 +159,7 @@ bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t w
                        .functions = mpd_new_array(uint32_t, from->functions.count),
                        .locations = mpd_new_array(uint32_t, from->locations.count),
                        .chains = mpd_new_array(uint32_t, from->chains.count),
-                       .calls = mpd_new_array(uint32_t, from->calls.count)};
+                       .calls = mpd_new_array(uint32_t, from->call_sites.count)};
     bool done = self.functions && self.locations && self.chains && self.calls &&
                 absorb_chains(&self) && absorb_entries(&self, weight) && absorb_calls(&self) &&
                 absorb_extras(builder, from, weight);

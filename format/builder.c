@@ -1,10 +1,10 @@
 #include "format/builder.h"
 
-void mpd_builder_free(mpd_builder *builder) {
+void mpd_builder_clear(mpd_builder *builder) {
     mpd_tables_free(&builder->tables);
     mpd_map_free(&builder->function_by_guid);
-    mpd_map_free(&builder->entry_by_owner_and_stack);
-    mpd_map_free(&builder->call_by_owner_and_stack);
+    mpd_map_free(&builder->entry_by_record_and_stack);
+    mpd_map_free(&builder->call_site_by_record_and_stack);
     mpd_intern_free(&builder->locations);
     mpd_intern_free(&builder->chains);
     mpd_intern_free(&builder->stacks);
@@ -83,34 +83,37 @@ uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *lo
     return mpd_builder_stack(builder, chains->items, chains->count);
 }
 
-bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t owner,
+bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t record_of,
                        const mpd_counters *counters, uint64_t weight) {
     mpd_tables *tables = &builder->tables;
-    uint32_t *index = owner == MPD_USUAL_OWNERS
-                          ? &builder->usual_entry_by_stack.items[stack]
-                          : mpd_map_at(&builder->entry_by_owner_and_stack, mpd_pair(owner, stack));
+    uint32_t *index =
+        record_of == MPD_USUAL_RECORDS
+            ? &builder->usual_entry_by_stack.items[stack]
+            : mpd_map_at(&builder->entry_by_record_and_stack, mpd_pair(record_of, stack));
     if (!index)
         return false;
     if (*index == MPD_NONE) {
         mpd_entry *fresh = mpd_arena_array(&tables->storage, mpd_entry, 1);
         if (!fresh || tables->entries.count >= MPD_NONE || !mpd_vec_push(&tables->entries, fresh))
             return false;
-        *fresh = (mpd_entry){.stack = mpd_builder_stack_at(builder, stack), .owner = owner};
+        *fresh = (mpd_entry){.stack = mpd_builder_stack_at(builder, stack), .record_of = record_of};
         *index = (uint32_t)tables->entries.count - 1;
     }
     return mpd_counters_grow_and_add(&tables->entries.items[*index]->counters, counters, weight,
                                      &tables->storage);
 }
 
-uint32_t mpd_builder_call(mpd_builder *builder, uint32_t stack, uint32_t owner) {
-    uint32_t *index = mpd_map_at(&builder->call_by_owner_and_stack, mpd_pair(owner, stack));
+uint32_t mpd_builder_call_site(mpd_builder *builder, uint32_t stack, uint32_t record_of) {
+    uint32_t *index =
+        mpd_map_at(&builder->call_site_by_record_and_stack, mpd_pair(record_of, stack));
     if (!index)
         return MPD_NONE;
     if (*index == MPD_NONE) {
-        mpd_call call = {.stack = mpd_builder_stack_at(builder, stack), .owner = owner};
-        if (!mpd_vec_push(&builder->tables.calls, call))
+        mpd_call_site_row call = {.stack = mpd_builder_stack_at(builder, stack),
+                                  .record_of = record_of};
+        if (!mpd_vec_push(&builder->tables.call_sites, call))
             return MPD_NONE;
-        *index = (uint32_t)builder->tables.calls.count - 1;
+        *index = (uint32_t)builder->tables.call_sites.count - 1;
     }
     return *index;
 }

@@ -11,13 +11,13 @@
 typedef struct mpd_builder {
     mpd_tables tables;
     /* Finding rows by content. A stack's index is its number in `stacks`. */
-    mpd_map function_by_guid, entry_by_owner_and_stack, call_by_owner_and_stack;
+    mpd_map function_by_guid, entry_by_record_and_stack, call_site_by_record_and_stack;
     mpd_intern locations, chains, stacks, callees, strings;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
 } mpd_builder;
 
-void mpd_builder_free(mpd_builder *builder);
+void mpd_builder_clear(mpd_builder *builder);
 
 /* Copies the name and file. If they differ from those known, the least are kept. */
 uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about);
@@ -35,11 +35,11 @@ static inline mpd_stack mpd_builder_stack_at(const mpd_builder *builder, uint32_
     return (mpd_stack){key->data, (uint32_t)(key->size / sizeof(uint32_t)), stack};
 }
 
-/* Adds `weight` copies of the counters to the entry of this stack and owner. */
-bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t owner,
+/* Adds `weight` copies of the counters to the entry of this stack and record. */
+bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t record_of,
                        const mpd_counters *counters, uint64_t weight);
 
-uint32_t mpd_builder_call(mpd_builder *builder, uint32_t stack, uint32_t owner);
+uint32_t mpd_builder_call_site(mpd_builder *builder, uint32_t stack, uint32_t record_of);
 bool mpd_builder_callee(mpd_builder *builder, uint32_t call, uint64_t guid);
 bool mpd_builder_build_id(mpd_builder *builder, const char *hex);
 

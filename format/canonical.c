@@ -53,12 +53,12 @@ static bool sort_functions(mpd_tables *tables) {
         return false;
     for (size_t i = 0; i < tables->locations.count; i++)
         tables->locations.items[i].function = new_index[tables->locations.items[i].function];
-    for (size_t i = 0; i < tables->calls.count; i++)
-        tables->calls.items[i].owner = new_index[tables->calls.items[i].owner];
+    for (size_t i = 0; i < tables->call_sites.count; i++)
+        tables->call_sites.items[i].record_of = new_index[tables->call_sites.items[i].record_of];
     for (size_t i = 0; i < tables->entries.count; i++) {
         mpd_entry *entry = tables->entries.items[i];
-        if (entry->owner != MPD_USUAL_OWNERS)
-            entry->owner = new_index[entry->owner];
+        if (entry->record_of != MPD_USUAL_RECORDS)
+            entry->record_of = new_index[entry->record_of];
     }
     free(new_index);
     return true;
@@ -115,12 +115,12 @@ static int compare_callees(const void *left, const void *right) {
 }
 
 static bool sort_calls(mpd_tables *tables, const uint32_t *stack_rank) {
-    mpd_call *calls = tables->calls.items;
+    mpd_call_site_row *calls = tables->call_sites.items;
     mpd_callee *callees = tables->callees.items;
-    mpd_keyed_row *keys = mpd_new_array(mpd_keyed_row, tables->calls.count);
-    for (uint32_t i = 0; keys && i < tables->calls.count; i++)
-        keys[i] = (mpd_keyed_row){calls[i].owner, stack_rank[calls[i].stack.tag], i};
-    uint32_t *new_index = reorder(calls, tables->calls.count, sizeof *calls, keys);
+    mpd_keyed_row *keys = mpd_new_array(mpd_keyed_row, tables->call_sites.count);
+    for (uint32_t i = 0; keys && i < tables->call_sites.count; i++)
+        keys[i] = (mpd_keyed_row){calls[i].record_of, stack_rank[calls[i].stack.tag], i};
+    uint32_t *new_index = reorder(calls, tables->call_sites.count, sizeof *calls, keys);
     if (!new_index)
         return false;
     for (size_t i = 0; i < tables->callees.count; i++)
@@ -128,23 +128,24 @@ static bool sort_calls(mpd_tables *tables, const uint32_t *stack_rank) {
     free(new_index);
     mpd_sort(callees, tables->callees.count, sizeof *callees, compare_callees);
     for (uint32_t i = 0; i < tables->callees.count; i++) {
-        mpd_call *call = &calls[callees[i].call];
+        mpd_call_site_row *call = &calls[callees[i].call];
         if (call->callee_count++ == 0)
             call->first_callee = i;
     }
     return true;
 }
 
-static int compare_owners(const void *left, const void *right) {
-    return MPD_ORDER((*(mpd_entry *const *)left)->owner, (*(mpd_entry *const *)right)->owner);
+static int compare_records(const void *left, const void *right) {
+    return MPD_ORDER((*(mpd_entry *const *)left)->record_of,
+                     (*(mpd_entry *const *)right)->record_of);
 }
 
 /* The entries of one stack, and their replacements. */
-typedef struct filing_pass {
+typedef struct record_pass {
     mpd_tables *tables;
     mpd_u32s leaf_functions;
-    MPD_VEC(mpd_entry *) refilings;
-} filing_pass;
+    MPD_VEC(mpd_entry *) further_copies;
+} record_pass;
 
 static bool distinct_leaf_functions(const mpd_tables *tables, const mpd_stack *stack,
                                     mpd_u32s *functions) {
@@ -156,11 +157,11 @@ static bool distinct_leaf_functions(const mpd_tables *tables, const mpd_stack *s
 }
 
 /* A stack that has both a usual entry and entries under single functions gets only the latter. */
-static bool split_mixed_filings(mpd_builder *builder, mpd_u32s *owners) {
+static bool split_mixed_records(mpd_builder *builder, mpd_u32s *record_functions) {
     mpd_tables *tables = &builder->tables;
     for (size_t i = 0, count = tables->entries.count; i < count; i++) {
         const mpd_entry *entry = tables->entries.items[i];
-        if (!entry || entry->owner == MPD_USUAL_OWNERS)
+        if (!entry || entry->record_of == MPD_USUAL_RECORDS)
             continue;
         uint32_t *usual = &builder->usual_entry_by_stack.items[entry->stack.tag];
         if (*usual == MPD_NONE)
@@ -168,10 +169,11 @@ static bool split_mixed_filings(mpd_builder *builder, mpd_u32s *owners) {
         const mpd_counters *counters = &tables->entries.items[*usual]->counters;
         tables->entries.items[*usual] = NULL;
         *usual = MPD_NONE;
-        if (!distinct_leaf_functions(tables, &entry->stack, owners))
+        if (!distinct_leaf_functions(tables, &entry->stack, record_functions))
             return false;
-        for (size_t j = 0; j < owners->count; j++) {
-            if (!mpd_builder_entry(builder, entry->stack.tag, owners->items[j], counters, 1))
+        for (size_t j = 0; j < record_functions->count; j++) {
+            if (!mpd_builder_entry(builder, entry->stack.tag, record_functions->items[j], counters,
+                                   1))
                 return false;
         }
     }
@@ -185,31 +187,31 @@ static bool split_mixed_filings(mpd_builder *builder, mpd_u32s *owners) {
 }
 
 /* Of the entries that file one stack under single functions, picks the one that stands for the
- * context, and keeps the others aside unless together they are the usual filing. */
-static mpd_entry *choose_context(filing_pass *pass, mpd_entry **group, size_t count) {
+ * context, and keeps the others aside unless together they are the usual records. */
+static mpd_entry *choose_context(record_pass *pass, mpd_entry **group, size_t count) {
     const mpd_u32s *leaf = &pass->leaf_functions;
     if (!distinct_leaf_functions(pass->tables, &group[0]->stack, &pass->leaf_functions))
         return NULL;
-    mpd_sort(group, count, sizeof(mpd_entry *), compare_owners);
+    mpd_sort(group, count, sizeof(mpd_entry *), compare_records);
     mpd_entry *largest = group[0];
     bool usual = count == leaf->count;
     for (size_t i = 0; i < count; i++) {
         int order = mpd_counters_compare(&group[i]->counters, &largest->counters);
-        usual = usual && order == 0 && group[i]->owner == leaf->items[i];
+        usual = usual && order == 0 && group[i]->record_of == leaf->items[i];
         if (order > 0)
             largest = group[i];
     }
     if (usual)
-        largest->owner = MPD_USUAL_OWNERS;
+        largest->record_of = MPD_USUAL_RECORDS;
     for (size_t i = 0; !usual && i < count; i++) {
-        if (group[i] != largest && !mpd_vec_push(&pass->refilings, group[i]))
+        if (group[i] != largest && !mpd_vec_push(&pass->further_copies, group[i]))
             return NULL;
     }
     return largest;
 }
 
-/* Leaves the contexts first, then the further filings. */
-static bool separate_refilings(filing_pass *pass, uint64_t *context_count) {
+/* Leaves the contexts first, then the further copies. */
+static bool separate_further_copies(record_pass *pass, uint64_t *context_count) {
     mpd_tables *tables = pass->tables;
     mpd_entry **entries = tables->entries.items;
     size_t count = tables->entries.count;
@@ -223,7 +225,7 @@ static bool separate_refilings(filing_pass *pass, uint64_t *context_count) {
         for (size_t i = first; i < end; i++)
             entries[i]->frame_count = frame_count;
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): sorting filled every slot */
-        if (context->owner != MPD_USUAL_OWNERS)
+        if (context->record_of != MPD_USUAL_RECORDS)
             context = choose_context(pass, entries + first, end - first);
         if (!context)
             return false;
@@ -231,7 +233,7 @@ static bool separate_refilings(filing_pass *pass, uint64_t *context_count) {
         first = end;
     }
     *context_count = tables->entries.count = kept;
-    return mpd_vec_append(&tables->entries, pass->refilings.items, pass->refilings.count);
+    return mpd_vec_append(&tables->entries, pass->further_copies.items, pass->further_copies.count);
 }
 
 /* A counting sort by the rank of the stack. */
@@ -257,23 +259,23 @@ static bool sort_entries(mpd_tables *tables, const uint32_t *stack_rank, size_t 
 
 static bool sort_tables(mpd_builder *builder, uint64_t *context_count) {
     mpd_tables *tables = &builder->tables;
-    filing_pass pass = {.tables = tables};
-    bool done = split_mixed_filings(builder, &pass.leaf_functions) && sort_functions(tables) &&
+    record_pass pass = {.tables = tables};
+    bool done = split_mixed_records(builder, &pass.leaf_functions) && sort_functions(tables) &&
                 sort_locations(builder) && sort_chains(builder);
     uint32_t *stack_rank = done ? rank_stacks(builder) : NULL;
     done = stack_rank && sort_calls(tables, stack_rank) &&
            sort_entries(tables, stack_rank, builder->stacks.keys.count) &&
-           separate_refilings(&pass, context_count);
+           separate_further_copies(&pass, context_count);
     free(stack_rank);
     free(pass.leaf_functions.items);
-    free(pass.refilings.items);
+    free(pass.further_copies.items);
     mpd_access_combine(&tables->accesses);
     tables->build_ids.count = mpd_sort_unique(tables->build_ids.items, tables->build_ids.count,
                                               sizeof *tables->build_ids.items, mpd_compare_text);
     return done;
 }
 
-mpd_status mpd_builder_finish(mpd_builder *builder, mpd_profile **out, mpd_error *err) {
+mpd_status mpd_builder_to_profile(mpd_builder *builder, mpd_profile **out, mpd_error *err) {
     *out = NULL;
     mpd_profile *profile = mpd_new_array(mpd_profile, 1);
     if (!profile || !sort_tables(builder, &profile->inventory.contexts) ||
@@ -289,7 +291,7 @@ mpd_status mpd_builder_finish(mpd_builder *builder, mpd_profile **out, mpd_error
     mpd_arena_adopt(&tables->storage, &builder->strings.storage);
     for (size_t i = 0; i < tables->functions.count; i++) {
         const mpd_record_row *record = &profile->index.records[i];
-        tables->functions.items[i].has_record |= record->runs.count || record->calls.count;
+        tables->functions.items[i].has_record |= record->ranges.count || record->call_sites.count;
     }
     mpd_profile_take_inventory(profile);
     *out = profile;

@@ -6,7 +6,7 @@
 #include "format/profile.h"
 
 /* Takes the builder's data. The builder can then only be freed, whether or not this succeeds. */
-mpd_status mpd_builder_finish(mpd_builder *builder, mpd_profile **out, mpd_error *err);
+mpd_status mpd_builder_to_profile(mpd_builder *builder, mpd_profile **out, mpd_error *err);
 
 int mpd_location_compare(const mpd_location *a, const mpd_location *b);
 

@@ -10,7 +10,7 @@
 typedef struct mpd_module_function {
     const char *name;
     uint64_t flags;
-    mpd_run calls;
+    mpd_range calls;
 } mpd_module_function;
 
 struct mpd_module {

@@ -20,7 +20,7 @@ void mpd_profile_take_inventory(mpd_profile *profile) {
     mpd_inventory *inventory = &profile->inventory;
     *inventory = (mpd_inventory){.contexts = inventory->contexts,
                                  .functions = tables->functions.count,
-                                 .call_sites = tables->calls.count,
+                                 .call_sites = tables->call_sites.count,
                                  .build_ids = tables->build_ids.items,
                                  .build_id_count = tables->build_ids.count};
     for (size_t i = 0; i < tables->functions.count; i++)
@@ -60,7 +60,7 @@ mpd_status mpd_profile_function(const mpd_profile *profile, uint64_t guid, const
     uint32_t function = mpd_profile_find_function(profile, guid);
     if (function == MPD_NONE)
         return mpd_fail(err, MPD_E_NOT_FOUND, "the profile has no function 0x%" PRIx64, guid);
-    MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, (mpd_run){function, 1}, err));
+    MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, (mpd_range){function, 1}, err));
     *out = &profile->tables.functions.items[function].about;
     return MPD_OK;
 }
@@ -68,7 +68,7 @@ mpd_status mpd_profile_function(const mpd_profile *profile, uint64_t guid, const
 mpd_status mpd_profile_each_function(const mpd_profile *profile, mpd_function_fn *visit, void *user,
                                      mpd_error *err) {
     MPD_TRY(mpd_profile_need_index(profile, err));
-    mpd_run all = {0, (uint32_t)profile->tables.functions.count};
+    mpd_range all = {0, (uint32_t)profile->tables.functions.count};
     MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, all, err));
     for (size_t i = 0; i < all.count; i++) {
         if (!visit(user, &profile->tables.functions.items[i].about))

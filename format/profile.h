@@ -11,24 +11,24 @@
 #define MPD_SUMMARY_FIELD_COUNT (MPD_SUMMARY_USE_HOT_HINTS + 1)
 
 /* Consecutive rows of a table. */
-typedef struct mpd_run {
+typedef struct mpd_range {
     uint32_t first, count;
-} mpd_run;
+} mpd_range;
 
 typedef struct mpd_record_row {
-    mpd_run runs;  /* rows of mpd_record_index.runs */
-    mpd_run calls; /* rows of mpd_tables.calls */
+    mpd_range ranges;     /* rows of mpd_record_index.ranges */
+    mpd_range call_sites; /* rows of mpd_tables.call_sites */
 } mpd_record_row;
 
 typedef struct mpd_record_index {
-    mpd_record_row *records; /* one for each function */
-    MPD_VEC(mpd_run) runs;   /* rows of mpd_tables.entries */
+    mpd_record_row *records;   /* one for each function */
+    MPD_VEC(mpd_range) ranges; /* rows of mpd_tables.entries */
 } mpd_record_index;
 
 typedef enum mpd_part {
     MPD_PART_INDEX,     /* all tables but the entries and the strings; the others imply it */
-    MPD_PART_NAMES,     /* of a run of functions */
-    MPD_PART_ENTRIES,   /* a run of them */
+    MPD_PART_NAMES,     /* of a range of functions */
+    MPD_PART_ENTRIES,   /* a range of them */
     MPD_PART_EVERYTHING /* the whole file, with every checksum */
 } mpd_part;
 
@@ -36,7 +36,7 @@ typedef bool mpd_entry_fn(void *user, const mpd_entry *entry);
 
 /* How a profile that is mapped from a file fills in its tables. Safe to call from any thread. */
 typedef struct mpd_loader {
-    mpd_status (*load)(struct mpd_loader *loader, mpd_part part, mpd_run rows, mpd_error *err);
+    mpd_status (*load)(struct mpd_loader *loader, mpd_part part, mpd_range rows, mpd_error *err);
     /* Visits the entries that are contexts without keeping them. Needs the index. */
     mpd_status (*stream)(struct mpd_loader *loader, mpd_entry_fn *visit, void *user,
                          mpd_error *err);
@@ -57,17 +57,17 @@ struct mpd_profile {
 };
 
 /* Call before touching a part of the tables. */
-static inline mpd_status mpd_profile_need(const mpd_profile *profile, mpd_part part, mpd_run rows,
+static inline mpd_status mpd_profile_need(const mpd_profile *profile, mpd_part part, mpd_range rows,
                                           mpd_error *err) {
     return profile->loader ? profile->loader->load(profile->loader, part, rows, err) : MPD_OK;
 }
 
 static inline mpd_status mpd_profile_need_index(const mpd_profile *profile, mpd_error *err) {
-    return mpd_profile_need(profile, MPD_PART_INDEX, (mpd_run){0}, err);
+    return mpd_profile_need(profile, MPD_PART_INDEX, (mpd_range){0}, err);
 }
 
 static inline mpd_status mpd_profile_need_everything(const mpd_profile *profile, mpd_error *err) {
-    return mpd_profile_need(profile, MPD_PART_EVERYTHING, (mpd_run){0}, err);
+    return mpd_profile_need(profile, MPD_PART_EVERYTHING, (mpd_range){0}, err);
 }
 
 /* The entries of one function's record. Needs the index. */
@@ -83,20 +83,20 @@ mpd_status mpd_profile_each_entry(const mpd_profile *profile, mpd_entry_fn *visi
 /* Walks the entries of one record. */
 typedef struct mpd_entry_walk {
     const mpd_profile *profile;
-    mpd_run runs, entries;
+    mpd_range ranges, entries;
 } mpd_entry_walk;
 
 static inline mpd_entry_walk mpd_walk_record(const mpd_profile *profile, uint32_t function) {
-    return (mpd_entry_walk){profile, profile->index.records[function].runs, {0}};
+    return (mpd_entry_walk){profile, profile->index.records[function].ranges, {0}};
 }
 
 /* The next entry's row; MPD_NONE at the end. */
 static inline uint32_t mpd_walk_next(mpd_entry_walk *walk) {
     while (walk->entries.count == 0) {
-        if (walk->runs.count == 0)
+        if (walk->ranges.count == 0)
             return MPD_NONE;
-        walk->entries = walk->profile->index.runs.items[walk->runs.first++];
-        walk->runs.count--;
+        walk->entries = walk->profile->index.ranges.items[walk->ranges.first++];
+        walk->ranges.count--;
     }
     walk->entries.count--;
     return walk->entries.first++;

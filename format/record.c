@@ -4,7 +4,7 @@
 /* Its buffers are sized at lookup, so that reading from it cannot fail. */
 struct mpd_record {
     const mpd_tables *tables;
-    mpd_run calls;
+    mpd_range call_sites;
     mpd_frame *frames;
     uint64_t *callees;
     mpd_context context;
@@ -14,9 +14,9 @@ struct mpd_record {
 };
 
 mpd_status mpd_profile_need_record(const mpd_profile *profile, uint32_t function, mpd_error *err) {
-    mpd_run runs = profile->index.records[function].runs;
-    for (size_t i = 0; i < runs.count; i++) {
-        mpd_run entries = profile->index.runs.items[runs.first + i];
+    mpd_range ranges = profile->index.records[function].ranges;
+    for (size_t i = 0; i < ranges.count; i++) {
+        mpd_range entries = profile->index.ranges.items[ranges.first + i];
         MPD_TRY(mpd_profile_need(profile, MPD_PART_ENTRIES, entries, err));
     }
     return MPD_OK;
@@ -28,8 +28,8 @@ static bool allocate_buffers(mpd_record *record) {
     size_t most_callees = 1;
     for (size_t i = 0; i < record->entry_count; i++)
         most_frames = MPD_MAX(most_frames, record->entries[i]->frame_count);
-    for (size_t i = 0; i < record->calls.count; i++) {
-        const mpd_call *call = &tables->calls.items[record->calls.first + i];
+    for (size_t i = 0; i < record->call_sites.count; i++) {
+        const mpd_call_site_row *call = &tables->call_sites.items[record->call_sites.first + i];
         size_t frame_count = mpd_stack_frame_count(tables, &call->stack);
         most_frames = MPD_MAX(most_frames, frame_count);
         most_callees = MPD_MAX(most_callees, call->callee_count);
@@ -53,7 +53,7 @@ mpd_status mpd_profile_lookup(const mpd_profile *profile, uint64_t guid, mpd_rec
     mpd_record *record = malloc(sizeof *record + entry_count * sizeof(const mpd_entry *));
     MPD_TRY_ALLOC(record, err);
     *record = (mpd_record){.tables = &profile->tables,
-                           .calls = profile->index.records[function].calls,
+                           .call_sites = profile->index.records[function].call_sites,
                            .entry_count = entry_count};
     mpd_entry_walk walk = mpd_walk_record(profile, function);
     for (size_t i = 0; i < entry_count; i++)
@@ -79,7 +79,7 @@ size_t mpd_record_context_count(const mpd_record *record) {
 }
 
 size_t mpd_record_call_site_count(const mpd_record *record) {
-    return record->calls.count;
+    return record->call_sites.count;
 }
 
 const mpd_context *mpd_record_context(mpd_record *record, size_t index) {
@@ -93,9 +93,10 @@ const mpd_context *mpd_record_context(mpd_record *record, size_t index) {
 }
 
 const mpd_call_site *mpd_record_call_site(mpd_record *record, size_t index) {
-    if (index >= record->calls.count)
+    if (index >= record->call_sites.count)
         return NULL;
-    const mpd_call *call = &record->tables->calls.items[record->calls.first + index];
+    const mpd_call_site_row *call =
+        &record->tables->call_sites.items[record->call_sites.first + index];
     for (size_t i = 0; i < call->callee_count; i++)
         record->callees[i] = record->tables->callees.items[call->first_callee + i].guid;
     record->call_site = (mpd_call_site){

@@ -9,7 +9,7 @@ void mpd_tables_free(mpd_tables *tables) {
     free(tables->locations.items);
     free(tables->chains.items);
     free(tables->entries.items);
-    free(tables->calls.items);
+    free(tables->call_sites.items);
     free(tables->callees.items);
     free(tables->build_ids.items);
     free(tables->accesses.items);

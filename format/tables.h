@@ -27,23 +27,23 @@ typedef struct mpd_location {
 typedef mpd_sequence mpd_chain;
 typedef mpd_sequence mpd_stack;
 
-/* The owner of an entry that is filed, as usual, under every function of its first chain. */
-#define MPD_USUAL_OWNERS MPD_NONE
+/* The `record_of` of an entry that stands in the record of every function of its first chain. */
+#define MPD_USUAL_RECORDS MPD_NONE
 
-/* A stack with counters, filed in the record of `owner`. */
+/* A stack with counters, in the record of `record_of`. */
 typedef struct mpd_entry {
     mpd_stack stack;
-    uint32_t owner;
+    uint32_t record_of;
     uint32_t frame_count; /* set only in a profile */
     mpd_counters counters;
 } mpd_entry;
 
-/* A call site in the record of `owner`. */
-typedef struct mpd_call {
+/* A call site in the record of `record_of`. */
+typedef struct mpd_call_site_row {
     mpd_stack stack;
-    uint32_t owner;
+    uint32_t record_of;
     uint32_t first_callee, callee_count; /* set only in a profile */
-} mpd_call;
+} mpd_call_site_row;
 
 typedef struct mpd_callee {
     uint64_t guid;
@@ -62,7 +62,7 @@ typedef struct mpd_tables {
     MPD_VEC(mpd_location) locations;
     MPD_VEC(mpd_chain) chains;
     MPD_VEC(mpd_entry *) entries;
-    MPD_VEC(mpd_call) calls;
+    MPD_VEC(mpd_call_site_row) call_sites;
     MPD_VEC(mpd_callee) callees;
     MPD_VEC(const char *) build_ids;
     mpd_access_facts accesses;

@@ -2,19 +2,20 @@
 
 #include "format/ids.h"
 
-bool mpd_places_start(mpd_places *places, const mpd_tables *tables) {
-    *places = (mpd_places){tables, mpd_new_array(mpd_place, tables->locations.count)};
-    for (uint32_t i = 0; places->items && i < tables->locations.count; i++)
-        places->items[i] = mpd_place_of(mpd_frame_at(tables, i));
-    return places->items != NULL;
+bool mpd_hashed_frames_start(mpd_hashed_frames *hashed_frames, const mpd_tables *tables) {
+    *hashed_frames =
+        (mpd_hashed_frames){tables, mpd_new_array(mpd_hashed_frame, tables->locations.count)};
+    for (uint32_t i = 0; hashed_frames->items && i < tables->locations.count; i++)
+        hashed_frames->items[i] = mpd_hashed_frame_of(mpd_frame_at(tables, i));
+    return hashed_frames->items != NULL;
 }
 
-void mpd_places_swap(mpd_places *places, mpd_moves *moves) {
+void mpd_hashed_frames_swap(mpd_hashed_frames *hashed_frames, mpd_moves *moves) {
     for (size_t i = 0; i < moves->count; i++) {
         mpd_move *move = &moves->items[i];
-        mpd_place old = places->items[move->location];
-        places->items[move->location] = move->place;
-        move->place = old;
+        mpd_hashed_frame old = hashed_frames->items[move->location];
+        hashed_frames->items[move->location] = move->hashed;
+        move->hashed = old;
     }
 }
 
@@ -23,8 +24,8 @@ static int compare_position(const mpd_location *row, uint32_t function, uint64_t
                                      : MPD_ORDER(mpd_pair(row->line_offset, row->column), position);
 }
 
-mpd_run mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t line_offset,
-                         uint32_t column) {
+mpd_range mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t line_offset,
+                           uint32_t column) {
     const mpd_location *rows = tables->locations.items;
     uint64_t position = mpd_pair(line_offset, column);
     uint32_t low = 0;
@@ -38,16 +39,16 @@ mpd_run mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t l
     uint32_t end = low;
     while (end < tables->locations.count && compare_position(&rows[end], function, position) == 0)
         end++;
-    return (mpd_run){low, end - low};
+    return (mpd_range){low, end - low};
 }
 
-int mpd_compare_with_key(const mpd_places *places, mpd_stack_walk walk, mpd_ids key) {
+int mpd_compare_with_key(const mpd_hashed_frames *hashed_frames, mpd_stack_walk walk, mpd_ids key) {
     for (size_t i = 0; i < key.count; i++) {
         uint32_t location = mpd_next_location(&walk);
         if (location == MPD_NONE)
             return -1;
-        if (places->items[location].id != key.items[i])
-            return MPD_ORDER(places->items[location].id, key.items[i]);
+        if (hashed_frames->items[location].id != key.items[i])
+            return MPD_ORDER(hashed_frames->items[location].id, key.items[i]);
     }
     return 0;
 }
@@ -56,32 +57,32 @@ static mpd_stack_walk walk_from(const mpd_tables *tables, const mpd_stack *stack
     return mpd_walk_stack(tables, &(mpd_stack){stack->items + chain, stack->count - chain, 0});
 }
 
-int mpd_compare_stacks(const mpd_places *places, const mpd_stack *a, const mpd_stack *b,
-                       uint32_t *shared) {
+int mpd_compare_stacks(const mpd_hashed_frames *hashed_frames, const mpd_stack *a,
+                       const mpd_stack *b, uint32_t *shared) {
     /* Equal chains need no look at their frames; different ones may still hold the same ids. */
     uint32_t chains = mpd_sequence_shared(a, b);
-    mpd_stack_walk left = walk_from(places->tables, a, chains);
-    mpd_stack_walk right = walk_from(places->tables, b, chains);
+    mpd_stack_walk left = walk_from(hashed_frames->tables, a, chains);
+    mpd_stack_walk right = walk_from(hashed_frames->tables, b, chains);
     if (shared)
-        *shared =
-            (uint32_t)mpd_stack_frame_count(places->tables, &(mpd_stack){a->items, chains, 0});
+        *shared = (uint32_t)mpd_stack_frame_count(hashed_frames->tables,
+                                                  &(mpd_stack){a->items, chains, 0});
     for (;;) {
         uint32_t x = mpd_next_location(&left);
         uint32_t y = mpd_next_location(&right);
         if (x == MPD_NONE || y == MPD_NONE)
             return (x != MPD_NONE) - (y != MPD_NONE);
-        if (places->items[x].id != places->items[y].id)
-            return MPD_ORDER(places->items[x].id, places->items[y].id);
+        if (hashed_frames->items[x].id != hashed_frames->items[y].id)
+            return MPD_ORDER(hashed_frames->items[x].id, hashed_frames->items[y].id);
         if (shared)
             ++*shared;
     }
 }
 
-uint64_t mpd_placed_context_id(const mpd_places *places, const mpd_stack *stack) {
+uint64_t mpd_hashed_context_id(const mpd_hashed_frames *hashed_frames, const mpd_stack *stack) {
     mpd_blake3 hash;
     mpd_blake3_start(&hash);
-    mpd_stack_walk walk = mpd_walk_stack(places->tables, stack);
+    mpd_stack_walk walk = mpd_walk_stack(hashed_frames->tables, stack);
     for (uint32_t location; (location = mpd_next_location(&walk)) != MPD_NONE;)
-        mpd_hash_frame(&hash, &places->items[location].frame);
+        mpd_hash_frame(&hash, &hashed_frames->items[location].frame);
     return mpd_blake3_finish(&hash);
 }

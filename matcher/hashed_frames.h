@@ -5,15 +5,15 @@
 
 #include "format/profile.h"
 
-typedef struct mpd_place {
+typedef struct mpd_hashed_frame {
     mpd_frame frame;
     uint64_t id;
-} mpd_place;
+} mpd_hashed_frame;
 
-typedef struct mpd_places {
+typedef struct mpd_hashed_frames {
     const mpd_tables *tables;
-    mpd_place *items; /* one for each location */
-} mpd_places;
+    mpd_hashed_frame *items; /* one for each location */
+} mpd_hashed_frames;
 
 /* Stack ids, innermost first. */
 typedef struct mpd_ids {
@@ -23,24 +23,24 @@ typedef struct mpd_ids {
 
 typedef struct mpd_move {
     uint32_t location;
-    mpd_place place;
+    mpd_hashed_frame hashed;
 } mpd_move;
 
 typedef MPD_VEC(mpd_move) mpd_moves;
 
-static inline mpd_place mpd_place_of(mpd_frame frame) {
-    return (mpd_place){frame, mpd_context_id(&frame, 1)};
+static inline mpd_hashed_frame mpd_hashed_frame_of(mpd_frame frame) {
+    return (mpd_hashed_frame){frame, mpd_context_id(&frame, 1)};
 }
 
 /* False if memory ran out. Free `items` when done. */
-bool mpd_places_start(mpd_places *places, const mpd_tables *tables);
+bool mpd_hashed_frames_start(mpd_hashed_frames *hashed_frames, const mpd_tables *tables);
 
-/* Exchanges the places with those of the moves, so a second call undoes the first. */
-void mpd_places_swap(mpd_places *places, mpd_moves *moves);
+/* Exchanges the frames with those of the moves, so a second call undoes the first. */
+void mpd_hashed_frames_swap(mpd_hashed_frames *hashed_frames, mpd_moves *moves);
 
 /* The locations that the profile has at a position, inlined or not. */
-mpd_run mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t line_offset,
-                         uint32_t column);
+mpd_range mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t line_offset,
+                           uint32_t column);
 
 /* Steps through the locations of a stack. */
 typedef struct mpd_stack_walk {
@@ -73,12 +73,12 @@ static inline uint32_t mpd_first_location(const mpd_tables *tables, const mpd_st
 }
 
 /* Orders the rest of a walk against a key; 0 if it starts with the key. */
-int mpd_compare_with_key(const mpd_places *places, mpd_stack_walk walk, mpd_ids key);
+int mpd_compare_with_key(const mpd_hashed_frames *hashed_frames, mpd_stack_walk walk, mpd_ids key);
 
 /* Orders stacks by their ids, a prefix first. `shared`, unless NULL, gets how many ids agree. */
-int mpd_compare_stacks(const mpd_places *places, const mpd_stack *a, const mpd_stack *b,
-                       uint32_t *shared);
+int mpd_compare_stacks(const mpd_hashed_frames *hashed_frames, const mpd_stack *a,
+                       const mpd_stack *b, uint32_t *shared);
 
-uint64_t mpd_placed_context_id(const mpd_places *places, const mpd_stack *stack);
+uint64_t mpd_hashed_context_id(const mpd_hashed_frames *hashed_frames, const mpd_stack *stack);
 
 #endif

@@ -7,9 +7,9 @@ static bool add_start(mpd_lookup *lookup, mpd_map *heads, mpd_stack_walk walk, u
     uint32_t location = mpd_next_location(&peek);
     if (location == MPD_NONE)
         return true;
-    const mpd_place *place = &lookup->places->items[location];
-    lookup->has_columns |= place->frame.column != 0;
-    uint32_t *head = mpd_map_at(heads, place->id);
+    const mpd_hashed_frame *hashed = &lookup->hashed_frames->items[location];
+    lookup->has_columns |= hashed->frame.column != 0;
+    uint32_t *head = mpd_map_at(heads, hashed->id);
     if (!head || lookup->starts.count == MPD_NONE ||
         !mpd_vec_push(&lookup->starts, (mpd_start){walk, row, *head}))
         return false;
@@ -18,20 +18,20 @@ static bool add_start(mpd_lookup *lookup, mpd_map *heads, mpd_stack_walk walk, u
 }
 
 bool mpd_lookup_add_context(mpd_lookup *lookup, uint32_t row) {
-    const mpd_tables *tables = lookup->places->tables;
+    const mpd_tables *tables = lookup->hashed_frames->tables;
     mpd_stack_walk walk = mpd_walk_stack(tables, &tables->entries.items[row]->stack);
     return add_start(lookup, &lookup->contexts, walk, row);
 }
 
 /* A tail starts at each frame up to the first that belongs to the record's function. */
-static bool add_tails(mpd_lookup *lookup, const mpd_call *call) {
-    const mpd_tables *tables = lookup->places->tables;
+static bool add_tails(mpd_lookup *lookup, const mpd_call_site_row *call) {
+    const mpd_tables *tables = lookup->hashed_frames->tables;
     mpd_stack_walk walk = mpd_walk_stack(tables, &call->stack);
     for (;;) {
         if (!add_start(lookup, &lookup->tails, walk, MPD_NONE))
             return false;
         uint32_t location = mpd_next_location(&walk);
-        if (location == MPD_NONE || tables->locations.items[location].function == call->owner)
+        if (location == MPD_NONE || tables->locations.items[location].function == call->record_of)
             return true;
     }
 }
@@ -47,9 +47,9 @@ mpd_status mpd_lookup_load(mpd_lookup *lookup, const mpd_profile *profile, uint6
     mpd_entry_walk walk = mpd_walk_record(profile, function);
     for (uint32_t row; (row = mpd_walk_next(&walk)) != MPD_NONE;)
         MPD_TRY_ALLOC(mpd_lookup_add_context(lookup, row), err);
-    mpd_run calls = profile->index.records[function].calls;
+    mpd_range calls = profile->index.records[function].call_sites;
     for (size_t i = 0; i < calls.count; i++)
-        MPD_TRY_ALLOC(add_tails(lookup, &profile->tables.calls.items[calls.first + i]), err);
+        MPD_TRY_ALLOC(add_tails(lookup, &profile->tables.call_sites.items[calls.first + i]), err);
     return MPD_OK;
 }
 
@@ -57,7 +57,7 @@ void mpd_lookup_free(mpd_lookup *lookup) {
     mpd_map_free(&lookup->contexts);
     mpd_map_free(&lookup->tails);
     free(lookup->starts.items);
-    *lookup = (mpd_lookup){.places = lookup->places};
+    *lookup = (mpd_lookup){.hashed_frames = lookup->hashed_frames};
 }
 
 bool mpd_lookup_key(const mpd_lookup *lookup, const mpd_module_call *call, mpd_ids *key,
@@ -85,7 +85,7 @@ bool mpd_lookup_key(const mpd_lookup *lookup, const mpd_module_call *call, mpd_i
 /* The first of a list, from `index` on, that starts with the key. */
 static uint32_t next_fit(const mpd_lookup *lookup, uint32_t index, mpd_ids key) {
     while (index != MPD_NONE &&
-           mpd_compare_with_key(lookup->places, lookup->starts.items[index].walk, key) != 0)
+           mpd_compare_with_key(lookup->hashed_frames, lookup->starts.items[index].walk, key) != 0)
         index = lookup->starts.items[index].next;
     return index;
 }

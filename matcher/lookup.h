@@ -13,9 +13,9 @@ typedef struct mpd_start {
     uint32_t next;
 } mpd_start;
 
-/* With its places set and the rest zeroed, it is empty. */
+/* With its hashed frames set and the rest zeroed, it is empty. */
 typedef struct mpd_lookup {
-    const mpd_places *places;
+    const mpd_hashed_frames *hashed_frames;
     mpd_map contexts, tails; /* from a first id to the head of its list */
     MPD_VEC(mpd_start) starts;
     bool has_record, has_columns;

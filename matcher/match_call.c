@@ -4,8 +4,8 @@ static mpd_status start(mpd_matcher *matcher, const mpd_match_options *options, 
     const mpd_profile *profile = matcher->profile;
     MPD_TRY(mpd_profile_need_index(profile, err));
     MPD_TRY(mpd_take_rules(&matcher->rules, options, profile, err));
-    MPD_TRY_ALLOC(mpd_places_start(&matcher->places, &profile->tables), err);
-    matcher->lookup.places = &matcher->places;
+    MPD_TRY_ALLOC(mpd_hashed_frames_start(&matcher->hashed_frames, &profile->tables), err);
+    matcher->lookup.hashed_frames = &matcher->hashed_frames;
     return MPD_OK;
 }
 
@@ -26,7 +26,7 @@ mpd_status mpd_matcher_new(mpd_matcher **out, const mpd_profile *profile,
 void mpd_matcher_free(mpd_matcher *matcher) {
     if (!matcher)
         return;
-    free(matcher->places.items);
+    free(matcher->hashed_frames.items);
     mpd_salvage_free(&matcher->salvage);
     free(matcher->undo.items);
     mpd_lookup_free(&matcher->lookup);
@@ -35,7 +35,7 @@ void mpd_matcher_free(mpd_matcher *matcher) {
 }
 
 void mpd_matcher_swap(mpd_matcher *matcher, mpd_moves *moves) {
-    mpd_places_swap(&matcher->places, moves);
+    mpd_hashed_frames_swap(&matcher->hashed_frames, moves);
     matcher->is_loaded = false;
 }
 
@@ -79,17 +79,17 @@ mpd_status mpd_matcher_find(mpd_matcher *matcher, uint64_t function, const mpd_m
         mpd_map_get(&lookup->contexts, finding->key.items[0]) == MPD_NONE) {
         finding->is_tagged = mpd_lookup_has_tail(lookup, finding->key);
     } else if (matcher->rows.count) {
-        finding->site =
-            mpd_site_new(&matcher->places, &matcher->rows, &matcher->rules.thresholds, storage);
-        MPD_TRY_ALLOC(finding->site, err);
+        finding->context_set = mpd_context_set_new(&matcher->hashed_frames, &matcher->rows,
+                                                   &matcher->rules.thresholds, storage);
+        MPD_TRY_ALLOC(finding->context_set, err);
     }
     return MPD_OK;
 }
 
 bool mpd_finding_decide(const mpd_finding *finding, const mpd_rules *rules, mpd_decision *decision,
                         mpd_arena *storage) {
-    if (finding->site)
-        return mpd_site_decide(finding->site, finding->key, rules, decision, storage);
+    if (finding->context_set)
+        return mpd_context_set_decide(finding->context_set, finding->key, rules, decision, storage);
     *decision = mpd_plain_decision(MPD_HINT_NONE, finding->reason);
     if (finding->is_tagged) {
         decision->tag = finding->key.items;

@@ -1,6 +1,6 @@
 #include "matcher/trie.h"
 
-static void add_node(mpd_trie *trie, uint32_t parent, mpd_run items, uint32_t length) {
+static void add_node(mpd_trie *trie, uint32_t parent, mpd_range items, uint32_t length) {
     trie->nodes[trie->node_count++] =
         (mpd_trie_node){.items = items, .parent = parent, .length = length};
 }
@@ -27,14 +27,14 @@ static void branch(mpd_trie *trie, uint32_t index, uint32_t shared) {
     for (uint32_t next = first + 1; next <= end; next++) {
         if (next < end && trie->items[next].shared > shared)
             continue;
-        add_node(trie, index, (mpd_run){first, next - first}, shared + 1);
+        add_node(trie, index, (mpd_range){first, next - first}, shared + 1);
         node->children.count++;
         first = next;
     }
 }
 
 static void expand(mpd_trie *trie, uint32_t index) {
-    mpd_run run = trie->nodes[index].items;
+    mpd_range run = trie->nodes[index].items;
     const mpd_trie_item *items = trie->items + run.first;
     uint32_t shared = UINT32_MAX;
     bool is_mixed = false;
@@ -54,7 +54,7 @@ bool mpd_trie_build(mpd_trie *trie, mpd_arena *storage) {
     if (!trie->nodes)
         return false;
     trie->node_count = 0;
-    add_node(trie, MPD_NONE, (mpd_run){0, trie->item_count}, 1);
+    add_node(trie, MPD_NONE, (mpd_range){0, trie->item_count}, 1);
     for (uint32_t index = 0; index < trie->node_count; index++)
         expand(trie, index);
     for (uint32_t index = trie->node_count - 1; index > 0; index--) {

@@ -18,7 +18,7 @@ typedef struct mpd_trie_item {
 } mpd_trie_item;
 
 typedef struct mpd_trie_node {
-    mpd_run items, children;
+    mpd_range items, children;
     uint32_t parent;
     uint32_t length;      /* of the shortest stack that leads here */
     uint64_t total, cold; /* the bytes of the leaves at or below it */

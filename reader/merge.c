@@ -164,7 +164,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
         self->options.progress(self->options.diagnostics.user, index, self->failures[index]);
     pthread_mutex_unlock(&self->lock);
 
-    mpd_builder_free(&staged.reading.builder);
+    mpd_builder_clear(&staged.reading.builder);
     mpd_gaps_free(&staged.reading.gaps);
     mpd_profile_free(staged.mapped);
     return status;
@@ -220,7 +220,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
         randomize_hotness(&self->total.tables, self->options.random_hotness_seed);
         self->stored_summary.present = 0;
     }
-    MPD_TRY(mpd_builder_finish(&self->total, out, err));
+    MPD_TRY(mpd_builder_to_profile(&self->total, out, err));
     mpd_profile *profile = *out;
     profile->origin = self->origin;
     profile->origin.dropped_contexts = self->gaps.dropped_contexts;
@@ -263,7 +263,7 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
         free(self->failures[i]);
     free(self->failures);
     mpd_symbolizer_free(self->symbolizer);
-    mpd_builder_free(&self->total);
+    mpd_builder_clear(&self->total);
     mpd_gaps_free(&self->gaps);
     mpd_raw_listing_free(self->listing);
     pthread_mutex_destroy(&self->lock);
@@ -294,7 +294,7 @@ static mpd_status open_source(merger *self, mpd_profile **out, mpd_error *err) {
     if (status != MPD_OK || self->options.binary_count == 0)
         return status;
     MPD_TRY(mpd_profile_need_index(*out, err));
-    mpd_run functions = {0, (uint32_t)(*out)->tables.functions.count};
+    mpd_range functions = {0, (uint32_t)(*out)->tables.functions.count};
     MPD_TRY(mpd_profile_need(*out, MPD_PART_NAMES, functions, err));
     MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
     return mpd_symbolizer_name_functions(self->symbolizer, *out, err);

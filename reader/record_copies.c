@@ -1,28 +1,28 @@
 #include "reader/record_copies.h"
 
 /* What one function's record says about one stack. */
-typedef struct filing {
-    uint32_t owner;
+typedef struct copy {
+    uint32_t record_of;
     mpd_counters counters;
-} filing;
+} copy;
 
-typedef struct stack_filings {
-    MPD_VEC(filing) by_owner;
+typedef struct stack_copies {
+    MPD_VEC(copy) by_record;
     mpd_u32s leaf_functions;
-} stack_filings;
+} stack_copies;
 
-bool mpd_filing_log_add(mpd_filing_log *log, uint32_t stack, uint32_t owner,
-                        const mpd_counters *counters) {
+bool mpd_record_copies_add(mpd_record_copies *log, uint32_t stack, uint32_t record_of,
+                           const mpd_counters *counters) {
     uint64_t packed[1 + MPD_COUNTER_COUNT] = {counters->present};
     size_t size = 1;
     for (uint32_t left = counters->present; left; left &= left - 1)
         packed[size++] = counters->values[__builtin_ctz(left)];
-    mpd_filed_site site = {stack, owner,
-                           mpd_intern_add(&log->counters, packed, size * sizeof *packed)};
+    mpd_record_copy site = {stack, record_of,
+                            mpd_intern_add(&log->counters, packed, size * sizeof *packed)};
     return site.counters != MPD_NONE && mpd_vec_push(&log->sites, site);
 }
 
-static mpd_counters unpack(const mpd_filing_log *log, uint32_t number) {
+static mpd_counters unpack(const mpd_record_copies *log, uint32_t number) {
     const uint64_t *packed = log->counters.keys.items[number].data;
     mpd_counters counters = {.present = (uint32_t)*packed++};
     for (uint32_t left = counters.present; left; left &= left - 1)
@@ -31,16 +31,16 @@ static mpd_counters unpack(const mpd_filing_log *log, uint32_t number) {
 }
 
 static int compare_sites(const void *left, const void *right) {
-    const mpd_filed_site *a = left;
-    const mpd_filed_site *b = right;
-    int order = MPD_ORDER(mpd_pair(a->stack, a->owner), mpd_pair(b->stack, b->owner));
+    const mpd_record_copy *a = left;
+    const mpd_record_copy *b = right;
+    int order = MPD_ORDER(mpd_pair(a->stack, a->record_of), mpd_pair(b->stack, b->record_of));
     return order ? order : MPD_ORDER(a->counters, b->counters);
 }
 
-/* Sums the sites from `site` to `end`, which share a stack and an owner. Of identical sites, every
+/* Sums the sites from `site` to `end`, which share a stack and a record. Of identical sites, every
  * `repeats` stand for one allocation context. */
-static mpd_counters sum_sites(const mpd_filing_log *log, const mpd_filed_site *site,
-                              const mpd_filed_site *end, size_t repeats) {
+static mpd_counters sum_sites(const mpd_record_copies *log, const mpd_record_copy *site,
+                              const mpd_record_copy *end, size_t repeats) {
     mpd_counters sum = {0};
     while (site < end) {
         size_t copies = 1;
@@ -54,58 +54,58 @@ static mpd_counters sum_sites(const mpd_filing_log *log, const mpd_filed_site *s
 }
 
 /* Applies the sites from `site` to `end`, which share a stack. */
-static bool apply_stack(const mpd_filing_log *log, mpd_builder *builder, stack_filings *filings,
-                        const mpd_filed_site *site, const mpd_filed_site *end) {
+static bool apply_stack(const mpd_record_copies *log, mpd_builder *builder, stack_copies *copies,
+                        const mpd_record_copy *site, const mpd_record_copy *end) {
     mpd_stack stack = mpd_builder_stack_at(builder, site->stack);
-    const mpd_u32s *leaf = &filings->leaf_functions;
-    if (!mpd_stack_leaf_functions(&builder->tables, &stack, &filings->leaf_functions))
+    const mpd_u32s *leaf = &copies->leaf_functions;
+    if (!mpd_stack_leaf_functions(&builder->tables, &stack, &copies->leaf_functions))
         return false;
-    filings->by_owner.count = 0;
+    copies->by_record.count = 0;
     size_t next_leaf = 0;
     size_t covered = 0;
     bool usual = true;
     while (site < end) {
-        const mpd_filed_site *first = site;
-        while (site < end && site->owner == first->owner)
+        const mpd_record_copy *first = site;
+        while (site < end && site->record_of == first->record_of)
             site++;
         size_t repeats = 0;
-        for (; next_leaf < leaf->count && leaf->items[next_leaf] <= first->owner; next_leaf++)
-            repeats += leaf->items[next_leaf] == first->owner;
+        for (; next_leaf < leaf->count && leaf->items[next_leaf] <= first->record_of; next_leaf++)
+            repeats += leaf->items[next_leaf] == first->record_of;
         covered += repeats;
-        filing filed = {first->owner, sum_sites(log, first, site, MPD_MAX(repeats, 1))};
-        if (!mpd_vec_push(&filings->by_owner, filed))
+        copy filed = {first->record_of, sum_sites(log, first, site, MPD_MAX(repeats, 1))};
+        if (!mpd_vec_push(&copies->by_record, filed))
             return false;
         usual = usual && repeats &&
-                mpd_counters_compare(&filed.counters, &filings->by_owner.items->counters) == 0;
+                mpd_counters_compare(&filed.counters, &copies->by_record.items->counters) == 0;
     }
     usual = usual && covered == leaf->count;
-    for (size_t i = 0; i < (usual ? 1 : filings->by_owner.count); i++) {
-        const filing *filed = &filings->by_owner.items[i];
-        if (!mpd_builder_entry(builder, stack.tag, usual ? MPD_USUAL_OWNERS : filed->owner,
+    for (size_t i = 0; i < (usual ? 1 : copies->by_record.count); i++) {
+        const copy *filed = &copies->by_record.items[i];
+        if (!mpd_builder_entry(builder, stack.tag, usual ? MPD_USUAL_RECORDS : filed->record_of,
                                &filed->counters, 1))
             return false;
     }
     return true;
 }
 
-bool mpd_filing_log_apply(mpd_filing_log *log, mpd_builder *builder) {
-    const mpd_filed_site *sites = log->sites.items;
+bool mpd_record_copies_apply(mpd_record_copies *log, mpd_builder *builder) {
+    const mpd_record_copy *sites = log->sites.items;
     mpd_sort(log->sites.items, log->sites.count, sizeof *sites, compare_sites);
-    stack_filings filings = {0};
+    stack_copies copies = {0};
     bool done = true;
     for (size_t first = 0, end = 1; done && end <= log->sites.count; end++) {
         if (end < log->sites.count && sites[end].stack == sites[first].stack)
             continue;
-        done = apply_stack(log, builder, &filings, sites + first, sites + end);
+        done = apply_stack(log, builder, &copies, sites + first, sites + end);
         first = end;
     }
-    free(filings.by_owner.items);
-    free(filings.leaf_functions.items);
+    free(copies.by_record.items);
+    free(copies.leaf_functions.items);
     return done;
 }
 
-void mpd_filing_log_free(mpd_filing_log *log) {
+void mpd_record_copies_free(mpd_record_copies *log) {
     free(log->sites.items);
     mpd_intern_free(&log->counters);
-    *log = (mpd_filing_log){0};
+    *log = (mpd_record_copies){0};
 }

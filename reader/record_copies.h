@@ -5,23 +5,23 @@
 
 #include "format/builder.h"
 
-typedef struct mpd_filed_site {
-    uint32_t stack, owner, counters;
-} mpd_filed_site;
+typedef struct mpd_record_copy {
+    uint32_t stack, record_of, counters;
+} mpd_record_copy;
 
 /* The alloc sites of one input, as it lists them. A zeroed log is empty. */
-typedef struct mpd_filing_log {
-    MPD_VEC(mpd_filed_site) sites;
+typedef struct mpd_record_copies {
+    MPD_VEC(mpd_record_copy) sites;
     mpd_intern counters;
-} mpd_filing_log;
+} mpd_record_copies;
 
 /* The counters have no histogram. False if memory ran out, here and below. */
-bool mpd_filing_log_add(mpd_filing_log *log, uint32_t stack, uint32_t owner,
-                        const mpd_counters *counters);
+bool mpd_record_copies_add(mpd_record_copies *log, uint32_t stack, uint32_t record_of,
+                           const mpd_counters *counters);
 
 /* Adds the contexts that the sites stand for to the builder whose indexes they hold. */
-bool mpd_filing_log_apply(mpd_filing_log *log, mpd_builder *builder);
+bool mpd_record_copies_apply(mpd_record_copies *log, mpd_builder *builder);
 
-void mpd_filing_log_free(mpd_filing_log *log);
+void mpd_record_copies_free(mpd_record_copies *log);
 
 #endif

@@ -32,10 +32,9 @@ static uint32_t number_frame(void *user, const mpd_frame *frame) {
     return mpd_intern_add(user, key, sizeof key);
 }
 
-static bool add_row(pairing *self, int side, const mpd_tally *tally, const mpd_u32s *spelling) {
+static bool add_row(pairing *self, int side, const mpd_tally *tally, const mpd_u32s *key) {
     mpd_diff *diff = self->diff;
-    uint32_t index =
-        mpd_intern_add(&self->stacks, spelling->items, spelling->count * sizeof *spelling->items);
+    uint32_t index = mpd_intern_add(&self->stacks, key->items, key->count * sizeof *key->items);
     if (index == MPD_NONE ||
         (index == diff->pairs.count && !mpd_vec_push(&diff->pairs, (row_pair){.serial = index})))
         return false;
@@ -53,13 +52,13 @@ static bool add_row(pairing *self, int side, const mpd_tally *tally, const mpd_u
 }
 
 static bool add_side(pairing *self, int side, const mpd_ranking *ranking) {
-    mpd_respeller speller = {.ranking = ranking, .number = number_frame, .user = &self->frames};
+    mpd_stack_keys speller = {.ranking = ranking, .number = number_frame, .user = &self->frames};
     bool ok = true;
     for (size_t i = 0; ok && i < ranking->tallies.count; i++) {
         const mpd_tally *tally = &ranking->tallies.items[i];
-        ok = mpd_respell(&speller, &tally->row) && add_row(self, side, tally, &speller.spelling);
+        ok = mpd_stack_keys_make(&speller, &tally->row) && add_row(self, side, tally, &speller.key);
     }
-    mpd_respeller_free(&speller);
+    mpd_stack_keys_free(&speller);
     return ok;
 }
 

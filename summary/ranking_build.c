@@ -301,7 +301,7 @@ static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_
 static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err) {
     const mpd_tables *tables = self->tables;
     MPD_TRY(mpd_profile_need_index(profile, err));
-    mpd_run functions = {0, (uint32_t)tables->functions.count};
+    mpd_range functions = {0, (uint32_t)tables->functions.count};
     MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, functions, err));
 
     mpd_ranking *ranking = self->ranking = mpd_new_array(mpd_ranking, 1);

@@ -1,6 +1,6 @@
 #include "summary/stack_keys.h"
 
-static bool respell_call(mpd_respeller *self, uint32_t call) {
+static bool key_of_call(mpd_stack_keys *self, uint32_t call) {
     size_t count;
     const mpd_frame *frames = mpd_ranking_call(self->ranking, call, &count);
     uint32_t *numbers = mpd_arena_array(&self->storage, uint32_t, count);
@@ -13,29 +13,29 @@ static bool respell_call(mpd_respeller *self, uint32_t call) {
     return numbers != NULL;
 }
 
-bool mpd_respell(mpd_respeller *self, const mpd_rank_row *row) {
-    self->spelling.count = 0;
+bool mpd_stack_keys_make(mpd_stack_keys *self, const mpd_rank_row *row) {
+    self->key.count = 0;
     if (row->call_count == 0) {
         uint32_t number = self->number(self->user, &row->site);
-        return number != MPD_NONE && mpd_vec_push(&self->spelling, number);
+        return number != MPD_NONE && mpd_vec_push(&self->key, number);
     }
     size_t call_count = mpd_ranking_call_count(self->ranking);
     if (!self->calls && !(self->calls = mpd_new_array(mpd_sequence, call_count)))
         return false;
     for (size_t i = 0; i < row->call_count; i++) {
         const mpd_sequence *call = &self->calls[row->calls[i]];
-        if ((!call->items && !respell_call(self, row->calls[i])) ||
-            !mpd_vec_reserve(&self->spelling, call->count))
+        if ((!call->items && !key_of_call(self, row->calls[i])) ||
+            !mpd_vec_reserve(&self->key, call->count))
             return false;
         for (uint32_t frame = 0; frame < call->count; frame++)
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): respell_call set it */
-            self->spelling.items[self->spelling.count++] = call->items[frame];
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): key_of_call set it */
+            self->key.items[self->key.count++] = call->items[frame];
     }
     return true;
 }
 
-void mpd_respeller_free(mpd_respeller *self) {
-    free(self->spelling.items);
+void mpd_stack_keys_free(mpd_stack_keys *self) {
+    free(self->key.items);
     free(self->calls);
     mpd_arena_free(&self->storage);
 }

@@ -9,17 +9,17 @@
 typedef uint32_t mpd_frame_number_fn(void *user, const mpd_frame *frame);
 
 /* Set the first three fields and zero the rest. */
-typedef struct mpd_respeller {
+typedef struct mpd_stack_keys {
     const mpd_ranking *ranking;
     mpd_frame_number_fn *number;
     void *user;
-    mpd_u32s spelling; /* of the last row, leaf first */
+    mpd_u32s key; /* of the last row, leaf first */
     mpd_sequence *calls;
     mpd_arena storage;
-} mpd_respeller;
+} mpd_stack_keys;
 
 /* Spells the stack of a context, or the site of any other row. False if memory ran out. */
-bool mpd_respell(mpd_respeller *self, const mpd_rank_row *row);
-void mpd_respeller_free(mpd_respeller *self);
+bool mpd_stack_keys_make(mpd_stack_keys *self, const mpd_rank_row *row);
+void mpd_stack_keys_free(mpd_stack_keys *self);
 
 #endif

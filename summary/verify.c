@@ -11,7 +11,7 @@ static mpd_status inconsistent(mpd_error *err, const char *section, const char *
 }
 
 static bool same_entry(const mpd_entry *a, const mpd_entry *b) {
-    return a->owner == b->owner && mpd_sequence_compare(&a->stack, &b->stack) == 0 &&
+    return a->record_of == b->record_of && mpd_sequence_compare(&a->stack, &b->stack) == 0 &&
            mpd_counters_compare(&a->counters, &b->counters) == 0;
 }
 
@@ -46,9 +46,10 @@ static mpd_status compare_tables(const mpd_profile *file, const mpd_profile *reb
             (i < file->inventory.contexts) != (i < rebuilt->inventory.contexts))
             return inconsistent(err, "entries", "entry", i);
     }
-    for (size_t i = 0; i < a->calls.count; i++) {
-        if (i >= b->calls.count || a->calls.items[i].owner != b->calls.items[i].owner ||
-            mpd_sequence_compare(&a->calls.items[i].stack, &b->calls.items[i].stack))
+    for (size_t i = 0; i < a->call_sites.count; i++) {
+        if (i >= b->call_sites.count ||
+            a->call_sites.items[i].record_of != b->call_sites.items[i].record_of ||
+            mpd_sequence_compare(&a->call_sites.items[i].stack, &b->call_sites.items[i].stack))
             return inconsistent(err, "records", "call site", i);
     }
     for (uint32_t i = 0; i < a->functions.count; i++) {
@@ -62,11 +63,11 @@ static mpd_status verify_tables(const mpd_profile *profile, mpd_error *err) {
     mpd_builder builder = {0};
     mpd_profile *rebuilt = NULL;
     mpd_status status = mpd_builder_absorb(&builder, &profile->tables, 1)
-                            ? mpd_builder_finish(&builder, &rebuilt, err)
+                            ? mpd_builder_to_profile(&builder, &rebuilt, err)
                             : mpd_out_of_memory(err);
     if (status == MPD_OK)
         status = compare_tables(profile, rebuilt, err);
-    mpd_builder_free(&builder);
+    mpd_builder_clear(&builder);
     mpd_profile_free(rebuilt);
     return status;
 }

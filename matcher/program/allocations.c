@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-static void count_contexts(mpd_allocation *allocation, const mpd_unit_call *call) {
+static void count_contexts(mpd_allocation *allocation, const mpd_matched_call *call) {
     for (size_t i = 0; i < call->contexts.count; i++) {
-        const mpd_site *site = call->finding.site;
-        const mpd_site_context *context = &site->contexts[call->contexts.first + i];
-        const mpd_trie_item *item = &site->trie.items[context->item];
+        const mpd_context_set *context_set = call->finding.context_set;
+        const mpd_matched_context *context = &context_set->contexts[call->contexts.first + i];
+        const mpd_trie_item *item = &context_set->trie.items[context->item];
         if (!context->is_used)
             continue;
         allocation->contexts++;
@@ -20,13 +20,14 @@ static void count_contexts(mpd_allocation *allocation, const mpd_unit_call *call
 static const uint64_t *location_of(const mpd_module_call *call, mpd_arena *storage) {
     uint64_t *ids = mpd_arena_array(storage, uint64_t, call->frame_count);
     for (size_t i = 0; ids && i < call->frame_count; i++)
-        ids[i] = mpd_place_of(mpd_frame_of(&call->frames[i])).id;
+        ids[i] = mpd_hashed_frame_of(mpd_frame_of(&call->frames[i])).id;
     return ids;
 }
 
-bool mpd_listing_add(mpd_listing *listing, const mpd_profile *profile, const mpd_unit *units,
-                     size_t index, const mpd_unit_call *call, mpd_arena *storage) {
-    const mpd_module *module = units[index].module;
+bool mpd_allocations_add(mpd_allocations *allocations, const mpd_profile *profile,
+                         const mpd_matched_module *matched_modules, size_t index,
+                         const mpd_matched_call *call, mpd_arena *storage) {
+    const mpd_module *module = matched_modules[index].module;
     mpd_allocation allocation = {
         .module = index,
         .callee = call->source.callee,
@@ -43,7 +44,7 @@ bool mpd_listing_add(mpd_listing *listing, const mpd_profile *profile, const mpd
         allocation.location = call->finding.key.items;
     }
     count_contexts(&allocation, call);
-    return allocation.decision && allocation.location && mpd_vec_push(listing, allocation);
+    return allocation.decision && allocation.location && mpd_vec_push(allocations, allocation);
 }
 
 static int compare_functions(const mpd_allocation *a, const mpd_allocation *b) {
@@ -84,6 +85,7 @@ static int compare_allocations(const void *left, const void *right) {
     return order;
 }
 
-void mpd_listing_sort(mpd_listing *listing) {
-    mpd_sort(listing->items, listing->count, sizeof *listing->items, compare_allocations);
+void mpd_allocations_sort(mpd_allocations *allocations) {
+    mpd_sort(allocations->items, allocations->count, sizeof *allocations->items,
+             compare_allocations);
 }

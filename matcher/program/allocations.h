@@ -4,12 +4,13 @@
 
 #include "matcher/program/matched_module.h"
 
-typedef MPD_VEC(mpd_allocation) mpd_listing;
+typedef MPD_VEC(mpd_allocation) mpd_allocations;
 
-/* Lists a decided call of the unit with this index. False if memory ran out. */
-bool mpd_listing_add(mpd_listing *listing, const mpd_profile *profile, const mpd_unit *units,
-                     size_t index, const mpd_unit_call *call, mpd_arena *storage);
+/* Lists a decided call of the module with this index. False if memory ran out. */
+bool mpd_allocations_add(mpd_allocations *allocations, const mpd_profile *profile,
+                         const mpd_matched_module *matched_modules, size_t index,
+                         const mpd_matched_call *call, mpd_arena *storage);
 
-void mpd_listing_sort(mpd_listing *listing);
+void mpd_allocations_sort(mpd_allocations *allocations);
 
 #endif

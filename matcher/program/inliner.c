@@ -10,7 +10,7 @@ typedef struct function_calls {
 } function_calls;
 
 typedef struct inliner {
-    mpd_unit_calls *calls;
+    mpd_matched_calls *calls;
     const mpd_module *module;
     const mpd_rules *rules;
     mpd_arena *storage;
@@ -19,7 +19,7 @@ typedef struct inliner {
 } inliner;
 
 static bool index_call(inliner *self, size_t index) {
-    const mpd_unit_call *call = &self->calls->items[index];
+    const mpd_matched_call *call = &self->calls->items[index];
     uint32_t callee = mpd_module_find_function(self->module, call->source.callee);
     return mpd_vec_push(&self->functions[call->holder].inside, (uint32_t)index) &&
            (callee == MPD_NONE || mpd_vec_push(&self->functions[callee].of_it, (uint32_t)index));
@@ -46,7 +46,7 @@ static bool extend_frames(inliner *self, mpd_module_call *copy, const mpd_module
 }
 
 /* Unlike the tag, the key keeps repeated ids: it tells which contexts run through the copy. */
-static bool extend_key(inliner *self, mpd_unit_call *copy, mpd_ids outer) {
+static bool extend_key(inliner *self, mpd_matched_call *copy, mpd_ids outer) {
     mpd_ids *key = &copy->finding.key;
     if (key->count == 0 || outer.count == 0) {
         *key = (mpd_ids){0};
@@ -56,13 +56,13 @@ static bool extend_key(inliner *self, mpd_unit_call *copy, mpd_ids outer) {
     key->items = join(self, key->items, key->count * sizeof *key->items, outer.items,
                       outer.count * sizeof *outer.items);
     key->count += outer.count;
-    if (key->items && copy->finding.site)
-        copy->contexts = mpd_site_narrow(copy->finding.site, copy->contexts, *key);
+    if (key->items && copy->finding.context_set)
+        copy->contexts = mpd_context_set_narrow(copy->finding.context_set, copy->contexts, *key);
     return key->items != NULL;
 }
 
 /* A plain call that is inlined at an invoke is made anew, without its tag and entries. */
-static void inherit_unwinding(mpd_unit_call *copy, uint64_t outer_flags) {
+static void inherit_unwinding(mpd_matched_call *copy, uint64_t outer_flags) {
     uint64_t *flags = &copy->source.flags;
     if (*flags & MPD_CALL_INVOKE)
         return;
@@ -73,7 +73,7 @@ static void inherit_unwinding(mpd_unit_call *copy, uint64_t outer_flags) {
     }
 }
 
-static bool copy_call(inliner *self, mpd_unit_call copy, const mpd_unit_call *outer,
+static bool copy_call(inliner *self, mpd_matched_call copy, const mpd_matched_call *outer,
                       bool updates_tags) {
     copy.holder = outer->holder;
     mpd_ids tag = {outer->decision.tag, outer->decision.tag_size};
@@ -89,7 +89,7 @@ static bool copy_call(inliner *self, mpd_unit_call copy, const mpd_unit_call *ou
 /* LLVM notices tags in a callee only on plain calls. */
 static bool has_tagged_plain_call(const inliner *self, const mpd_u32s *body) {
     for (size_t i = 0; i < body->count; i++) {
-        const mpd_unit_call *call = &self->calls->items[body->items[i]];
+        const mpd_matched_call *call = &self->calls->items[body->items[i]];
         if (!call->is_removed && call->decision.tag_size && !(call->source.flags & MPD_CALL_INVOKE))
             return true;
     }
@@ -98,10 +98,10 @@ static bool has_tagged_plain_call(const inliner *self, const mpd_u32s *body) {
 
 static mpd_status inline_call(inliner *self, uint32_t index, const mpd_u32s *body, mpd_error *err) {
     self->calls->items[index].is_removed = true;
-    mpd_unit_call outer = self->calls->items[index];
+    mpd_matched_call outer = self->calls->items[index];
     bool updates_tags = outer.decision.tag_size || has_tagged_plain_call(self, body);
     for (size_t i = 0; i < body->count; i++) {
-        const mpd_unit_call *original = &self->calls->items[body->items[i]];
+        const mpd_matched_call *original = &self->calls->items[body->items[i]];
         if (original->is_removed)
             continue;
         MPD_TRY_ALLOC(copy_call(self, *original, &outer, updates_tags), err);
@@ -115,7 +115,7 @@ static mpd_status inline_call(inliner *self, uint32_t index, const mpd_u32s *bod
 static bool calls_itself(const inliner *self, uint32_t function) {
     const mpd_u32s *calls = &self->functions[function].of_it;
     for (size_t i = 0; i < calls->count; i++) {
-        const mpd_unit_call *call = &self->calls->items[calls->items[i]];
+        const mpd_matched_call *call = &self->calls->items[calls->items[i]];
         if (!call->is_removed && call->holder == function)
             return true;
     }
@@ -129,7 +129,7 @@ static mpd_status inline_function(inliner *self, uint32_t function, mpd_error *e
     const function_calls *calls = &self->functions[function];
     bool stays = !(flags & MPD_FUNCTION_DISCARDABLE);
     for (size_t i = 0; i < calls->of_it.count; i++) {
-        const mpd_unit_call *call = &self->calls->items[calls->of_it.items[i]];
+        const mpd_matched_call *call = &self->calls->items[calls->of_it.items[i]];
         if (call->is_removed)
             continue;
         if (call->source.flags & MPD_CALL_NO_INLINE)
@@ -150,8 +150,8 @@ static mpd_status inline_all(inliner *self, mpd_error *err) {
     return MPD_OK;
 }
 
-mpd_status mpd_inline_calls(mpd_unit_calls *calls, const mpd_module *module, const mpd_rules *rules,
-                            mpd_arena *storage, mpd_error *err) {
+mpd_status mpd_inline_calls(mpd_matched_calls *calls, const mpd_module *module,
+                            const mpd_rules *rules, mpd_arena *storage, mpd_error *err) {
     size_t count = module->functions.count;
     inliner self = {calls, module, rules, storage, mpd_new_array(function_calls, count), 0};
     MPD_TRY_ALLOC(self.functions, err);

@@ -5,84 +5,84 @@
 
 struct mpd_match {
     mpd_matcher *matcher;
-    mpd_unit *units;
+    mpd_matched_module *matched_modules;
     size_t unit_count;
-    mpd_survey survey;
-    mpd_ledger ledger;
+    mpd_presence presence;
+    mpd_outcomes outcomes;
     mpd_map location_by_id;
     mpd_arena storage;
 
-    mpd_listing allocations;
+    mpd_allocations allocations;
     mpd_losses losses;
     mpd_match_totals totals, trial;
 };
 
-static bool add_call(mpd_unit *unit, mpd_unit_call call) {
-    if (call.finding.site)
-        call.contexts = (mpd_run){0, call.finding.site->context_count};
-    return mpd_vec_push(&unit->calls, call);
+static bool add_call(mpd_matched_module *matched, mpd_matched_call call) {
+    if (call.finding.context_set)
+        call.contexts = (mpd_range){0, call.finding.context_set->context_count};
+    return mpd_vec_push(&matched->calls, call);
 }
 
-static mpd_status find_in_function(mpd_match *match, mpd_unit *unit, uint32_t holder,
+static mpd_status find_in_function(mpd_match *match, mpd_matched_module *matched, uint32_t holder,
                                    mpd_error *err) {
     mpd_matcher *matcher = match->matcher;
-    const mpd_module_function *function = &unit->module->functions.items[holder];
+    const mpd_module_function *function = &matched->module->functions.items[holder];
     uint64_t guid = mpd_guid_verbatim(function->name);
     for (size_t i = 0; i < function->calls.count; i++) {
-        mpd_unit_call call = {.source = unit->module->calls.items[function->calls.first + i],
-                              .holder = holder};
+        mpd_matched_call call = {.source = matched->module->calls.items[function->calls.first + i],
+                                 .holder = holder};
         MPD_TRY(mpd_matcher_find(matcher, guid, &call.source, &call.finding, &match->storage, err));
         bool is_allocation = call.finding.reason != MPD_REASON_NOT_ALLOCATION;
         if (!is_allocation)
-            mpd_ledger_note_other_call(&match->ledger, &matcher->rows);
+            mpd_outcomes_note_other_call(&match->outcomes, &matcher->rows);
         call.is_listed = is_allocation || mpd_names_allocator(&matcher->rules, call.source.callee);
         if (call.is_listed || matcher->rules.options.inline_calls)
-            MPD_TRY_ALLOC(add_call(unit, call), err);
+            MPD_TRY_ALLOC(add_call(matched, call), err);
     }
     return MPD_OK;
 }
 
-static mpd_status find_in_module(mpd_match *match, mpd_unit *unit, mpd_error *err) {
+static mpd_status find_in_module(mpd_match *match, mpd_matched_module *matched, mpd_error *err) {
     mpd_matcher *matcher = match->matcher;
     if (matcher->rules.options.salvage_stale_profile)
-        MPD_TRY(mpd_salvage_module(&matcher->salvage, matcher->profile, unit->module,
-                                   &matcher->rules, &unit->moves, err));
-    mpd_survey_add(&match->survey, unit->module, &unit->moves);
-    mpd_matcher_swap(matcher, &unit->moves);
-    for (uint32_t i = 0; i < unit->module->functions.count; i++)
-        MPD_TRY(find_in_function(match, unit, i, err));
-    mpd_matcher_swap(matcher, &unit->moves);
+        MPD_TRY(mpd_salvage_module(&matcher->salvage, matcher->profile, matched->module,
+                                   &matcher->rules, &matched->moves, err));
+    mpd_presence_add(&match->presence, matched->module, &matched->moves);
+    mpd_matcher_swap(matcher, &matched->moves);
+    for (uint32_t i = 0; i < matched->module->functions.count; i++)
+        MPD_TRY(find_in_function(match, matched, i, err));
+    mpd_matcher_swap(matcher, &matched->moves);
     return MPD_OK;
 }
 
 /* Makes an allocation of the location, with all the contexts that start there. */
 static mpd_status assume_allocation(mpd_match *match, uint32_t location, mpd_error *err) {
     mpd_matcher *matcher = match->matcher;
-    mpd_ids key = {&matcher->places.items[location].id, 1};
+    mpd_ids key = {&matcher->hashed_frames.items[location].id, 1};
     MPD_TRY_ALLOC(mpd_lookup_contexts(&matcher->lookup, key, &matcher->rows), err);
     if (matcher->rows.count == 0)
         return MPD_OK;
     mpd_debug_frame *frame = mpd_arena_array(&match->storage, mpd_debug_frame, 1);
-    mpd_site *site =
-        mpd_site_new(&matcher->places, &matcher->rows, &matcher->rules.thresholds, &match->storage);
-    MPD_TRY_ALLOC(frame && site, err);
-    MPD_TRY(mpd_survey_describe(&match->survey, location, frame, err));
-    mpd_unit_call call = {.source = {.frames = frame, .frame_count = 1},
-                          .holder = matcher->profile->tables.locations.items[location].function,
-                          .is_listed = true,
-                          .finding = {.key = key, .site = site}};
-    MPD_TRY_ALLOC(add_call(match->units, call), err);
+    mpd_context_set *context_set = mpd_context_set_new(&matcher->hashed_frames, &matcher->rows,
+                                                       &matcher->rules.thresholds, &match->storage);
+    MPD_TRY_ALLOC(frame && context_set, err);
+    MPD_TRY(mpd_presence_describe(&match->presence, location, frame, err));
+    mpd_matched_call call = {.source = {.frames = frame, .frame_count = 1},
+                             .holder = matcher->profile->tables.locations.items[location].function,
+                             .is_listed = true,
+                             .finding = {.key = key, .context_set = context_set}};
+    MPD_TRY_ALLOC(add_call(match->matched_modules, call), err);
     return MPD_OK;
 }
 
 static mpd_status find_in_profile(mpd_match *match, mpd_error *err) {
     mpd_matcher *matcher = match->matcher;
-    const mpd_place *places = matcher->places.items;
-    for (uint32_t row = 0; row < match->ledger.count; row++)
+    const mpd_hashed_frame *hashed_frames = matcher->hashed_frames.items;
+    for (uint32_t row = 0; row < match->outcomes.count; row++)
         MPD_TRY_ALLOC(mpd_lookup_add_context(&matcher->lookup, row), err);
     /* The inlined and the plain location of one position are neighbours. */
     for (uint32_t i = 0; i < matcher->profile->tables.locations.count; i++) {
-        if (i == 0 || places[i].id != places[i - 1].id)
+        if (i == 0 || hashed_frames[i].id != hashed_frames[i - 1].id)
             MPD_TRY(assume_allocation(match, i, err));
     }
     return MPD_OK;
@@ -92,30 +92,30 @@ static mpd_status find_in_profile(mpd_match *match, mpd_error *err) {
 typedef struct pass {
     const mpd_rules *rules;
     mpd_arena *storage;
-    mpd_listing *listing;
-    mpd_unit_calls calls;
+    mpd_allocations *allocations;
+    mpd_matched_calls calls;
 } pass;
 
 static mpd_status decide_unit(mpd_match *match, size_t index, pass *self, mpd_error *err) {
-    const mpd_unit *unit = &match->units[index];
-    mpd_unit_calls *calls = &self->calls;
+    const mpd_matched_module *matched = &match->matched_modules[index];
+    mpd_matched_calls *calls = &self->calls;
     calls->count = 0;
-    MPD_TRY_ALLOC(mpd_vec_append(calls, unit->calls.items, unit->calls.count), err);
+    MPD_TRY_ALLOC(mpd_vec_append(calls, matched->calls.items, matched->calls.count), err);
     for (size_t i = 0; i < calls->count; i++) {
-        mpd_unit_call *call = &calls->items[i];
+        mpd_matched_call *call = &calls->items[i];
         MPD_TRY_ALLOC(
             mpd_finding_decide(&call->finding, self->rules, &call->decision, self->storage), err);
     }
-    if (unit->module && self->rules->options.inline_calls)
-        MPD_TRY(mpd_inline_calls(calls, unit->module, self->rules, self->storage, err));
+    if (matched->module && self->rules->options.inline_calls)
+        MPD_TRY(mpd_inline_calls(calls, matched->module, self->rules, self->storage, err));
     for (size_t i = 0; i < calls->count; i++) {
-        const mpd_unit_call *call = &calls->items[i];
+        const mpd_matched_call *call = &calls->items[i];
         if (!call->is_listed || call->is_removed)
             continue;
-        mpd_ledger_claim(&match->ledger, call);
-        if (self->listing)
-            MPD_TRY_ALLOC(mpd_listing_add(self->listing, match->matcher->profile, match->units,
-                                          index, call, self->storage),
+        mpd_outcomes_claim(&match->outcomes, call);
+        if (self->allocations)
+            MPD_TRY_ALLOC(mpd_allocations_add(self->allocations, match->matcher->profile,
+                                              match->matched_modules, index, call, self->storage),
                           err);
     }
     return MPD_OK;
@@ -123,31 +123,31 @@ static mpd_status decide_unit(mpd_match *match, size_t index, pass *self, mpd_er
 
 static mpd_status decide(mpd_match *match, pass self, mpd_match_totals *totals, mpd_error *err) {
     mpd_status status = MPD_OK;
-    mpd_ledger_reset(&match->ledger);
+    mpd_outcomes_reset(&match->outcomes);
     for (size_t i = 0; status == MPD_OK && i < match->unit_count; i++) {
-        mpd_matcher_swap(match->matcher, &match->units[i].moves);
+        mpd_matcher_swap(match->matcher, &match->matched_modules[i].moves);
         status = decide_unit(match, i, &self, err);
-        mpd_matcher_swap(match->matcher, &match->units[i].moves);
+        mpd_matcher_swap(match->matcher, &match->matched_modules[i].moves);
     }
     free(self.calls.items);
-    mpd_ledger_sum(&match->ledger, totals);
+    mpd_outcomes_sum(&match->outcomes, totals);
     return status;
 }
 
 static mpd_status find(mpd_match *match, const mpd_module *const *modules, size_t module_count,
                        mpd_error *err) {
-    match->units = mpd_new_array(mpd_unit, module_count);
-    MPD_TRY_ALLOC(match->units, err);
+    match->matched_modules = mpd_new_array(mpd_matched_module, module_count);
+    MPD_TRY_ALLOC(match->matched_modules, err);
     match->unit_count = MPD_MAX(module_count, 1);
     if (module_count == 0)
         return find_in_profile(match, err);
     for (size_t i = 0; i < module_count; i++) {
         if (!modules || !modules[i])
             return mpd_fail(err, MPD_E_MISUSE, "module %zu is NULL", i);
-        match->units[i].module = modules[i];
-        MPD_TRY(find_in_module(match, &match->units[i], err));
+        match->matched_modules[i].module = modules[i];
+        MPD_TRY(find_in_module(match, &match->matched_modules[i], err));
     }
-    mpd_ledger_find_stale(&match->ledger);
+    mpd_outcomes_find_stale(&match->outcomes);
     return MPD_OK;
 }
 
@@ -159,14 +159,14 @@ static bool index_id(mpd_match *match, uint64_t id, uint32_t location) {
 }
 
 static bool index_ids(mpd_match *match) {
-    const mpd_places *places = &match->matcher->places;
+    const mpd_hashed_frames *hashed_frames = &match->matcher->hashed_frames;
     bool done = true;
-    for (uint32_t i = 0; done && i < places->tables->locations.count; i++)
-        done = index_id(match, places->items[i].id, i);
-    for (size_t unit = 0; unit < match->unit_count; unit++) {
-        const mpd_moves *moves = &match->units[unit].moves;
+    for (uint32_t i = 0; done && i < hashed_frames->tables->locations.count; i++)
+        done = index_id(match, hashed_frames->items[i].id, i);
+    for (size_t matched = 0; matched < match->unit_count; matched++) {
+        const mpd_moves *moves = &match->matched_modules[matched].moves;
         for (size_t i = 0; done && i < moves->count; i++)
-            done = index_id(match, moves->items[i].place.id, moves->items[i].location);
+            done = index_id(match, moves->items[i].hashed.id, moves->items[i].location);
     }
     return done;
 }
@@ -175,18 +175,19 @@ static mpd_status run(mpd_match *match, const mpd_module *const *modules, size_t
                       mpd_error *err) {
     const mpd_profile *profile = match->matcher->profile;
     const mpd_rules *rules = &match->matcher->rules;
-    mpd_run all = {0, (uint32_t)profile->tables.entries.count};
+    mpd_range all = {0, (uint32_t)profile->tables.entries.count};
     MPD_TRY(mpd_profile_need(profile, MPD_PART_ENTRIES, all, err));
-    MPD_TRY_ALLOC(mpd_survey_start(&match->survey, profile) &&
-                      mpd_ledger_start(&match->ledger, profile, &match->survey, &rules->thresholds),
-                  err);
+    MPD_TRY_ALLOC(
+        mpd_presence_start(&match->presence, profile) &&
+            mpd_outcomes_start(&match->outcomes, profile, &match->presence, &rules->thresholds),
+        err);
     MPD_TRY(find(match, modules, module_count, err));
     mpd_lookup_free(&match->matcher->lookup);
     MPD_TRY_ALLOC(index_ids(match), err);
-    pass first = {.rules = rules, .storage = &match->storage, .listing = &match->allocations};
+    pass first = {.rules = rules, .storage = &match->storage, .allocations = &match->allocations};
     MPD_TRY(decide(match, first, &match->totals, err));
-    mpd_listing_sort(&match->allocations);
-    return mpd_ledger_list_losses(&match->ledger, &match->losses, err);
+    mpd_allocations_sort(&match->allocations);
+    return mpd_outcomes_list_losses(&match->outcomes, &match->losses, err);
 }
 
 mpd_status mpd_match_modules(mpd_match **out, const mpd_profile *profile,
@@ -227,15 +228,15 @@ void mpd_match_free(mpd_match *match) {
     if (!match)
         return;
     for (size_t i = 0; i < match->unit_count; i++) {
-        free(match->units[i].moves.items);
-        free(match->units[i].calls.items);
+        free(match->matched_modules[i].moves.items);
+        free(match->matched_modules[i].calls.items);
     }
-    free(match->units);
+    free(match->matched_modules);
     free(match->allocations.items);
     free(match->losses.items);
     mpd_map_free(&match->location_by_id);
-    mpd_ledger_free(&match->ledger);
-    mpd_survey_free(&match->survey);
+    mpd_outcomes_free(&match->outcomes);
+    mpd_presence_free(&match->presence);
     mpd_arena_free(&match->storage);
     mpd_matcher_free(match->matcher);
     free(match);
@@ -258,6 +259,6 @@ mpd_status mpd_match_describe(const mpd_match *match, uint64_t stack_id, uint64_
     uint32_t location = mpd_map_get(&match->location_by_id, stack_id);
     if (location == MPD_NONE)
         return mpd_fail(err, MPD_E_NOT_FOUND, "no location has the stack id 0x%" PRIx64, stack_id);
-    *function_guid = match->matcher->places.items[location].frame.function;
-    return mpd_survey_describe(&match->survey, location, frame, err);
+    *function_guid = match->matcher->hashed_frames.items[location].frame.function;
+    return mpd_presence_describe(&match->presence, location, frame, err);
 }

@@ -5,12 +5,12 @@
 #include <string.h>
 
 /* What holds for a context under any cold thresholds. */
-typedef struct mpd_account {
+typedef struct mpd_outcome {
     uint64_t bytes;
     uint32_t missing;     /* its first location that no module has, or MPD_NONE */
     uint32_t stale_depth; /* of that location if it is stale, or MPD_NONE */
     bool is_cold, starts_at_other_call;
-} mpd_account;
+} mpd_outcome;
 
 typedef enum verdict {
     UNCLAIMED,
@@ -37,42 +37,42 @@ const char *mpd_loss_cause_name(mpd_loss_cause cause) {
     return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
 }
 
-static const mpd_stack *stack_at(const mpd_ledger *ledger, size_t row) {
-    return &ledger->profile->tables.entries.items[row]->stack;
+static const mpd_stack *stack_at(const mpd_outcomes *outcomes, size_t row) {
+    return &outcomes->profile->tables.entries.items[row]->stack;
 }
 
-bool mpd_ledger_start(mpd_ledger *ledger, const mpd_profile *profile, const mpd_survey *survey,
-                      const mpd_thresholds *thresholds) {
+bool mpd_outcomes_start(mpd_outcomes *outcomes, const mpd_profile *profile,
+                        const mpd_presence *presence, const mpd_thresholds *thresholds) {
     size_t count = profile->inventory.contexts;
-    *ledger = (mpd_ledger){.profile = profile,
-                           .survey = survey,
-                           .accounts = mpd_new_array(mpd_account, count),
-                           .claims = mpd_new_array(mpd_claim, count),
-                           .count = count};
-    for (size_t i = 0; ledger->accounts && i < count; i++) {
+    *outcomes = (mpd_outcomes){.profile = profile,
+                               .presence = presence,
+                               .accounts = mpd_new_array(mpd_outcome, count),
+                               .claims = mpd_new_array(mpd_claim, count),
+                               .count = count};
+    for (size_t i = 0; outcomes->accounts && i < count; i++) {
         const mpd_counters *counters = &profile->tables.entries.items[i]->counters;
-        ledger->accounts[i] =
-            (mpd_account){.bytes = counters->values[MPD_TOTAL_SIZE],
+        outcomes->accounts[i] =
+            (mpd_outcome){.bytes = counters->values[MPD_TOTAL_SIZE],
                           .stale_depth = MPD_NONE,
                           .missing = MPD_NONE,
                           .is_cold = mpd_classify_counters(counters, thresholds) == MPD_COLD};
     }
-    return ledger->accounts && ledger->claims;
+    return outcomes->accounts && outcomes->claims;
 }
 
-void mpd_ledger_free(mpd_ledger *ledger) {
-    free(ledger->accounts);
-    free(ledger->claims);
+void mpd_outcomes_free(mpd_outcomes *outcomes) {
+    free(outcomes->accounts);
+    free(outcomes->claims);
 }
 
 /* Entries after the contexts file one of their stacks again. */
-static size_t context_of_row(const mpd_ledger *ledger, uint32_t row) {
-    if (row < ledger->count)
+static size_t context_of_row(const mpd_outcomes *outcomes, uint32_t row) {
+    if (row < outcomes->count)
         return row;
     size_t low = 0;
-    for (size_t high = ledger->count - 1; low < high;) {
+    for (size_t high = outcomes->count - 1; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (mpd_sequence_compare(stack_at(ledger, middle), stack_at(ledger, row)) < 0)
+        if (mpd_sequence_compare(stack_at(outcomes, middle), stack_at(outcomes, row)) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -80,33 +80,33 @@ static size_t context_of_row(const mpd_ledger *ledger, uint32_t row) {
     return low;
 }
 
-void mpd_ledger_note_other_call(mpd_ledger *ledger, const mpd_u32s *rows) {
-    for (size_t i = 0; ledger->count && i < rows->count; i++)
-        ledger->accounts[context_of_row(ledger, rows->items[i])].starts_at_other_call = true;
+void mpd_outcomes_note_other_call(mpd_outcomes *outcomes, const mpd_u32s *rows) {
+    for (size_t i = 0; outcomes->count && i < rows->count; i++)
+        outcomes->accounts[context_of_row(outcomes, rows->items[i])].starts_at_other_call = true;
 }
 
 /* Stops at a function that the modules lack: what lies beyond it cannot be judged. */
-void mpd_ledger_find_stale(mpd_ledger *ledger) {
-    for (size_t i = 0; i < ledger->count; i++) {
-        mpd_stack_walk walk = mpd_walk_stack(&ledger->profile->tables, stack_at(ledger, i));
+void mpd_outcomes_find_stale(mpd_outcomes *outcomes) {
+    for (size_t i = 0; i < outcomes->count; i++) {
+        mpd_stack_walk walk = mpd_walk_stack(&outcomes->profile->tables, stack_at(outcomes, i));
         uint32_t depth = 0;
         uint32_t location = mpd_next_location(&walk);
-        for (; location != MPD_NONE && ledger->survey->is_present[location]; depth++)
+        for (; location != MPD_NONE && outcomes->presence->is_present[location]; depth++)
             location = mpd_next_location(&walk);
-        ledger->accounts[i].missing = location;
-        if (location != MPD_NONE && mpd_survey_is_stale(ledger->survey, location))
-            ledger->accounts[i].stale_depth = depth;
+        outcomes->accounts[i].missing = location;
+        if (location != MPD_NONE && mpd_presence_is_stale(outcomes->presence, location))
+            outcomes->accounts[i].stale_depth = depth;
     }
 }
 
-void mpd_ledger_reset(mpd_ledger *ledger) {
-    memset(ledger->claims, 0, ledger->count * sizeof *ledger->claims);
-    ledger->entries = 0;
+void mpd_outcomes_reset(mpd_outcomes *outcomes) {
+    memset(outcomes->claims, 0, outcomes->count * sizeof *outcomes->claims);
+    outcomes->entries = 0;
 }
 
-static mpd_claim claim_for(const mpd_unit_call *call, const mpd_site_context *context) {
+static mpd_claim claim_for(const mpd_matched_call *call, const mpd_matched_context *context) {
     mpd_claim claim = {.fit = (uint32_t)call->finding.key.count, .verdict = NOT_HINTED_COLD};
-    const mpd_trie *trie = &call->finding.site->trie;
+    const mpd_trie *trie = &call->finding.context_set->trie;
     const mpd_trie_node *node = &trie->nodes[trie->items[context->item].node];
     if (call->decision.hint == MPD_HINT_COLD) {
         claim.verdict = HINTED_COLD;
@@ -123,11 +123,12 @@ static mpd_claim claim_for(const mpd_unit_call *call, const mpd_site_context *co
     return claim;
 }
 
-void mpd_ledger_claim(mpd_ledger *ledger, const mpd_unit_call *call) {
-    ledger->entries += call->decision.entry_count;
-    for (size_t i = 0; ledger->count && i < call->contexts.count; i++) {
-        const mpd_site_context *context = &call->finding.site->contexts[call->contexts.first + i];
-        mpd_claim *best = &ledger->claims[context_of_row(ledger, context->row)];
+void mpd_outcomes_claim(mpd_outcomes *outcomes, const mpd_matched_call *call) {
+    outcomes->entries += call->decision.entry_count;
+    for (size_t i = 0; outcomes->count && i < call->contexts.count; i++) {
+        const mpd_matched_context *context =
+            &call->finding.context_set->contexts[call->contexts.first + i];
+        mpd_claim *best = &outcomes->claims[context_of_row(outcomes, context->row)];
         mpd_claim claim = claim_for(call, context);
         if (claim.fit > best->fit || (claim.fit == best->fit && claim.verdict > best->verdict))
             *best = claim;
@@ -135,18 +136,18 @@ void mpd_ledger_claim(mpd_ledger *ledger, const mpd_unit_call *call) {
 }
 
 /* Calls that the optimizer merged have line 0, and so an offset that no module can have. */
-static fate stale_fate(const mpd_ledger *ledger, const mpd_account *account) {
+static fate stale_fate(const mpd_outcomes *outcomes, const mpd_outcome *account) {
     uint32_t location = account->missing;
-    bool has_line = ledger->profile->tables.locations.items[location].line_offset <= UINT16_MAX;
+    bool has_line = outcomes->profile->tables.locations.items[location].line_offset <= UINT16_MAX;
     return (fate){false, has_line ? MPD_LOSS_STALE : MPD_LOSS_NO_LINE, location};
 }
 
-static fate fate_of(const mpd_ledger *ledger, size_t index) {
-    const mpd_account *account = &ledger->accounts[index];
-    const mpd_claim *claim = &ledger->claims[index];
+static fate fate_of(const mpd_outcomes *outcomes, size_t index) {
+    const mpd_outcome *account = &outcomes->accounts[index];
+    const mpd_claim *claim = &outcomes->claims[index];
     switch (claim->verdict) {
     case HINTED_COLD:
-        return account->stale_depth < claim->reach ? stale_fate(ledger, account)
+        return account->stale_depth < claim->reach ? stale_fate(outcomes, account)
                                                    : (fate){.is_hinted_cold = true};
     case NOT_HINTED_COLD:
         return (fate){false, MPD_LOSS_SHADOWED, MPD_NONE};
@@ -158,7 +159,7 @@ static fate fate_of(const mpd_ledger *ledger, size_t index) {
     if (account->starts_at_other_call)
         return (fate){false, MPD_LOSS_NOT_NEW, MPD_NONE};
     if (account->stale_depth != MPD_NONE)
-        return stale_fate(ledger, account);
+        return stale_fate(outcomes, account);
     /* Every frame is there, so the call was inlined into a function whose record lacks it. */
     if (account->missing == MPD_NONE)
         return (fate){false, MPD_LOSS_INLINED, MPD_NONE};
@@ -169,13 +170,13 @@ static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {
     *sum = mpd_add_saturating(*sum, condition ? bytes : 0);
 }
 
-void mpd_ledger_sum(const mpd_ledger *ledger, mpd_match_totals *totals) {
-    *totals = (mpd_match_totals){.entries = ledger->entries,
-                                 .locations_moved = ledger->survey->moved_positions};
-    for (size_t i = 0; i < ledger->count; i++) {
-        uint64_t bytes = ledger->accounts[i].bytes;
-        bool is_cold = ledger->accounts[i].is_cold;
-        fate end = fate_of(ledger, i);
+void mpd_outcomes_sum(const mpd_outcomes *outcomes, mpd_match_totals *totals) {
+    *totals = (mpd_match_totals){.entries = outcomes->entries,
+                                 .locations_moved = outcomes->presence->moved_positions};
+    for (size_t i = 0; i < outcomes->count; i++) {
+        uint64_t bytes = outcomes->accounts[i].bytes;
+        bool is_cold = outcomes->accounts[i].is_cold;
+        fate end = fate_of(outcomes, i);
         bool is_matched =
             end.is_hinted_cold || (end.cause != MPD_LOSS_STALE && end.cause != MPD_LOSS_ABSENT);
         add_if(true, &totals->bytes, bytes);
@@ -201,13 +202,13 @@ static int compare_losses(const void *left, const void *right) {
                      mpd_pair(b->frame.line_offset, b->frame.column));
 }
 
-static mpd_status add_loss(const mpd_ledger *ledger, size_t index, mpd_losses *losses,
+static mpd_status add_loss(const mpd_outcomes *outcomes, size_t index, mpd_losses *losses,
                            mpd_map *known, mpd_error *err) {
-    const mpd_tables *tables = &ledger->profile->tables;
-    fate end = fate_of(ledger, index);
+    const mpd_tables *tables = &outcomes->profile->tables;
+    fate end = fate_of(outcomes, index);
     if (end.location == MPD_NONE)
-        end.location = mpd_first_location(tables, stack_at(ledger, index));
-    if (!ledger->accounts[index].is_cold || end.is_hinted_cold || end.location == MPD_NONE)
+        end.location = mpd_first_location(tables, stack_at(outcomes, index));
+    if (!outcomes->accounts[index].is_cold || end.is_hinted_cold || end.location == MPD_NONE)
         return MPD_OK;
     const mpd_location *row = &tables->locations.items[end.location];
     uint32_t position =
@@ -216,20 +217,21 @@ static mpd_status add_loss(const mpd_ledger *ledger, size_t index, mpd_losses *l
     MPD_TRY_ALLOC(number, err);
     if (*number == MPD_NONE) {
         mpd_loss loss = {.cause = end.cause, .function_guid = mpd_guid_at(tables, row->function)};
-        MPD_TRY(mpd_survey_describe(ledger->survey, position, &loss.frame, err));
+        MPD_TRY(mpd_presence_describe(outcomes->presence, position, &loss.frame, err));
         *number = (uint32_t)losses->count;
         MPD_TRY_ALLOC(mpd_vec_push(losses, loss), err);
     }
     losses->items[*number].contexts++;
-    add_if(true, &losses->items[*number].bytes, ledger->accounts[index].bytes);
+    add_if(true, &losses->items[*number].bytes, outcomes->accounts[index].bytes);
     return MPD_OK;
 }
 
-mpd_status mpd_ledger_list_losses(const mpd_ledger *ledger, mpd_losses *losses, mpd_error *err) {
+mpd_status mpd_outcomes_list_losses(const mpd_outcomes *outcomes, mpd_losses *losses,
+                                    mpd_error *err) {
     mpd_map known = {0};
     mpd_status status = MPD_OK;
-    for (size_t i = 0; status == MPD_OK && i < ledger->count; i++)
-        status = add_loss(ledger, i, losses, &known, err);
+    for (size_t i = 0; status == MPD_OK && i < outcomes->count; i++)
+        status = add_loss(outcomes, i, losses, &known, err);
     mpd_map_free(&known);
     mpd_sort(losses->items, losses->count, sizeof *losses->items, compare_losses);
     return status;

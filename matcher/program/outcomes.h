@@ -10,33 +10,34 @@
 
 typedef MPD_VEC(mpd_loss) mpd_losses;
 
-typedef struct mpd_ledger {
+typedef struct mpd_outcomes {
     const mpd_profile *profile;
-    const mpd_survey *survey;
-    struct mpd_account *accounts; /* one for each context */
+    const mpd_presence *presence;
+    struct mpd_outcome *accounts; /* one for each context */
     struct mpd_claim *claims;     /* likewise */
     size_t count;
     uint64_t entries;
-} mpd_ledger;
+} mpd_outcomes;
 
 /* Needs all of the profile's entries. False if memory ran out. Free it either way. */
-bool mpd_ledger_start(mpd_ledger *ledger, const mpd_profile *profile, const mpd_survey *survey,
-                      const mpd_thresholds *thresholds);
-void mpd_ledger_free(mpd_ledger *ledger);
+bool mpd_outcomes_start(mpd_outcomes *outcomes, const mpd_profile *profile,
+                        const mpd_presence *presence, const mpd_thresholds *thresholds);
+void mpd_outcomes_free(mpd_outcomes *outcomes);
 
 /* Notes that these entries start at a call that is no allocation. */
-void mpd_ledger_note_other_call(mpd_ledger *ledger, const mpd_u32s *rows);
+void mpd_outcomes_note_other_call(mpd_outcomes *outcomes, const mpd_u32s *rows);
 
-/* Looks for stale locations, once the survey is complete. */
-void mpd_ledger_find_stale(mpd_ledger *ledger);
+/* Looks for stale locations, once every module has been seen. */
+void mpd_outcomes_find_stale(mpd_outcomes *outcomes);
 
 /* Forgets all claims. */
-void mpd_ledger_reset(mpd_ledger *ledger);
+void mpd_outcomes_reset(mpd_outcomes *outcomes);
 
-/* Enters an allocation's decision, while the trie of its site is as deciding left it. */
-void mpd_ledger_claim(mpd_ledger *ledger, const mpd_unit_call *call);
+/* Enters an allocation's decision, while the trie of its contexts is as deciding left it. */
+void mpd_outcomes_claim(mpd_outcomes *outcomes, const mpd_matched_call *call);
 
-void mpd_ledger_sum(const mpd_ledger *ledger, mpd_match_totals *totals);
-mpd_status mpd_ledger_list_losses(const mpd_ledger *ledger, mpd_losses *losses, mpd_error *err);
+void mpd_outcomes_sum(const mpd_outcomes *outcomes, mpd_match_totals *totals);
+mpd_status mpd_outcomes_list_losses(const mpd_outcomes *outcomes, mpd_losses *losses,
+                                    mpd_error *err);
 
 #endif

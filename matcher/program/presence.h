@@ -11,30 +11,30 @@ typedef struct mpd_sighting {
     uint32_t first_line;
 } mpd_sighting;
 
-typedef struct mpd_survey {
+typedef struct mpd_presence {
     const mpd_profile *profile;
     mpd_sighting *functions;
     bool *is_present, *is_moved; /* by location */
     uint64_t moved_positions;
-} mpd_survey;
+} mpd_presence;
 
 /* False if memory ran out. Free it either way. */
-bool mpd_survey_start(mpd_survey *survey, const mpd_profile *profile);
-void mpd_survey_free(mpd_survey *survey);
+bool mpd_presence_start(mpd_presence *presence, const mpd_profile *profile);
+void mpd_presence_free(mpd_presence *presence);
 
-void mpd_survey_add(mpd_survey *survey, const mpd_module *module, const mpd_moves *moves);
+void mpd_presence_add(mpd_presence *presence, const mpd_module *module, const mpd_moves *moves);
 
-static inline bool mpd_survey_has_function_of(const mpd_survey *survey, uint32_t location) {
-    return survey->functions[survey->profile->tables.locations.items[location].function].name;
+static inline bool mpd_presence_has_function_of(const mpd_presence *presence, uint32_t location) {
+    return presence->functions[presence->profile->tables.locations.items[location].function].name;
 }
 
 /* The modules have the location's function, but no call at its position. */
-static inline bool mpd_survey_is_stale(const mpd_survey *survey, uint32_t location) {
-    return !survey->is_present[location] && mpd_survey_has_function_of(survey, location);
+static inline bool mpd_presence_is_stale(const mpd_presence *presence, uint32_t location) {
+    return !presence->is_present[location] && mpd_presence_has_function_of(presence, location);
 }
 
 /* A location for people, from what the profile knows of its function or else the modules. */
-mpd_status mpd_survey_describe(const mpd_survey *survey, uint32_t location, mpd_debug_frame *frame,
-                               mpd_error *err);
+mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location,
+                                 mpd_debug_frame *frame, mpd_error *err);
 
 #endif

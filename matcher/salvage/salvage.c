@@ -62,10 +62,10 @@ static mpd_status read_profile(mpd_salvage *salvage, const mpd_profile *profile,
     MPD_TRY(status);
     MPD_TRY_ALLOC(!search.failed && salvage->anchors.count < MPD_NONE, err);
     sort_anchors(&salvage->anchors);
-    salvage->anchors_of_function = mpd_new_array(mpd_run, profile->tables.functions.count);
+    salvage->anchors_of_function = mpd_new_array(mpd_range, profile->tables.functions.count);
     MPD_TRY_ALLOC(salvage->anchors_of_function, err);
     for (uint32_t i = 0; i < salvage->anchors.count; i++) {
-        mpd_run *run = &salvage->anchors_of_function[salvage->anchors.items[i].function];
+        mpd_range *run = &salvage->anchors_of_function[salvage->anchors.items[i].function];
         if (run->count++ == 0)
             run->first = i;
     }
@@ -110,11 +110,11 @@ static bool move_position(module_salvage *self, const mpd_anchor *from, const mp
     const mpd_tables *tables = &self->profile->tables;
     if (compare_positions(from, to) == 0)
         return true;
-    mpd_place place = mpd_place_of(
+    mpd_hashed_frame hashed = mpd_hashed_frame_of(
         (mpd_frame){mpd_guid_at(tables, to->function), to->line_offset, to->column, false});
-    mpd_run locations = mpd_locations_at(tables, from->function, from->line_offset, from->column);
+    mpd_range locations = mpd_locations_at(tables, from->function, from->line_offset, from->column);
     for (uint32_t i = 0; i < locations.count; i++) {
-        if (!mpd_vec_push(self->moves, (mpd_move){locations.first + i, place}))
+        if (!mpd_vec_push(self->moves, (mpd_move){locations.first + i, hashed}))
             return false;
     }
     return true;
@@ -131,7 +131,7 @@ static bool list_callees(mpd_u64s *callees, const mpd_anchor *anchors, size_t co
 
 static mpd_status align_function(module_salvage *self, const mpd_anchor *now, size_t count,
                                  mpd_error *err) {
-    mpd_run run = self->salvage->anchors_of_function[now->function];
+    mpd_range run = self->salvage->anchors_of_function[now->function];
     const mpd_anchor *old = self->salvage->anchors.items + run.first;
     MPD_TRY_ALLOC(list_callees(&self->old_callees, old, run.count) &&
                       list_callees(&self->new_callees, now, count),

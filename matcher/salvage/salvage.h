@@ -17,7 +17,7 @@ typedef MPD_VEC(mpd_anchor) mpd_anchors;
 /* The profile's side, which serves for every module. A zeroed one has not been read yet. */
 typedef struct mpd_salvage {
     mpd_anchors anchors;
-    mpd_run *anchors_of_function;
+    mpd_range *anchors_of_function;
 } mpd_salvage;
 
 /* Adds the moves that fit the profile to the module. */

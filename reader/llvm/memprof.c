@@ -29,7 +29,7 @@ typedef struct memprof_reader {
     size_t stack_array, word_count; /* versions 3 and 4 */
     uint64_t frames_left;
     mpd_u32s locations;
-    mpd_filing_log log;
+    mpd_record_copies log;
 } memprof_reader;
 
 typedef struct hash_table {
@@ -199,18 +199,18 @@ static mpd_counters read_block(const memprof_reader *self, mpd_cursor *value) {
 }
 
 static mpd_status read_record_entry(memprof_reader *self, uint64_t guid, mpd_cursor *value) {
-    uint32_t owner = mpd_builder_function(self->builder, &(mpd_function){.guid = guid});
-    MPD_TRY_ALLOC(owner != MPD_NONE, value->err);
-    self->builder->tables.functions.items[owner].has_record = true;
+    uint32_t record_of = mpd_builder_function(self->builder, &(mpd_function){.guid = guid});
+    MPD_TRY_ALLOC(record_of != MPD_NONE, value->err);
+    self->builder->tables.functions.items[record_of].has_record = true;
     uint32_t stack = 0;
     for (size_t sites = mpd_cursor_count(value, 4); sites; sites--) {
         MPD_TRY(read_stack_reference(self, value, &stack));
         mpd_counters counters = read_block(self, value);
-        MPD_TRY_ALLOC(mpd_filing_log_add(&self->log, stack, owner, &counters), value->err);
+        MPD_TRY_ALLOC(mpd_record_copies_add(&self->log, stack, record_of, &counters), value->err);
     }
     for (size_t sites = mpd_cursor_count(value, 4); sites; sites--) {
         MPD_TRY(read_stack_reference(self, value, &stack));
-        uint32_t call = mpd_builder_call(self->builder, stack, owner);
+        uint32_t call = mpd_builder_call_site(self->builder, stack, record_of);
         MPD_TRY_ALLOC(call != MPD_NONE, value->err);
         for (size_t left = self->version >= 4 ? mpd_cursor_count(value, 8) : 0; left; left--)
             MPD_TRY_ALLOC(mpd_builder_callee(self->builder, call, mpd_cursor_u64(value)),
@@ -305,12 +305,12 @@ mpd_status mpd_read_llvm_memprof(mpd_reading *reading, mpd_cursor *file) {
                            .frames_left = FREE_FRAMES + (uint64_t)file->end * FRAMES_PER_BYTE};
     mpd_status status = version < 3 ? read_versions_0_to_2(&self)
                                     : read_versions_3_and_4(&self, &reading->stored_summary);
-    if (status == MPD_OK && !mpd_filing_log_apply(&self.log, self.builder))
+    if (status == MPD_OK && !mpd_record_copies_apply(&self.log, self.builder))
         status = mpd_out_of_memory(file->err);
     free(self.frames.items);
     mpd_map_free(&self.frame_by_id);
     mpd_map_free(&self.stack_by_reference);
     free(self.locations.items);
-    mpd_filing_log_free(&self.log);
+    mpd_record_copies_free(&self.log);
     return status;
 }

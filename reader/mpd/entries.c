@@ -52,12 +52,12 @@ static mpd_status read_stacks(block_reader *self, uint64_t frames) {
     return in->status;
 }
 
-static mpd_status read_owners(block_reader *self) {
+static mpd_status read_record_functions(block_reader *self) {
     for (size_t i = 0; i < self->count; i++) {
         mpd_entry *entry = &self->entries[i];
         uint32_t stored =
             mpd_cursor_varint_below(&self->in, self->tables->functions.count + 1, "an owner");
-        entry->owner = stored ? stored - 1 : MPD_USUAL_OWNERS;
+        entry->record_of = stored ? stored - 1 : MPD_USUAL_RECORDS;
         if (!stored && entry->stack.count == 0)
             return mpd_cursor_fail(&self->in, "an empty stack has no owner");
     }
@@ -104,7 +104,7 @@ static mpd_status read_block(block_reader *self, uint64_t frames) {
     MPD_TRY_ALLOC(self->entries, self->in.err);
     memset(self->entries, 0, self->count * sizeof *self->entries);
     MPD_TRY(read_stacks(self, frames));
-    MPD_TRY(read_owners(self));
+    MPD_TRY(read_record_functions(self));
     read_counters(self);
     MPD_TRY(read_histograms(self));
     return mpd_cursor_finish(&self->in);

@@ -15,7 +15,7 @@ typedef struct mpd_extent {
 typedef struct mpd_block {
     mpd_extent packed;
     uint64_t unpacked_size;
-    mpd_run rows;
+    mpd_range rows;
     uint64_t frames; /* of all its entries */
 } mpd_block;
 

@@ -126,13 +126,13 @@ static mpd_status load_once(mapped_file *self, atomic_bool *flag,
     return status;
 }
 
-static mpd_status need_names(mapped_file *self, mpd_run rows, mpd_error *err) {
+static mpd_status need_names(mapped_file *self, mpd_range rows, mpd_error *err) {
     for (size_t i = rows.first; i < (size_t)rows.first + rows.count; i++)
         MPD_TRY(load_once(self, &self->has_names[i], load_names, i, err));
     return MPD_OK;
 }
 
-static mpd_status need_entries(mapped_file *self, mpd_run rows, mpd_error *err) {
+static mpd_status need_entries(mapped_file *self, mpd_range rows, mpd_error *err) {
     const mpd_blocks *blocks = &self->file.entry_blocks;
     for (size_t i = block_of(blocks, rows.first);
          i < blocks->count && blocks->items[i].rows.first < rows.first + rows.count; i++)
@@ -140,7 +140,7 @@ static mpd_status need_entries(mapped_file *self, mpd_run rows, mpd_error *err) 
     return MPD_OK;
 }
 
-static mpd_status load(mpd_loader *loader, mpd_part part, mpd_run rows, mpd_error *err) {
+static mpd_status load(mpd_loader *loader, mpd_part part, mpd_range rows, mpd_error *err) {
     mapped_file *self = (mapped_file *)loader;
     if (is_set(&self->has_everything))
         return MPD_OK;
@@ -152,8 +152,8 @@ static mpd_status load(mpd_loader *loader, mpd_part part, mpd_run rows, mpd_erro
     if (part == MPD_PART_INDEX)
         return MPD_OK;
     const mpd_tables *tables = &self->profile->tables;
-    MPD_TRY(need_names(self, (mpd_run){0, (uint32_t)tables->functions.count}, err));
-    MPD_TRY(need_entries(self, (mpd_run){0, (uint32_t)tables->entries.count}, err));
+    MPD_TRY(need_names(self, (mpd_range){0, (uint32_t)tables->functions.count}, err));
+    MPD_TRY(need_entries(self, (mpd_range){0, (uint32_t)tables->entries.count}, err));
     return load_once(self, &self->has_everything, check_the_rest, 0, err);
 }
 

@@ -161,37 +161,39 @@ static mpd_status read_chains(index_reader *self) {
     return MPD_OK;
 }
 
-static mpd_status read_runs(index_reader *self, mpd_run *rows) {
+static mpd_status read_ranges(index_reader *self, mpd_range *rows) {
     mpd_cursor *in = &self->in;
     mpd_record_index *index = &self->profile->index;
     uint64_t limit = (uint64_t)self->tables->entries.count + 1;
-    *rows = (mpd_run){(uint32_t)index->runs.count, (uint32_t)mpd_cursor_varint_count(in, 2)};
+    *rows = (mpd_range){(uint32_t)index->ranges.count, (uint32_t)mpd_cursor_varint_count(in, 2)};
     for (uint32_t i = 0, end = 0; i < rows->count; i++) {
-        mpd_run run;
+        mpd_range run;
         run.first = end + mpd_cursor_varint_below(in, limit - end, "the gap before a run");
         run.count = mpd_cursor_varint_below(in, limit - run.first, "the length of a run");
         end = run.first + run.count;
-        MPD_TRY_ALLOC(index->runs.count < MPD_NONE && mpd_vec_push(&index->runs, run), in->err);
+        MPD_TRY_ALLOC(index->ranges.count < MPD_NONE && mpd_vec_push(&index->ranges, run), in->err);
     }
     return in->status;
 }
 
-static mpd_status read_calls(index_reader *self, uint32_t owner, mpd_run *rows) {
+static mpd_status read_calls(index_reader *self, uint32_t record_of, mpd_range *rows) {
     mpd_cursor *in = &self->in;
     mpd_tables *tables = self->tables;
-    *rows = (mpd_run){(uint32_t)tables->calls.count, (uint32_t)mpd_cursor_varint_count(in, 2)};
+    *rows =
+        (mpd_range){(uint32_t)tables->call_sites.count, (uint32_t)mpd_cursor_varint_count(in, 2)};
     uint32_t previous_first = 0;
     for (uint32_t i = 0; i < rows->count; i++) {
-        mpd_call call = {.owner = owner, .first_callee = (uint32_t)tables->callees.count};
+        mpd_call_site_row call = {.record_of = record_of,
+                                  .first_callee = (uint32_t)tables->callees.count};
         MPD_TRY(read_sequence(self, tables->chains.count, &previous_first, &call.stack));
         mpd_check_stack(in, tables, &call.stack);
         call.callee_count = (uint32_t)mpd_cursor_varint_count(in, 8);
         for (uint32_t j = 0; j < call.callee_count; j++) {
-            mpd_callee callee = {mpd_cursor_u64(in), (uint32_t)tables->calls.count};
+            mpd_callee callee = {mpd_cursor_u64(in), (uint32_t)tables->call_sites.count};
             MPD_TRY_ALLOC(mpd_vec_push(&tables->callees, callee), in->err);
         }
-        MPD_TRY_ALLOC(tables->calls.count < MPD_NONE && tables->callees.count < MPD_NONE &&
-                          mpd_vec_push(&tables->calls, call),
+        MPD_TRY_ALLOC(tables->call_sites.count < MPD_NONE && tables->callees.count < MPD_NONE &&
+                          mpd_vec_push(&tables->call_sites, call),
                       in->err);
     }
     return in->status;
@@ -205,8 +207,8 @@ static mpd_status read_records(index_reader *self) {
         if (!mpd_cursor_varint_below(&self->in, 2, "a record's flag"))
             continue;
         self->tables->functions.items[i].has_record = true;
-        MPD_TRY(read_runs(self, &records[i].runs));
-        MPD_TRY(read_calls(self, i, &records[i].calls));
+        MPD_TRY(read_ranges(self, &records[i].ranges));
+        MPD_TRY(read_calls(self, i, &records[i].call_sites));
     }
     return MPD_OK;
 }

@@ -25,7 +25,7 @@ typedef struct dump_reader {
     mpd_error *err;
     mpd_dump dump;
     mpd_segment *segments;
-    mpd_module *modules;
+    mpd_loaded_module *modules;
     placed_segment *by_start;
     mpd_map address_by_pc, stack_by_id;
     MPD_VEC(address) addresses;
@@ -60,7 +60,7 @@ static int compare_starts(const void *left, const void *right) {
 static mpd_status read_segments(dump_reader *self) {
     size_t count = self->dump.segment_count;
     self->segments = mpd_new_array(mpd_segment, count);
-    self->modules = mpd_new_array(mpd_module, count);
+    self->modules = mpd_new_array(mpd_loaded_module, count);
     self->by_start = mpd_new_array(placed_segment, count);
     MPD_TRY_ALLOC(self->segments && self->modules && self->by_start, self->err);
     for (uint32_t i = 0; i < count; i++) {
@@ -86,7 +86,7 @@ static uint32_t segment_of(const dump_reader *self, uint64_t pc) {
 }
 
 static uint32_t gap_of(const dump_reader *self, uint32_t segment) {
-    const mpd_module *module = &self->modules[segment];
+    const mpd_loaded_module *module = &self->modules[segment];
     const char *id = self->segments[segment].build_id;
     char name[512];
     snprintf(name, sizeof name, "%s%s%s%s", *id ? id : "without a build id",
@@ -189,8 +189,8 @@ static bool use_address(dump_reader *self, uint32_t row, bool is_leaf) {
     const mpd_chain *chain = &builder->tables.chains.items[at->chain];
     for (size_t i = is_leaf; i < chain->count; i++) {
         uint32_t stack = mpd_builder_stack(builder, &at->chain, 1);
-        uint32_t owner = builder->tables.locations.items[chain->items[i]].function;
-        if (stack == MPD_NONE || mpd_builder_call(builder, stack, owner) == MPD_NONE)
+        uint32_t record_of = builder->tables.locations.items[chain->items[i]].function;
+        if (stack == MPD_NONE || mpd_builder_call_site(builder, stack, record_of) == MPD_NONE)
             return false;
     }
     return true;
@@ -274,7 +274,7 @@ static mpd_status read_block(dump_reader *self, size_t block, uint64_t *addresse
     }
     uint32_t stack = mpd_builder_stack(&reading->builder, self->chains.items, self->chains.count);
     MPD_TRY_ALLOC(stack != MPD_NONE &&
-                      mpd_builder_entry(&reading->builder, stack, MPD_USUAL_OWNERS, &counters, 1),
+                      mpd_builder_entry(&reading->builder, stack, MPD_USUAL_RECORDS, &counters, 1),
                   self->err);
     MPD_TRY_ALLOC(!reading->listing ||
                       mpd_raw_listing_add(reading->listing, stack_id, &self->listed, &counters),
@@ -324,7 +324,7 @@ static mpd_status read_dump(dump_reader *self, bool is_last) {
     for (size_t i = 0; i < self->dump.block_count; i++)
         MPD_TRY(read_block(self, i, &addresses_left));
     for (size_t i = 0; i < self->dump.segment_count; i++) {
-        const mpd_module *module = &self->modules[i];
+        const mpd_loaded_module *module = &self->modules[i];
         MPD_TRY_ALLOC(!module->binary || !*module->build_id ||
                           mpd_builder_build_id(&reading->builder, module->build_id),
                       self->err);

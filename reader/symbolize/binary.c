@@ -7,20 +7,21 @@
 #include <pthread.h>
 #include <string.h>
 
-/* A unit stays with the lane that first read it, because that lane's handle has its line table. */
-typedef struct lane {
+/* A unit stays with the worker that first read it, because that worker's handle has its line table.
+ */
+typedef struct worker_state {
     pthread_mutex_t lock;
     mpd_unit_reader reader;
-} lane;
+} worker_state;
 
-typedef struct laned_unit {
-    mpd_unit unit;
-    lane *lane;
-} laned_unit;
+typedef struct assigned_unit {
+    mpd_compile_unit unit;
+    worker_state *worker_state;
+} assigned_unit;
 
 /* The symbols of one unit. */
 typedef struct unit_job {
-    laned_unit *unit;
+    assigned_unit *unit;
     size_t first, count;
 } unit_job;
 
@@ -28,7 +29,7 @@ struct mpd_binary {
     const char *path;
     bool is_open;
     mpd_unpacked_sections unpacked;
-    MPD_VEC(laned_unit) units;
+    MPD_VEC(assigned_unit) units;
     mpd_code_ranges ranges;
 
     mpd_map known_by_address;
@@ -37,26 +38,26 @@ struct mpd_binary {
     MPD_VEC(unit_job) jobs;
 
     const char *plain_gmlt_unit; /* the least name of those seen */
-    unsigned lane_count;
-    lane lanes[];
+    unsigned worker_count;
+    worker_state workers[];
 };
 
 mpd_binary *mpd_binary_new(const char *path, unsigned threads) {
-    mpd_binary *binary = calloc(1, sizeof *binary + threads * sizeof(lane));
+    mpd_binary *binary = calloc(1, sizeof *binary + threads * sizeof(worker_state));
     if (!binary)
         return NULL;
     binary->path = path;
-    binary->lane_count = threads;
+    binary->worker_count = threads;
     for (unsigned i = 0; i < threads; i++)
-        binary->lanes[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        binary->workers[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     return binary;
 }
 
 void mpd_binary_rest(mpd_binary *binary) {
     for (size_t i = 0; i < binary->units.count; i++)
         mpd_unit_close(&binary->units.items[i].unit);
-    for (unsigned i = 0; i < binary->lane_count; i++)
-        mpd_unit_reader_close(&binary->lanes[i].reader);
+    for (unsigned i = 0; i < binary->worker_count; i++)
+        mpd_unit_reader_close(&binary->workers[i].reader);
     mpd_unpacked_sections_free(&binary->unpacked);
     binary->units.count = binary->ranges.count = 0;
     binary->is_open = false;
@@ -66,9 +67,9 @@ void mpd_binary_free(mpd_binary *binary) {
     if (!binary)
         return;
     mpd_binary_rest(binary);
-    for (unsigned i = 0; i < binary->lane_count; i++) {
-        mpd_arena_free(&binary->lanes[i].reader.results);
-        pthread_mutex_destroy(&binary->lanes[i].lock);
+    for (unsigned i = 0; i < binary->worker_count; i++) {
+        mpd_arena_free(&binary->workers[i].reader.results);
+        pthread_mutex_destroy(&binary->workers[i].lock);
     }
     free(binary->units.items);
     free(binary->ranges.items);
@@ -93,7 +94,7 @@ static mpd_status ready_reader(mpd_binary *binary, mpd_unit_reader *reader, mpd_
 /* Clang writes no .debug_aranges, so each unit is asked for its ranges. */
 static mpd_status list_units(void *user) {
     mpd_binary *binary = user;
-    mpd_unit_reader *reader = &binary->lanes[0].reader;
+    mpd_unit_reader *reader = &binary->workers[0].reader;
     Dwarf *dwarf = reader->handle.dwarf;
     Dwarf_Off offset = 0;
     Dwarf_Off next = 0;
@@ -101,7 +102,7 @@ static mpd_status list_units(void *user) {
     int step;
     while ((step = dwarf_next_unit(dwarf, offset, &next, &header_size, NULL, NULL, NULL, NULL, NULL,
                                    NULL)) == 0) {
-        laned_unit found = {.unit = {.offset = offset + header_size, .size = next - offset}};
+        assigned_unit found = {.unit = {.offset = offset + header_size, .size = next - offset}};
         Dwarf_Die die;
         /* libdw goes on without a table that it could not allocate, and dwarf_tag would crash. */
         if (!dwarf_offdie(dwarf, found.unit.offset, &die) || errno == ENOMEM ||
@@ -121,7 +122,7 @@ static mpd_status list_units(void *user) {
 static mpd_status open_binary(mpd_binary *binary, mpd_error *err) {
     if (binary->is_open)
         return MPD_OK;
-    MPD_TRY(ready_reader(binary, &binary->lanes[0].reader, err));
+    MPD_TRY(ready_reader(binary, &binary->workers[0].reader, err));
     MPD_TRY(mpd_dwarf_guard(list_units, binary, err));
     binary->is_open = true;
     return MPD_OK;
@@ -136,7 +137,7 @@ typedef struct running_job {
 static mpd_status read_unit(void *user) {
     const running_job *running = user;
     const unit_job *job = running->job;
-    mpd_unit_reader *reader = &job->unit->lane->reader;
+    mpd_unit_reader *reader = &job->unit->worker_state->reader;
     if (job->count == 0)
         return mpd_unit_list_functions(reader, &job->unit->unit);
     return mpd_unit_resolve(reader, &job->unit->unit, running->binary->wanted.items + job->first,
@@ -146,26 +147,26 @@ static mpd_status read_unit(void *user) {
 static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *err) {
     mpd_binary *binary = user;
     running_job running = {binary, &binary->jobs.items[index]};
-    laned_unit *unit = running.job->unit;
-    if (!unit->lane)
-        unit->lane = &binary->lanes[worker];
-    pthread_mutex_lock(&unit->lane->lock);
-    mpd_status status = ready_reader(binary, &unit->lane->reader, err);
+    assigned_unit *unit = running.job->unit;
+    if (!unit->worker_state)
+        unit->worker_state = &binary->workers[worker];
+    pthread_mutex_lock(&unit->worker_state->lock);
+    mpd_status status = ready_reader(binary, &unit->worker_state->reader, err);
     if (status == MPD_OK)
         status = mpd_dwarf_guard(read_unit, &running, err);
-    pthread_mutex_unlock(&unit->lane->lock);
+    pthread_mutex_unlock(&unit->worker_state->lock);
     return status;
 }
 
 static int largest_unit_first(const void *left, const void *right) {
-    const mpd_unit *a = &((const unit_job *)left)->unit->unit;
-    const mpd_unit *b = &((const unit_job *)right)->unit->unit;
+    const mpd_compile_unit *a = &((const unit_job *)left)->unit->unit;
+    const mpd_compile_unit *b = &((const unit_job *)right)->unit->unit;
     return a->size != b->size ? MPD_ORDER(b->size, a->size) : MPD_ORDER(a->offset, b->offset);
 }
 
 static mpd_status run_jobs(mpd_binary *binary, mpd_error *err) {
     mpd_sort(binary->jobs.items, binary->jobs.count, sizeof(unit_job), largest_unit_first);
-    MPD_TRY(mpd_parallel_for(binary->jobs.count, binary->lane_count, run_job, binary, err));
+    MPD_TRY(mpd_parallel_for(binary->jobs.count, binary->worker_count, run_job, binary, err));
     for (size_t i = 0; i < binary->jobs.count; i++) {
         const char *name = binary->jobs.items[i].unit->unit.lacks_profiling_info;
         if (name && (!binary->plain_gmlt_unit || strcmp(name, binary->plain_gmlt_unit) < 0))
@@ -228,8 +229,8 @@ mpd_status mpd_binary_each_function(mpd_binary *binary, mpd_function_fn *visit, 
     for (size_t i = 0; i < binary->units.count; i++)
         MPD_TRY_ALLOC(mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[i], 0, 0}), err);
     MPD_TRY(run_jobs(binary, err));
-    for (unsigned i = 0; i < binary->lane_count; i++) {
-        const mpd_unit_reader *reader = &binary->lanes[i].reader;
+    for (unsigned i = 0; i < binary->worker_count; i++) {
+        const mpd_unit_reader *reader = &binary->workers[i].reader;
         for (size_t j = 0; j < reader->functions.count; j++) {
             if (reader->functions.items[j] && !visit(user, reader->functions.items[j]))
                 return MPD_OK;

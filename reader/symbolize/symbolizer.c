@@ -131,8 +131,8 @@ static uint64_t bias_of(const mpd_elf_file *file, const mpd_segment *segment) {
 }
 
 static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment,
-                                bool has_build_ids, mpd_module *module, mpd_error *err) {
-    *module = (mpd_module){0};
+                                bool has_build_ids, mpd_loaded_module *module, mpd_error *err) {
+    *module = (mpd_loaded_module){0};
     candidate *found = NULL;
     if (!has_build_ids) {
         found = match_by_layout(self, segment, &module->bias);
@@ -181,7 +181,8 @@ static mpd_status wrong_binaries(const mpd_symbolizer *self, const mpd_segment *
 /* Libraries alone may be enough. But if a program was given and this is not it, their frames would
  * only hide the mistake. */
 static mpd_status check_match(const mpd_symbolizer *self, const mpd_segment *segments, size_t count,
-                              bool has_build_ids, const mpd_module *modules, mpd_error *err) {
+                              bool has_build_ids, const mpd_loaded_module *modules,
+                              mpd_error *err) {
     bool has_debug_info = false;
     const char *stripped = NULL;
     for (size_t i = count; i-- > 0;) {
@@ -219,7 +220,7 @@ static mpd_status check_match(const mpd_symbolizer *self, const mpd_segment *seg
 }
 
 mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *segments,
-                                size_t count, bool has_build_ids, mpd_module *modules,
+                                size_t count, bool has_build_ids, mpd_loaded_module *modules,
                                 mpd_error *err) {
     pthread_mutex_lock(&symbolizer->lock);
     symbolizer->has_seen_raw_input = true;

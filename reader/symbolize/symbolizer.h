@@ -24,13 +24,13 @@ typedef struct mpd_symbol {
 } mpd_symbol;
 
 /* What is known of one segment of a profiled process. */
-typedef struct mpd_module {
+typedef struct mpd_loaded_module {
     mpd_binary *binary; /* NULL if there is no debug info for it */
     const char *path;   /* of its binary, if that was found, even without debug info */
     char build_id[MPD_BUILD_ID_TEXT_SIZE]; /* of that binary */
     bool was_given;                        /* by name, not found in a directory */
     uint64_t bias;                         /* what the loader added to the binary's addresses */
-} mpd_module;
+} mpd_loaded_module;
 
 /* Borrows the options. */
 mpd_status mpd_symbolizer_new(mpd_symbolizer **out, const mpd_read_options *options,
@@ -40,7 +40,7 @@ void mpd_symbolizer_free(mpd_symbolizer *symbolizer);
 /* Fills in one module for each segment, of which the first is the program's. Fails if the binaries
  * do not belong to this process. */
 mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *segments,
-                                size_t count, bool has_build_ids, mpd_module *modules,
+                                size_t count, bool has_build_ids, mpd_loaded_module *modules,
                                 mpd_error *err);
 
 /* Fills in the frames of each symbol. `is_last_use` frees the debug info afterwards. */

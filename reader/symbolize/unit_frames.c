@@ -7,7 +7,7 @@
 /* The symbols that lie in one function. */
 typedef struct descent {
     mpd_unit_reader *reader;
-    mpd_unit *unit;
+    mpd_compile_unit *unit;
     mpd_symbol *const *symbols;
     size_t count;
 } descent;
@@ -114,8 +114,8 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     return MPD_OK;
 }
 
-mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_unit *unit, mpd_symbol *const *symbols,
-                            size_t count) {
+mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
+                            mpd_symbol *const *symbols, size_t count) {
     MPD_TRY(mpd_unit_index(reader, unit, false));
     Dwarf_Lines *lines;
     size_t line_count;

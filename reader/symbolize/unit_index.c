@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-mpd_status mpd_ranges_add(mpd_code_ranges *ranges, Dwarf_Die *die, uint32_t owner, const char *path,
+mpd_status mpd_ranges_add(mpd_code_ranges *ranges, Dwarf_Die *die, uint32_t index, const char *path,
                           mpd_error *err) {
     if (!dwarf_hasattr(die, DW_AT_high_pc) && !dwarf_hasattr(die, DW_AT_ranges))
         return MPD_OK;
-    mpd_code_range range = {.owner = owner};
+    mpd_code_range range = {.index = index};
     Dwarf_Addr base;
     ptrdiff_t next = 0;
     while ((next = dwarf_ranges(die, next, &base, &range.low, &range.high)) > 0) {
@@ -22,13 +22,13 @@ mpd_status mpd_ranges_add(mpd_code_ranges *ranges, Dwarf_Die *die, uint32_t owne
     return next == 0 ? MPD_OK : mpd_dwarf_failure(path, dwarf_dieoffset(die), err);
 }
 
-/* Where GNU ld has pointed several copies of a function at one, the first owner sorts last. */
+/* Where GNU ld has pointed several copies of a function at one, the first sorts last. */
 static int compare_ranges(const void *left, const void *right) {
     const mpd_code_range *a = left;
     const mpd_code_range *b = right;
     if (a->low != b->low)
         return MPD_ORDER(a->low, b->low);
-    return a->high != b->high ? MPD_ORDER(a->high, b->high) : MPD_ORDER(b->owner, a->owner);
+    return a->high != b->high ? MPD_ORDER(a->high, b->high) : MPD_ORDER(b->index, a->index);
 }
 
 void mpd_ranges_sort(mpd_code_ranges *ranges) {
@@ -53,7 +53,7 @@ uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address) {
         else
             end = middle;
     }
-    return after && address < ranges->items[after - 1].high ? ranges->items[after - 1].owner
+    return after && address < ranges->items[after - 1].high ? ranges->items[after - 1].index
                                                             : MPD_NONE;
 }
 
@@ -79,7 +79,7 @@ static mpd_status split_unit_is_missing(const mpd_unit_reader *reader, Dwarf_Die
                     reader->path, name ? name : "file");
 }
 
-static mpd_status open_unit(mpd_unit_reader *reader, mpd_unit *unit) {
+static mpd_status open_unit(mpd_unit_reader *reader, mpd_compile_unit *unit) {
     uint8_t type = 0;
     Dwarf_Die split = {0};
     if (!dwarf_offdie(reader->handle.dwarf, unit->offset, &unit->skeleton) || errno == ENOMEM ||
@@ -93,7 +93,7 @@ static mpd_status open_unit(mpd_unit_reader *reader, mpd_unit *unit) {
     return MPD_OK;
 }
 
-static mpd_status index_children(mpd_unit_reader *reader, mpd_unit *unit, Dwarf_Die *parent,
+static mpd_status index_children(mpd_unit_reader *reader, mpd_compile_unit *unit, Dwarf_Die *parent,
                                  bool fully) {
     Dwarf_Die die;
     int step = dwarf_child(parent, &die);
@@ -112,7 +112,7 @@ static mpd_status index_children(mpd_unit_reader *reader, mpd_unit *unit, Dwarf_
 
 /* Plain -gmlt leaves out declaration lines, linkage names and most functions. The profiling
  * runtime is often built that way, and does not matter. */
-static mpd_status check_for_profiling_info(mpd_unit_reader *reader, mpd_unit *unit) {
+static mpd_status check_for_profiling_info(mpd_unit_reader *reader, mpd_compile_unit *unit) {
     for (size_t i = 0; i < unit->functions.count; i++) {
         if (dwarf_hasattr(&unit->functions.items[i], DW_AT_decl_line) ||
             dwarf_hasattr(&unit->functions.items[i], DW_AT_specification))
@@ -129,7 +129,7 @@ static mpd_status check_for_profiling_info(mpd_unit_reader *reader, mpd_unit *un
 
 /* Clang defines functions only at the top and in namespaces, so the much slower walk through types
  * and function bodies waits until an address needs it. */
-mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_unit *unit, bool fully) {
+mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool fully) {
     if (unit->is_open && (unit->is_fully_indexed || !fully))
         return MPD_OK;
     MPD_TRY(open_unit(reader, unit));
@@ -228,7 +228,7 @@ mpd_status mpd_describe_function(mpd_unit_reader *reader, Dwarf_Die *die,
     return MPD_OK;
 }
 
-mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_unit *unit) {
+mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_compile_unit *unit) {
     MPD_TRY(mpd_unit_index(reader, unit, false));
     const mpd_function *function;
     for (size_t i = 0; i < unit->functions.count; i++)
@@ -236,10 +236,10 @@ mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_unit *unit) {
     return MPD_OK;
 }
 
-void mpd_unit_close(mpd_unit *unit) {
+void mpd_unit_close(mpd_compile_unit *unit) {
     free(unit->functions.items);
     free(unit->ranges.items);
-    *unit = (mpd_unit){0};
+    *unit = (mpd_compile_unit){0};
 }
 
 void mpd_unit_reader_close(mpd_unit_reader *reader) {

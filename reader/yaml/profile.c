@@ -14,13 +14,13 @@ typedef struct yaml_reader {
     mpd_yaml yaml;
     mpd_builder *builder;
     mpd_error *err;
-    mpd_filing_log log;
+    mpd_record_copies log;
     mpd_intern names; /* as written, so that each is hashed once */
     mpd_u32s function_by_name;
     const char *counter_keys[MPD_COUNTER_COUNT + 1];
 
     /* The parts of whatever is being read. */
-    uint32_t owner, stack;
+    uint32_t record_of, stack;
     mpd_location location;
     mpd_u32s locations;
     mpd_counters counters;
@@ -120,9 +120,9 @@ static mpd_status read_alloc_site(void *user) {
     yaml_reader *self = user;
     self->counters = (mpd_counters){0};
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
-    MPD_TRY_ALLOC(mpd_filing_log_add(&self->log, self->stack, MPD_NONE, &self->counters),
+    MPD_TRY_ALLOC(mpd_record_copies_add(&self->log, self->stack, MPD_NONE, &self->counters),
                   self->err);
-    return mpd_yaml_keep(&self->yaml, sizeof(mpd_filed_site));
+    return mpd_yaml_keep(&self->yaml, sizeof(mpd_record_copy));
 }
 
 static mpd_status read_callee(void *user) {
@@ -159,7 +159,7 @@ static const char *const record_keys[] = {"GUID", "AllocSites", "CallSites"};
 static mpd_status read_record_value(void *user, size_t key) {
     yaml_reader *self = user;
     if (key == 0)
-        return read_function(self, record_keys[key], &self->owner);
+        return read_function(self, record_keys[key], &self->record_of);
     return mpd_yaml_list(&self->yaml, record_keys[key], key == 1 ? read_alloc_site : read_call_site,
                          self);
 }
@@ -172,11 +172,12 @@ static mpd_status read_record(void *user) {
     self->calls.count = self->callees.count = 0;
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
 
-    self->builder->tables.functions.items[self->owner].has_record = true;
+    self->builder->tables.functions.items[self->record_of].has_record = true;
     for (size_t i = first_site; i < self->log.sites.count; i++)
-        self->log.sites.items[i].owner = self->owner;
+        self->log.sites.items[i].record_of = self->record_of;
     for (size_t i = 0, callee = 0; i < self->calls.count; i++) {
-        uint32_t call = mpd_builder_call(self->builder, self->calls.items[i].stack, self->owner);
+        uint32_t call =
+            mpd_builder_call_site(self->builder, self->calls.items[i].stack, self->record_of);
         MPD_TRY_ALLOC(call != MPD_NONE, self->err);
         for (; callee < self->calls.items[i].callees_end; callee++)
             MPD_TRY_ALLOC(mpd_builder_callee(self->builder, call, self->callees.items[callee]),
@@ -294,9 +295,9 @@ static mpd_status read_document(void *user) {
         MPD_YAML_SHAPE("a YAML heap profile", document_keys, 0, read_document_value);
     yaml_reader *self = user;
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
-    /* Each document has filings of its own, as if it were a file. */
-    MPD_TRY_ALLOC(mpd_filing_log_apply(&self->log, self->builder), self->err);
-    mpd_filing_log_free(&self->log);
+    /* Each document has records of its own, as if it were a file. */
+    MPD_TRY_ALLOC(mpd_record_copies_apply(&self->log, self->builder), self->err);
+    mpd_record_copies_free(&self->log);
     return MPD_OK;
 }
 
@@ -310,7 +311,7 @@ mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err) {
     if (status == MPD_OK)
         status = mpd_yaml_documents(&self.yaml, read_document, &self);
     mpd_yaml_close(&self.yaml);
-    mpd_filing_log_free(&self.log);
+    mpd_record_copies_free(&self.log);
     mpd_intern_free(&self.names);
     free(self.function_by_name.items);
     free(self.locations.items);

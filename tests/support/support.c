@@ -61,8 +61,9 @@ static void print_stack(FILE *out, const random_stack *stack) {
     fputs("]", out);
 }
 
-static void print_alloc_site(FILE *out, unsigned owner, const random_stack *stack, uint64_t state) {
-    fprintf(out, "- {GUID: f%u, AllocSites: [{Callstack: ", owner);
+static void print_alloc_site(FILE *out, unsigned record_of, const random_stack *stack,
+                             uint64_t state) {
+    fprintf(out, "- {GUID: f%u, AllocSites: [{Callstack: ", record_of);
     print_stack(out, stack);
     fputs(", MemInfoBlock: {", out);
     for (mpd_counter counter = 0; mpd_counter_name(counter); counter++) {

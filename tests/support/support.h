@@ -37,7 +37,7 @@ bytes read_file(const char *path);
 uint64_t random_below(uint64_t *state, uint64_t limit);
 
 /* A YAML profile over a few functions, so that profiles from different seeds overlap. It has usual
- * and unusual filings, absent counters, call sites, callees and data accesses. */
+ * and unusual records, absent counters, call sites, callees and data accesses. */
 bytes random_yaml(uint64_t seed, int contexts);
 
 #endif

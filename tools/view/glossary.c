@@ -57,13 +57,13 @@ int glossary_start(glossary *self, const frame_settings *settings) {
 }
 
 static int compare_entries(const void *left, const void *right) {
-    uint64_t a = ((const glossary_entry *)left)->about.guid;
-    uint64_t b = ((const glossary_entry *)right)->about.guid;
+    uint64_t a = ((const function_info *)left)->about.guid;
+    uint64_t b = ((const function_info *)right)->about.guid;
     return (a > b) - (a < b);
 }
 
-static glossary_entry *search(const glossary *self, uint64_t guid) {
-    glossary_entry wanted = {.about.guid = guid};
+static function_info *search(const glossary *self, uint64_t guid) {
+    function_info wanted = {.about.guid = guid};
     return bsearch(&wanted, self->entries, self->count, sizeof wanted, compare_entries);
 }
 
@@ -75,10 +75,10 @@ typedef struct lesson {
 static bool learn_function(void *user, const mpd_function *function) {
     lesson *self = user;
     glossary *known = self->glossary;
-    glossary_entry *entry = search(known, function->guid);
+    function_info *entry = search(known, function->guid);
     if (!entry) {
         entry = &known->entries[known->count + self->added++];
-        *entry = (glossary_entry){.about = *function};
+        *entry = (function_info){.about = *function};
     } else if (function->file || (function->name && !entry->about.name)) {
         entry->about = *function;
     }
@@ -95,7 +95,7 @@ int glossary_learn(glossary *self, const mpd_profile *profile) {
     const mpd_inventory *inventory;
     if (mpd_profile_inventory(profile, &inventory, &err) != MPD_OK)
         return fail_with(&err);
-    glossary_entry *entries =
+    function_info *entries =
         reallocarray(self->entries, self->count + inventory->functions + 1, sizeof *entries);
     if (!entries)
         return fail_out_of_memory();
@@ -118,13 +118,13 @@ void glossary_free(glossary *self) {
     free(self->entries);
 }
 
-glossary_entry *glossary_find(glossary *self, uint64_t guid) {
-    glossary_entry *entry = search(self, guid);
+function_info *glossary_find(glossary *self, uint64_t guid) {
+    function_info *entry = search(self, guid);
     return entry ? entry : &self->unknown;
 }
 
 const char *glossary_label(glossary *self, uint64_t guid) {
-    glossary_entry *entry = glossary_find(self, guid);
+    function_info *entry = glossary_find(self, guid);
     if (!entry->label)
         entry->label = function_label(&entry->about, self->settings->full_names);
     self->out_of_memory |= !entry->label;
@@ -150,7 +150,7 @@ static bool pattern_matches(glossary *self, const name_pattern *pattern,
 }
 
 uint32_t glossary_marks(glossary *self, uint64_t guid) {
-    glossary_entry *entry = glossary_find(self, guid);
+    function_info *entry = glossary_find(self, guid);
     if (entry->is_marked)
         return entry->marks;
     uint32_t marks = self->settings->all_frames ? 0 : provenance_of(&entry->about);

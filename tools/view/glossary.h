@@ -14,13 +14,13 @@ typedef struct frame_settings {
 
 extern const option_group frame_options;
 
-typedef struct glossary_entry {
+typedef struct function_info {
     mpd_function about;
     char *label; /* NULL until asked for */
     uint32_t marks;
     bool is_marked;
     bool has_namesakes; /* in other files; `about` then has no file */
-} glossary_entry;
+} function_info;
 
 typedef struct name_pattern {
     regex_t regex;
@@ -32,9 +32,9 @@ typedef struct glossary {
     const frame_settings *settings;
     name_pattern *patterns;
     size_t pattern_count;
-    glossary_entry *entries; /* by GUID */
+    function_info *entries; /* by GUID */
     size_t count;
-    glossary_entry unknown; /* stands for any other GUID */
+    function_info unknown; /* stands for any other GUID */
     bool has_names;
     bool out_of_memory; /* some label or mark was wrong; check before reporting success */
 } glossary;
@@ -45,7 +45,7 @@ int glossary_start(glossary *self, const frame_settings *settings);
 int glossary_learn(glossary *self, const mpd_profile *profile);
 void glossary_free(glossary *self);
 
-glossary_entry *glossary_find(glossary *self, uint64_t guid);
+function_info *glossary_find(glossary *self, uint64_t guid);
 
 /* Not yet escaped. */
 const char *glossary_label(glossary *self, uint64_t guid);

@@ -14,16 +14,16 @@ static uint32_t name_frame(void *user, const mpd_frame *frame) {
                            mpd_profile_find_function(exporter->ranking->profile, frame->function));
 }
 
-static bool add_row(folder *self, mpd_respeller *speller, const mpd_rank_row *row) {
+static bool add_row(folder *self, mpd_stack_keys *speller, const mpd_rank_row *row) {
     const uint64_t values[] = {[MPD_VALUE_BYTES] = row->bytes,
                                [MPD_VALUE_ALLOCATIONS] = row->allocations,
                                [MPD_VALUE_COLD_BYTES] = row->cold_bytes};
     uint64_t value = values[self->exporter->options.value];
     if (value == 0)
         return true;
-    if (!mpd_respell(speller, row))
+    if (!mpd_stack_keys_make(speller, row))
         return false;
-    const mpd_u32s *names = &speller->spelling;
+    const mpd_u32s *names = &speller->key;
     uint32_t stack = mpd_intern_add(&self->stacks, names->items, names->count * sizeof(uint32_t));
     if (stack == MPD_NONE || (stack == self->sums.count && !mpd_vec_push(&self->sums, 0)))
         return false;
@@ -54,7 +54,7 @@ static mpd_status write_line(mpd_exporter *exporter, const mpd_interned *stack, 
 
 mpd_status mpd_export_folded(mpd_exporter *self, mpd_error *err) {
     folder lines = {.exporter = self};
-    mpd_respeller speller = {.ranking = self->ranking, .number = name_frame, .user = self};
+    mpd_stack_keys speller = {.ranking = self->ranking, .number = name_frame, .user = self};
     mpd_status status = MPD_OK;
     for (size_t i = 0; status == MPD_OK && i < self->ranking->tallies.count; i++) {
         if (!add_row(&lines, &speller, &self->ranking->tallies.items[i].row))
@@ -62,7 +62,7 @@ mpd_status mpd_export_folded(mpd_exporter *self, mpd_error *err) {
     }
     for (size_t i = 0; status == MPD_OK && i < lines.sums.count; i++)
         status = write_line(self, &lines.stacks.keys.items[i], lines.sums.items[i]);
-    mpd_respeller_free(&speller);
+    mpd_stack_keys_free(&speller);
     mpd_intern_free(&lines.stacks);
     free(lines.sums.items);
     return status;

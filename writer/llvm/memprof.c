@@ -62,10 +62,10 @@ static void put_record(void *user, uint32_t function) {
             &mpd_entry_in_turn(tables->entries.items, tables->entries.count, row)->counters,
             &self->writing->thresholds);
     }
-    mpd_run calls = profile->index.records[function].calls;
+    mpd_range calls = profile->index.records[function].call_sites;
     mpd_put_u64(self->out, calls.count);
     for (size_t row = calls.first; row < calls.first + calls.count; row++) {
-        const mpd_call *call = &tables->calls.items[row];
+        const mpd_call_site_row *call = &tables->call_sites.items[row];
         put_stack_reference(self, tables->entries.count + row);
         if (self->version < 4)
             continue;
@@ -88,7 +88,8 @@ static mpd_status put_table(memprof_writer *self, const mpd_hash_table *table,
 static bool number_stacks(memprof_writer *self) {
     mpd_intern distinct = {0};
     bool done = true;
-    for (uint32_t i = 0; done && i < self->tables->entries.count + self->tables->calls.count; i++) {
+    for (uint32_t i = 0; done && i < self->tables->entries.count + self->tables->call_sites.count;
+         i++) {
         const mpd_stack *stack = mpd_numbered_stack(self->tables, i);
         uint32_t number = mpd_intern_add(&distinct, stack->items, stack->count * sizeof(uint32_t));
         mpd_table_item item = {.key = number + 1, .row = i};
@@ -166,8 +167,8 @@ mpd_status mpd_put_memprof(mpd_buffer *out, const mpd_writing *writing, uint32_t
                            .tables = tables,
                            .version = version,
                            .schema = mpd_choose_schema(&writing->options, version),
-                           .reference_of_stack =
-                               mpd_new_array(uint32_t, tables->entries.count + tables->calls.count),
+                           .reference_of_stack = mpd_new_array(
+                               uint32_t, tables->entries.count + tables->call_sites.count),
                            .next_offset_at = out->count};
     mpd_status status = MPD_OK;
     if (!self.reference_of_stack || !mpd_record_table(tables, &self.records))

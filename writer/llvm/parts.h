@@ -32,7 +32,7 @@ static inline const mpd_stack *mpd_numbered_stack(const mpd_tables *tables, size
     return number < tables->entries.count
                ? &mpd_entry_and_stack_in_turn(tables->entries.items, tables->entries.count, number)
                       ->stack
-               : &tables->calls.items[number - tables->entries.count].stack;
+               : &tables->call_sites.items[number - tables->entries.count].stack;
 }
 
 /* Appends the call stack array, in which stacks share their root ends, and sets each stack's index

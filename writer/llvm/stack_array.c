@@ -111,7 +111,7 @@ static mpd_status build(array_builder *self, uint32_t *index_of_stack, mpd_error
 mpd_status mpd_put_stack_array(mpd_buffer *out, const mpd_tables *tables, uint32_t *index_of_stack,
                                mpd_error *err) {
     array_builder self = {.tables = tables,
-                          .stack_count = tables->entries.count + tables->calls.count,
+                          .stack_count = tables->entries.count + tables->call_sites.count,
                           .out = out,
                           .start = out->count};
     mpd_status status = build(&self, index_of_stack, err);

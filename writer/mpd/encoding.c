@@ -71,16 +71,17 @@ void mpd_encode_chains(mpd_buffer *out, const mpd_tables *tables) {
 }
 
 static void put_record(mpd_buffer *out, const mpd_profile *profile, const mpd_record_row *record) {
-    mpd_put_varint(out, record->runs.count);
-    for (uint32_t i = 0, end = 0; i < record->runs.count; i++) {
-        mpd_run run = profile->index.runs.items[record->runs.first + i];
+    mpd_put_varint(out, record->ranges.count);
+    for (uint32_t i = 0, end = 0; i < record->ranges.count; i++) {
+        mpd_range run = profile->index.ranges.items[record->ranges.first + i];
         mpd_put_varint(out, run.first - end);
         mpd_put_varint(out, run.count);
         end = run.first + run.count;
     }
-    mpd_put_varint(out, record->calls.count);
-    for (uint32_t i = 0, previous_first = 0; i < record->calls.count; i++) {
-        const mpd_call *call = &profile->tables.calls.items[record->calls.first + i];
+    mpd_put_varint(out, record->call_sites.count);
+    for (uint32_t i = 0, previous_first = 0; i < record->call_sites.count; i++) {
+        const mpd_call_site_row *call =
+            &profile->tables.call_sites.items[record->call_sites.first + i];
         put_sequence(out, &call->stack, &previous_first);
         mpd_put_varint(out, call->callee_count);
         for (uint32_t j = 0; j < call->callee_count; j++)
@@ -136,7 +137,8 @@ void mpd_encode_entries(mpd_buffer *out, mpd_entry *const *entries, size_t count
                         uint64_t (*stored)[MPD_COUNTER_COUNT]) {
     put_stacks(out, entries, count);
     for (size_t i = 0; i < count; i++)
-        mpd_put_varint(out, entries[i]->owner == MPD_USUAL_OWNERS ? 0 : entries[i]->owner + 1);
+        mpd_put_varint(out,
+                       entries[i]->record_of == MPD_USUAL_RECORDS ? 0 : entries[i]->record_of + 1);
     for (size_t i = 0; i < count; i++) {
         mpd_put_varint(out, entries[i]->counters.present);
         mpd_counters_to_stored(&entries[i]->counters, stored[i]);

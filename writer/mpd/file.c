@@ -18,7 +18,7 @@ enum {
 /* One zstd frame: a table section, or a block of strings or entries. */
 typedef struct piece {
     mpd_section_kind section;
-    mpd_run rows;
+    mpd_range rows;
     uint64_t frames, unpacked_size;
     mpd_buffer packed;
 } piece;

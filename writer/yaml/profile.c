@@ -107,7 +107,7 @@ static mpd_yaml_flow open_list(mpd_buffer *out, const char *lead, const char *ke
     return mpd_yaml_open_flow(out, line_start, "[");
 }
 
-static mpd_status put_call_site(yaml_writer *self, const mpd_call *call) {
+static mpd_status put_call_site(yaml_writer *self, const mpd_call_site_row *call) {
     MPD_TRY(put_stack(self, "Frames", &call->stack));
     if (call->callee_count == 0)
         return MPD_OK;
@@ -130,11 +130,11 @@ static mpd_status put_record(yaml_writer *self, uint32_t function) {
     mpd_entry_walk walk = mpd_walk_record(profile, function);
     for (uint32_t row; (row = mpd_walk_next(&walk)) != MPD_NONE;)
         MPD_TRY(put_alloc_site(self, self->tables->entries.items[row]));
-    mpd_run calls = profile->index.records[function].calls;
+    mpd_range calls = profile->index.records[function].call_sites;
     if (calls.count)
         mpd_put_text(self->out, "    CallSites:\n");
     for (size_t i = 0; i < calls.count; i++)
-        MPD_TRY(put_call_site(self, &self->tables->calls.items[calls.first + i]));
+        MPD_TRY(put_call_site(self, &self->tables->call_sites.items[calls.first + i]));
     return MPD_OK;
 }
 
