@@ -1,14 +1,2 @@
-target_sources(mpdata_objects PRIVATE
-  arena.c
-  blake3.c
-  buffer.c
-  cursor.c
-  error.c
-  intern.c
-  map.c
-  parallel.c
-  sized_options.c
-  sort.c
-  text.c
-  vec.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+target_sources(mpdata_objects PRIVATE ${sources})

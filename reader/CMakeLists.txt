@@ -1,27 +1,2 @@
-target_sources(mpdata_objects PRIVATE
-  identify.c
-  llvm/accesses.c
-  llvm/container.c
-  llvm/memprof.c
-  merge.c
-  mpd/container.c
-  mpd/entries.c
-  mpd/mapped.c
-  mpd/tables.c
-  raw/dump.c
-  raw/gaps.c
-  raw/profile.c
-  record_copies.c
-  source.c
-  symbolize/binary.c
-  symbolize/discarded_lines.c
-  symbolize/elf_file.c
-  symbolize/search.c
-  symbolize/symbolizer.c
-  symbolize/unit_frames.c
-  symbolize/unit_index.c
-  yaml/module.c
-  yaml/profile.c
-  yaml/stream.c
-  yaml/values.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+target_sources(mpdata_objects PRIVATE ${sources})

@@ -1,9 +1,2 @@
-target_sources(mpdata_objects PRIVATE
-  classify.c
-  diff.c
-  ranking_build.c
-  ranking_rows.c
-  stack_keys.c
-  summary.c
-  verify.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+target_sources(mpdata_objects PRIVATE ${sources})

@@ -1,35 +1,5 @@
-add_executable(mpdata
-  cli/common.c
-  cli/console.c
-  cli/generate.c
-  cli/help.c
-  cli/inputs.c
-  cli/options.c
-  cli/output.c
-  cli/text_files.c
-  commands/diff.c
-  commands/export.c
-  commands/match/json_report.c
-  commands/match/match.c
-  commands/match/modules.c
-  commands/match/text_report.c
-  commands/merge.c
-  commands/show/records.c
-  commands/show/show.c
-  commands/top.c
-  commands/verify.c
-  main.c
-  page/data.c
-  page/page.c
-  text/json.c
-  text/line.c
-  text/units.c
-  view/glossary.c
-  view/names.c
-  view/provenance.c
-  view/rows.c
-  view/view.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c commands/*.c page/*.c text/*.c view/*.c)
+add_executable(mpdata main.c ${sources})
 target_include_directories(mpdata PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mpdata PRIVATE mpdata_static)
 

@@ -1,19 +1,2 @@
-target_sources(mpdata_objects PRIVATE
-  atomic_file.c
-  export/export.c
-  export/folded.c
-  export/pprof.c
-  llvm/accesses.c
-  llvm/container.c
-  llvm/counters.c
-  llvm/hash_table.c
-  llvm/memprof.c
-  llvm/stack_array.c
-  mpd/encoding.c
-  mpd/file.c
-  sink.c
-  write.c
-  yaml/profile.c
-  yaml/raw_listing.c
-  yaml/text.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+target_sources(mpdata_objects PRIVATE ${sources})
