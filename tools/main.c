@@ -1,3 +1,4 @@
+#include "tools/cli/command.h"
 #include "tools/cli/console.h"
 #include "tools/cli/help.h"
 #include "tools/cli/text_files.h"
@@ -33,7 +34,7 @@ static const command *find_command(const char *name) {
 
 static int dispatch(const text_list *arguments) {
     if (arguments->count == 0) {
-        print_tool_help(stderr);
+        print_tool_help(stderr, all_commands);
         return EXIT_USAGE;
     }
     const char *first = arguments->items[0];
@@ -44,7 +45,7 @@ static int dispatch(const text_list *arguments) {
     bool wants_help =
         is_option(first, "help") || is_option(first, "h") || strcmp(first, "help") == 0;
     if (wants_help && arguments->count == 1) {
-        print_tool_help(stdout);
+        print_tool_help(stdout, all_commands);
         return EXIT_OK;
     }
     const command *chosen = find_command(arguments->items[wants_help]);

@@ -1,7 +1,5 @@
 #include "tools/cli/help.h"
 
-#include "tools/commands/commands.h"
-
 #include <mpdata/base.h>
 
 #include <string.h>
@@ -74,10 +72,10 @@ void print_command_help(const command *chosen) {
     }
 }
 
-void print_tool_help(FILE *stream) {
+void print_tool_help(FILE *stream, const command *const *commands) {
     fputs("mpdata: " TOOL_SUMMARY "\n\nUsage: mpdata COMMAND [OPTION]... [FILE]...\n\nCommands:\n",
           stream);
-    for (const command *const *each = all_commands; *each; each++)
+    for (const command *const *each = commands; *each; each++)
         fprintf(stream, "  %-10s%s\n", (*each)->name, (*each)->summary);
     putc('\n', stream);
     print_wrapped(stream, tool_details, 0);

@@ -10,7 +10,8 @@
 
 extern const char tool_details[];
 
-void print_tool_help(FILE *stream);
+/* `commands` ends with NULL. */
+void print_tool_help(FILE *stream, const command *const *commands);
 void print_command_help(const command *chosen);
 void print_version(void);
 

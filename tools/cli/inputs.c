@@ -31,15 +31,8 @@ bool is_the_output(const input_list *list, const char *path) {
 }
 
 static int add_file(input_list *list, const char *path, uint64_t weight) {
-    if (list->count == list->capacity) {
-        mpd_input *items = reallocarray(list->items, list->capacity * 2 + 8, sizeof *items);
-        if (!items)
-            return fail_out_of_memory();
-        list->items = items;
-        list->capacity = list->capacity * 2 + 8;
-    }
-    list->items[list->count++] = (mpd_input){.path = path, .weight = weight};
-    return EXIT_OK;
+    return mpd_vec_push(list, (mpd_input){.path = path, .weight = weight}) ? EXIT_OK
+                                                                           : fail_out_of_memory();
 }
 
 static bool is_elf_file(const char *path) {

@@ -1,16 +1,11 @@
 #include "tools/cli/options.h"
 
 #include "tools/cli/console.h"
-#include "tools/cli/help.h"
 
 #include <errno.h>
-#include <float.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define OPTIONAL_PREFIX "memprof-"
 
 static const option general[] = {
     {"q|quiet", OPTION_FLAG, offsetof(console_settings, quiet), NULL, "print no notes or progress"},
@@ -22,17 +17,10 @@ static const option general[] = {
 const option_group general_options = {"General options", general, COUNT_OF(general)};
 
 bool text_list_add(text_list *list, const char *text) {
-    if (list->count == list->capacity) {
-        size_t capacity = list->capacity * 2 + 8;
-        const char **items = reallocarray(list->items, capacity, sizeof *items);
-        if (!items) {
-            fail_out_of_memory();
-            return false;
-        }
-        *list = (text_list){items, list->count, capacity};
-    }
-    list->items[list->count++] = text;
-    return true;
+    if (mpd_vec_push(list, text))
+        return true;
+    fail_out_of_memory();
+    return false;
 }
 
 const option_group *group_at(const command *chosen, size_t index) {
@@ -47,22 +35,6 @@ size_t next_word(const char **words) {
     return size;
 }
 
-/* The index of the text in "a|b|c", or -1. */
-static int find_word(const char *words, const char *text, size_t size) {
-    const size_t prefix_size = strlen(OPTIONAL_PREFIX);
-    for (int index = 0; words; index++) {
-        const char *word = words;
-        size_t word_size = next_word(&words);
-        if (word_size == size + prefix_size && strncmp(word, OPTIONAL_PREFIX, prefix_size) == 0) {
-            word += prefix_size;
-            word_size = size;
-        }
-        if (word_size == size && strncmp(word, text, size) == 0)
-            return index;
-    }
-    return -1;
-}
-
 bool parse_number(const char *text, uint64_t *out) {
     bool is_hex = strncasecmp(text, "0x", 2) == 0;
     const char *digits = is_hex ? text + 2 : text;
@@ -71,143 +43,4 @@ bool parse_number(const char *text, uint64_t *out) {
     errno = 0;
     *out = strtoull(digits, NULL, is_hex ? 16 : 10);
     return errno == 0;
-}
-
-typedef struct parser {
-    const command *chosen;
-    char *settings;
-    const option *found;
-    void *field; /* of the option found */
-} parser;
-
-/* The option with this spelling. For a NULL name, it is the one at `size` in the order of help. */
-static bool find_option(parser *self, const char *name, size_t size) {
-    const option_group *group;
-    for (size_t i = 0; (group = group_at(self->chosen, i)); i++) {
-        char *base = group == &general_options ? (char *)&console
-                                               : self->settings + self->chosen->uses[i].offset;
-        for (const option *known = group->options; known < group->options + group->count; known++) {
-            if (name ? find_word(known->names, name, size) >= 0 : size-- == 0) {
-                self->found = known;
-                self->field = base + known->offset;
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-static int unknown_option(parser *self, const char *argument, const char *name, size_t size) {
-    enum {
-        MOST_OPTIONS = 128
-    };
-    const char *names[MOST_OPTIONS];
-    const char *short_names[MOST_OPTIONS];
-    size_t count = 0;
-    for (; count < MOST_OPTIONS && find_option(self, NULL, count); count++) {
-        const char *bar = strrchr(self->found->names, '|');
-        names[count] = short_names[count] = bar ? bar + 1 : self->found->names;
-        if (strncmp(names[count], OPTIONAL_PREFIX, strlen(OPTIONAL_PREFIX)) == 0 &&
-            strncmp(name, "mem", 3) != 0)
-            short_names[count] += strlen(OPTIONAL_PREFIX);
-    }
-    char typed[80];
-    snprintf(typed, sizeof typed, "%.*s", (int)size, name);
-    return fail_usage("unknown option '%.*s'; did you mean --%s?", (int)strcspn(argument, "="),
-                      argument, names[mpd_nearest_word(typed, short_names, count)]);
-}
-
-/* What the value should have been, or NULL if it is good. */
-static const char *store(const option *known, void *field, const char *value) {
-    uint64_t number = 0;
-    char *end = NULL;
-    switch (known->kind) {
-    case OPTION_FLAG: {
-        int word = find_word("false|true|0|1|False|True|FALSE|TRUE", value, strlen(value));
-        *(bool *)field = word % 2;
-        return word < 0 ? "true or false" : NULL;
-    }
-    case OPTION_NUMBER:
-        if (!parse_number(value, &number) || number > UINT32_MAX)
-            return "a whole number from 0 to 4294967295";
-        *(uint32_t *)field = (uint32_t)number;
-        return NULL;
-    case OPTION_WIDE:
-        return parse_number(value, field) ? NULL : "a whole number of at most 64 bits";
-    case OPTION_REAL: {
-        double real = strtod(value, &end);
-        if (!*value || *end || !(real >= 0 && real <= FLT_MAX))
-            return "a number that is not negative";
-        *(float *)field = (float)real;
-        return NULL;
-    }
-    case OPTION_CHOICE:
-        *(int *)field = find_word(known->value, value, strlen(value));
-        return *(int *)field < 0 ? known->value : NULL;
-    default:
-        *(const char **)field = value;
-        return NULL;
-    }
-}
-
-static int parse_option(parser *self, const text_list *arguments, size_t *index) {
-    const char *argument = arguments->items[*index];
-    const char *name = argument + 1 + (argument[1] == '-');
-    size_t size = strcspn(name, "=");
-    const char *value = name[size] ? name + size + 1 : NULL;
-    if (!find_option(self, name, size)) {
-        /* As in -j4. Other values must stand apart, or a mistyped -option would name a file. */
-        if (argument[1] == '-' || !find_option(self, name, 1) ||
-            self->found->kind != OPTION_NUMBER || name[1] < '0' || name[1] > '9')
-            return unknown_option(self, argument, name, size);
-        value = name + 1;
-        size = 1;
-    }
-    int shown = (int)(name + size - argument);
-    if (!value && self->found->kind == OPTION_FLAG)
-        value = "true";
-    if (!value && ++*index == arguments->count)
-        return fail_usage("%.*s needs a value: %s", shown, argument, self->found->value);
-    value = value ? value : arguments->items[*index];
-    if (self->found->kind == OPTION_LIST)
-        return text_list_add(self->field, value) ? EXIT_OK : EXIT_FAILED;
-    const char *wanted = store(self->found, self->field, value);
-    return wanted ? fail_usage("%.*s takes %s, not '%s'", shown, argument, wanted, value) : EXIT_OK;
-}
-
-static int parse_arguments(parser *self, const text_list *arguments, text_list *operands) {
-    bool options_ended = false;
-    int status = EXIT_OK;
-    for (size_t i = 0; status == EXIT_OK && !console.help && i < arguments->count; i++) {
-        const char *argument = arguments->items[i];
-        if (options_ended || argument[0] != '-' || !argument[1])
-            status = text_list_add(operands, argument) ? EXIT_OK : EXIT_FAILED;
-        else if (strcmp(argument, "--") == 0)
-            options_ended = true;
-        else
-            status = parse_option(self, arguments, &i);
-    }
-    return status;
-}
-
-int run_command(const command *chosen, const text_list *arguments) {
-    parser self = {.chosen = chosen, .settings = calloc(1, chosen->settings_size + 1)};
-    if (!self.settings)
-        return fail_out_of_memory();
-    if (chosen->defaults)
-        memcpy(self.settings, chosen->defaults, chosen->settings_size);
-    console.command = chosen->name;
-    text_list operands = {0};
-    int status = parse_arguments(&self, arguments, &operands);
-    if (status == EXIT_OK && console.help)
-        print_command_help(chosen);
-    else if (status == EXIT_OK)
-        status = chosen->run(self.settings, &operands);
-    for (size_t i = 0; find_option(&self, NULL, i); i++) {
-        if (self.found->kind == OPTION_LIST)
-            free(((text_list *)self.field)->items);
-    }
-    free(operands.items);
-    free(self.settings);
-    return status;
 }

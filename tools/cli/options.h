@@ -2,16 +2,15 @@
 #ifndef MPDATA_TOOLS_CLI_OPTIONS_H
 #define MPDATA_TOOLS_CLI_OPTIONS_H
 
+#include "base/vec.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-typedef struct text_list {
-    const char **items;
-    size_t count, capacity;
-} text_list;
+typedef MPD_VEC(const char *) text_list;
 
 /* Each kind sets a field of the type named. */
 typedef enum option_kind {
@@ -76,8 +75,5 @@ size_t next_word(const char **words);
 
 /* Decimal, or hex after 0x. */
 bool parse_number(const char *text, uint64_t *out);
-
-/* Parses the arguments after the command's name, runs it and returns the exit status. */
-int run_command(const command *chosen, const text_list *arguments);
 
 #endif

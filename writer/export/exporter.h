@@ -21,7 +21,4 @@ uint32_t mpd_export_string(mpd_exporter *self, const char *text);
 /* `function` is a row of the profile, or MPD_NONE for the frame that stands for an empty stack. */
 uint32_t mpd_export_name(mpd_exporter *self, uint32_t function);
 
-mpd_status mpd_export_folded(mpd_exporter *self, mpd_error *err);
-mpd_status mpd_export_pprof(mpd_exporter *self, mpd_error *err);
-
 #endif

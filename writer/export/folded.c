@@ -1,6 +1,6 @@
 /* Folded stacks. Contexts that differ only in lines or columns become one line. */
 #include "summary/stack_keys.h"
-#include "writer/export/exporter.h"
+#include "writer/export/formats.h"
 
 typedef struct folder {
     mpd_exporter *exporter;

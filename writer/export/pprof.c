@@ -1,6 +1,6 @@
 /* pprof's profile.proto, in gzip. A location is a chain, so inlined frames stay together. Ids are
  * rows plus one, since 0 means none. */
-#include "writer/export/exporter.h"
+#include "writer/export/formats.h"
 
 #include <zlib.h>
 

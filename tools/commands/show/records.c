@@ -26,13 +26,8 @@ static void add_if_recorded(search *self, uint64_t guid) {
         self->status = status == MPD_E_NOT_FOUND ? EXIT_OK : fail_with(&err);
         return;
     }
-    uint64_t *items = reallocarray(self->found->items, self->found->count + 1, sizeof *items);
-    if (!items) {
+    if (!mpd_vec_push(self->found, guid))
         self->status = fail_out_of_memory();
-        return;
-    }
-    items[self->found->count++] = guid;
-    self->found->items = items;
 }
 
 static bool compare_demangled(void *user, const mpd_function *function) {

@@ -2,14 +2,12 @@
 #ifndef MPDATA_TOOLS_COMMANDS_SHOW_SHOW_H
 #define MPDATA_TOOLS_COMMANDS_SHOW_SHOW_H
 
+#include "base/vec.h"
 #include "tools/text/json.h"
 
 #include <mpdata/mpdata.h>
 
-typedef struct guid_list {
-    uint64_t *items;
-    size_t count;
-} guid_list;
+typedef MPD_VEC(uint64_t) guid_list;
 
 /* The functions with a record that a GUID, a linkage name or a demangled name stands for. */
 int find_functions(const mpd_profile *profile, const char *wanted, guid_list *found);
