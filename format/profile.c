@@ -1,5 +1,7 @@
 #include "format/profile.h"
 
+#include "base/search.h"
+
 void mpd_profile_free(mpd_profile *profile) {
     if (!profile)
         return;
@@ -38,19 +40,11 @@ mpd_status mpd_profile_inventory(const mpd_profile *profile, const mpd_inventory
 }
 
 uint32_t mpd_profile_find_function(const mpd_profile *profile, uint64_t guid) {
-    uint32_t low = 0;
-    uint32_t high = (uint32_t)profile->tables.functions.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        uint64_t found = mpd_guid_at(&profile->tables, middle);
-        if (found == guid)
-            return middle;
-        if (found < guid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return MPD_NONE;
+    const mpd_tables *tables = &profile->tables;
+    size_t row;
+    MPD_SEARCH(row, 0, tables->functions.count, tables->functions.items[row].about.guid < guid);
+    bool found = row < tables->functions.count && tables->functions.items[row].about.guid == guid;
+    return found ? (uint32_t)row : MPD_NONE;
 }
 
 mpd_status mpd_profile_function(const mpd_profile *profile, uint64_t guid, const mpd_function **out,

@@ -1,5 +1,6 @@
 #include "matcher/context_set.h"
 
+#include "base/search.h"
 #include "summary/summary.h"
 
 static const mpd_entry *entry_of(const mpd_context_set *context_set,
@@ -188,18 +189,15 @@ bool mpd_context_set_decide(mpd_context_set *context_set, mpd_ids key, const mpd
 
 /* The first context of the range whose order against the key is at least `order`. */
 static uint32_t search(const mpd_context_set *context_set, mpd_range run, mpd_ids key, int order) {
-    uint32_t low = run.first;
-    for (uint32_t high = run.first + run.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        const mpd_stack *stack = &entry_of(context_set, &context_set->contexts[middle])->stack;
-        if (mpd_compare_with_key(context_set->hashed_frames,
-                                 mpd_walk_stack(context_set->hashed_frames->tables, stack),
-                                 key) < order)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const mpd_hashed_frames *frames = context_set->hashed_frames;
+    size_t found;
+    MPD_SEARCH(found, run.first, run.first + run.count,
+               mpd_compare_with_key(
+                   frames,
+                   mpd_walk_stack(frames->tables,
+                                  &entry_of(context_set, &context_set->contexts[found])->stack),
+                   key) < order);
+    return (uint32_t)found;
 }
 
 mpd_range mpd_context_set_narrow(const mpd_context_set *context_set, mpd_range contexts,

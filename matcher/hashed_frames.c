@@ -1,5 +1,6 @@
 #include "matcher/hashed_frames.h"
 
+#include "base/search.h"
 #include "format/ids.h"
 
 bool mpd_hashed_frames_start(mpd_hashed_frames *hashed_frames, const mpd_tables *tables) {
@@ -28,18 +29,13 @@ mpd_range mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t
                            uint32_t column) {
     const mpd_location *rows = tables->locations.items;
     uint64_t position = mpd_pair(line_offset, column);
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)tables->locations.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (compare_position(&rows[middle], function, position) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t end = low;
+    size_t first;
+    MPD_SEARCH(first, 0, tables->locations.count,
+               compare_position(&rows[first], function, position) < 0);
+    size_t end = first;
     while (end < tables->locations.count && compare_position(&rows[end], function, position) == 0)
         end++;
-    return (mpd_range){low, end - low};
+    return (mpd_range){(uint32_t)first, (uint32_t)(end - first)};
 }
 
 int mpd_compare_with_key(const mpd_hashed_frames *hashed_frames, mpd_stack_walk walk, mpd_ids key) {

@@ -1,5 +1,6 @@
 #include "matcher/program/outcomes.h"
 
+#include "base/search.h"
 #include "summary/summary.h"
 
 #include <string.h>
@@ -65,19 +66,14 @@ void mpd_outcomes_free(mpd_outcomes *outcomes) {
     free(outcomes->claims);
 }
 
-/* Entries after the contexts file one of their stacks again. */
+/* Entries after the contexts repeat one of their stacks. */
 static size_t context_of_row(const mpd_outcomes *outcomes, uint32_t row) {
     if (row < outcomes->count)
         return row;
-    size_t low = 0;
-    for (size_t high = outcomes->count - 1; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (mpd_sequence_compare(stack_at(outcomes, middle), stack_at(outcomes, row)) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t context;
+    MPD_SEARCH(context, 0, outcomes->count - 1,
+               mpd_sequence_compare(stack_at(outcomes, context), stack_at(outcomes, row)) < 0);
+    return context;
 }
 
 void mpd_outcomes_note_other_call(mpd_outcomes *outcomes, const mpd_u32s *rows) {
