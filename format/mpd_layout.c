@@ -5,10 +5,6 @@
 
 #include <xxhash.h>
 
-const char *const mpd_section_names[MPD_SECTION_KINDS] = {"summary", "blocks",  "functions",
-                                                          "chains",  "records", "extras",
-                                                          "strings", "entries", "padding"};
-
 uint64_t mpd_checksum(const void *data, size_t size) {
     return XXH64(data, size, 0);
 }

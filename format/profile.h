@@ -3,6 +3,7 @@
 #define MPD_FORMAT_PROFILE_H
 
 #include "base/error.h"
+#include "format/mpd_sections.h"
 #include "format/raw_listing.h"
 #include "format/tables.h"
 
@@ -26,9 +27,10 @@ typedef struct mpd_record_index {
 } mpd_record_index;
 
 typedef enum mpd_part {
-    MPD_PART_INDEX,     /* all tables but the entries and the strings; the others imply it */
+    MPD_PART_INDEX,     /* the required tables, without entries or strings; the others imply it */
     MPD_PART_NAMES,     /* of a range of functions */
     MPD_PART_ENTRIES,   /* a range of them */
+    MPD_PART_SECTIONS,  /* a range of kinds, of which it takes the optional tables */
     MPD_PART_EVERYTHING /* the whole file, with every checksum */
 } mpd_part;
 
@@ -40,6 +42,8 @@ typedef struct mpd_loader {
     /* Visits the entries that are contexts without keeping them. Needs the index. */
     mpd_status (*stream)(struct mpd_loader *loader, mpd_entry_fn *visit, void *user,
                          mpd_error *err);
+    /* Warns of each section that this release does not know, and so cannot write. */
+    void (*report_unknown)(const struct mpd_loader *loader, const mpd_diagnostics *diagnostics);
     void (*close)(struct mpd_loader *loader);
     const char *path;
 } mpd_loader;
@@ -64,6 +68,11 @@ static inline mpd_status mpd_profile_need(const mpd_profile *profile, mpd_part p
 
 static inline mpd_status mpd_profile_need_index(const mpd_profile *profile, mpd_error *err) {
     return mpd_profile_need(profile, MPD_PART_INDEX, (mpd_range){0}, err);
+}
+
+static inline mpd_status mpd_profile_need_section(const mpd_profile *profile, mpd_section_kind kind,
+                                                  mpd_error *err) {
+    return mpd_profile_need(profile, MPD_PART_SECTIONS, (mpd_range){kind, 1}, err);
 }
 
 static inline mpd_status mpd_profile_need_everything(const mpd_profile *profile, mpd_error *err) {

@@ -1,11 +1,12 @@
-/* Opening one profile, and merging many. Each input is read on its own, on any thread, and joins
- * the total only once all of it has proved good. */
+/* Each input is read on its own, on any thread, and joins the total only once all of it has proved
+ * good. */
+#include "reader/merge.h"
+
 #include "base/parallel.h"
 #include "base/sized_options.h"
 #include "format/canonical.h"
-#include "reader/identify.h"
-#include "reader/mpd/file.h"
-#include "reader/reading.h"
+#include "reader/formats.h"
+#include "reader/random_hotness.h"
 #include "reader/symbolize/symbolizer.h"
 
 #include <errno.h>
@@ -29,49 +30,29 @@ typedef struct merger {
     mpd_error **failures; /* for each input; NULL if it was good */
 } merger;
 
-/* One input that has been read: a mapped .mpd file, or else a builder. */
 typedef struct staged_input {
     const mpd_input *input;
-    const char *name;
     mpd_reading reading;
-    mpd_profile *mapped;
 } staged_input;
 
-static mpd_status read_by_format(merger *self, staged_input *staged, mpd_error *err) {
-    mpd_reading *reading = &staged->reading;
-    MPD_TRY(mpd_identify(reading->source, &reading->format, err));
-    if (reading->format == MPD_FORMAT_MPD) {
-        reading->version = MPD_FILE_VERSION;
-        return mpd_open_mapped(&staged->mapped, reading->source, staged->name, err);
-    }
-    if (reading->format == MPD_FORMAT_YAML)
-        return mpd_read_yaml(reading, err);
-    if (reading->format == MPD_FORMAT_RAW) {
-        if (self->options.keep_raw_listing && self->input_count == 1) {
-            reading->listing = self->listing = mpd_new_array(mpd_raw_listing, 1);
-            MPD_TRY_ALLOC(self->listing, err);
-        }
-        return mpd_read_raw(reading, err);
-    }
-    MPD_TRY(mpd_read_llvm(reading, err));
-    if (reading->lacks_heap_profile &&
-        !(self->options.keep_pgo_counters && reading->builder.tables.pgo.head))
-        return mpd_fail(err, MPD_E_UNSUPPORTED,
-                        "byte 8: the file is an indexed PGO or coverage profile without heap data; "
-                        "use llvm-profdata for it, or merge it into a file in LLVM's format");
-    return MPD_OK;
+static mpd_status read_by_format(mpd_reading *reading, mpd_error *err) {
+    const mpd_input_format *format = NULL;
+    MPD_TRY(mpd_identify(reading->source, &format, err));
+    reading->format = format->format;
+    return format->read(reading, err);
 }
 
 static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
+    mpd_reading *reading = &staged->reading;
     mpd_status status =
-        self->opened ? MPD_OK : mpd_source_open(staged->reading.source, staged->input, err);
+        self->opened ? MPD_OK : mpd_source_open(reading->source, staged->input, err);
     if (status == MPD_OK)
-        status = read_by_format(self, staged, err);
+        status = read_by_format(reading, err);
     if (status != MPD_OK) {
-        mpd_error_prefix(err, "%s: ", staged->name);
+        mpd_error_prefix(err, "%s: ", reading->name);
         return status;
     }
-    return staged->mapped ? mpd_profile_need_everything(staged->mapped, err) : MPD_OK;
+    return reading->mapped ? mpd_profile_need_everything(reading->mapped, err) : MPD_OK;
 }
 
 static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_error *err) {
@@ -83,7 +64,7 @@ static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_er
         mpd_report(&self->options.diagnostics, MPD_WARNING,
                    "%s: its PGO counters are left out; only output in LLVM's format keeps them, "
                    "and llvm-profdata shows them",
-                   staged->name);
+                   staged->reading.name);
         return MPD_OK;
     }
     if (self->pgo_input)
@@ -96,7 +77,7 @@ static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_er
         return mpd_fail(err, MPD_E_UNSUPPORTED,
                         "%s holds PGO counters, which mpdata does not weight; do that with "
                         "llvm-profdata first",
-                        staged->name);
+                        staged->reading.name);
     self->pgo_input = staged->input;
     return MPD_OK;
 }
@@ -105,18 +86,19 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     mpd_reading *reading = &staged->reading;
     uint64_t weight = staged->input->weight;
     MPD_TRY(settle_pgo_counters(self, staged, err));
-    if (staged->mapped && mpd_mapped_skipped_section(staged->mapped))
-        mpd_report(&self->options.diagnostics, MPD_WARNING,
-                   "%s: its optional section '%s' is unknown to this release and is left out",
-                   staged->name, mpd_mapped_skipped_section(staged->mapped));
+    if (reading->mapped)
+        reading->mapped->loader->report_unknown(reading->mapped->loader,
+                                                &self->options.diagnostics);
+    self->listing = reading->listing;
+    reading->listing = NULL;
 
     bool is_first = self->origin.inputs_used++ == 0;
-    if (is_first && weight == 1 && !staged->mapped) {
+    if (is_first && weight == 1 && !reading->mapped) {
         self->total = reading->builder;
         reading->builder = (mpd_builder){0};
     } else {
         const mpd_tables *tables =
-            staged->mapped ? &staged->mapped->tables : &reading->builder.tables;
+            reading->mapped ? &reading->mapped->tables : &reading->builder.tables;
         MPD_TRY_ALLOC(mpd_builder_absorb(&self->total, tables, weight), err);
     }
     MPD_TRY_ALLOC(mpd_gaps_add(&self->gaps, &reading->gaps, weight), err);
@@ -125,7 +107,7 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     self->origin.version = MPD_MAX(self->origin.version, reading->version);
     if (self->input_count == 1 && weight == 1)
         self->stored_summary =
-            staged->mapped ? staged->mapped->stored_summary : reading->stored_summary;
+            reading->mapped ? reading->mapped->stored_summary : reading->stored_summary;
     return MPD_OK;
 }
 
@@ -147,8 +129,9 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     merger *self = user;
     mpd_source source = {.descriptor = -1};
     staged_input staged = {.input = &self->inputs[index],
-                           .name = mpd_input_name(&self->inputs[index]),
                            .reading = {.source = self->opened ? self->opened : &source,
+                                       .name = mpd_input_name(&self->inputs[index]),
+                                       .options = &self->options,
                                        .symbolizer = self->symbolizer,
                                        .is_only_input = self->input_count == 1}};
     mpd_status status = stage(self, &staged, err);
@@ -166,7 +149,8 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
 
     mpd_builder_clear(&staged.reading.builder);
     mpd_gaps_free(&staged.reading.gaps);
-    mpd_profile_free(staged.mapped);
+    mpd_raw_listing_free(staged.reading.listing);
+    mpd_profile_free(staged.reading.mapped);
     return status;
 }
 
@@ -192,18 +176,6 @@ static mpd_status judge_failures(const merger *self, mpd_error *err) {
                     bad < self->input_count ? "; --failure-mode=all skips bad inputs" : "");
 }
 
-/* By the context's id, so that the choice does not depend on what else is in the profile. */
-static void randomize_hotness(mpd_tables *tables, uint64_t seed) {
-    seed = mpd_scramble(seed, 0xd6e8feb86659fd93U);
-    for (size_t i = 0; i < tables->entries.count; i++) {
-        mpd_entry *entry = tables->entries.items[i];
-        bool is_cold = mpd_scramble(mpd_stack_context_id(tables, &entry->stack), seed) >> 63;
-        mpd_counters_set(&entry->counters, MPD_TOTAL_LIFETIME, is_cold ? UINT64_MAX : 0);
-        mpd_counters_set(&entry->counters, MPD_TOTAL_LIFETIME_ACCESS_DENSITY,
-                         is_cold ? 0 : UINT64_MAX);
-    }
-}
-
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     self->failures = mpd_new_array(mpd_error *, self->input_count);
     MPD_TRY_ALLOC(self->failures, err);
@@ -217,7 +189,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     MPD_TRY(mpd_gaps_report(&self->gaps, &self->options.diagnostics, err));
 
     if (self->options.random_hotness_seed) {
-        randomize_hotness(&self->total.tables, self->options.random_hotness_seed);
+        mpd_randomize_hotness(&self->total.tables, self->options.random_hotness_seed);
         self->stored_summary.present = 0;
     }
     MPD_TRY(mpd_builder_to_profile(&self->total, out, err));
@@ -226,22 +198,16 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     profile->origin.dropped_contexts = self->gaps.dropped_contexts;
     profile->origin.dropped_bytes = self->gaps.dropped_bytes;
     profile->stored_summary = self->stored_summary;
-    if (self->origin.inputs_used) {
-        profile->raw_listing = self->listing;
-        self->listing = NULL;
-    }
+    profile->raw_listing = self->listing;
+    self->listing = NULL;
     return mpd_symbolizer_name_functions(self->symbolizer, profile, err);
 }
 
-static mpd_status start(merger *self, const mpd_input *inputs, size_t count,
-                        const mpd_read_options *options, mpd_error *err) {
-    *self = (merger){.options = MPD_READ_OPTIONS_INIT,
-                     .inputs = inputs,
-                     .input_count = count,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .origin.format = MPD_FORMAT_MIXED};
-    MPD_TRY(mpd_take_options(&self->options, options, err));
-    if (self->options.failure_mode > MPD_FAIL_NEVER)
+mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_options *given,
+                                 const mpd_input *inputs, size_t count, mpd_error *err) {
+    *options = (mpd_read_options)MPD_READ_OPTIONS_INIT;
+    MPD_TRY(mpd_take_options(options, given, err));
+    if (options->failure_mode > MPD_FAIL_NEVER)
         return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
     size_t from_stdin = 0;
     for (size_t i = 0; i < count; i++) {
@@ -252,6 +218,15 @@ static mpd_status start(merger *self, const mpd_input *inputs, size_t count,
     }
     return from_stdin > 1 ? mpd_fail(err, MPD_E_MISUSE, "standard input can be read only once")
                           : MPD_OK;
+}
+
+static mpd_status start(merger *self, const mpd_input *inputs, size_t count,
+                        const mpd_read_options *options, mpd_error *err) {
+    *self = (merger){.inputs = inputs,
+                     .input_count = count,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .origin.format = MPD_FORMAT_MIXED};
+    return mpd_take_read_options(&self->options, options, inputs, count, err);
 }
 
 static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
@@ -278,49 +253,11 @@ mpd_status mpd_merge(mpd_profile **out, const mpd_input *inputs, size_t input_co
     return finish(&self, status == MPD_OK ? run(&self, out, err) : status, out);
 }
 
-/* A .mpd file that needs no change stays mapped; anything else is a merge of one input. */
-static mpd_status open_source(merger *self, mpd_profile **out, mpd_error *err) {
-    const char *name = mpd_input_name(self->inputs);
-    mpd_format format = MPD_FORMAT_MIXED;
-    mpd_status status = mpd_source_open(self->opened, self->inputs, err);
-    if (status == MPD_OK)
-        status = mpd_identify(self->opened, &format, err);
-    if (status == MPD_OK && (format != MPD_FORMAT_MPD || self->options.random_hotness_seed))
-        return run(self, out, err);
-    if (status == MPD_OK)
-        status = mpd_open_mapped(out, self->opened, name, err);
-    if (status != MPD_OK)
-        mpd_error_prefix(err, "%s: ", name);
-    if (status != MPD_OK || self->options.binary_count == 0)
-        return status;
-    MPD_TRY(mpd_profile_need_index(*out, err));
-    mpd_range functions = {0, (uint32_t)(*out)->tables.functions.count};
-    MPD_TRY(mpd_profile_need(*out, MPD_PART_NAMES, functions, err));
-    MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
-    return mpd_symbolizer_name_functions(self->symbolizer, *out, err);
-}
-
-static mpd_status open_input(mpd_profile **out, mpd_input input, const mpd_read_options *options,
-                             mpd_error *err) {
+mpd_status mpd_merge_opened(mpd_profile **out, const mpd_input *input, mpd_source *source,
+                            const mpd_read_options *options, mpd_error *err) {
     merger self;
-    mpd_source source = {.descriptor = -1};
-    *out = NULL;
-    mpd_status status = start(&self, &input, 1, options, err);
-    self.opened = &source;
+    mpd_status status = start(&self, input, 1, options, err);
+    self.opened = source;
     self.options.failure_mode = MPD_FAIL_IF_ANY;
-    if (status == MPD_OK)
-        status = open_source(&self, out, err);
-    mpd_source_close(&source);
-    return finish(&self, status, out);
-}
-
-mpd_status mpd_profile_open(mpd_profile **out, const char *path, const mpd_read_options *options,
-                            mpd_error *err) {
-    return open_input(out, (mpd_input){.path = path, .weight = 1}, options, err);
-}
-
-mpd_status mpd_profile_open_memory(mpd_profile **out, const void *data, size_t size,
-                                   const mpd_read_options *options, mpd_error *err) {
-    return open_input(out, (mpd_input){.data = size ? data : "", .data_size = size, .weight = 1},
-                      options, err);
+    return finish(&self, status == MPD_OK ? run(&self, out, err) : status, out);
 }

@@ -4,6 +4,7 @@
 #define MPD_READER_READING_H
 
 #include "format/builder.h"
+#include "format/profile.h"
 #include "format/raw_listing.h"
 #include "reader/raw/gaps.h"
 #include "reader/source.h"
@@ -12,15 +13,18 @@
 
 typedef struct mpd_reading {
     mpd_source *source;
+    const char *name; /* for messages */
+    const mpd_read_options *options;
     struct mpd_symbolizer *symbolizer;
     bool is_only_input; /* debug info can be let go once this input has used it */
 
     mpd_builder builder;
+    mpd_profile *mapped; /* in place of the builder, for a .mpd file */
     mpd_format format;
     uint32_t version;
     mpd_summary stored_summary;
     bool lacks_heap_profile;  /* an LLVM indexed file with only PGO counters */
-    mpd_raw_listing *listing; /* filled in if it is not NULL */
+    mpd_raw_listing *listing; /* of the only input, if it is raw and the options ask for it */
     mpd_gaps gaps;
 } mpd_reading;
 

@@ -7,6 +7,8 @@ static mpd_status write_as_asked(mpd_writing *self) {
         return mpd_fail(self->err, MPD_E_MISUSE, "profiles are written as .mpd, LLVM or YAML only");
     MPD_TRY(mpd_take_thresholds(&self->thresholds, options->thresholds, self->err));
     MPD_TRY(mpd_profile_need_everything(self->profile, self->err));
+    if (self->profile->loader)
+        self->profile->loader->report_unknown(self->profile->loader, &options->diagnostics);
     if (options->format == MPD_FORMAT_YAML && options->summary)
         self->summary = *options->summary;
     else

@@ -96,6 +96,9 @@ typedef enum mpd_format {
     MPD_FORMAT_MIXED = 4 /* a merge of several formats, or of nothing */
 } mpd_format;
 
+/* A short lower-case name, such as "mpd", "llvm" or "mixed". */
+MPD_API const char *mpd_format_name(mpd_format format);
+
 /* Where a profile came from. */
 typedef struct mpd_origin {
     mpd_format format;

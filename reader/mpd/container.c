@@ -38,20 +38,16 @@ static mpd_status check(const mpd_file *file, mpd_extent extent, const char *par
 }
 
 static mpd_status take_section(mpd_file *file, const section_row *row, mpd_cursor *header) {
-    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++) {
-        if (strcmp(row->name, mpd_section_names[kind]) != 0)
-            continue;
-        if (file->sections[kind].offset)
-            return mpd_cursor_fail(header, "it lists section '%s' twice", row->name);
+    mpd_section_kind kind = mpd_section_named(row->name);
+    if (kind != MPD_SECTION_KINDS && file->sections[kind].offset)
+        return mpd_cursor_fail(header, "it lists section '%s' twice", row->name);
+    if (kind != MPD_SECTION_KINDS)
         file->sections[kind] = row->extent;
-        return MPD_OK;
-    }
-    if (row->flags & MPD_SECTION_REQUIRED)
+    else if (row->flags & MPD_REQUIRED)
         return mpd_fail(header->err, MPD_E_UNSUPPORTED,
                         "byte %" PRIu64 ": the required section '%s' is unknown to mpdata %s; "
                         "upgrade mpdata",
                         row->extent.offset, row->name, mpd_version());
-    memcpy(file->skipped_section, row->name, sizeof row->name);
     return MPD_OK;
 }
 
@@ -67,14 +63,14 @@ static mpd_status read_section_table(mpd_file *file, mpd_cursor *header) {
     if (next_offset != file->size)
         return mpd_cursor_fail(header, "its sections do not fill the file");
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++) {
-        if (!file->sections[kind].offset && kind != MPD_SECTION_PADDING)
-            return mpd_cursor_fail(header, "it lacks section '%s'", mpd_section_names[kind]);
+        if (!file->sections[kind].offset && mpd_sections[kind].is_required)
+            return mpd_cursor_fail(header, "it lacks section '%s'", mpd_sections[kind].name);
     }
     return MPD_OK;
 }
 
 static mpd_status read_summary(const mpd_file *file, mpd_summary *summary, mpd_error *err) {
-    const char *part = "section 'summary'";
+    const char *part = mpd_sections[MPD_SECTION_SUMMARY].part;
     MPD_TRY(check(file, file->sections[MPD_SECTION_SUMMARY], part, err));
     mpd_cursor cursor = cursor_at(file, file->sections[MPD_SECTION_SUMMARY], part, err);
     mpd_read_summary(&cursor, mpd_cursor_u64(&cursor), MPD_SUMMARY_FIELD_COUNT, summary);
@@ -115,6 +111,28 @@ mpd_status mpd_file_check_sections(const mpd_file *file, mpd_error *err) {
         MPD_TRY(check(file, row.extent, part, err));
     }
     return MPD_OK;
+}
+
+void mpd_file_report_unknown(const mpd_file *file, const char *path,
+                             const mpd_diagnostics *diagnostics) {
+    for (size_t i = 0; i < file->section_count; i++) {
+        section_row row = section_at(file, i);
+        if (mpd_section_named(row.name) == MPD_SECTION_KINDS)
+            mpd_report(diagnostics, MPD_WARNING,
+                       "%s: its optional section '%s' (%" PRIu64 " bytes) is unknown to mpdata %s "
+                       "and is left out; upgrade mpdata to keep it",
+                       path, row.name, row.extent.size, mpd_version());
+    }
+}
+
+mpd_status mpd_file_add_load(mpd_file *file, mpd_section_kind kind, uint64_t load, mpd_error *err) {
+    file->load = mpd_add_saturating(file->load, load);
+    if (file->load <= mpd_expansion_limit(file->size))
+        return MPD_OK;
+    return mpd_fail(err, MPD_E_LIMIT,
+                    "byte %" PRIu64 ": the file claims to unpack to more than the limit for its "
+                    "size, which no file written by mpdata does; get it again from its source",
+                    file->sections[kind].offset);
 }
 
 mpd_status mpd_file_unpacked_size(const mpd_file *file, mpd_extent packed, const char *part,

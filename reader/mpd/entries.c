@@ -55,11 +55,11 @@ static mpd_status read_stacks(block_reader *self, uint64_t frames) {
 static mpd_status read_record_functions(block_reader *self) {
     for (size_t i = 0; i < self->count; i++) {
         mpd_entry *entry = &self->entries[i];
-        uint32_t stored =
-            mpd_cursor_varint_below(&self->in, self->tables->functions.count + 1, "an owner");
+        uint32_t stored = mpd_cursor_varint_below(&self->in, self->tables->functions.count + 1,
+                                                  "a record's number");
         entry->record_of = stored ? stored - 1 : MPD_USUAL_RECORDS;
         if (!stored && entry->stack.count == 0)
-            return mpd_cursor_fail(&self->in, "an empty stack has no owner");
+            return mpd_cursor_fail(&self->in, "an empty stack is in no record");
     }
     return MPD_OK;
 }

@@ -6,7 +6,6 @@
 #include "format/limits.h"
 #include "format/mpd_layout.h"
 #include "format/profile.h"
-#include "reader/source.h"
 
 typedef struct mpd_extent {
     uint64_t offset, size, checksum;
@@ -34,8 +33,8 @@ typedef struct mpd_file {
     const uint8_t *data;
     size_t size;
     uint32_t section_count;
-    mpd_extent sections[MPD_SECTION_KINDS];
-    char skipped_section[MPD_SECTION_NAME_SIZE + 1]; /* one that is unknown, if any is */
+    mpd_extent sections[MPD_SECTION_KINDS]; /* the offset is 0 where one is absent */
+    uint64_t load;                          /* of all that is known so far; see mpd_file_load */
     mpd_blocks string_blocks, entry_blocks;
     mpd_string_references *function_strings;
 } mpd_file;
@@ -46,6 +45,12 @@ mpd_status mpd_file_read_header(mpd_file *file, mpd_summary *summary, mpd_error 
 /* Checks the checksum of every section, known or not. */
 mpd_status mpd_file_check_sections(const mpd_file *file, mpd_error *err);
 
+void mpd_file_report_unknown(const mpd_file *file, const char *path,
+                             const mpd_diagnostics *diagnostics);
+
+/* Counts what a section says that it unpacks to against the limit for the file. */
+mpd_status mpd_file_add_load(mpd_file *file, mpd_section_kind kind, uint64_t load, mpd_error *err);
+
 /* The size that a table section says it unpacks to. */
 mpd_status mpd_file_unpacked_size(const mpd_file *file, mpd_extent packed, const char *part,
                                   uint64_t *size, mpd_error *err);
@@ -53,9 +58,6 @@ mpd_status mpd_file_unpacked_size(const mpd_file *file, mpd_extent packed, const
 /* Checks and unpacks a zstd frame into `storage`, and gives a cursor over the result. */
 mpd_status mpd_file_unpack(const mpd_file *file, mpd_extent packed, uint64_t size, const char *part,
                            mpd_arena *storage, mpd_cursor *out, mpd_error *err);
-
-/* Decodes every table section. The file's own lists are kept in the profile's storage. */
-mpd_status mpd_file_read_index(mpd_file *file, mpd_profile *profile, mpd_error *err);
 
 /* Decodes one block of entries into `storage`. */
 mpd_status mpd_file_read_entries(const mpd_file *file, const mpd_block *block,
@@ -75,12 +77,5 @@ static inline uint32_t mpd_check_stack(mpd_cursor *cursor, const mpd_tables *tab
     }
     return mpd_cursor_below(cursor, frames, MPD_MAX_STACK_FRAMES + 1, "a stack's number of frames");
 }
-
-/* Makes a profile that reads from the source on demand, and takes the source over. Later errors
- * carry `name`; this one's does not. */
-mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *name, mpd_error *err);
-
-/* The name of an optional section that was skipped in a mapped profile, or NULL. */
-const char *mpd_mapped_skipped_section(const mpd_profile *profile);
 
 #endif

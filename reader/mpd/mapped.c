@@ -1,6 +1,9 @@
-/* A profile that decodes the parts of its .mpd file when they are first needed. Each part has a
- * flag that is set, under the lock, once the part is in place; readers test it without the lock. */
-#include "reader/mpd/file.h"
+/* Each part has a flag that is set, under the lock, once the part is in place; readers test it
+ * without the lock. */
+#include "reader/mpd/mapped.h"
+
+#include "base/search.h"
+#include "reader/mpd/sections.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,7 +14,8 @@ typedef struct mapped_file {
     mpd_source source;
     mpd_file file;
     pthread_mutex_t lock;
-    atomic_bool has_index, has_everything;
+    atomic_bool has_index, has_everything, has_section[MPD_SECTION_KINDS];
+    mpd_error section_failures[MPD_SECTION_KINDS];
     atomic_bool *has_names;   /* for each function */
     atomic_bool *has_entries; /* for each block */
     const char **strings;     /* NULL where the block is not unpacked; needs the lock */
@@ -23,15 +27,10 @@ static bool is_set(atomic_bool *flag) {
 }
 
 static size_t block_of(const mpd_blocks *blocks, uint32_t row) {
-    size_t low = 0;
-    for (size_t high = blocks->count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (blocks->items[middle].rows.first <= row)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    size_t block;
+    MPD_SEARCH(block, 0, blocks->count,
+               blocks->items[block].rows.first + blocks->items[block].rows.count <= row);
+    return block;
 }
 
 static void forget_index(mapped_file *self) {
@@ -104,6 +103,15 @@ static mpd_status load_entries(mapped_file *self, size_t index, mpd_error *err) 
     return status;
 }
 
+/* A decoder that failed may have left half of its rows, so it is never run again. */
+static mpd_status load_section(mapped_file *self, size_t kind, mpd_error *err) {
+    mpd_error *failure = &self->section_failures[kind];
+    if (failure->status == MPD_OK && mpd_file_read_optional(&self->file, (mpd_section_kind)kind,
+                                                            self->profile, failure) == MPD_OK)
+        return MPD_OK;
+    return mpd_error_forward(err, failure);
+}
+
 static mpd_status check_the_rest(mapped_file *self, size_t unused, mpd_error *err) {
     (void)unused;
     for (size_t i = 0; i < self->file.string_blocks.count; i++)
@@ -140,6 +148,12 @@ static mpd_status need_entries(mapped_file *self, mpd_range rows, mpd_error *err
     return MPD_OK;
 }
 
+static mpd_status need_sections(mapped_file *self, mpd_range kinds, mpd_error *err) {
+    for (size_t kind = kinds.first; kind < (size_t)kinds.first + kinds.count; kind++)
+        MPD_TRY(load_once(self, &self->has_section[kind], load_section, kind, err));
+    return MPD_OK;
+}
+
 static mpd_status load(mpd_loader *loader, mpd_part part, mpd_range rows, mpd_error *err) {
     mapped_file *self = (mapped_file *)loader;
     if (is_set(&self->has_everything))
@@ -149,10 +163,13 @@ static mpd_status load(mpd_loader *loader, mpd_part part, mpd_range rows, mpd_er
         return need_names(self, rows, err);
     if (part == MPD_PART_ENTRIES)
         return need_entries(self, rows, err);
+    if (part == MPD_PART_SECTIONS)
+        return need_sections(self, rows, err);
     if (part == MPD_PART_INDEX)
         return MPD_OK;
     const mpd_tables *tables = &self->profile->tables;
     MPD_TRY(need_names(self, (mpd_range){0, (uint32_t)tables->functions.count}, err));
+    MPD_TRY(need_sections(self, (mpd_range){0, MPD_SECTION_KINDS}, err));
     MPD_TRY(need_entries(self, (mpd_range){0, (uint32_t)tables->entries.count}, err));
     return load_once(self, &self->has_everything, check_the_rest, 0, err);
 }
@@ -183,6 +200,10 @@ static mpd_status stream(mpd_loader *loader, mpd_entry_fn *visit, void *user, mp
     return MPD_OK;
 }
 
+static void report_unknown(const mpd_loader *loader, const mpd_diagnostics *diagnostics) {
+    mpd_file_report_unknown(&((const mapped_file *)loader)->file, loader->path, diagnostics);
+}
+
 static void close_file(mpd_loader *loader) {
     mapped_file *self = (mapped_file *)loader;
     forget_index(self);
@@ -203,7 +224,7 @@ mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *na
         return mpd_out_of_memory(err);
     }
     memcpy(self->path, name, name_size);
-    self->loader = (mpd_loader){load, stream, close_file, self->path};
+    self->loader = (mpd_loader){load, stream, report_unknown, close_file, self->path};
     self->profile = profile;
     self->source = *source;
     *source = (mpd_source){.descriptor = -1};
@@ -219,9 +240,4 @@ mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *na
     else
         mpd_profile_free(profile);
     return status;
-}
-
-const char *mpd_mapped_skipped_section(const mpd_profile *profile) {
-    const char *name = ((const mapped_file *)profile->loader)->file.skipped_section;
-    return *name ? name : NULL;
 }

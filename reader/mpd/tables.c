@@ -1,37 +1,8 @@
-/* The table sections of a .mpd file: everything but the entries and the strings. */
+/* The required table sections of a .mpd file. */
 #include "format/canonical.h"
-#include "reader/mpd/file.h"
+#include "reader/mpd/decoding.h"
 
-typedef struct index_reader {
-    mpd_file *file;
-    mpd_profile *profile;
-    mpd_tables *tables;
-    mpd_cursor in;
-    uint64_t unpacked_bytes; /* of all sections and blocks */
-} index_reader;
-
-#define U32_LIMIT ((uint64_t)1 << 32)
-
-/* Sizes an empty table to a count that has been checked. */
-#define SIZE_TABLE(self, table, size)                                                              \
-    do {                                                                                           \
-        size_t rows = (size);                                                                      \
-        MPD_TRY_ALLOC(rows < MPD_NONE && mpd_vec_reserve(table, rows), (self)->in.err);            \
-        (table)->count = rows;                                                                     \
-    } while (0)
-
-static mpd_status check_load(const index_reader *self, uint64_t entries, uint64_t frames) {
-    if (mpd_file_load(self->unpacked_bytes, entries, frames) <=
-        mpd_expansion_limit(self->file->size))
-        return MPD_OK;
-    return mpd_fail(self->in.err, MPD_E_LIMIT,
-                    "byte %" PRIu64 ": the file claims to unpack to more than the limit for its "
-                    "size, which no file written by mpdata does; get it again from its source",
-                    self->file->sections[MPD_SECTION_BLOCKS].offset);
-}
-
-static mpd_status read_block_list(index_reader *self, mpd_section_kind kind, mpd_blocks *blocks,
-                                  uint64_t *frames) {
+static mpd_status read_block_list(mpd_decoding *self, mpd_section_kind kind, mpd_blocks *blocks) {
     mpd_cursor *in = &self->in;
     mpd_extent rest = self->file->sections[kind];
     blocks->count = mpd_cursor_varint_count(in, 11);
@@ -54,30 +25,30 @@ static mpd_status read_block_list(index_reader *self, mpd_section_kind kind, mpd
         rest.offset += block->packed.size;
         rest.size -= block->packed.size;
         blocks->row_count += block->rows.count;
-        self->unpacked_bytes = mpd_add_saturating(self->unpacked_bytes, block->unpacked_size);
-        *frames = mpd_add_saturating(*frames, block->frames);
+        uint64_t entries = kind == MPD_SECTION_ENTRIES ? block->rows.count : 0;
+        MPD_TRY(mpd_file_add_load(self->file, MPD_SECTION_BLOCKS,
+                                  mpd_file_load(block->unpacked_size, entries, block->frames),
+                                  in->err));
     }
     if (rest.size)
-        return mpd_cursor_fail(in, "blocks do not fill section '%s'", mpd_section_names[kind]);
+        return mpd_cursor_fail(in, "blocks do not fill section '%s'", mpd_sections[kind].name);
     return in->status;
 }
 
-static mpd_status read_blocks(index_reader *self) {
+mpd_status mpd_decode_blocks(mpd_decoding *self) {
     mpd_file *file = self->file;
-    uint64_t frames = 0;
-    MPD_TRY(read_block_list(self, MPD_SECTION_STRINGS, &file->string_blocks, &frames));
-    MPD_TRY(read_block_list(self, MPD_SECTION_ENTRIES, &file->entry_blocks, &frames));
+    MPD_TRY(read_block_list(self, MPD_SECTION_STRINGS, &file->string_blocks));
+    MPD_TRY(read_block_list(self, MPD_SECTION_ENTRIES, &file->entry_blocks));
     uint32_t entries = file->entry_blocks.row_count;
-    MPD_TRY(check_load(self, entries, frames));
     self->profile->inventory.contexts =
         mpd_cursor_varint_below(&self->in, (uint64_t)entries + 1, "the number of contexts");
-    SIZE_TABLE(self, &self->tables->entries, entries);
+    MPD_SIZE_TABLE(self, &self->tables->entries, entries);
     return MPD_OK;
 }
 
-static mpd_status read_functions(index_reader *self) {
+mpd_status mpd_decode_functions(mpd_decoding *self) {
     mpd_cursor *in = &self->in;
-    SIZE_TABLE(self, &self->tables->functions, mpd_cursor_varint_count(in, 11));
+    MPD_SIZE_TABLE(self, &self->tables->functions, mpd_cursor_varint_count(in, 11));
     size_t count = self->tables->functions.count;
     mpd_function_row *functions = self->tables->functions.items;
     mpd_string_references *strings =
@@ -97,13 +68,13 @@ static mpd_status read_functions(index_reader *self) {
     for (size_t i = 0; i < count; i++)
         strings[i].file = mpd_cursor_varint_below(in, reference_limit, "a file's number");
     for (size_t i = 0; i < count; i++)
-        functions[i].about.line = mpd_cursor_varint_below(in, U32_LIMIT, "a line");
+        functions[i].about.line = mpd_cursor_varint_below(in, MPD_U32_LIMIT, "a line");
     return MPD_OK;
 }
 
-static mpd_status read_locations(index_reader *self) {
+static mpd_status read_locations(mpd_decoding *self) {
     mpd_cursor *in = &self->in;
-    SIZE_TABLE(self, &self->tables->locations, mpd_cursor_varint_count(in, 4));
+    MPD_SIZE_TABLE(self, &self->tables->locations, mpd_cursor_varint_count(in, 4));
     size_t count = self->tables->locations.count;
     mpd_location *locations = self->tables->locations.items;
     uint32_t function = 0;
@@ -113,9 +84,9 @@ static mpd_status read_locations(index_reader *self) {
         locations[i].function = function;
     }
     for (size_t i = 0; i < count; i++)
-        locations[i].line_offset = mpd_cursor_varint_below(in, U32_LIMIT, "a line offset");
+        locations[i].line_offset = mpd_cursor_varint_below(in, MPD_U32_LIMIT, "a line offset");
     for (size_t i = 0; i < count; i++)
-        locations[i].column = mpd_cursor_varint_below(in, U32_LIMIT, "a column");
+        locations[i].column = mpd_cursor_varint_below(in, MPD_U32_LIMIT, "a column");
     for (size_t i = 0; i < count; i++)
         locations[i].is_inline = mpd_cursor_varint_below(in, 2, "an inline flag");
     for (size_t i = 1; i < count; i++) { /* the matcher finds them by bisection */
@@ -126,7 +97,7 @@ static mpd_status read_locations(index_reader *self) {
 }
 
 /* A length, then that many indexes below `limit`. The first is counted from `*previous_first`. */
-static mpd_status read_sequence(index_reader *self, size_t limit, uint32_t *previous_first,
+static mpd_status read_sequence(mpd_decoding *self, size_t limit, uint32_t *previous_first,
                                 mpd_sequence *out) {
     mpd_cursor *in = &self->in;
     uint32_t count =
@@ -143,10 +114,10 @@ static mpd_status read_sequence(index_reader *self, size_t limit, uint32_t *prev
     return in->status;
 }
 
-static mpd_status read_chains(index_reader *self) {
+mpd_status mpd_decode_chains(mpd_decoding *self) {
     mpd_tables *tables = self->tables;
     MPD_TRY(read_locations(self));
-    SIZE_TABLE(self, &tables->chains, mpd_cursor_varint_count(&self->in, 2));
+    MPD_SIZE_TABLE(self, &tables->chains, mpd_cursor_varint_count(&self->in, 2));
     uint32_t previous_first = 0;
     for (size_t i = 0; i < tables->chains.count; i++) {
         mpd_chain *chain = &tables->chains.items[i];
@@ -161,7 +132,7 @@ static mpd_status read_chains(index_reader *self) {
     return MPD_OK;
 }
 
-static mpd_status read_ranges(index_reader *self, mpd_range *rows) {
+static mpd_status read_ranges(mpd_decoding *self, mpd_range *rows) {
     mpd_cursor *in = &self->in;
     mpd_record_index *index = &self->profile->index;
     uint64_t limit = (uint64_t)self->tables->entries.count + 1;
@@ -176,7 +147,7 @@ static mpd_status read_ranges(index_reader *self, mpd_range *rows) {
     return in->status;
 }
 
-static mpd_status read_calls(index_reader *self, uint32_t record_of, mpd_range *rows) {
+static mpd_status read_calls(mpd_decoding *self, uint32_t record_of, mpd_range *rows) {
     mpd_cursor *in = &self->in;
     mpd_tables *tables = self->tables;
     *rows =
@@ -199,7 +170,7 @@ static mpd_status read_calls(index_reader *self, uint32_t record_of, mpd_range *
     return in->status;
 }
 
-static mpd_status read_records(index_reader *self) {
+mpd_status mpd_decode_records(mpd_decoding *self) {
     mpd_record_row *records = mpd_new_array(mpd_record_row, self->tables->functions.count);
     MPD_TRY_ALLOC(records, self->in.err);
     self->profile->index.records = records;
@@ -223,7 +194,7 @@ static mpd_access_fact read_fact(mpd_cursor *in) {
         fact.number = mpd_cursor_varint(in);
     } else if (fact.kind == MPD_ACCESS_LOCATION) {
         fact.file = mpd_cursor_text(in);
-        fact.number = mpd_cursor_varint_below(in, U32_LIMIT, "a line");
+        fact.number = mpd_cursor_varint_below(in, MPD_U32_LIMIT, "a line");
     }
     return fact;
 }
@@ -237,47 +208,18 @@ static bool may_follow(const mpd_access_fact *previous, const mpd_access_fact *f
            (previous && mpd_access_compare(&sample, previous) <= 0);
 }
 
-static mpd_status read_extras(index_reader *self) {
+mpd_status mpd_decode_extras(mpd_decoding *self) {
     mpd_cursor *in = &self->in;
     mpd_tables *tables = self->tables;
-    SIZE_TABLE(self, &tables->build_ids, mpd_cursor_varint_count(in, 1));
+    MPD_SIZE_TABLE(self, &tables->build_ids, mpd_cursor_varint_count(in, 1));
     for (size_t i = 0; i < tables->build_ids.count; i++)
         tables->build_ids.items[i] = mpd_cursor_text(in);
-    SIZE_TABLE(self, &tables->accesses, mpd_cursor_varint_count(in, 3));
+    MPD_SIZE_TABLE(self, &tables->accesses, mpd_cursor_varint_count(in, 3));
     mpd_access_fact *facts = tables->accesses.items;
     for (size_t i = 0; i < tables->accesses.count; i++) {
         facts[i] = read_fact(in);
         if (!may_follow(i ? &facts[i - 1] : NULL, &facts[i]))
             return mpd_cursor_fail(in, "its data accesses are out of order");
     }
-    return MPD_OK;
-}
-
-mpd_status mpd_file_read_index(mpd_file *file, mpd_profile *profile, mpd_error *err) {
-    static const struct {
-        const char *part;
-        mpd_status (*read)(index_reader *self);
-    } sections[] = {
-        [MPD_SECTION_BLOCKS] = {"section 'blocks'", read_blocks},
-        [MPD_SECTION_FUNCTIONS] = {"section 'functions'", read_functions},
-        [MPD_SECTION_CHAINS] = {"section 'chains'", read_chains},
-        [MPD_SECTION_RECORDS] = {"section 'records'", read_records},
-        [MPD_SECTION_EXTRAS] = {"section 'extras'", read_extras},
-    };
-    index_reader self = {file, profile, &profile->tables, {.err = err}, 0};
-    uint64_t sizes[MPD_SECTION_KINDS];
-    for (int kind = MPD_FIRST_TABLE_SECTION; kind <= MPD_LAST_TABLE_SECTION; kind++) {
-        MPD_TRY(mpd_file_unpacked_size(file, file->sections[kind], sections[kind].part,
-                                       &sizes[kind], err));
-        self.unpacked_bytes = mpd_add_saturating(self.unpacked_bytes, sizes[kind]);
-    }
-    MPD_TRY(check_load(&self, 0, 0));
-    for (int kind = MPD_FIRST_TABLE_SECTION; kind <= MPD_LAST_TABLE_SECTION; kind++) {
-        MPD_TRY(mpd_file_unpack(file, file->sections[kind], sizes[kind], sections[kind].part,
-                                &profile->tables.storage, &self.in, err));
-        MPD_TRY(sections[kind].read(&self));
-        MPD_TRY(mpd_cursor_finish(&self.in));
-    }
-    mpd_profile_take_inventory(profile);
     return MPD_OK;
 }

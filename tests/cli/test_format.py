@@ -66,11 +66,18 @@ def test_fewer_summary_fields_are_absent(count):
     mpdata("verify", path)
 
 
-def test_an_unknown_optional_section_is_skipped_and_its_loss_reported():
-    path = rewritten(lambda sections: sections.insert(2, ["future", 0, b"anything"]))
-    assert mpdata("show", "--memory", path).stdout == our_yaml(EXAMPLE)
-    assert "'future'" in mpdata("merge", path, "-o", "out.mpd").stderr
+def test_every_unknown_optional_section_is_skipped_and_its_loss_reported():
+    def add_two(sections):
+        sections.insert(2, ["future", 0, b"anything"])
+        sections.append(["later", 0, b"more"])
+    path = rewritten(add_two)
     mpdata("verify", path)
+    assert mpdata("show", "--memory", path).stdout == our_yaml(EXAMPLE)
+    for output in "out.mpd", path:
+        warnings = mpdata("merge", "-q", path, "-o", output).stderr.splitlines()
+        assert len(warnings) == 2
+        assert "'future' (8 bytes)" in warnings[0] and "'later' (4 bytes)" in warnings[1]
+        assert Path(output).read_bytes() == merged(EXAMPLE)
 
 
 def test_an_unknown_required_section_or_version_is_refused_by_name():

@@ -2,8 +2,10 @@
  * pieces, each ending in SEPARATOR, and a valid file is put together around them:
  *
  *   summary, the end of `blocks`, functions, chains, records, extras, then any number of blocks
+ *   and optional tables
  *
  * A block starts with 4 bytes: 's' for strings, its rows, and its frames in 16 bits.
+ * An optional table starts with 'o' and its name, in 16 bytes.
  * An input that starts like a .mpd file is one, and only has its header's checksum mended. */
 #include "base/buffer.h"
 #include "format/mpd_layout.h"
@@ -42,7 +44,7 @@ static void put_blocks(mpd_buffer *list, mpd_buffer *section, span rest, bool of
     size_t count = 0;
     while (rest.size) {
         span block = next_piece(&rest);
-        if (block.size < 4 || (block.data[0] == 's') != of_strings)
+        if (block.size < 4 || block.data[0] == 'o' || (block.data[0] == 's') != of_strings)
             continue;
         span packed = put_packed(section, (span){block.data + 4, block.size - 4});
         mpd_put_varint(&rows, block.data[1]);
@@ -58,12 +60,25 @@ static void put_blocks(mpd_buffer *list, mpd_buffer *section, span rest, bool of
     free(rows.items);
 }
 
+static void put_optional_tables(mpd_buffer *sections, span rest) {
+    const size_t start = 1 + MPD_SECTION_NAME_SIZE;
+    while (rest.size) {
+        span table = next_piece(&rest);
+        if (table.size < start || table.data[0] != 'o' || table.data[start - 1])
+            continue;
+        mpd_section_kind kind = mpd_section_named((const char *)table.data + 1);
+        if (kind != MPD_SECTION_KINDS && !mpd_sections[kind].is_required && !sections[kind].count)
+            put_packed(&sections[kind], (span){table.data + start, table.size - start});
+    }
+}
+
 static void fill_sections(mpd_buffer *sections, span rest) {
     span summary = next_piece(&rest);
     span blocks_end = next_piece(&rest);
     mpd_put(&sections[MPD_SECTION_SUMMARY], summary.data, summary.size);
-    for (int kind = MPD_SECTION_FUNCTIONS; kind <= MPD_LAST_TABLE_SECTION; kind++)
+    for (int kind = MPD_SECTION_FUNCTIONS; kind <= MPD_SECTION_EXTRAS; kind++)
         put_packed(&sections[kind], next_piece(&rest));
+    put_optional_tables(sections, rest);
     mpd_buffer list = {0};
     put_blocks(&list, &sections[MPD_SECTION_STRINGS], rest, true);
     put_blocks(&list, &sections[MPD_SECTION_ENTRIES], rest, false);
@@ -82,9 +97,11 @@ static void assemble(mpd_buffer *file, span input) {
     uint64_t offset = MPD_FIXED_HEADER_SIZE + MPD_SECTION_KINDS * MPD_SECTION_ROW_SIZE + 8;
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++) {
         char name[MPD_SECTION_NAME_SIZE] = {0};
-        memcpy(name, mpd_section_names[kind], strlen(mpd_section_names[kind]));
+        /* Under no name, an empty one is skipped as unknown. */
+        if (mpd_sections[kind].is_required || sections[kind].count)
+            memcpy(name, mpd_sections[kind].name, strlen(mpd_sections[kind].name));
         mpd_put(file, name, sizeof name);
-        uint64_t row[] = {MPD_SECTION_REQUIRED, offset, sections[kind].count,
+        uint64_t row[] = {mpd_sections[kind].is_required, offset, sections[kind].count,
                           mpd_checksum(sections[kind].items, sections[kind].count)};
         for (size_t i = 0; i < 4; i++)
             mpd_put_u64(file, row[i]);

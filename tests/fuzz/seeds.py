@@ -34,9 +34,11 @@ def raw_profiles(directory: Path) -> list[bytes]:
 
 def pieces(file: bytes) -> bytes:
     """A .mpd file with one block of each kind, in the form that fuzz_mpd.c describes."""
-    rows = [struct.unpack_from("<QQ", file, 24 + 48 * index + 24) for index in range(8)]
-    summary, *packed = (file[offset:offset + size] for offset, size in rows)
+    rows = [struct.unpack_from("<16sQQQ", file, 24 + 48 * index) for index in range(file[12])]
+    summary, *packed = (file[offset:offset + size] for _, flags, offset, size in rows if flags)
     blocks, *tables, strings, entries = (run("zstd", "-d", data=part) for part in packed)
+    optional = [b"o" + name + run("zstd", "-d", data=file[offset:offset + size])
+                for name, flags, offset, size in rows if not flags]
     rest = iter(blocks)
 
     def varint() -> int:
@@ -52,7 +54,7 @@ def pieces(file: bytes) -> bytes:
         return start + content
 
     listed = [block(b"s", strings), block(b"e", entries)]
-    return b"<|>".join([summary, bytes(rest), *tables, *listed])
+    return b"<|>".join([summary, bytes(rest), *tables, *listed, *optional])
 
 
 def main(mpdata: Path, directory: Path) -> None:

@@ -124,8 +124,9 @@ END_TEST
 START_TEST(a_wrong_summary_with_good_checksums_is_caught) {
     answers known;
     bytes file = small_file(&known);
-    size_t header_size = MPD_FIXED_HEADER_SIZE + MPD_SECTION_PADDING * MPD_SECTION_ROW_SIZE;
     uint8_t *data = (uint8_t *)file.data;
+    size_t header_size =
+        MPD_FIXED_HEADER_SIZE + mpd_load(data + MPD_MAGIC_SIZE + 4, 4) * MPD_SECTION_ROW_SIZE;
     uint8_t *row = data + MPD_FIXED_HEADER_SIZE + MPD_SECTION_NAME_SIZE;
     uint8_t *summary = data + header_size + 8;
     summary[8 + 8 * _i] ^= 1;

@@ -99,8 +99,3 @@ void explain_nothing_cold(const mpd_summary *summary) {
              "see --memprof-lifetime-access-density-cold-threshold",
              used.cold_lifetime, used.cold_density);
 }
-
-const char *format_name(mpd_format format) {
-    static const char *const names[] = {"mpd", "llvm", "yaml", "raw"};
-    return (size_t)format < COUNT_OF(names) ? names[format] : "mixed";
-}

@@ -19,9 +19,6 @@ mpd_read_options read_options_from(const input_settings *settings);
 /* A NULL path means standard input, which must then not be a terminal. */
 int open_profile(mpd_profile **out, const char *path, const mpd_read_options *options);
 
-/* "mpd", "llvm", "yaml" or "raw". */
-const char *format_name(mpd_format format);
-
 /* LLVM's three thresholds and --use-hot-hints. */
 typedef struct threshold_settings {
     float cold_density;

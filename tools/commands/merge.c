@@ -165,9 +165,9 @@ static void tell_result(const char *path, mpd_format format, const mpd_origin *o
     explain_nothing_cold(summary);
     tell("merged %" PRIu64 " input%s%s into %s (%s, %s): %s context%s, %s cold (%s of %s)",
          origin->inputs_used, plural(origin->inputs_used), skipped,
-         strcmp(path, "-") == 0 ? "<stdout>" : path, format_name(format), human_bytes(size).text,
-         human_count(fields[MPD_SUMMARY_CONTEXTS]).text, plural(fields[MPD_SUMMARY_CONTEXTS]),
-         human_count(fields[MPD_SUMMARY_COLD_CONTEXTS]).text,
+         strcmp(path, "-") == 0 ? "<stdout>" : path, mpd_format_name(format),
+         human_bytes(size).text, human_count(fields[MPD_SUMMARY_CONTEXTS]).text,
+         plural(fields[MPD_SUMMARY_CONTEXTS]), human_count(fields[MPD_SUMMARY_COLD_CONTEXTS]).text,
          human_bytes(fields[MPD_SUMMARY_COLD_BYTES]).text,
          human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text);
 }
@@ -214,7 +214,7 @@ static int run(void *user, const text_list *operands) {
     if (format != MPD_FORMAT_LLVM && asks_for_llvm(settings))
         warn("--for-clang and --memprof-version have no effect on %s output; for clang, write a "
              ".memprofdata file",
-             format_name(format));
+             mpd_format_name(format));
 
     input_list inputs = new_input_list(settings->output);
     int status = gather_inputs(settings, operands, &inputs);

@@ -15,7 +15,7 @@ static int verify_file(const char *path, const mpd_read_options *options) {
     } else if (!console.quiet) {
         mpd_format format = mpd_profile_origin(profile)->format;
         print_escaped(stdout, path ? path : "-");
-        printf(": ok (%s, %s context%s%s)\n", format_name(format),
+        printf(": ok (%s, %s context%s%s)\n", mpd_format_name(format),
                human_count(inventory->contexts).text, plural(inventory->contexts),
                format == MPD_FORMAT_MPD ? "" : "; this format has no checksums");
     }

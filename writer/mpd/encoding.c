@@ -1,5 +1,6 @@
 #include "writer/mpd/encoding.h"
 
+#include "base/search.h"
 #include "format/mpd_layout.h"
 
 bool mpd_collect_strings(const mpd_tables *tables, mpd_strings *strings) {
@@ -15,9 +16,10 @@ bool mpd_collect_strings(const mpd_tables *tables, mpd_strings *strings) {
 }
 
 static void put_string_reference(mpd_buffer *out, const mpd_strings *strings, const char *text) {
-    const char **found =
-        text ? bsearch(&text, strings->items, strings->count, sizeof text, mpd_compare_text) : NULL;
-    mpd_put_varint(out, found ? (uint64_t)(found - strings->items) + 1 : 0);
+    size_t row = 0;
+    if (text)
+        MPD_SEARCH(row, 0, strings->count, strcmp(strings->items[row], text) < 0);
+    mpd_put_varint(out, text ? row + 1 : 0);
 }
 
 static void put_terminated(mpd_buffer *out, const char *text) {
@@ -29,16 +31,23 @@ void mpd_encode_strings(mpd_buffer *out, const char *const *strings, size_t coun
         put_terminated(out, strings[i]);
 }
 
-void mpd_encode_functions(mpd_buffer *out, const mpd_tables *tables, const mpd_strings *strings) {
+void mpd_encode_blocks(mpd_buffer *out, const mpd_encoding *from) {
+    mpd_put(out, from->block_lists.items, from->block_lists.count);
+    mpd_put_varint(out, from->profile->inventory.contexts);
+    out->failed |= from->block_lists.failed;
+}
+
+void mpd_encode_functions(mpd_buffer *out, const mpd_encoding *from) {
+    const mpd_tables *tables = from->tables;
     const mpd_function_row *functions = tables->functions.items;
     size_t count = tables->functions.count;
     mpd_put_varint(out, count);
     for (size_t i = 0; i < count; i++)
         mpd_put_u64(out, functions[i].about.guid);
     for (size_t i = 0; i < count; i++)
-        put_string_reference(out, strings, functions[i].about.name);
+        put_string_reference(out, &from->strings, functions[i].about.name);
     for (size_t i = 0; i < count; i++)
-        put_string_reference(out, strings, functions[i].about.file);
+        put_string_reference(out, &from->strings, functions[i].about.file);
     for (size_t i = 0; i < count; i++)
         mpd_put_varint(out, functions[i].about.line);
 }
@@ -51,7 +60,8 @@ static void put_sequence(mpd_buffer *out, const mpd_sequence *sequence, uint32_t
         *previous_first = sequence->items[0];
 }
 
-void mpd_encode_chains(mpd_buffer *out, const mpd_tables *tables) {
+void mpd_encode_chains(mpd_buffer *out, const mpd_encoding *from) {
+    const mpd_tables *tables = from->tables;
     const mpd_location *locations = tables->locations.items;
     size_t count = tables->locations.count;
     mpd_put_varint(out, count);
@@ -89,7 +99,8 @@ static void put_record(mpd_buffer *out, const mpd_profile *profile, const mpd_re
     }
 }
 
-void mpd_encode_records(mpd_buffer *out, const mpd_profile *profile) {
+void mpd_encode_records(mpd_buffer *out, const mpd_encoding *from) {
+    const mpd_profile *profile = from->profile;
     for (size_t i = 0; i < profile->tables.functions.count; i++) {
         bool has_record = profile->tables.functions.items[i].has_record;
         mpd_put_varint(out, has_record);
@@ -98,7 +109,8 @@ void mpd_encode_records(mpd_buffer *out, const mpd_profile *profile) {
     }
 }
 
-void mpd_encode_extras(mpd_buffer *out, const mpd_tables *tables) {
+void mpd_encode_extras(mpd_buffer *out, const mpd_encoding *from) {
+    const mpd_tables *tables = from->tables;
     mpd_put_varint(out, tables->build_ids.count);
     mpd_encode_strings(out, tables->build_ids.items, tables->build_ids.count);
     mpd_put_varint(out, tables->accesses.count);

@@ -3,16 +3,26 @@
 #define MPD_WRITER_MPD_ENCODING_H
 
 #include "base/buffer.h"
+#include "format/mpd_sections.h"
 #include "format/profile.h"
 
 /* The distinct names and files of all functions, ascending. */
 typedef MPD_VEC(const char *) mpd_strings;
 bool mpd_collect_strings(const mpd_tables *tables, mpd_strings *strings);
 
-void mpd_encode_functions(mpd_buffer *out, const mpd_tables *tables, const mpd_strings *strings);
-void mpd_encode_chains(mpd_buffer *out, const mpd_tables *tables);
-void mpd_encode_records(mpd_buffer *out, const mpd_profile *profile);
-void mpd_encode_extras(mpd_buffer *out, const mpd_tables *tables);
+/* What the table sections are made from. */
+typedef struct mpd_encoding {
+    const mpd_profile *profile; /* all but its entries is loaded */
+    const mpd_tables *tables;
+    mpd_strings strings;
+    mpd_buffer block_lists; /* of `strings` and `entries`, as section `blocks` stores them */
+} mpd_encoding;
+
+/* They run side by side. One that runs out of memory sets `out->failed`. */
+#define MPD_DECLARE_ENCODER(KIND, name, flags)                                                     \
+    void mpd_encode_##name(mpd_buffer *out, const mpd_encoding *from);
+MPD_SECTIONS(MPD_SECTION_SKIPPED, MPD_DECLARE_ENCODER, MPD_SECTION_SKIPPED)
+
 void mpd_encode_strings(mpd_buffer *out, const char *const *strings, size_t count);
 
 /* `stored` is room for the counters of `count` entries. */

@@ -31,11 +31,16 @@ typedef struct packer {
 
 typedef struct file_writer {
     mpd_writing *writing;
-    mpd_strings strings;
+    mpd_encoding encoding;
     MPD_VEC(piece) pieces; /* in file order; the first lists the blocks, so it is packed last */
     packer *packers;       /* one for each thread */
     mpd_buffer sections[MPD_SECTION_KINDS];
 } file_writer;
+
+#define ENCODER(KIND, name, flags) [MPD_SECTION_##KIND] = mpd_encode_##name,
+
+static void (*const encoders[MPD_SECTION_KINDS])(mpd_buffer *out, const mpd_encoding *from) = {
+    MPD_SECTIONS(MPD_SECTION_SKIPPED, ENCODER, MPD_SECTION_SKIPPED)};
 
 static bool add_piece(file_writer *self, mpd_section_kind section, size_t first, size_t count) {
     return mpd_vec_push(&self->pieces,
@@ -43,12 +48,12 @@ static bool add_piece(file_writer *self, mpd_section_kind section, size_t first,
 }
 
 static bool plan_pieces(file_writer *self) {
-    bool done = mpd_collect_strings(self->writing->tables, &self->strings);
-    for (int kind = MPD_FIRST_TABLE_SECTION; done && kind <= MPD_LAST_TABLE_SECTION; kind++)
-        done = add_piece(self, (mpd_section_kind)kind, 0, 0);
-    for (size_t first = 0, end = 0; done && first < self->strings.count; first = end) {
-        for (size_t size = 0; end < self->strings.count && size < STRING_BLOCK_SIZE; end++)
-            size += strlen(self->strings.items[end]) + 1;
+    bool done = mpd_collect_strings(self->writing->tables, &self->encoding.strings);
+    for (int kind = 0; done && kind < MPD_SECTION_KINDS; kind++)
+        done = !mpd_sections[kind].is_table || add_piece(self, (mpd_section_kind)kind, 0, 0);
+    for (size_t first = 0, end = 0; done && first < self->encoding.strings.count; first = end) {
+        for (size_t size = 0; end < self->encoding.strings.count && size < STRING_BLOCK_SIZE; end++)
+            size += strlen(self->encoding.strings.items[end]) + 1;
         done = add_piece(self, MPD_SECTION_STRINGS, first, end - first);
     }
     size_t entries = self->writing->tables->entries.count;
@@ -77,23 +82,12 @@ static void put_block_list(mpd_buffer *out, const file_writer *self, mpd_section
 }
 
 static void encode(const file_writer *self, piece *part, packer *tools) {
-    const mpd_profile *profile = self->writing->profile;
-    const mpd_tables *tables = &profile->tables;
+    const mpd_tables *tables = self->writing->tables;
     mpd_buffer *out = &tools->plain;
-    if (part->section == MPD_SECTION_BLOCKS) {
-        put_block_list(out, self, MPD_SECTION_STRINGS);
-        put_block_list(out, self, MPD_SECTION_ENTRIES);
-        mpd_put_varint(out, profile->inventory.contexts);
-    } else if (part->section == MPD_SECTION_FUNCTIONS) {
-        mpd_encode_functions(out, tables, &self->strings);
-    } else if (part->section == MPD_SECTION_CHAINS) {
-        mpd_encode_chains(out, tables);
-    } else if (part->section == MPD_SECTION_RECORDS) {
-        mpd_encode_records(out, profile);
-    } else if (part->section == MPD_SECTION_EXTRAS) {
-        mpd_encode_extras(out, tables);
+    if (mpd_sections[part->section].is_table) {
+        encoders[part->section](out, &self->encoding);
     } else if (part->section == MPD_SECTION_STRINGS) {
-        mpd_encode_strings(out, self->strings.items + part->rows.first, part->rows.count);
+        mpd_encode_strings(out, self->encoding.strings.items + part->rows.first, part->rows.count);
     } else {
         mpd_entry *const *entries = tables->entries.items + part->rows.first;
         for (size_t i = 0; i < part->rows.count; i++)
@@ -112,6 +106,8 @@ static mpd_status pack(file_writer *self, piece *part, packer *tools, mpd_error 
     plain->count = 0;
     encode(self, part, tools);
     part->unpacked_size = plain->count;
+    if (!plain->count && !plain->failed && !mpd_sections[part->section].is_required)
+        return MPD_OK;
     size_t room = ZSTD_compressBound(plain->count);
     MPD_TRY_ALLOC(!plain->failed && mpd_buffer_reserve(plain, room), err);
     uint8_t *packed = plain->items + plain->count;
@@ -151,21 +147,29 @@ static void fill_sections(file_writer *self) {
                          (load - limit) / MPD_MAX_EXPANSION_RATIO + 1);
 }
 
+static bool is_written(const file_writer *self, int kind) {
+    return mpd_sections[kind].is_required || self->sections[kind].count;
+}
+
 static mpd_status emit(const file_writer *self) {
     const mpd_buffer *sections = self->sections;
     mpd_sink *sink = &self->writing->sink;
     mpd_buffer *header = &sink->pending;
-    uint32_t count = sections[MPD_SECTION_PADDING].count ? MPD_SECTION_KINDS : MPD_SECTION_PADDING;
+    uint32_t count = 0;
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
+        count += is_written(self, kind);
     mpd_put(header, MPD_MAGIC, MPD_MAGIC_SIZE);
     mpd_put_u32(header, MPD_FILE_VERSION);
     mpd_put_u32(header, count);
     size_t file_size_at = header->count;
     mpd_put_u64(header, 0);
     uint64_t offset = MPD_FIXED_HEADER_SIZE + (uint64_t)count * MPD_SECTION_ROW_SIZE + 8;
-    for (uint32_t kind = 0; kind < count; kind++) {
-        mpd_put_text(header, mpd_section_names[kind]);
-        mpd_put_repeated(header, 0, MPD_SECTION_NAME_SIZE - strlen(mpd_section_names[kind]));
-        mpd_put_u64(header, kind == MPD_SECTION_PADDING ? 0 : MPD_SECTION_REQUIRED);
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++) {
+        if (!is_written(self, kind))
+            continue;
+        mpd_put_text(header, mpd_sections[kind].name);
+        mpd_put_repeated(header, 0, MPD_SECTION_NAME_SIZE - strlen(mpd_sections[kind].name));
+        mpd_put_u64(header, mpd_sections[kind].is_required ? MPD_REQUIRED : MPD_OPTIONAL);
         mpd_put_u64(header, offset);
         mpd_put_u64(header, sections[kind].count);
         mpd_put_u64(header, mpd_checksum(sections[kind].items, sections[kind].count));
@@ -173,7 +177,7 @@ static mpd_status emit(const file_writer *self) {
     }
     mpd_patch_u64(header, file_size_at, offset);
     mpd_put_u64(header, mpd_checksum(header->items, header->count));
-    for (uint32_t kind = 0; kind < count; kind++)
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
         MPD_TRY(mpd_sink_write(sink, sections[kind].items, sections[kind].count));
     return MPD_OK;
 }
@@ -182,6 +186,8 @@ static mpd_status write_file(file_writer *self, unsigned threads) {
     mpd_error *err = self->writing->err;
     MPD_TRY_ALLOC(self->packers && plan_pieces(self), err);
     MPD_TRY(mpd_parallel_for(self->pieces.count - 1, threads, pack_job, self, err));
+    put_block_list(&self->encoding.block_lists, self, MPD_SECTION_STRINGS);
+    put_block_list(&self->encoding.block_lists, self, MPD_SECTION_ENTRIES);
     MPD_TRY(pack(self, &self->pieces.items[0], &self->packers[0], err));
     fill_sections(self);
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
@@ -193,7 +199,9 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
     size_t worthwhile = 1 + writing->tables->entries.count / ENTRIES_WORTH_A_THREAD;
     unsigned threads = mpd_thread_count(writing->options.threads);
     threads = (unsigned)MPD_MIN(threads, worthwhile);
-    file_writer self = {.writing = writing, .packers = mpd_new_array(packer, threads)};
+    file_writer self = {.writing = writing,
+                        .encoding = {.profile = writing->profile, .tables = writing->tables},
+                        .packers = mpd_new_array(packer, threads)};
     mpd_status status = write_file(&self, threads);
     for (unsigned i = 0; self.packers && i < threads; i++) {
         ZSTD_freeCCtx(self.packers[i].zstd);
@@ -206,6 +214,7 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
         free(self.sections[kind].items);
     free(self.packers);
     free(self.pieces.items);
-    free(self.strings.items);
+    free(self.encoding.strings.items);
+    free(self.encoding.block_lists.items);
     return status;
 }

@@ -89,7 +89,7 @@ static int json_inventory(json_writer *json, const showing *self) {
     mpd_error err;
     if (mpd_profile_inventory(self->profile, &inventory, &err) != MPD_OK)
         return fail_with(&err);
-    json_text(json, "format", format_name(origin->format));
+    json_text(json, "format", mpd_format_name(origin->format));
     json_number(json, "format_version", origin->version);
     json_number(json, "function_count", inventory->functions);
     json_number(json, "record_count", inventory->records);
@@ -174,7 +174,7 @@ static int print_overview(showing *self) {
         mpd_profile_summary(self->profile, &self->thresholds, &self->summary, &err) != MPD_OK)
         return fail_with(&err);
     print_escaped(self->out, self->path ? self->path : "<stdin>");
-    fprintf(self->out, ": %s heap profile", format_name(origin->format));
+    fprintf(self->out, ": %s heap profile", mpd_format_name(origin->format));
     if (origin->format != MPD_FORMAT_YAML)
         fprintf(self->out, ", version %" PRIu32, origin->version);
     uint64_t allocations = self->summary.fields[MPD_SUMMARY_ALLOCATIONS];

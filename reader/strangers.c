@@ -1,8 +1,6 @@
-#include "reader/identify.h"
+#include "reader/strangers.h"
 
 #include "base/arithmetic.h"
-#include "format/llvm_layout.h"
-#include "format/mpd_layout.h"
 
 #define FOR_PEER(what) what ", not a heap profile; use llvm-profdata for it"
 #define UNPACK(what) what "; unpack it first (only zstd is read directly)"
@@ -88,7 +86,7 @@ static const char *describe_text(const char *text) {
     return is_sample_header(line) ? FOR_PEER("a text sample profile") : NULL;
 }
 
-static const char *describe_stranger(const mpd_source *source) {
+const char *mpd_describe_stranger(const mpd_source *source) {
     const char *head = (const char *)source->head;
     if (source->head_size == 0)
         return "empty (0 bytes): the program was probably killed before it wrote its profile; "
@@ -102,21 +100,4 @@ static const char *describe_stranger(const mpd_source *source) {
         return "in no known format: it starts like neither a .mpd file nor a raw, indexed or "
                "YAML (UTF-8) heap profile; if it should be one, copy it again";
     return describe_text(head);
-}
-
-mpd_status mpd_identify(const mpd_source *source, mpd_format *format, mpd_error *err) {
-    uint64_t magic = mpd_load(source->head, 8);
-    if (memcmp(source->head, MPD_MAGIC, MPD_MAGIC_SIZE) == 0) {
-        *format = MPD_FORMAT_MPD;
-    } else if (magic == MPD_LLVM_MAGIC) {
-        *format = MPD_FORMAT_LLVM;
-    } else if (magic == MPD_LLVM_RAW_MAGIC) {
-        *format = MPD_FORMAT_RAW;
-    } else {
-        *format = MPD_FORMAT_YAML;
-        const char *description = describe_stranger(source);
-        if (description)
-            return mpd_fail(err, MPD_E_UNSUPPORTED, "byte 0: the file is %s", description);
-    }
-    return MPD_OK;
 }

@@ -1,0 +1,9 @@
+/* Making about half of the contexts cold, to stress a compiler. */
+#ifndef MPD_READER_RANDOM_HOTNESS_H
+#define MPD_READER_RANDOM_HOTNESS_H
+
+#include "format/tables.h"
+
+void mpd_randomize_hotness(mpd_tables *tables, uint64_t seed);
+
+#endif
