@@ -1,4 +1,5 @@
-"""Includes follow the table in docs/architecture.md."""
+"""The tree follows the table in docs/architecture.md."""
+import graphlib
 import re
 
 import pytest
@@ -8,33 +9,82 @@ pytestmark = pytest.mark.unsanitized
 
 MAY_USE = {
     "include": [],
-    "format": [],
-    "reader": ["format"],
-    "summary": ["format"],
-    "writer": ["format", "summary"],
-    "matcher": ["format", "summary"],
-    "tools": [],
+    "base": [],
+    "format": ["base"],
+    "reader": ["base", "format"],
+    "summary": ["base", "format"],
+    "writer": ["base", "format", "summary"],
+    "matcher": ["base", "format", "summary"],
+    "tools": ["base"],
     "examples": [],
 }
-SOURCES = [source for folder in MAY_USE for source in (ROOT / folder).rglob("*.[ch]")]
+SUBFOLDERS = {
+    "reader": {"llvm", "mpd", "raw", "symbolize", "yaml"},
+    "writer": {"export", "llvm", "mpd", "yaml"},
+    "matcher": {"program", "salvage"},
+    "tools": {"cli", "commands", "ir", "page", "text", "view"},
+}
+
+
+def sources(folder):
+    return [path for path in (ROOT / folder).rglob("*") if path.suffix in (".c", ".h", ".cpp")]
+
+
+SOURCES = [source for folder in MAY_USE for source in sources(folder)]
 
 
 def includes(source):
     return re.findall(r'(?m)^# *include *["<](.*)[">]', source.read_text())
 
 
+def own_includes(source):
+    return {found.resolve().relative_to(ROOT) for name in includes(source)
+            for found in (source.parent / name, ROOT / name, ROOT / "include" / name)
+            if found.is_file() and found.resolve().is_relative_to(ROOT)}
+
+
 @pytest.mark.parametrize("folder", MAY_USE)
 def test_a_folder_uses_only_what_it_may(folder):
-    used = {found.resolve().relative_to(ROOT).parts[0]
-            for source in (ROOT / folder).rglob("*.[ch]") for name in includes(source)
-            for found in (source.parent / name, ROOT / name, ROOT / "include" / name)
-            if found.exists()}
+    used = {found.parts[0] for source in sources(folder) for found in own_includes(source)}
     assert used and used <= {folder, "include", *MAY_USE[folder]}
 
 
+@pytest.mark.parametrize("folder", SUBFOLDERS)
+def test_a_folder_has_its_subfolders(folder):
+    assert {path.name for path in (ROOT / folder).iterdir() if path.is_dir()} == SUBFOLDERS[folder]
+
+
+def test_the_top_of_tools_holds_only_main():
+    assert [path.name for path in (ROOT / "tools").glob("*.[ch]")] == ["main.c"]
+
+
+def test_base_knows_nothing_of_profiles():
+    public = {found.name for source in sources("base") for found in own_includes(source)
+              if found.parts[0] == "include"}
+    assert public == {"base.h", "text.h"}
+
+
+def test_no_files_include_each_other_in_a_circle():
+    """A source file and its header count as one."""
+    uses = {}
+    for source in SOURCES:
+        part = source.relative_to(ROOT).with_suffix("")
+        uses.setdefault(part, set()).update(
+            {found.with_suffix("") for found in own_includes(source)} - {part})
+    assert len(list(graphlib.TopologicalSorter(uses).static_order())) == len(uses)
+
+
+def test_no_struct_is_defined_twice():
+    names = [name for source in SOURCES
+             for name in re.findall(r"(?m)^(?:typedef )?struct (mpd_\w+) \{", source.read_text())]
+    assert "mpd_module" in names
+    assert {name for name in names if names.count(name) > 1} == set()
+
+
 @pytest.mark.parametrize("pattern, folder", [
-    (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm(-c)?/.*", "tools/ir")])
+    (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm(-c)?/.*", "tools/ir"),
+    (r"yaml\.h", "reader/yaml")])
 def test_one_folder_knows_a_dependency(pattern, folder):
-    users = {source.parent for source in SOURCES
-             if any(re.fullmatch(pattern, name) for name in includes(source))}
-    assert users == {ROOT / folder}
+    users = [source for source in SOURCES
+             if any(re.fullmatch(pattern, name) for name in includes(source))]
+    assert users and all(source.is_relative_to(ROOT / folder) for source in users)
