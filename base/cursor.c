@@ -1,6 +1,6 @@
 #include "base/cursor.h"
 
-#include "format/limits.h"
+#include "base/arithmetic.h"
 
 #include <stdio.h>
 
@@ -75,7 +75,7 @@ uint64_t mpd_cursor_long_varint(mpd_cursor *cursor) {
 const char *mpd_cursor_text(mpd_cursor *cursor) {
     const char *text = (const char *)cursor->data + cursor->position;
     size_t size = strnlen(text, mpd_cursor_left(cursor));
-    if (size > MPD_MAX_NAME_SIZE)
+    if (size > MPD_MAX_TEXT_SIZE)
         mpd_cursor_set_failure(cursor, "a name is longer than the limit of 1 MiB");
     return mpd_cursor_bytes(cursor, size + 1) ? text : "";
 }

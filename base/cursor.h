@@ -41,6 +41,8 @@ mpd_status mpd_cursor_finish(mpd_cursor *cursor);
 
 uint64_t mpd_cursor_long_varint(mpd_cursor *cursor);
 
+#define MPD_MAX_TEXT_SIZE ((size_t)1 << 20)
+
 /* A NUL-terminated string, in place; "" after a failure. */
 const char *mpd_cursor_text(mpd_cursor *cursor);
 

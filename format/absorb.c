@@ -162,6 +162,8 @@ bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t w
                        .calls = mpd_new_array(uint32_t, from->call_sites.count)};
     bool done = self.functions && self.locations && self.chains && self.calls &&
                 absorb_chains(&self) && absorb_entries(&self, weight) && absorb_calls(&self) &&
+                mpd_places_absorb(&builder->tables.places, &builder->places, &from->places,
+                                  self.locations, &builder->tables.storage) &&
                 absorb_extras(builder, from, weight);
     free(self.functions);
     free(self.locations);

@@ -10,6 +10,7 @@ void mpd_builder_clear(mpd_builder *builder) {
     mpd_intern_free(&builder->stacks);
     mpd_intern_free(&builder->callees);
     mpd_intern_free(&builder->strings);
+    mpd_place_index_free(&builder->places);
     free(builder->usual_entry_by_stack.items);
     free(builder->scratch.items);
     *builder = (mpd_builder){0};
@@ -50,6 +51,16 @@ uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location) {
         !mpd_vec_push(&builder->tables.locations, location))
         return MPD_NONE;
     return index;
+}
+
+uint32_t mpd_builder_file(mpd_builder *builder, const char *path) {
+    return mpd_places_add_file(&builder->tables.places, &builder->places, path,
+                               &builder->tables.storage);
+}
+
+bool mpd_builder_place(mpd_builder *builder, uint32_t location, uint32_t file, uint32_t line) {
+    return mpd_places_add(&builder->tables.places, &builder->places,
+                          (mpd_place_row){location, file, line});
 }
 
 uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size_t count) {

@@ -13,6 +13,7 @@ typedef struct mpd_builder {
     /* Finding rows by content. A stack's index is its number in `stacks`. */
     mpd_map function_by_guid, entry_by_record_and_stack, call_site_by_record_and_stack;
     mpd_intern locations, chains, stacks, callees, strings;
+    mpd_place_index places;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
 } mpd_builder;
@@ -23,6 +24,11 @@ void mpd_builder_clear(mpd_builder *builder);
 uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about);
 
 uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location);
+
+/* A source file, and a line of one that a location stands for. */
+uint32_t mpd_builder_file(mpd_builder *builder, const char *path);
+bool mpd_builder_place(mpd_builder *builder, uint32_t location, uint32_t file, uint32_t line);
+
 uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size_t count);
 uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t count);
 

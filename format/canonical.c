@@ -74,8 +74,9 @@ static bool sort_locations(mpd_builder *builder) {
     if (!new_index)
         return false;
     renumber_sequences(&builder->chains, new_index);
+    bool done = mpd_places_sort(&builder->tables.places, new_index);
     free(new_index);
-    return true;
+    return done;
 }
 
 static bool sort_chains(mpd_builder *builder) {

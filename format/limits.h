@@ -3,9 +3,10 @@
 #define MPD_FORMAT_LIMITS_H
 
 #include "base/arithmetic.h"
+#include "base/cursor.h"
 
 #define MPD_MAX_STACK_FRAMES ((size_t)1 << 20)
-#define MPD_MAX_NAME_SIZE ((size_t)1 << 20)
+#define MPD_MAX_NAME_SIZE MPD_MAX_TEXT_SIZE
 #define MPD_MAX_BUILD_ID_SIZE 32
 
 #define MPD_FREE_EXPANSION ((uint64_t)256 << 20)

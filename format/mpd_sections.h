@@ -21,6 +21,7 @@
     TABLE(EXTRAS, extras, MPD_REQUIRED)            \
     BLOCKED(STRINGS, strings, MPD_REQUIRED)        \
     BLOCKED(ENTRIES, entries, MPD_REQUIRED)        \
+    TABLE(PLACES, places, MPD_OPTIONAL)            \
     PLAIN(PADDING, padding, MPD_OPTIONAL)
 /* clang-format on */
 

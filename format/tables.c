@@ -12,13 +12,13 @@ void mpd_tables_free(mpd_tables *tables) {
     free(tables->call_sites.items);
     free(tables->callees.items);
     free(tables->build_ids.items);
+    mpd_places_free(&tables->places);
     free(tables->accesses.items);
     mpd_arena_free(&tables->storage);
     *tables = (mpd_tables){0};
 }
 
-/* Builds in different directories spell the path of one file differently. */
-static bool is_same_file(const char *a, const char *b) {
+bool mpd_same_base_name(const char *a, const char *b) {
     const char *a_slash = strrchr(a, '/');
     const char *b_slash = strrchr(b, '/');
     return strcmp(a_slash ? a_slash + 1 : a, b_slash ? b_slash + 1 : b) == 0;
@@ -29,7 +29,7 @@ void mpd_function_learn(mpd_function *known, const mpd_function *about) {
         known->name = about->name;
     if (!about->file)
         return;
-    if (known->file && !is_same_file(known->file, about->file)) {
+    if (known->file && !mpd_same_base_name(known->file, about->file)) {
         known->file = "";
         known->line = 0;
         return;

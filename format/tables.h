@@ -10,6 +10,7 @@
 #include "base/vec.h"
 #include "format/access.h"
 #include "format/counters.h"
+#include "format/places.h"
 
 typedef struct mpd_function_row {
     mpd_function about;
@@ -65,12 +66,16 @@ typedef struct mpd_tables {
     MPD_VEC(mpd_call_site_row) call_sites;
     MPD_VEC(mpd_callee) callees;
     MPD_VEC(const char *) build_ids;
+    mpd_places places;
     mpd_access_facts accesses;
     mpd_pgo pgo;
     mpd_arena storage; /* for all that the rows point at */
 } mpd_tables;
 
 void mpd_tables_free(mpd_tables *tables);
+
+/* Builds in different directories spell the path of one file differently. */
+bool mpd_same_base_name(const char *a, const char *b);
 
 /* Takes over the name, and the file and line, of `about` if they are less than those known. Files
  * with different base names give the empty file, which is less than any other. */

@@ -8,6 +8,7 @@
 #include <mpdata/export.h>
 #include <mpdata/match.h>
 #include <mpdata/module.h>
+#include <mpdata/place.h>
 #include <mpdata/profile.h>
 #include <mpdata/rank.h>
 #include <mpdata/read.h>

@@ -103,17 +103,6 @@ def test_system_headers_are_passed_over(dso):
     assert any(row["site_depth"] > 5 for row in rows)
 
 
-def test_static_namesakes_get_no_file(tmp_path):
-    make = "[[gnu::noinline]] static char *make() { return new char[%d]; }\n"
-    (tmp_path / "a.cpp").write_text(make % 8 + "char *volatile kept; void a() { kept = make(); }")
-    (tmp_path / "b.cpp").write_text(make % 16 + "extern char *volatile kept; void a();"
-                                    "int main() { a(); kept = make(); }")
-    built = Profiled(tmp_path, "a.cpp", source="b.cpp")
-    mpdata("merge", *built.input, "-o", "p.mpd")
-    text = mpdata("top", "p.mpd").stdout
-    assert "Several files define 'make'" in text and ".cpp" not in text
-
-
 def test_never_accessed_needs_access_counts(tmp_path):
     result = mpdata("top", sketch(tmp_path / "p.yaml", cold("f", 8)), "--never-accessed", status=1)
     assert "no access counts" in result.stderr

@@ -128,7 +128,7 @@ def read_entries(rows, block):
     stacks = [[]]
     for shared, added in [(block.var(), block.var()) for _ in range(rows)]:
         stacks.append(stacks[-1][:shared] + block.many(block.var, added))
-    block.many(block.var, rows)  # the owners, which the records imply
+    block.many(block.var, rows)  # whose record holds each, which `records` implies
     masks = block.many(block.var, rows)
     stored = [{} for _ in masks]
     for number, name in enumerate(COUNTERS):
@@ -143,6 +143,20 @@ def read_fact(extras):
     subject = extras.text() if extras.var() else extras.u64()
     place = [extras.text()] if kind == 1 else []
     return [kind, subject, *place, *extras.many(extras.var, kind != 2)]
+
+
+def read_places(table, frames):
+    """The (file, line) pairs of each frame."""
+    files = table.many(table.text)
+    rows = list(itertools.accumulate(table.many(table.var)))
+    numbers, first_lines = (
+        list(itertools.accumulate(-(step + 1) // 2 if step % 2 else step // 2
+                                  for step in table.many(table.var, len(rows)))) for _ in range(2))
+    places = {}
+    for row, number, first_line in zip(rows, numbers, first_lines):
+        line = (first_line + frames[row][1]) % 2**32
+        places.setdefault(frames[row], []).append((files[number], line))
+    return places
 
 
 class File:
@@ -178,6 +192,8 @@ class File:
         table = unpacked(sections["extras"])
         self.build_ids = table.many(table.text)
         self.facts = table.many(lambda: read_fact(table))
+        self.places = read_places(unpacked(sections["places"]), frames) \
+            if "places" in sections else {}
 
     def stack(self, chains):
         return tuple(frame for chain in chains for frame in self.chains[chain])

@@ -91,7 +91,7 @@ static void put_text(packer *self, const char *text) {
 static uint32_t function_number(packer *self, const mpd_frame *frame) {
     glossary *names = self->from->glossary;
     return number_of(&self->functions,
-                     (uint32_t)(glossary_find(names, frame->function) - names->entries));
+                     (uint32_t)(glossary_find(names, frame->function) - names->functions.items));
 }
 
 /* Returns the number of calls in all stacks. */
@@ -114,7 +114,7 @@ static void put_functions(packer *self) {
     glossary *names = self->from->glossary;
     put_number(self, self->functions.count);
     for (size_t i = 0; i < self->functions.count; i++) {
-        const mpd_function *function = &names->entries[self->functions.things[i]].about;
+        const mpd_function *function = &names->functions.items[self->functions.things[i]].about;
         put_text(self, glossary_label(names, function->guid));
         put_text(self, function->file ? function->file : "");
         put_number(self, function->line);
@@ -213,7 +213,7 @@ static bool pack_rows(page_data *out, const view *from) {
     packer self = {.from = from, .rows = calloc(out->row_count + 1, sizeof(const mpd_rank_row *))};
     bool started = self.rows &&
                    numbering_start(&self.calls, mpd_ranking_call_count(from->ranking)) &&
-                   numbering_start(&self.functions, from->glossary->count) &&
+                   numbering_start(&self.functions, from->glossary->functions.count) &&
                    deflateInit(&self.stream, Z_DEFAULT_COMPRESSION) == Z_OK;
     if (started) {
         self.stream.next_out = out->bytes;

@@ -1,5 +1,7 @@
 #include "tools/view/glossary.h"
 
+#include "base/search.h"
+#include "base/sort.h"
 #include "tools/view/names.h"
 #include "tools/view/provenance.h"
 
@@ -56,70 +58,65 @@ int glossary_start(glossary *self, const frame_settings *settings) {
     return status;
 }
 
-static int compare_entries(const void *left, const void *right) {
+static int compare_guids(const void *left, const void *right) {
     uint64_t a = ((const function_info *)left)->about.guid;
     uint64_t b = ((const function_info *)right)->about.guid;
     return (a > b) - (a < b);
 }
 
-static function_info *search(const glossary *self, uint64_t guid) {
-    function_info wanted = {.about.guid = guid};
-    return bsearch(&wanted, self->entries, self->count, sizeof wanted, compare_entries);
+/* Among the first `count`. */
+static function_info *search(const glossary *self, size_t count, uint64_t guid) {
+    function_info *functions = self->functions.items;
+    size_t index;
+    MPD_SEARCH(index, 0, count, functions[index].about.guid < guid);
+    return index < count && functions[index].about.guid == guid ? &functions[index] : NULL;
 }
 
 typedef struct lesson {
     glossary *glossary;
-    size_t added;
+    const mpd_profile *profile;
+    size_t known_before;
 } lesson;
 
 static bool learn_function(void *user, const mpd_function *function) {
     lesson *self = user;
     glossary *known = self->glossary;
-    function_info *entry = search(known, function->guid);
-    if (!entry) {
-        entry = &known->entries[known->count + self->added++];
-        *entry = (function_info){.about = *function};
-    } else if (function->file || (function->name && !entry->about.name)) {
-        entry->about = *function;
-    }
-    if (entry->about.file && !*entry->about.file) {
-        entry->about.file = NULL;
-        entry->has_namesakes = true;
-    }
+    function_info learned = {.about = *function, .profile = self->profile};
+    if (function->file && !*function->file)
+        learned.about.file = NULL;
     known->has_names |= function->name != NULL;
-    return true;
+    function_info *info = search(known, self->known_before, function->guid);
+    if (info && (function->file || (function->name && !info->about.name))) {
+        info->about = learned.about;
+        info->profile = learned.profile;
+    }
+    known->out_of_memory |= !info && !mpd_vec_push(&known->functions, learned);
+    return !known->out_of_memory;
 }
 
 int glossary_learn(glossary *self, const mpd_profile *profile) {
     mpd_error err;
-    const mpd_inventory *inventory;
-    if (mpd_profile_inventory(profile, &inventory, &err) != MPD_OK)
-        return fail_with(&err);
-    function_info *entries =
-        reallocarray(self->entries, self->count + inventory->functions + 1, sizeof *entries);
-    if (!entries)
-        return fail_out_of_memory();
-    self->entries = entries;
-    lesson learned = {self, 0};
+    lesson learned = {self, profile, self->functions.count};
     if (mpd_profile_each_function(profile, learn_function, &learned, &err) != MPD_OK)
         return fail_with(&err);
-    self->count += learned.added;
-    qsort(entries, self->count, sizeof *entries, compare_entries);
+    if (self->out_of_memory)
+        return fail_out_of_memory();
+    mpd_sort(self->functions.items, self->functions.count, sizeof(function_info), compare_guids);
     return EXIT_OK;
 }
 
 void glossary_free(glossary *self) {
     for (size_t i = 0; i < self->pattern_count; i++)
         regfree(&self->patterns[i].regex);
-    for (size_t i = 0; i < self->count; i++)
-        free(self->entries[i].label);
+    for (size_t i = 0; i < self->functions.count; i++)
+        free(self->functions.items[i].label);
     free(self->unknown.label);
     free(self->patterns);
-    free(self->entries);
+    free(self->functions.items);
 }
 
 function_info *glossary_find(glossary *self, uint64_t guid) {
-    function_info *entry = search(self, guid);
+    function_info *entry = search(self, self->functions.count, guid);
     return entry ? entry : &self->unknown;
 }
 

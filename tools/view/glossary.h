@@ -16,10 +16,10 @@ extern const option_group frame_options;
 
 typedef struct function_info {
     mpd_function about;
-    char *label; /* NULL until asked for */
+    const mpd_profile *profile; /* that `about` comes from */
+    char *label;                /* NULL until asked for */
     uint32_t marks;
     bool is_marked;
-    bool has_namesakes; /* in other files; `about` then has no file */
 } function_info;
 
 typedef struct name_pattern {
@@ -32,9 +32,8 @@ typedef struct glossary {
     const frame_settings *settings;
     name_pattern *patterns;
     size_t pattern_count;
-    function_info *entries; /* by GUID */
-    size_t count;
-    function_info unknown; /* stands for any other GUID */
+    MPD_VEC(function_info) functions; /* by GUID */
+    function_info unknown;            /* stands for any other GUID */
     bool has_names;
     bool out_of_memory; /* some label or mark was wrong; check before reporting success */
 } glossary;

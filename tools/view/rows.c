@@ -1,6 +1,7 @@
 #include "tools/view/rows.h"
 
 #include "tools/text/units.h"
+#include "tools/view/place.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,57 +71,47 @@ static const mpd_frame *next_frame(frame_walk *walk) {
     return walk->frames++;
 }
 
-/* "file.c:12:5", or without a file the line within the function: "+3:5". */
-typedef struct place_text {
-    const char *file;
-    short_text numbers;
-} place_text;
+/* In a comparison, the other profile may know a function that this one has only as a GUID. */
+static const mpd_profile *profile_with_places(const view *from, uint64_t guid) {
+    const mpd_function *own = NULL;
+    const mpd_profile *best = glossary_find(from->glossary, guid)->profile;
+    bool knows = !best || best == from->profile ||
+                 (mpd_profile_function(from->profile, guid, &own, NULL) == MPD_OK && own->file);
+    return knows ? from->profile : best;
+}
 
-static place_text place_of(glossary *names, const mpd_frame *frame, mpd_grouping grouping) {
-    const mpd_function *function = &glossary_find(names, frame->function)->about;
-    place_text place = {.file = ""};
-    uint32_t line = frame->line_offset;
-    if (function->file) {
-        const char *slash = strrchr(function->file, '/');
-        place.file = slash ? slash + 1 : function->file;
-        line += function->line;
-    } else if (grouping == MPD_GROUP_FUNCTIONS) {
-        return place;
-    }
-    /* Only rows of sites can differ in nothing but the column. */
-    bool with_column = grouping == MPD_GROUP_SITES && frame->column;
-    snprintf(place.numbers.text, sizeof place.numbers.text,
-             with_column ? "%c%" PRIu32 ":%" PRIu32 : "%c%" PRIu32, function->file ? ':' : '+',
-             line, frame->column);
+static place_text place_of(row_printer *self, const view *from, const mpd_frame *frame) {
+    place_text place;
+    from->glossary->out_of_memory |=
+        !spell_place(&place, profile_with_places(from, frame->function), frame, self->grouping);
+    if (place.count > 1 && !self->namesake)
+        self->namesake = glossary_label(from->glossary, frame->function);
     return place;
 }
 
-static void print_frame(row_printer *self, glossary *names, const mpd_frame *frame,
+static void print_frame(row_printer *self, const view *from, const mpd_frame *frame,
                         text_style style, size_t reserved) {
-    place_text place = place_of(names, frame, self->grouping);
-    size_t columns = text_columns(place.file) + strlen(place.numbers.text);
-    line_put_name(&self->line, style, glossary_label(names, frame->function),
+    place_text place = place_of(self, from, frame);
+    size_t columns = text_columns(place.text);
+    line_put_name(&self->line, style, glossary_label(from->glossary, frame->function),
                   reserved + columns + (columns > 0));
     if (columns == 0)
         return;
     line_put(&self->line, STYLE_PLAIN, " ");
-    line_put(&self->line, STYLE_FAINT, place.file);
-    line_put(&self->line, STYLE_FAINT, place.numbers.text);
+    line_put(&self->line, STYLE_FAINT, place.text);
 }
 
 static void print_place(line_printer *line, const place_text *place) {
-    line_put(line, STYLE_FAINT, *place->file ? INDENT "at " : INDENT "at line ");
-    line_put(line, STYLE_PLAIN, place->file);
-    line_put(line, STYLE_PLAIN, place->numbers.text);
+    line_put(line, STYLE_FAINT, place->count ? INDENT "at " : INDENT "at line ");
+    line_put(line, STYLE_PLAIN, place->text);
 }
 
 /* Takes a second line for the place only if the first has no room for it. */
-static void print_group_source(row_printer *self, glossary *names, const mpd_frame *site) {
-    const char *label = glossary_label(names, site->function);
-    place_text place = place_of(names, site, self->grouping);
-    size_t columns = text_columns(label) + text_columns(place.file) + strlen(place.numbers.text);
-    if (columns < line_room(&self->line) || !*place.numbers.text) {
-        print_frame(self, names, site, STYLE_BOLD, 0);
+static void print_group_source(row_printer *self, const view *from, const mpd_frame *site) {
+    const char *label = glossary_label(from->glossary, site->function);
+    place_text place = place_of(self, from, site);
+    if (text_columns(label) + text_columns(place.text) < line_room(&self->line) || !*place.text) {
+        print_frame(self, from, site, STYLE_BOLD, 0);
     } else {
         line_put_name(&self->line, STYLE_BOLD, label, 0);
         line_end(&self->line);
@@ -138,7 +129,7 @@ static void print_whole_stack(row_printer *self, const view *from, const mpd_ran
         bool is_own = glossary_distance(from->glossary, frame->function) == 0;
         text_style style = is_own ? STYLE_PLAIN : STYLE_FAINT;
         line_format(&self->line, STYLE_PLAIN, "%*s", (int)strlen(INDENT), is_site ? "> " : "");
-        print_frame(self, from->glossary, frame, is_site ? STYLE_BOLD : style, strlen(remark));
+        print_frame(self, from, frame, is_site ? STYLE_BOLD : style, strlen(remark));
         line_put(&self->line, STYLE_FAINT, remark);
         line_end(&self->line);
     }
@@ -171,7 +162,7 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
         callee = next_frame(&walk);
     next_frame(&walk);
 
-    place_text place = place_of(from->glossary, &row->site, self->grouping);
+    place_text place = place_of(self, from, &row->site);
     print_place(&self->line, &place);
     if (callee) {
         line_put(&self->line, STYLE_FAINT, " via ");
@@ -185,10 +176,8 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
 }
 
 void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row) {
-    if (!self->namesake && glossary_find(from->glossary, row->site.function)->has_namesakes)
-        self->namesake = glossary_label(from->glossary, row->site.function);
     if (self->grouping != MPD_GROUP_CONTEXTS) {
-        print_group_source(self, from->glossary, &row->site);
+        print_group_source(self, from, &row->site);
         return;
     }
     line_put_name(&self->line, STYLE_BOLD, glossary_label(from->glossary, row->site.function), 0);
@@ -200,10 +189,10 @@ void print_row_source(row_printer *self, const view *from, const mpd_rank_row *r
 }
 
 void print_row_footnote(row_printer *self) {
-    static const char reason[] = "'; line +N counts from the function's start.";
+    static const char reason[] = "'; --format json lists them.";
     if (!self->namesake)
         return;
-    line_put(&self->line, STYLE_FAINT, "Several files define '");
+    line_put(&self->line, STYLE_FAINT, "The profile cannot tell apart the places of '");
     line_put_name(&self->line, STYLE_FAINT, self->namesake, strlen(reason));
     line_put(&self->line, STYLE_FAINT, reason);
     line_end(&self->line);
@@ -261,18 +250,17 @@ void json_row_figures(json_writer *json, const mpd_rank_row *row) {
     json_real(json, "density", row->density);
 }
 
-static void json_frame(json_writer *json, const char *key, glossary *names, const mpd_frame *frame,
+static void json_frame(json_writer *json, const char *key, const view *from, const mpd_frame *frame,
                        mpd_grouping grouping) {
+    glossary *names = from->glossary;
     const mpd_function *function = &glossary_find(names, frame->function)->about;
     json_open_object(json, key);
     json_text(json, "function", glossary_label(names, frame->function));
     json_id(json, "guid", frame->function);
     if (key && function->name)
         json_text(json, "linkage_name", function->name);
-    if (function->file) {
-        json_text(json, "file", function->file);
-        json_number(json, "line", (uint32_t)(function->line + frame->line_offset));
-    }
+    names->out_of_memory |=
+        !json_place(json, profile_with_places(from, frame->function), frame, grouping);
     if (grouping != MPD_GROUP_FUNCTIONS) {
         json_number(json, "line_offset", frame->line_offset);
         json_number(json, "column", frame->column);
@@ -299,7 +287,7 @@ static void json_context_id(json_writer *json, const view *from, const mpd_rank_
 
 void json_row_source(json_writer *json, const view *from, const mpd_rank_row *row,
                      mpd_grouping grouping) {
-    json_frame(json, "site", from->glossary, &row->site, grouping);
+    json_frame(json, "site", from, &row->site, grouping);
     if (grouping != MPD_GROUP_CONTEXTS)
         return;
     frame_walk walk = {.ranking = from->ranking, .row = row};
@@ -308,7 +296,7 @@ void json_row_source(json_writer *json, const view *from, const mpd_rank_row *ro
     json_number(json, "site_depth", row->site_depth);
     json_open_array(json, "stack");
     for (; (frame = next_frame(&walk)); frame_count++)
-        json_frame(json, NULL, from->glossary, frame, grouping);
+        json_frame(json, NULL, from, frame, grouping);
     json_close_array(json);
     json_context_id(json, from, row, frame_count);
 }

@@ -29,7 +29,7 @@ typedef struct row_printer {
     line_printer line;
     mpd_grouping grouping;
     bool stacks;
-    const char *namesake; /* the first function listed that several files define */
+    const char *namesake; /* the first function listed that has several places */
 } row_printer;
 
 row_printer row_printer_for(FILE *stream, const table_settings *table,
@@ -45,7 +45,7 @@ void print_row_source(row_printer *self, const view *from, const mpd_rank_row *r
 /* Prints a line on which bytes of the objects were accessed, if the row has a histogram. */
 void print_row_histogram(row_printer *self, const mpd_rank_row *row);
 
-/* After the rows: says why one of them has no file, if that needs saying. */
+/* After the rows: says why one of them has several places, if that needs saying. */
 void print_row_footnote(row_printer *self);
 
 /* These write members of the open object. */

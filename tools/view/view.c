@@ -1,5 +1,7 @@
 #include "tools/view/view.h"
 
+#include "tools/view/place.h"
+
 #define SHORT_LIVED_MS 10
 #define FIELD(name) offsetof(filter_settings, name)
 
@@ -35,7 +37,8 @@ int view_attach(view *self, const mpd_profile *profile, const view_settings *set
     if (!(self->summary.present >> MPD_SUMMARY_COLD_BYTES & 1) &&
         mpd_profile_summary(profile, &self->thresholds, &self->summary, &err) != MPD_OK)
         return fail_with(&err);
-    return glossary_learn(names, profile);
+    status = load_places(profile);
+    return status == EXIT_OK ? glossary_learn(names, profile) : status;
 }
 
 static uint32_t mark_function(void *names, const mpd_function *function) {
@@ -89,7 +92,7 @@ void explain_empty_view(const view *self, const view_settings *settings) {
 }
 
 void explain_missing_names(const glossary *names) {
-    if (names->count && !names->has_names)
+    if (names->functions.count && !names->has_names)
         note("functions are shown as GUIDs; for names, add --profiled-binary with the program");
 }
 

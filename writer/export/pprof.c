@@ -1,6 +1,9 @@
-/* pprof's profile.proto, in gzip. A location is a chain, so inlined frames stay together. Ids are
- * rows plus one, since 0 means none. */
+/* pprof's profile.proto, in gzip. A location is a chain, so inlined frames stay together. A pprof
+ * function has one file, so there is one for each of a function's files. Ids are rows plus one,
+ * since 0 means none. */
 #include "writer/export/formats.h"
+
+#include <mpdata/place.h>
 
 #include <zlib.h>
 
@@ -75,12 +78,17 @@ enum {
     GZIP_MEMORY = 8
 };
 
+typedef struct pprof_function {
+    uint32_t row, file; /* of the profile's functions, and of the strings */
+} pprof_function;
+
 typedef struct pprof_writer {
     mpd_exporter *exporter;
     const mpd_tables *tables;
     mpd_error *err;
     mpd_buffer profile, message, part; /* each is put into the one before */
-    bool *chain_is_used, *function_is_used;
+    bool *chain_is_used;
+    mpd_intern functions; /* of pprof_function */
     z_stream gzip;
 } pprof_writer;
 
@@ -163,35 +171,49 @@ static mpd_status write_sample(pprof_writer *self, const mpd_rank_row *row) {
     return end_message(self, PROFILE_SAMPLE);
 }
 
+static mpd_status put_line(pprof_writer *self, uint32_t location) {
+    mpd_frame frame = mpd_frame_at(self->tables, location);
+    /* Without a place, the distance from the function's start at least keeps its lines apart. */
+    mpd_place place = {"", frame.line_offset <= INT32_MAX ? frame.line_offset : 0};
+    size_t count = 0;
+    MPD_TRY(mpd_profile_places(self->exporter->ranking->profile, &frame, MPD_GROUP_CONTEXTS, &place,
+                               1, &count, self->err));
+    if (count > 1)
+        place = (mpd_place){"(several places)", 0};
+    pprof_function function = {self->tables->locations.items[location].function,
+                               mpd_export_string(self->exporter, place.file)};
+    uint32_t number = mpd_intern_add(&self->functions, &function, sizeof function);
+    MPD_TRY_ALLOC(function.file != MPD_NONE && number != MPD_NONE, self->err);
+    put_number(&self->part, LINE_FUNCTION, (uint64_t)number + 1);
+    put_number(&self->part, LINE_NUMBER, place.line);
+    put_number(&self->part, LINE_COLUMN, frame.column);
+    put_nested(&self->message, LOCATION_LINE, &self->part);
+    return MPD_OK;
+}
+
 static mpd_status write_location(pprof_writer *self, size_t row) {
     const mpd_chain *chain = &self->tables->chains.items[row];
     put_number(&self->message, LOCATION_ID, row + 1);
     put_number(&self->message, LOCATION_MAPPING, ONLY_MAPPING);
-    for (size_t i = 0; i < chain->count; i++) {
-        const mpd_location *frame = &self->tables->locations.items[chain->items[i]];
-        const mpd_function *function = &self->tables->functions.items[frame->function].about;
-        self->function_is_used[frame->function] = true;
-        put_number(&self->part, LINE_FUNCTION, (uint64_t)frame->function + 1);
-        put_number(&self->part, LINE_NUMBER, (function->line) + frame->line_offset);
-        put_number(&self->part, LINE_COLUMN, frame->column);
-        put_nested(&self->message, LOCATION_LINE, &self->part);
-    }
+    for (size_t i = 0; i < chain->count; i++)
+        MPD_TRY(put_line(self, chain->items[i]));
     return end_message(self, PROFILE_LOCATION);
 }
 
-static mpd_status write_function(pprof_writer *self, uint32_t row) {
-    const mpd_function *function = &self->tables->functions.items[row].about;
-    uint32_t name = mpd_export_name(self->exporter, row);
+static mpd_status write_function(pprof_writer *self, size_t number) {
+    const pprof_function *key = self->functions.keys.items[number].data;
+    const mpd_function *function = &self->tables->functions.items[key->row].about;
+    uint32_t name = mpd_export_name(self->exporter, key->row);
     /* pprof cuts down a name that equals its linkage name, which suits only mangled ones. */
     bool is_mangled = function->name && function->name[0] == '_';
     uint32_t linkage_name = mpd_export_string(self->exporter, is_mangled ? function->name : "");
-    uint32_t file = mpd_export_string(self->exporter, function->file ? function->file : "");
-    MPD_TRY_ALLOC(name != MPD_NONE && linkage_name != MPD_NONE && file != MPD_NONE, self->err);
-    put_number(&self->message, FUNCTION_ID, (uint64_t)row + 1);
+    uint32_t own_file = mpd_export_string(self->exporter, function->file ? function->file : "");
+    MPD_TRY_ALLOC(name != MPD_NONE && linkage_name != MPD_NONE && own_file != MPD_NONE, self->err);
+    put_number(&self->message, FUNCTION_ID, number + 1);
     put_number(&self->message, FUNCTION_NAME, name);
     put_number(&self->message, FUNCTION_LINKAGE_NAME, linkage_name);
-    put_number(&self->message, FUNCTION_FILE, file);
-    put_number(&self->message, FUNCTION_LINE, function->line);
+    put_number(&self->message, FUNCTION_FILE, key->file);
+    put_number(&self->message, FUNCTION_LINE, key->file == own_file ? function->line : 0);
     return end_message(self, PROFILE_FUNCTION);
 }
 
@@ -202,8 +224,8 @@ static mpd_status write_profile(pprof_writer *self) {
         MPD_TRY(write_sample(self, &exporter->ranking->tallies.items[i].row));
     for (size_t i = 0; i < self->tables->chains.count; i++)
         MPD_TRY(self->chain_is_used[i] ? write_location(self, i) : MPD_OK);
-    for (uint32_t i = 0; i < self->tables->functions.count; i++)
-        MPD_TRY(self->function_is_used[i] ? write_function(self, i) : MPD_OK);
+    for (size_t i = 0; i < self->functions.keys.count; i++)
+        MPD_TRY(write_function(self, i));
     for (size_t i = 0; i < exporter->strings.keys.count; i++) {
         const mpd_interned *text = &exporter->strings.keys.items[i];
         put_bytes(&self->profile, PROFILE_STRING, text->data, text->size);
@@ -217,11 +239,10 @@ mpd_status mpd_export_pprof(mpd_exporter *self, mpd_error *err) {
     pprof_writer writer = {.exporter = self,
                            .tables = tables,
                            .err = err,
-                           .chain_is_used = mpd_new_array(bool, tables->chains.count),
-                           .function_is_used = mpd_new_array(bool, tables->functions.count)};
-    bool ready = writer.chain_is_used && writer.function_is_used &&
-                 deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
-                              GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
+                           .chain_is_used = mpd_new_array(bool, tables->chains.count)};
+    bool ready =
+        writer.chain_is_used && deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
+                                             GZIP_WINDOW, GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
     mpd_status status = ready ? write_profile(&writer) : mpd_out_of_memory(err);
     if (ready)
         deflateEnd(&writer.gzip);
@@ -229,6 +250,6 @@ mpd_status mpd_export_pprof(mpd_exporter *self, mpd_error *err) {
     free(writer.message.items);
     free(writer.part.items);
     free(writer.chain_is_used);
-    free(writer.function_is_used);
+    mpd_intern_free(&writer.functions);
     return status;
 }

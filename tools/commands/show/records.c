@@ -4,6 +4,7 @@
 #include "tools/commands/show/show.h"
 #include "tools/text/units.h"
 #include "tools/view/names.h"
+#include "tools/view/place.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -105,18 +106,18 @@ static void print_frame(printer *self, const char *lead, const mpd_frame *frame)
         self->labels[slot].function = function;
         self->labels[slot].text = function_label(function, false);
     }
-    if (!self->labels[slot].text) {
+    place_text place;
+    if (!self->labels[slot].text ||
+        !spell_place(&place, self->profile, frame, MPD_GROUP_CONTEXTS)) {
         self->status = fail_out_of_memory();
         return;
     }
     fputs(lead, self->out);
     print_escaped(self->out, self->labels[slot].text);
     fprintf(self->out, " %+" PRId32 ":%" PRIu32, (int32_t)frame->line_offset, frame->column);
-    if (function->file && *function->file) {
-        const char *slash = strrchr(function->file, '/');
+    if (place.count) {
         fputs("  ", self->out);
-        print_escaped(self->out, slash ? slash + 1 : function->file);
-        fprintf(self->out, ":%" PRIu32, function->line + frame->line_offset);
+        print_escaped(self->out, place.text);
     }
     fputs(frame->is_inline ? "  (inlined)\n" : "\n", self->out);
 }
@@ -174,7 +175,8 @@ static void print_sites(printer *self, mpd_record *record) {
 
 int print_record(FILE *out, const mpd_profile *profile, uint64_t guid,
                  const mpd_thresholds *thresholds) {
-    printer self = {.out = out, .profile = profile, .thresholds = thresholds};
+    printer self = {
+        .out = out, .profile = profile, .thresholds = thresholds, .status = load_places(profile)};
     mpd_record *record = NULL;
     mpd_error err;
     const mpd_function *function = function_of(&self, guid);
