@@ -153,22 +153,35 @@ static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t
     return !from->pgo.head || mpd_builder_pgo(builder, &from->pgo);
 }
 
-bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight) {
+static bool absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
+                   uint32_t *chain_rows, bool with_entries) {
     absorption self = {.builder = builder,
                        .from = from,
                        .functions = mpd_new_array(uint32_t, from->functions.count),
                        .locations = mpd_new_array(uint32_t, from->locations.count),
-                       .chains = mpd_new_array(uint32_t, from->chains.count),
+                       .chains = chain_rows,
                        .calls = mpd_new_array(uint32_t, from->call_sites.count)};
     bool done = self.functions && self.locations && self.chains && self.calls &&
-                absorb_chains(&self) && absorb_entries(&self, weight) && absorb_calls(&self) &&
+                absorb_chains(&self) && (!with_entries || absorb_entries(&self, weight)) &&
+                absorb_calls(&self) &&
                 mpd_places_absorb(&builder->tables.places, &builder->places, &from->places,
                                   self.locations, &builder->tables.storage) &&
                 absorb_extras(builder, from, weight);
     free(self.functions);
     free(self.locations);
-    free(self.chains);
     free(self.calls);
     free(self.translated.items);
     return done;
+}
+
+bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight) {
+    uint32_t *chain_rows = mpd_new_array(uint32_t, from->chains.count);
+    bool done = absorb(builder, from, weight, chain_rows, true);
+    free(chain_rows);
+    return done;
+}
+
+bool mpd_builder_absorb_tables(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
+                               uint32_t *chain_rows) {
+    return absorb(builder, from, weight, chain_rows, false);
 }

@@ -56,4 +56,8 @@ bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo);
 /* Adds `weight` copies of everything in `from`. */
 bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight);
 
+/* The same without the entries. Sets `chain_rows` to the index here of each chain of `from`. */
+bool mpd_builder_absorb_tables(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
+                               uint32_t *chain_rows);
+
 #endif

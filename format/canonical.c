@@ -290,11 +290,7 @@ mpd_status mpd_builder_to_profile(mpd_builder *builder, mpd_profile **out, mpd_e
     mpd_arena_adopt(&tables->storage, &builder->chains.storage);
     mpd_arena_adopt(&tables->storage, &builder->stacks.storage);
     mpd_arena_adopt(&tables->storage, &builder->strings.storage);
-    for (size_t i = 0; i < tables->functions.count; i++) {
-        const mpd_record_row *record = &profile->index.records[i];
-        tables->functions.items[i].has_record |= record->ranges.count || record->call_sites.count;
-    }
-    mpd_profile_take_inventory(profile);
+    mpd_profile_mark_records(profile);
     *out = profile;
     return MPD_OK;
 }

@@ -31,6 +31,15 @@ void mpd_profile_take_inventory(mpd_profile *profile) {
         inventory->data_accesses += tables->accesses.items[i].kind != MPD_ACCESS_LOCATION;
 }
 
+void mpd_profile_mark_records(mpd_profile *profile) {
+    mpd_tables *tables = &profile->tables;
+    for (size_t i = 0; i < tables->functions.count; i++) {
+        const mpd_record_row *record = &profile->index.records[i];
+        tables->functions.items[i].has_record |= record->ranges.count || record->call_sites.count;
+    }
+    mpd_profile_take_inventory(profile);
+}
+
 mpd_status mpd_profile_inventory(const mpd_profile *profile, const mpd_inventory **out,
                                  mpd_error *err) {
     *out = NULL;

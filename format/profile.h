@@ -27,16 +27,18 @@ typedef struct mpd_record_index {
 } mpd_record_index;
 
 typedef enum mpd_part {
-    MPD_PART_INDEX,     /* the required tables, without entries or strings; the others imply it */
-    MPD_PART_NAMES,     /* of a range of functions */
-    MPD_PART_ENTRIES,   /* a range of them */
-    MPD_PART_SECTIONS,  /* a range of kinds, of which it takes the optional tables */
-    MPD_PART_EVERYTHING /* the whole file, with every checksum */
+    MPD_PART_INDEX,    /* the required tables, without entries or strings; the others imply it */
+    MPD_PART_NAMES,    /* of a range of functions */
+    MPD_PART_ENTRIES,  /* a range of them */
+    MPD_PART_SECTIONS, /* a range of kinds, of which it takes the optional tables */
+    MPD_PART_TABLES,   /* all but the entries, with every checksum of the file */
+    MPD_PART_EVERYTHING
 } mpd_part;
 
 typedef bool mpd_entry_fn(void *user, const mpd_entry *entry);
 
-/* How a profile that is mapped from a file fills in its tables. Safe to call from any thread. */
+/* How a profile that is mapped from a file, or merged from such files, fills in its tables. Safe to
+ * call from any thread. */
 typedef struct mpd_loader {
     mpd_status (*load)(struct mpd_loader *loader, mpd_part part, mpd_range rows, mpd_error *err);
     /* Visits the entries that are contexts without keeping them. Needs the index. */
@@ -45,7 +47,7 @@ typedef struct mpd_loader {
     /* Warns of each section that this release does not know, and so cannot write. */
     void (*report_unknown)(const struct mpd_loader *loader, const mpd_diagnostics *diagnostics);
     void (*close)(struct mpd_loader *loader);
-    const char *path;
+    const char *path; /* NULL for a merge, which has no report_unknown either */
 } mpd_loader;
 
 struct mpd_profile {
@@ -60,6 +62,10 @@ struct mpd_profile {
     mpd_loader *loader; /* NULL if everything is in memory */
 };
 
+static inline bool mpd_profile_is_file(const mpd_profile *profile) {
+    return profile->loader && profile->loader->path;
+}
+
 /* Call before touching a part of the tables. */
 static inline mpd_status mpd_profile_need(const mpd_profile *profile, mpd_part part, mpd_range rows,
                                           mpd_error *err) {
@@ -73,6 +79,10 @@ static inline mpd_status mpd_profile_need_index(const mpd_profile *profile, mpd_
 static inline mpd_status mpd_profile_need_section(const mpd_profile *profile, mpd_section_kind kind,
                                                   mpd_error *err) {
     return mpd_profile_need(profile, MPD_PART_SECTIONS, (mpd_range){kind, 1}, err);
+}
+
+static inline mpd_status mpd_profile_need_tables(const mpd_profile *profile, mpd_error *err) {
+    return mpd_profile_need(profile, MPD_PART_TABLES, (mpd_range){0}, err);
 }
 
 static inline mpd_status mpd_profile_need_everything(const mpd_profile *profile, mpd_error *err) {
@@ -115,7 +125,15 @@ size_t mpd_record_entry_count(const mpd_profile *profile, uint32_t function);
 
 /* Derives the index from tables in canonical order. False if memory ran out. */
 bool mpd_record_index_build(mpd_record_index *index, const mpd_tables *tables);
+
+/* The same in one pass over a profile whose entries are all contexts, which it counts. */
+mpd_status mpd_record_index_stream(mpd_record_index *index, const mpd_profile *profile,
+                                   uint64_t *count, mpd_error *err);
+
 void mpd_record_index_free(mpd_record_index *index);
+
+/* Gives a record to each function that the index has rows for, and takes the inventory. */
+void mpd_profile_mark_records(mpd_profile *profile);
 
 /* Fills in the inventory from the tables, all but its count of contexts. */
 void mpd_profile_take_inventory(mpd_profile *profile);

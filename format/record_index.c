@@ -1,65 +1,75 @@
 /* Which entries and calls make up each function's record. */
 #include "format/profile.h"
 
-typedef struct owned_run {
+typedef struct record_range {
     uint32_t record_of;
-    mpd_range run;
-} owned_run;
+    mpd_range entries;
+} record_range;
 
-typedef MPD_VEC(owned_run) record_ranges;
+typedef MPD_VEC(record_range) record_ranges;
+
+/* Entries that follow each other in the same records make one range in each of those. */
+typedef struct range_collector {
+    const mpd_tables *tables;
+    record_ranges ranges;
+    size_t first_open; /* the ranges from here on end with the last entry */
+    uint64_t open_key;
+    uint32_t count; /* of entries */
+    mpd_u32s functions;
+    bool out_of_memory;
+} range_collector;
 
 static int compare_record_ranges(const void *left, const void *right) {
-    const owned_run *a = left;
-    const owned_run *b = right;
-    return MPD_ORDER(mpd_pair(a->record_of, a->run.first), mpd_pair(b->record_of, b->run.first));
+    const record_range *a = left;
+    const record_range *b = right;
+    return MPD_ORDER(mpd_pair(a->record_of, a->entries.first),
+                     mpd_pair(b->record_of, b->entries.first));
 }
 
-static bool have_same_records(const mpd_entry *a, const mpd_entry *b) {
-    return a->record_of == b->record_of &&
-           (a->record_of != MPD_USUAL_RECORDS || a->stack.items[0] == b->stack.items[0]);
+static void close_ranges(range_collector *self) {
+    for (; self->first_open < self->ranges.count; self->first_open++) {
+        mpd_range *entries = &self->ranges.items[self->first_open].entries;
+        entries->count = self->count - entries->first;
+    }
 }
 
-static bool add_run(const mpd_tables *tables, mpd_range run, mpd_u32s *record_functions,
-                    record_ranges *ranges) {
-    const mpd_entry *entry = tables->entries.items[run.first];
+static bool open_ranges(range_collector *self, const mpd_entry *entry) {
+    mpd_range entries = {self->count, 0};
+    const mpd_u32s *functions = &self->functions;
     if (entry->record_of != MPD_USUAL_RECORDS)
-        return mpd_vec_push(ranges, (owned_run){entry->record_of, run});
-    if (!mpd_stack_leaf_functions(tables, &entry->stack, record_functions))
+        return mpd_vec_push(&self->ranges, (record_range){entry->record_of, entries});
+    if (!mpd_stack_leaf_functions(self->tables, &entry->stack, &self->functions))
         return false;
-    for (size_t i = 0; i < record_functions->count; i++) {
-        bool repeated = i > 0 && record_functions->items[i] == record_functions->items[i - 1];
-        if (!repeated && !mpd_vec_push(ranges, (owned_run){record_functions->items[i], run}))
+    for (size_t i = 0; i < functions->count; i++) {
+        bool repeated = i > 0 && functions->items[i] == functions->items[i - 1];
+        if (!repeated && !mpd_vec_push(&self->ranges, (record_range){functions->items[i], entries}))
             return false;
     }
     return true;
 }
 
-static bool collect_ranges(const mpd_tables *tables, record_ranges *ranges) {
-    mpd_entry *const *entries = tables->entries.items;
-    size_t count = tables->entries.count;
-    mpd_u32s record_functions = {0};
-    bool done = true;
-    for (uint32_t first = 0, end = 1; done && first < count; end++) {
-        if (end < count &&
-            have_same_records(entries[first], mpd_entry_and_stack_in_turn(entries, count, end)))
-            continue;
-        done = add_run(tables, (mpd_range){first, end - first}, &record_functions, ranges);
-        first = end;
+static bool collect_entry(void *user, const mpd_entry *entry) {
+    range_collector *self = user;
+    uint64_t key = mpd_pair(entry->record_of,
+                            entry->record_of == MPD_USUAL_RECORDS ? entry->stack.items[0] : 0);
+    if (self->count == 0 || key != self->open_key) {
+        close_ranges(self);
+        self->open_key = key;
+        self->out_of_memory = !open_ranges(self, entry);
     }
-    free(record_functions.items);
-    mpd_sort(ranges->items, ranges->count, sizeof *ranges->items, compare_record_ranges);
-    return done;
+    self->out_of_memory |= ++self->count == MPD_NONE;
+    return !self->out_of_memory;
 }
 
 static bool fill_index(mpd_record_index *index, const mpd_tables *tables,
                        const record_ranges *ranges) {
-    size_t run = 0;
+    size_t range = 0;
     uint32_t call = 0;
     for (uint32_t function = 0; function < tables->functions.count; function++) {
         mpd_record_row *record = &index->records[function];
         record->ranges.first = (uint32_t)index->ranges.count;
-        for (; run < ranges->count && ranges->items[run].record_of == function; run++) {
-            mpd_range next = ranges->items[run].run;
+        for (; range < ranges->count && ranges->items[range].record_of == function; range++) {
+            mpd_range next = ranges->items[range].entries;
             mpd_range *last =
                 record->ranges.count ? &index->ranges.items[index->ranges.count - 1] : NULL;
             if (last && last->first + last->count == next.first)
@@ -78,13 +88,30 @@ static bool fill_index(mpd_record_index *index, const mpd_tables *tables,
     return true;
 }
 
-bool mpd_record_index_build(mpd_record_index *index, const mpd_tables *tables) {
-    record_ranges ranges = {0};
-    index->records = mpd_new_array(mpd_record_row, tables->functions.count);
+static bool finish(range_collector *self, mpd_record_index *index) {
+    close_ranges(self);
+    mpd_sort(self->ranges.items, self->ranges.count, sizeof(record_range), compare_record_ranges);
+    index->records = mpd_new_array(mpd_record_row, self->tables->functions.count);
     bool done =
-        index->records && collect_ranges(tables, &ranges) && fill_index(index, tables, &ranges);
-    free(ranges.items);
+        !self->out_of_memory && index->records && fill_index(index, self->tables, &self->ranges);
+    free(self->ranges.items);
+    free(self->functions.items);
     return done;
+}
+
+bool mpd_record_index_build(mpd_record_index *index, const mpd_tables *tables) {
+    range_collector self = {.tables = tables};
+    for (size_t i = 0, count = tables->entries.count; i < count && !self.out_of_memory; i++)
+        collect_entry(&self, mpd_entry_and_stack_in_turn(tables->entries.items, count, i));
+    return finish(&self, index);
+}
+
+mpd_status mpd_record_index_stream(mpd_record_index *index, const mpd_profile *profile,
+                                   uint64_t *count, mpd_error *err) {
+    range_collector self = {.tables = &profile->tables};
+    mpd_status status = mpd_profile_each_entry(profile, collect_entry, &self, err);
+    *count = self.count;
+    return finish(&self, index) || status != MPD_OK ? status : mpd_out_of_memory(err);
 }
 
 void mpd_record_index_free(mpd_record_index *index) {

@@ -41,6 +41,21 @@ void mpd_function_learn(mpd_function *known, const mpd_function *about) {
     }
 }
 
+mpd_entry *mpd_entry_copy(const mpd_entry *entry, mpd_arena *storage) {
+    mpd_entry *copy = mpd_arena_array(storage, mpd_entry, 1);
+    if (!copy)
+        return NULL;
+    *copy = *entry;
+    const mpd_counters *counters = &entry->counters;
+    if (counters->histogram_size &&
+        !(copy->counters.histogram = mpd_arena_copy(storage, counters->histogram,
+                                                    counters->histogram_size * sizeof(uint64_t))))
+        return NULL;
+    copy->stack.items =
+        mpd_arena_copy(storage, entry->stack.items, entry->stack.count * sizeof(uint32_t));
+    return copy->stack.items ? copy : NULL;
+}
+
 size_t mpd_stack_frame_count(const mpd_tables *tables, const mpd_stack *stack) {
     size_t count = 0;
     for (size_t depth = 0; depth < stack->count; depth++)

@@ -81,6 +81,9 @@ bool mpd_same_base_name(const char *a, const char *b);
  * with different base names give the empty file, which is less than any other. */
 void mpd_function_learn(mpd_function *known, const mpd_function *about);
 
+/* A copy with its own stack and histogram; NULL if memory ran out. */
+mpd_entry *mpd_entry_copy(const mpd_entry *entry, mpd_arena *storage);
+
 /* Sorted entries lie all over memory, so a loop over them would mostly wait for it. These give
  * `entries[index]`, and start to fetch a later one: the first without its stack, the second with.
  */

@@ -4,8 +4,9 @@
 
 #include "base/parallel.h"
 #include "base/sized_options.h"
-#include "format/canonical.h"
+#include "format/plain_order.h"
 #include "reader/formats.h"
+#include "reader/mpd/streamed.h"
 #include "reader/random_hotness.h"
 #include "reader/symbolize/symbolizer.h"
 
@@ -21,7 +22,8 @@ typedef struct merger {
 
     pthread_mutex_t lock; /* guards the rest, and the callbacks */
     mpd_builder total;
-    bool is_broken; /* memory ran out, perhaps while the total was being changed */
+    mpd_streamed_inputs streamed; /* their tables are in the total, but not their entries */
+    bool is_broken;               /* memory ran out, perhaps while the total was being changed */
     mpd_gaps gaps;
     mpd_origin origin;
     mpd_summary stored_summary;
@@ -33,6 +35,7 @@ typedef struct merger {
 typedef struct staged_input {
     const mpd_input *input;
     mpd_reading reading;
+    bool will_stream;
 } staged_input;
 
 static mpd_status read_by_format(mpd_reading *reading, mpd_error *err) {
@@ -40,6 +43,28 @@ static mpd_status read_by_format(mpd_reading *reading, mpd_error *err) {
     MPD_TRY(mpd_identify(reading->source, &format, err));
     reading->format = format->format;
     return format->read(reading, err);
+}
+
+/* A streamed input keeps a block of entries in memory, and an absorbed one costs nothing if the
+ * total has its contexts already. Keeping the two in balance wastes a small factor at most. */
+static bool is_worth_streaming(merger *self, const mpd_profile *mapped) {
+    enum {
+        ENTRIES_IN_A_BLOCK = 1024
+    };
+    pthread_mutex_lock(&self->lock);
+    size_t if_streamed = (self->streamed.count + 1) * ENTRIES_IN_A_BLOCK;
+    size_t if_absorbed = self->total.tables.entries.count + mapped->tables.entries.count;
+    pthread_mutex_unlock(&self->lock);
+    return self->options.borrow_inputs && !self->options.random_hotness_seed &&
+           if_streamed < if_absorbed;
+}
+
+static mpd_status check_mapped(merger *self, staged_input *staged, mpd_error *err) {
+    const mpd_profile *mapped = staged->reading.mapped;
+    MPD_TRY(mpd_profile_need_index(mapped, err));
+    if (is_worth_streaming(self, mapped))
+        MPD_TRY(mpd_profile_check_plain(mapped, &staged->will_stream, err));
+    return staged->will_stream ? MPD_OK : mpd_profile_need_everything(mapped, err);
 }
 
 static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
@@ -52,7 +77,7 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
         mpd_error_prefix(err, "%s: ", reading->name);
         return status;
     }
-    return reading->mapped ? mpd_profile_need_everything(reading->mapped, err) : MPD_OK;
+    return reading->mapped ? check_mapped(self, staged, err) : MPD_OK;
 }
 
 static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_error *err) {
@@ -96,6 +121,9 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     if (is_first && weight == 1 && !reading->mapped) {
         self->total = reading->builder;
         reading->builder = (mpd_builder){0};
+    } else if (staged->will_stream) {
+        MPD_TRY_ALLOC(
+            mpd_streamed_inputs_add(&self->streamed, &self->total, reading->mapped, weight), err);
     } else {
         const mpd_tables *tables =
             reading->mapped ? &reading->mapped->tables : &reading->builder.tables;
@@ -192,7 +220,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
         mpd_randomize_hotness(&self->total.tables, self->options.random_hotness_seed);
         self->stored_summary.present = 0;
     }
-    MPD_TRY(mpd_builder_to_profile(&self->total, out, err));
+    MPD_TRY(mpd_streamed_to_profile(&self->streamed, &self->total, out, err));
     mpd_profile *profile = *out;
     profile->origin = self->origin;
     profile->origin.dropped_contexts = self->gaps.dropped_contexts;
@@ -239,6 +267,7 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
     free(self->failures);
     mpd_symbolizer_free(self->symbolizer);
     mpd_builder_clear(&self->total);
+    mpd_streamed_inputs_free(&self->streamed);
     mpd_gaps_free(&self->gaps);
     mpd_raw_listing_free(self->listing);
     pthread_mutex_destroy(&self->lock);

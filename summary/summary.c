@@ -98,7 +98,7 @@ static void prefer_llvm_summary(const mpd_summary *stored, mpd_summary *computed
 mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds *thresholds,
                                mpd_summary *out, mpd_error *err) {
     if (!thresholds && profile->origin.format == MPD_FORMAT_MPD &&
-        (profile->loader || profile->stored_summary.present)) {
+        (mpd_profile_is_file(profile) || profile->stored_summary.present)) {
         *out = profile->stored_summary;
         return MPD_OK;
     }

@@ -1,6 +1,7 @@
 /* Checks what loading a .mpd file takes on trust: that its tables are in canonical order, that its
  * record index follows from them, and that its summary does too. */
 #include "format/canonical.h"
+#include "format/plain_order.h"
 #include "summary/summary.h"
 
 static mpd_status inconsistent(mpd_error *err, const char *section, const char *what, size_t row) {
@@ -26,9 +27,22 @@ static bool same_record(const mpd_profile *a, const mpd_profile *b, uint32_t fun
            b->tables.functions.items[function].has_record;
 }
 
-/* Rebuilding only reorders and combines, so it never has more rows than the file, entries apart. */
+static mpd_status compare_entries(const mpd_profile *file, const mpd_profile *rebuilt,
+                                  mpd_error *err) {
+    const mpd_tables *a = &file->tables;
+    const mpd_tables *b = &rebuilt->tables;
+    for (size_t i = 0; i < MPD_MAX(a->entries.count, b->entries.count); i++) {
+        if (i >= a->entries.count || i >= b->entries.count ||
+            !same_entry(a->entries.items[i], b->entries.items[i]) ||
+            (i < file->inventory.contexts) != (i < rebuilt->inventory.contexts))
+            return inconsistent(err, "entries", "entry", i);
+    }
+    return MPD_OK;
+}
+
+/* Rebuilding only reorders and combines, so it never has more rows than the file. */
 static mpd_status compare_tables(const mpd_profile *file, const mpd_profile *rebuilt,
-                                 mpd_error *err) {
+                                 bool with_entries, mpd_error *err) {
     const mpd_tables *a = &file->tables;
     const mpd_tables *b = &rebuilt->tables;
     for (size_t i = 0; i < a->locations.count; i++) {
@@ -40,12 +54,8 @@ static mpd_status compare_tables(const mpd_profile *file, const mpd_profile *reb
         if (i >= b->chains.count || mpd_sequence_compare(&a->chains.items[i], &b->chains.items[i]))
             return inconsistent(err, "chains", "chain", i);
     }
-    for (size_t i = 0; i < MPD_MAX(a->entries.count, b->entries.count); i++) {
-        if (i >= a->entries.count || i >= b->entries.count ||
-            !same_entry(a->entries.items[i], b->entries.items[i]) ||
-            (i < file->inventory.contexts) != (i < rebuilt->inventory.contexts))
-            return inconsistent(err, "entries", "entry", i);
-    }
+    if (with_entries)
+        MPD_TRY(compare_entries(file, rebuilt, err));
     for (size_t i = 0; i < a->call_sites.count; i++) {
         if (i >= b->call_sites.count ||
             a->call_sites.items[i].record_of != b->call_sites.items[i].record_of ||
@@ -59,14 +69,32 @@ static mpd_status compare_tables(const mpd_profile *file, const mpd_profile *reb
     return MPD_OK;
 }
 
-static mpd_status verify_tables(const mpd_profile *profile, mpd_error *err) {
+/* Plain entries are in order already, and are only needed for the index. */
+static mpd_status rebuild(const mpd_profile *profile, bool is_plain, mpd_builder *builder,
+                          mpd_profile **out, mpd_error *err) {
+    if (!is_plain) {
+        MPD_TRY_ALLOC(mpd_builder_absorb(builder, &profile->tables, 1), err);
+        return mpd_builder_to_profile(builder, out, err);
+    }
+    uint32_t *chain_rows = mpd_new_array(uint32_t, profile->tables.chains.count);
+    bool absorbed =
+        chain_rows && mpd_builder_absorb_tables(builder, &profile->tables, 1, chain_rows);
+    free(chain_rows);
+    MPD_TRY_ALLOC(absorbed, err);
+    MPD_TRY(mpd_builder_to_profile(builder, out, err));
+    uint64_t count = 0;
+    mpd_record_index_free(&(*out)->index);
+    MPD_TRY(mpd_record_index_stream(&(*out)->index, profile, &count, err));
+    mpd_profile_mark_records(*out);
+    return MPD_OK;
+}
+
+static mpd_status verify_tables(const mpd_profile *profile, bool is_plain, mpd_error *err) {
     mpd_builder builder = {0};
     mpd_profile *rebuilt = NULL;
-    mpd_status status = mpd_builder_absorb(&builder, &profile->tables, 1)
-                            ? mpd_builder_to_profile(&builder, &rebuilt, err)
-                            : mpd_out_of_memory(err);
+    mpd_status status = rebuild(profile, is_plain, &builder, &rebuilt, err);
     if (status == MPD_OK)
-        status = compare_tables(profile, rebuilt, err);
+        status = compare_tables(profile, rebuilt, !is_plain, err);
     mpd_builder_clear(&builder);
     mpd_profile_free(rebuilt);
     return status;
@@ -90,10 +118,13 @@ static mpd_status verify_summary(const mpd_profile *profile, mpd_error *err) {
 }
 
 mpd_status mpd_profile_verify(const mpd_profile *profile, mpd_error *err) {
-    if (!profile->loader)
+    if (!mpd_profile_is_file(profile))
         return MPD_OK;
-    MPD_TRY(mpd_profile_need_everything(profile, err));
-    mpd_status status = verify_tables(profile, err);
+    bool is_plain = false;
+    MPD_TRY(mpd_profile_check_plain(profile, &is_plain, err));
+    if (!is_plain)
+        MPD_TRY(mpd_profile_need_everything(profile, err));
+    mpd_status status = verify_tables(profile, is_plain, err);
     if (status == MPD_OK)
         status = verify_summary(profile, err);
     if (status == MPD_E_CORRUPT)

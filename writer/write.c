@@ -6,9 +6,14 @@ static mpd_status write_as_asked(mpd_writing *self) {
     if (options->format > MPD_FORMAT_YAML)
         return mpd_fail(self->err, MPD_E_MISUSE, "profiles are written as .mpd, LLVM or YAML only");
     MPD_TRY(mpd_take_thresholds(&self->thresholds, options->thresholds, self->err));
-    MPD_TRY(mpd_profile_need_everything(self->profile, self->err));
-    if (self->profile->loader)
-        self->profile->loader->report_unknown(self->profile->loader, &options->diagnostics);
+    const mpd_profile *profile = self->profile;
+    MPD_TRY(mpd_profile_need_tables(profile, self->err));
+    self->streams = options->format == MPD_FORMAT_MPD && profile->loader &&
+                    self->tables->entries.count == profile->inventory.contexts;
+    if (!self->streams)
+        MPD_TRY(mpd_profile_need_everything(profile, self->err));
+    if (mpd_profile_is_file(profile))
+        profile->loader->report_unknown(profile->loader, &options->diagnostics);
     if (options->format == MPD_FORMAT_YAML && options->summary)
         self->summary = *options->summary;
     else

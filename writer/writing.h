@@ -8,7 +8,8 @@
 #include <mpdata/write.h>
 
 typedef struct mpd_writing {
-    const mpd_profile *profile; /* all of it is loaded */
+    const mpd_profile *profile; /* all of it is loaded... */
+    bool streams;               /* ...but with this, which is only for .mpd, the entries */
     const mpd_tables *tables;
     mpd_write_options options;
     mpd_thresholds thresholds;

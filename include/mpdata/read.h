@@ -38,12 +38,18 @@ typedef struct mpd_read_options {
 
     mpd_diagnostics diagnostics;
     mpd_progress_fn *progress; /* is given diagnostics.user */
+
+    /* Not 0: mpd_merge may leave the contexts of large .mpd inputs where they are, and combine them
+     * on each pass over the result. Summaries, rankings and writing a .mpd file then take memory
+     * for functions and frames only; anything else loads the contexts. The inputs must stay as they
+     * are until the profile is freed, as for mpd_profile_open. */
+    uint64_t borrow_inputs;
 } mpd_read_options;
 
 #define MPD_READ_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(mpd_read_options), NULL, 0, NULL, 0, 0, MPD_FAIL_IF_ANY, false, false, 0,           \
-            {NULL, NULL}, NULL                                                                     \
+            {NULL, NULL}, NULL, 0                                                                  \
     }
 
 /* One input of a merge. Its layout is final. */

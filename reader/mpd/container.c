@@ -3,7 +3,10 @@
 #include "reader/stored_summary.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #include <zstd.h>
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
 #include <zstd_errors.h>
 
 typedef struct section_row {
@@ -29,8 +32,25 @@ static mpd_cursor cursor_at(const mpd_file *file, mpd_extent extent, const char 
     return cursor;
 }
 
+/* Gives the file's pages back each time that reading crosses into another stretch, so that a pass
+ * over a large file keeps little of it resident. */
+static uint64_t checksum_of(const mpd_file *file, mpd_extent extent) {
+    enum {
+        STRETCH_SIZE = 256 << 10
+    };
+    XXH64_state_t sum;
+    XXH64_reset(&sum, 0);
+    for (uint64_t at = extent.offset, end = at + extent.size, size; at < end; at += size) {
+        size = MPD_MIN(end - at, STRETCH_SIZE - at % STRETCH_SIZE);
+        XXH64_update(&sum, file->data + at, size);
+        if (file->is_mapped && (at + size) % STRETCH_SIZE == 0)
+            madvise((void *)file->data, file->size, MADV_DONTNEED);
+    }
+    return XXH64_digest(&sum);
+}
+
 static mpd_status check(const mpd_file *file, mpd_extent extent, const char *part, mpd_error *err) {
-    if (mpd_checksum(file->data + extent.offset, extent.size) == extent.checksum)
+    if (checksum_of(file, extent) == extent.checksum)
         return MPD_OK;
     mpd_cursor cursor = cursor_at(file, extent, part, err);
     return mpd_cursor_fail(&cursor, "its %" PRIu64 " bytes do not match their checksum",

@@ -3,6 +3,7 @@
 
 typedef struct block_reader {
     mpd_cursor in;
+    const mpd_file *file;
     const mpd_tables *tables;
     mpd_arena *storage;
     mpd_entry *entries;
@@ -43,11 +44,12 @@ static mpd_status read_stacks(block_reader *self, uint64_t frames) {
         if (stack->tag)
             memcpy(chains, self->entries[i - 1].stack.items, stack->tag * sizeof *chains);
         for (uint32_t depth = stack->tag; depth < stack->count; depth++)
-            chains[depth] = mpd_cursor_varint_below(in, self->tables->chains.count, "a chain");
+            chains[depth] = mpd_cursor_varint_below(in, self->file->chain_count, "a chain");
         MPD_TRY(in->status);
-        frames_seen += self->entries[i].frame_count = mpd_check_stack(in, self->tables, stack);
+        if (self->tables)
+            frames_seen += self->entries[i].frame_count = mpd_check_stack(in, self->tables, stack);
     }
-    if (frames_seen != frames)
+    if (self->tables && frames_seen != frames)
         return mpd_cursor_fail(in, "its number of frames is not what section 'blocks' says");
     return in->status;
 }
@@ -55,8 +57,8 @@ static mpd_status read_stacks(block_reader *self, uint64_t frames) {
 static mpd_status read_record_functions(block_reader *self) {
     for (size_t i = 0; i < self->count; i++) {
         mpd_entry *entry = &self->entries[i];
-        uint32_t stored = mpd_cursor_varint_below(&self->in, self->tables->functions.count + 1,
-                                                  "a record's number");
+        uint32_t stored =
+            mpd_cursor_varint_below(&self->in, self->file->function_count + 1, "a record's number");
         entry->record_of = stored ? stored - 1 : MPD_USUAL_RECORDS;
         if (!stored && entry->stack.count == 0)
             return mpd_cursor_fail(&self->in, "an empty stack is in no record");
@@ -113,7 +115,8 @@ static mpd_status read_block(block_reader *self, uint64_t frames) {
 mpd_status mpd_file_read_entries(const mpd_file *file, const mpd_block *block,
                                  const mpd_tables *tables, mpd_arena *storage, mpd_entry **out,
                                  mpd_error *err) {
-    block_reader self = {.tables = tables, .storage = storage, .count = block->rows.count};
+    block_reader self = {
+        .file = file, .tables = tables, .storage = storage, .count = block->rows.count};
     mpd_arena unpacked = {0};
     mpd_status status = mpd_file_unpack(file, block->packed, block->unpacked_size,
                                         "a block of section 'entries'", &unpacked, &self.in, err);

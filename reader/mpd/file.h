@@ -32,11 +32,13 @@ typedef struct mpd_string_references {
 typedef struct mpd_file {
     const uint8_t *data;
     size_t size;
+    bool is_mapped; /* so that pages which have been read can be given back */
     uint32_t section_count;
     mpd_extent sections[MPD_SECTION_KINDS]; /* the offset is 0 where one is absent */
     uint64_t load;                          /* of all that is known so far; see mpd_file_load */
     mpd_blocks string_blocks, entry_blocks;
     mpd_string_references *function_strings;
+    size_t function_count, chain_count;
 } mpd_file;
 
 /* Checks the header and reads the summary. `data` and `size` must be set. */
@@ -59,7 +61,8 @@ mpd_status mpd_file_unpacked_size(const mpd_file *file, mpd_extent packed, const
 mpd_status mpd_file_unpack(const mpd_file *file, mpd_extent packed, uint64_t size, const char *part,
                            mpd_arena *storage, mpd_cursor *out, mpd_error *err);
 
-/* Decodes one block of entries into `storage`. */
+/* Decodes one block of entries into `storage`. With NULL `tables`, for a block that has been
+ * checked before, it neither checks nor counts the frames. */
 mpd_status mpd_file_read_entries(const mpd_file *file, const mpd_block *block,
                                  const mpd_tables *tables, mpd_arena *storage, mpd_entry **out,
                                  mpd_error *err);

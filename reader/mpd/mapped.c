@@ -14,7 +14,7 @@ typedef struct mapped_file {
     mpd_source source;
     mpd_file file;
     pthread_mutex_t lock;
-    atomic_bool has_index, has_everything, has_section[MPD_SECTION_KINDS];
+    atomic_bool has_index, is_checked, has_everything, has_section[MPD_SECTION_KINDS];
     mpd_error section_failures[MPD_SECTION_KINDS];
     atomic_bool *has_names;   /* for each function */
     atomic_bool *has_entries; /* for each block */
@@ -170,8 +170,12 @@ static mpd_status load(mpd_loader *loader, mpd_part part, mpd_range rows, mpd_er
     const mpd_tables *tables = &self->profile->tables;
     MPD_TRY(need_names(self, (mpd_range){0, (uint32_t)tables->functions.count}, err));
     MPD_TRY(need_sections(self, (mpd_range){0, MPD_SECTION_KINDS}, err));
+    MPD_TRY(load_once(self, &self->is_checked, check_the_rest, 0, err));
+    if (part == MPD_PART_TABLES)
+        return MPD_OK;
     MPD_TRY(need_entries(self, (mpd_range){0, (uint32_t)tables->entries.count}, err));
-    return load_once(self, &self->has_everything, check_the_rest, 0, err);
+    atomic_store_explicit(&self->has_everything, true, memory_order_release);
+    return MPD_OK;
 }
 
 static mpd_status stream(mpd_loader *loader, mpd_entry_fn *visit, void *user, mpd_error *err) {
@@ -228,7 +232,8 @@ mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *na
     self->profile = profile;
     self->source = *source;
     *source = (mpd_source){.descriptor = -1};
-    self->file = (mpd_file){.data = self->source.data, .size = self->source.size};
+    self->file = (mpd_file){
+        .data = self->source.data, .size = self->source.size, .is_mapped = self->source.mapped};
     self->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     profile->loader = &self->loader;
     profile->origin =
@@ -240,4 +245,16 @@ mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *na
     else
         mpd_profile_free(profile);
     return status;
+}
+
+bool mpd_mapped_give_blocks(mpd_profile *profile, mpd_input_blocks *to) {
+    mapped_file *self = (mapped_file *)profile->loader;
+    const mpd_blocks *blocks = &self->file.entry_blocks;
+    to->source = self->source;
+    self->source = (mpd_source){.descriptor = -1};
+    to->file = self->file;
+    to->file.entry_blocks.items =
+        mpd_arena_copy(&to->storage, blocks->items, blocks->count * sizeof *blocks->items);
+    to->name = mpd_arena_copy(&to->storage, self->path, strlen(self->path));
+    return to->file.entry_blocks.items && to->name;
 }

@@ -49,7 +49,7 @@ mpd_status mpd_decode_blocks(mpd_decoding *self) {
 mpd_status mpd_decode_functions(mpd_decoding *self) {
     mpd_cursor *in = &self->in;
     MPD_SIZE_TABLE(self, &self->tables->functions, mpd_cursor_varint_count(in, 11));
-    size_t count = self->tables->functions.count;
+    size_t count = self->file->function_count = self->tables->functions.count;
     mpd_function_row *functions = self->tables->functions.items;
     mpd_string_references *strings =
         mpd_arena_array(&self->tables->storage, mpd_string_references, count);
@@ -118,6 +118,7 @@ mpd_status mpd_decode_chains(mpd_decoding *self) {
     mpd_tables *tables = self->tables;
     MPD_TRY(read_locations(self));
     MPD_SIZE_TABLE(self, &tables->chains, mpd_cursor_varint_count(&self->in, 2));
+    self->file->chain_count = tables->chains.count;
     uint32_t previous_first = 0;
     for (size_t i = 0; i < tables->chains.count; i++) {
         mpd_chain *chain = &tables->chains.items[i];
@@ -138,11 +139,12 @@ static mpd_status read_ranges(mpd_decoding *self, mpd_range *rows) {
     uint64_t limit = (uint64_t)self->tables->entries.count + 1;
     *rows = (mpd_range){(uint32_t)index->ranges.count, (uint32_t)mpd_cursor_varint_count(in, 2)};
     for (uint32_t i = 0, end = 0; i < rows->count; i++) {
-        mpd_range run;
-        run.first = end + mpd_cursor_varint_below(in, limit - end, "the gap before a run");
-        run.count = mpd_cursor_varint_below(in, limit - run.first, "the length of a run");
-        end = run.first + run.count;
-        MPD_TRY_ALLOC(index->ranges.count < MPD_NONE && mpd_vec_push(&index->ranges, run), in->err);
+        mpd_range range;
+        range.first = end + mpd_cursor_varint_below(in, limit - end, "the gap before a range");
+        range.count = mpd_cursor_varint_below(in, limit - range.first, "the length of a range");
+        end = range.first + range.count;
+        MPD_TRY_ALLOC(index->ranges.count < MPD_NONE && mpd_vec_push(&index->ranges, range),
+                      in->err);
     }
     return in->status;
 }

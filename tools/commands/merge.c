@@ -117,6 +117,7 @@ static int read_inputs(const merge_settings *settings, mpd_format format, progre
     mpd_read_options reading = read_options_from(&settings->input);
     reading.failure_mode = (mpd_failure_mode)settings->failure_mode;
     reading.keep_pgo_counters = format == MPD_FORMAT_LLVM;
+    reading.borrow_inputs = format == MPD_FORMAT_MPD;
     reading.diagnostics.user = state;
     reading.progress = input_done;
     if (settings->random_hotness) {

@@ -3,15 +3,19 @@
 #include "format/limits.h"
 #include "format/mpd_layout.h"
 #include "writer/mpd/encoding.h"
+#include "writer/spool.h"
 #include "writer/writing.h"
 
 #include <zstd.h>
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
 
 /* A lookup unpacks whole blocks, so they are small; larger ones would save only a few percent. */
 enum {
     ENTRIES_PER_BLOCK = 1024,
     STRING_BLOCK_SIZE = 64 << 10,
     COMPRESSION_LEVEL = 3,
+    STREAMED_AT_ONCE = 32 * ENTRIES_PER_BLOCK,
     ENTRIES_WORTH_A_THREAD = 2 * ENTRIES_PER_BLOCK
 };
 
@@ -19,8 +23,9 @@ enum {
 typedef struct piece {
     mpd_section_kind section;
     mpd_range rows;
-    uint64_t frames, unpacked_size;
-    mpd_buffer packed;
+    mpd_entry *const *entries; /* of a block of them, until it is packed */
+    uint64_t frames, unpacked_size, packed_size, checksum;
+    mpd_buffer packed; /* until it joins its section */
 } piece;
 
 typedef struct packer {
@@ -34,7 +39,13 @@ typedef struct file_writer {
     mpd_encoding encoding;
     MPD_VEC(piece) pieces; /* in file order; the first lists the blocks, so it is packed last */
     packer *packers;       /* one for each thread */
-    mpd_buffer sections[MPD_SECTION_KINDS];
+    unsigned threads;
+    size_t packed_count; /* of pieces, the first included */
+    mpd_spool sections[MPD_SECTION_KINDS];
+    XXH64_state_t checksums[MPD_SECTION_KINDS];
+    MPD_VEC(mpd_entry *) batch; /* of streamed entries */
+    mpd_arena batch_storage;
+    mpd_status batch_status;
 } file_writer;
 
 #define ENCODER(KIND, name, flags) [MPD_SECTION_##KIND] = mpd_encode_##name,
@@ -56,11 +67,16 @@ static bool plan_pieces(file_writer *self) {
             size += strlen(self->encoding.strings.items[end]) + 1;
         done = add_piece(self, MPD_SECTION_STRINGS, first, end - first);
     }
-    size_t entries = self->writing->tables->entries.count;
-    for (size_t first = 0; done && first < entries; first += ENTRIES_PER_BLOCK)
-        done = add_piece(self, MPD_SECTION_ENTRIES, first,
-                         MPD_MIN(entries - first, ENTRIES_PER_BLOCK));
     return done;
+}
+
+static bool plan_entries(file_writer *self, mpd_entry *const *entries, size_t count) {
+    for (size_t first = 0; first < count; first += ENTRIES_PER_BLOCK) {
+        if (!add_piece(self, MPD_SECTION_ENTRIES, 0, MPD_MIN(count - first, ENTRIES_PER_BLOCK)))
+            return false;
+        self->pieces.items[self->pieces.count - 1].entries = entries + first;
+    }
+    return true;
 }
 
 static void put_block_list(mpd_buffer *out, const file_writer *self, mpd_section_kind section) {
@@ -76,20 +92,19 @@ static void put_block_list(mpd_buffer *out, const file_writer *self, mpd_section
         if (section == MPD_SECTION_ENTRIES)
             mpd_put_varint(out, block->frames);
         mpd_put_varint(out, block->unpacked_size);
-        mpd_put_varint(out, block->packed.count);
-        mpd_put_u64(out, mpd_checksum(block->packed.items, block->packed.count));
+        mpd_put_varint(out, block->packed_size);
+        mpd_put_u64(out, block->checksum);
     }
 }
 
 static void encode(const file_writer *self, piece *part, packer *tools) {
-    const mpd_tables *tables = self->writing->tables;
     mpd_buffer *out = &tools->plain;
     if (mpd_sections[part->section].is_table) {
         encoders[part->section](out, &self->encoding);
     } else if (part->section == MPD_SECTION_STRINGS) {
         mpd_encode_strings(out, self->encoding.strings.items + part->rows.first, part->rows.count);
     } else {
-        mpd_entry *const *entries = tables->entries.items + part->rows.first;
+        mpd_entry *const *entries = part->entries;
         for (size_t i = 0; i < part->rows.count; i++)
             part->frames += mpd_entry_and_stack_in_turn(entries, part->rows.count, i)->frame_count;
         mpd_encode_entries(out, entries, part->rows.count, tools->stored);
@@ -114,6 +129,8 @@ static mpd_status pack(file_writer *self, piece *part, packer *tools, mpd_error 
     size_t size =
         ZSTD_compressCCtx(tools->zstd, packed, room, plain->items, plain->count, COMPRESSION_LEVEL);
     MPD_TRY_ALLOC(!ZSTD_isError(size), err); /* with this much room, nothing else can fail */
+    part->packed_size = size;
+    part->checksum = mpd_checksum(packed, size);
     mpd_put(&part->packed, packed, size);
     MPD_TRY_ALLOC(!part->packed.failed, err);
     return MPD_OK;
@@ -121,40 +138,100 @@ static mpd_status pack(file_writer *self, piece *part, packer *tools, mpd_error 
 
 static mpd_status pack_job(void *user, size_t job, unsigned worker, mpd_error *err) {
     file_writer *self = user;
-    return pack(self, &self->pieces.items[job + 1], &self->packers[worker], err);
+    return pack(self, &self->pieces.items[self->packed_count + job], &self->packers[worker], err);
+}
+
+static mpd_status add_to_section(file_writer *self, mpd_section_kind kind, mpd_buffer *bytes) {
+    mpd_error *err = self->writing->err;
+    XXH64_update(&self->checksums[kind], bytes->items, bytes->count);
+    mpd_status status = bytes->failed
+                            ? mpd_out_of_memory(err)
+                            : mpd_spool_add(&self->sections[kind], bytes->items, bytes->count, err);
+    free(bytes->items);
+    *bytes = (mpd_buffer){0};
+    return status;
+}
+
+static mpd_status pack_planned(file_writer *self) {
+    MPD_TRY(mpd_parallel_for(self->pieces.count - self->packed_count, self->threads, pack_job, self,
+                             self->writing->err));
+    for (; self->packed_count < self->pieces.count; self->packed_count++) {
+        piece *part = &self->pieces.items[self->packed_count];
+        MPD_TRY(add_to_section(self, part->section, &part->packed));
+    }
+    return MPD_OK;
+}
+
+static mpd_status pack_batch(file_writer *self) {
+    MPD_TRY_ALLOC(plan_entries(self, self->batch.items, self->batch.count), self->writing->err);
+    MPD_TRY(pack_planned(self));
+    self->batch.count = 0;
+    mpd_arena_free(&self->batch_storage);
+    return MPD_OK;
+}
+
+static bool add_to_batch(void *user, const mpd_entry *entry) {
+    file_writer *self = user;
+    mpd_entry *copy = mpd_entry_copy(entry, &self->batch_storage);
+    if (!copy || !mpd_vec_push(&self->batch, copy))
+        self->batch_status = mpd_out_of_memory(self->writing->err);
+    else if (self->batch.count == STREAMED_AT_ONCE)
+        self->batch_status = pack_batch(self);
+    return self->batch_status == MPD_OK;
+}
+
+static mpd_status pack_all(file_writer *self) {
+    const mpd_writing *writing = self->writing;
+    if (writing->streams) {
+        self->sections[MPD_SECTION_ENTRIES].may_use_disk = true;
+        MPD_TRY(mpd_profile_each_entry(writing->profile, add_to_batch, self, writing->err));
+        MPD_TRY(self->batch_status);
+        MPD_TRY(pack_batch(self));
+    } else {
+        MPD_TRY_ALLOC(
+            plan_entries(self, writing->tables->entries.items, writing->tables->entries.count),
+            writing->err);
+        MPD_TRY(pack_planned(self));
+    }
+    put_block_list(&self->encoding.block_lists, self, MPD_SECTION_STRINGS);
+    put_block_list(&self->encoding.block_lists, self, MPD_SECTION_ENTRIES);
+    MPD_TRY(pack(self, &self->pieces.items[0], &self->packers[0], writing->err));
+    return add_to_section(self, MPD_SECTION_BLOCKS, &self->pieces.items[0].packed);
+}
+
+static mpd_status add_summary(file_writer *self) {
+    mpd_buffer summary = {0};
+    mpd_put_u64(&summary, MPD_SUMMARY_FIELD_COUNT);
+    for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++)
+        mpd_put_u64(&summary, self->writing->summary.fields[field]);
+    return add_to_section(self, MPD_SECTION_SUMMARY, &summary);
 }
 
 /* Readers refuse a file that unpacks to too much for its size. Only absurdly regular data gets
  * there, and padding keeps even that readable. */
-static void fill_sections(file_writer *self) {
-    mpd_put_u64(&self->sections[MPD_SECTION_SUMMARY], MPD_SUMMARY_FIELD_COUNT);
-    for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++)
-        mpd_put_u64(&self->sections[MPD_SECTION_SUMMARY], self->writing->summary.fields[field]);
+static mpd_status add_padding(file_writer *self) {
     uint64_t packed = 0;
     uint64_t unpacked = 0;
     uint64_t frames = 0;
     for (size_t i = 0; i < self->pieces.count; i++) {
         const piece *part = &self->pieces.items[i];
-        mpd_put(&self->sections[part->section], part->packed.items, part->packed.count);
-        packed += part->packed.count;
+        packed += part->packed_size;
         unpacked += part->unpacked_size;
         frames += part->frames;
     }
     uint64_t load = mpd_file_load(unpacked, self->writing->tables->entries.count, frames);
     uint64_t limit = mpd_expansion_limit(packed);
+    mpd_buffer padding = {0};
     if (load > limit)
-        mpd_put_repeated(&self->sections[MPD_SECTION_PADDING], 0,
-                         (load - limit) / MPD_MAX_EXPANSION_RATIO + 1);
+        mpd_put_repeated(&padding, 0, (load - limit) / MPD_MAX_EXPANSION_RATIO + 1);
+    return add_to_section(self, MPD_SECTION_PADDING, &padding);
 }
 
 static bool is_written(const file_writer *self, int kind) {
-    return mpd_sections[kind].is_required || self->sections[kind].count;
+    return mpd_sections[kind].is_required || self->sections[kind].size;
 }
 
-static mpd_status emit(const file_writer *self) {
-    const mpd_buffer *sections = self->sections;
-    mpd_sink *sink = &self->writing->sink;
-    mpd_buffer *header = &sink->pending;
+static void put_header(const file_writer *self, mpd_buffer *header) {
     uint32_t count = 0;
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
         count += is_written(self, kind);
@@ -171,28 +248,26 @@ static mpd_status emit(const file_writer *self) {
         mpd_put_repeated(header, 0, MPD_SECTION_NAME_SIZE - strlen(mpd_sections[kind].name));
         mpd_put_u64(header, mpd_sections[kind].is_required ? MPD_REQUIRED : MPD_OPTIONAL);
         mpd_put_u64(header, offset);
-        mpd_put_u64(header, sections[kind].count);
-        mpd_put_u64(header, mpd_checksum(sections[kind].items, sections[kind].count));
-        offset += sections[kind].count;
+        mpd_put_u64(header, self->sections[kind].size);
+        mpd_put_u64(header, XXH64_digest(&self->checksums[kind]));
+        offset += self->sections[kind].size;
     }
     mpd_patch_u64(header, file_size_at, offset);
     mpd_put_u64(header, mpd_checksum(header->items, header->count));
-    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
-        MPD_TRY(mpd_sink_write(sink, sections[kind].items, sections[kind].count));
-    return MPD_OK;
 }
 
-static mpd_status write_file(file_writer *self, unsigned threads) {
-    mpd_error *err = self->writing->err;
-    MPD_TRY_ALLOC(self->packers && plan_pieces(self), err);
-    MPD_TRY(mpd_parallel_for(self->pieces.count - 1, threads, pack_job, self, err));
-    put_block_list(&self->encoding.block_lists, self, MPD_SECTION_STRINGS);
-    put_block_list(&self->encoding.block_lists, self, MPD_SECTION_ENTRIES);
-    MPD_TRY(pack(self, &self->pieces.items[0], &self->packers[0], err));
-    fill_sections(self);
+static mpd_status write_file(file_writer *self) {
+    mpd_writing *writing = self->writing;
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
-        MPD_TRY_ALLOC(!self->sections[kind].failed, err);
-    return emit(self);
+        XXH64_reset(&self->checksums[kind], 0);
+    MPD_TRY_ALLOC(self->packers && plan_pieces(self), writing->err);
+    MPD_TRY(pack_all(self));
+    MPD_TRY(add_summary(self));
+    MPD_TRY(add_padding(self));
+    put_header(self, &writing->sink.pending);
+    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
+        MPD_TRY(mpd_spool_send(&self->sections[kind], &writing->sink, writing->err));
+    return MPD_OK;
 }
 
 mpd_status mpd_write_mpd(mpd_writing *writing) {
@@ -201,8 +276,10 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
     threads = (unsigned)MPD_MIN(threads, worthwhile);
     file_writer self = {.writing = writing,
                         .encoding = {.profile = writing->profile, .tables = writing->tables},
-                        .packers = mpd_new_array(packer, threads)};
-    mpd_status status = write_file(&self, threads);
+                        .packers = mpd_new_array(packer, threads),
+                        .threads = threads,
+                        .packed_count = 1};
+    mpd_status status = write_file(&self);
     for (unsigned i = 0; self.packers && i < threads; i++) {
         ZSTD_freeCCtx(self.packers[i].zstd);
         free(self.packers[i].plain.items);
@@ -211,9 +288,11 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
     for (size_t i = 0; i < self.pieces.count; i++)
         free(self.pieces.items[i].packed.items);
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
-        free(self.sections[kind].items);
+        mpd_spool_free(&self.sections[kind]);
     free(self.packers);
     free(self.pieces.items);
+    free(self.batch.items);
+    mpd_arena_free(&self.batch_storage);
     free(self.encoding.strings.items);
     free(self.encoding.block_lists.items);
     return status;
