@@ -22,9 +22,20 @@ if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+# C++ is needed only for optional parts.
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+else()
+  unset(CMAKE_CXX_COMPILER CACHE)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Settings.cmake)
+include(cmake/Llvm.cmake)
 include(cmake/Library.cmake)
+include(cmake/Demanglers.cmake)
 
 add_subdirectory(base)
 add_subdirectory(format)

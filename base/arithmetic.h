@@ -7,6 +7,9 @@
 
 __extension__ typedef unsigned __int128 mpd_u128;
 
+/* In place of an index: there is none. */
+#define MPD_NONE UINT32_MAX
+
 #define MPD_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MPD_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MPD_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -30,6 +33,15 @@ static inline uint64_t mpd_add_copies(uint64_t sum, uint64_t value, uint64_t wei
 
 static inline uint64_t mpd_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
+}
+
+/* Small differences of either sign become small numbers. */
+static inline uint64_t mpd_zigzag(uint64_t difference) {
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t mpd_unzigzag(uint64_t coded) {
+    return coded >> 1 ^ (0 - (coded & 1));
 }
 
 /* Spreads the bits of `value` over the whole result. */

@@ -18,13 +18,4 @@ static inline void mpd_store(uint8_t *bytes, uint64_t value, size_t width) {
     memcpy(bytes, &value, width);
 }
 
-/* Small differences of either sign become small numbers. */
-static inline uint64_t mpd_zigzag(uint64_t difference) {
-    return difference << 1 ^ (0 - (difference >> 63));
-}
-
-static inline uint64_t mpd_unzigzag(uint64_t coded) {
-    return coded >> 1 ^ (0 - (coded & 1));
-}
-
 #endif

@@ -37,6 +37,15 @@ void mpd_error_set_errno(mpd_error *err, const char *format, ...) MPD_PRINTF(2);
 /* Puts a file name or a position in front of the message. */
 void mpd_error_prefix(mpd_error *err, const char *format, ...) MPD_PRINTF(2);
 
+static inline mpd_status mpd_check_path(const char *path, mpd_error *err) {
+    return path ? MPD_OK : mpd_fail(err, MPD_E_MISUSE, "the path is NULL");
+}
+
+/* Like vsnprintf, for a `size` of at least 512, but text that does not fit loses the middle of its
+ * longest words, which are paths and names, and not its end, which gives the cause. */
+void mpd_format_message(char *out, size_t size, const char *format, va_list arguments)
+    MPD_VPRINTF(3);
+
 /* Hands an error that was kept aside to the caller, and returns its status. */
 mpd_status mpd_error_forward(mpd_error *err, const mpd_error *kept);
 

@@ -1,6 +1,7 @@
 #include "base/intern.h"
 
 #include "base/prefetch.h"
+#include "base/random.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -7,9 +7,6 @@
 
 #include <stdbool.h>
 
-/* In place of an index: there is none. */
-#define MPD_NONE UINT32_MAX
-
 typedef struct mpd_map_slot {
     uint64_t key;
     uint32_t value;
@@ -22,8 +19,6 @@ typedef struct mpd_map {
     uint64_t seed;
     unsigned shift;
 } mpd_map;
-
-uint64_t mpd_random_seed(void);
 
 static inline size_t mpd_map_first_index(const mpd_map *map, uint64_t key) {
     return mpd_scramble(key, map->seed) >> map->shift;

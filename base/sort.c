@@ -1,6 +1,7 @@
 #include "base/sort.h"
 
 #include "base/map.h"
+#include "base/random.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -13,7 +13,7 @@ install(FILES cmake/mpdata-config.cmake ${PROJECT_BINARY_DIR}/mpdata-config-vers
 
 # Libs.private, because Requires.private would make users of the shared library install the
 # development files of our dependencies.
-set(static_flags ${MPDATA_DEPS_STATIC_LDFLAGS} -pthread)
+set(static_flags ${MPDATA_DEPS_STATIC_LDFLAGS} ${MPDATA_EXTRA_STATIC_FLAGS} -pthread)
 foreach(directory ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
   list(REMOVE_ITEM static_flags -L${directory})
 endforeach()
@@ -26,6 +26,13 @@ configure_file(cmake/mpdata.pc.in mpdata.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/mpdata.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(FILES README.md TYPE DOC)
+foreach(notice xxhash ${MPDATA_NOTICES})
+  install(FILES notices/${notice}.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices)
+endforeach()
+foreach(licence ${MPDATA_LICENCES})
+  install(FILES /usr/share/common-licenses/${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
+          OPTIONAL)
+endforeach()
 install(DIRECTORY docs examples spec TYPE DOC)
 
 if(NOT MPDATA_TOOLS)

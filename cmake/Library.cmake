@@ -16,7 +16,7 @@ target_link_libraries(mpdata_objects PRIVATE PkgConfig::MPDATA_DEPS)
 add_library(mpdata_static STATIC $<TARGET_OBJECTS:mpdata_objects>)
 add_library(mpdata_shared SHARED $<TARGET_OBJECTS:mpdata_objects>)
 foreach(library mpdata_static mpdata_shared)
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME mpdata)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME mpdata LINKER_LANGUAGE C)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::MPDATA_DEPS>

@@ -45,6 +45,10 @@ uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about) {
     return owned ? *index : MPD_NONE;
 }
 
+void mpd_builder_record(mpd_builder *builder, uint32_t function) {
+    builder->tables.functions.items[function].has_record = true;
+}
+
 uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location) {
     uint32_t index = mpd_intern_add(&builder->locations, &location, sizeof location);
     if (index == builder->tables.locations.count &&
@@ -141,9 +145,18 @@ bool mpd_builder_build_id(mpd_builder *builder, const char *hex) {
     return own_text(builder, &hex) && mpd_vec_push(&builder->tables.build_ids, hex);
 }
 
+const char *mpd_builder_text(mpd_builder *builder, const void *text, size_t size) {
+    uint32_t number = mpd_intern_add(&builder->strings, text, size);
+    return number == MPD_NONE ? NULL : builder->strings.keys.items[number].data;
+}
+
+bool mpd_builder_own_access(mpd_builder *builder, mpd_access_fact fact) {
+    return mpd_vec_push(&builder->tables.accesses, fact);
+}
+
 bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact) {
     return own_text(builder, &fact.symbol) && own_text(builder, &fact.file) &&
-           mpd_vec_push(&builder->tables.accesses, fact);
+           mpd_builder_own_access(builder, fact);
 }
 
 bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo) {
@@ -152,4 +165,8 @@ bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo) {
     copy->head = mpd_arena_copy(&builder->tables.storage, pgo->head, pgo->head_size);
     copy->tail = mpd_arena_copy(&builder->tables.storage, pgo->tail, pgo->tail_size);
     return copy->head && copy->tail;
+}
+
+void mpd_builder_drop_pgo(mpd_builder *builder) {
+    builder->tables.pgo = (mpd_pgo){0};
 }

@@ -16,12 +16,21 @@ typedef struct mpd_builder {
     mpd_place_index places;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
+    bool is_broken; /* a call of <mpdata/builder.h> ran out of memory */
 } mpd_builder;
 
 void mpd_builder_clear(mpd_builder *builder);
 
+/* What has been collected so far, for reading. */
+static inline const mpd_tables *mpd_builder_tables(const mpd_builder *builder) {
+    return &builder->tables;
+}
+
 /* Copies the name and file. If they differ from those known, the least are kept. */
 uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about);
+
+/* Gives the function a record, even if that stays empty. */
+void mpd_builder_record(mpd_builder *builder, uint32_t function);
 
 uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location);
 
@@ -49,9 +58,16 @@ uint32_t mpd_builder_call_site(mpd_builder *builder, uint32_t stack, uint32_t re
 bool mpd_builder_callee(mpd_builder *builder, uint32_t call, uint64_t guid);
 bool mpd_builder_build_id(mpd_builder *builder, const char *hex);
 
+/* The builder's own copy of some bytes, with a NUL after them; NULL if memory ran out. */
+const char *mpd_builder_text(mpd_builder *builder, const void *text, size_t size);
+
+/* The fact's strings come from mpd_builder_text. */
+bool mpd_builder_own_access(mpd_builder *builder, mpd_access_fact fact);
+
 /* Copies the fact's strings. */
 bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact);
 bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo);
+void mpd_builder_drop_pgo(mpd_builder *builder);
 
 /* Adds `weight` copies of everything in `from`. */
 bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight);

@@ -21,7 +21,7 @@ static bool is_llvm(const mpd_source *source) {
 static mpd_status read_llvm(mpd_reading *reading, mpd_error *err) {
     MPD_TRY(mpd_read_llvm(reading, err));
     if (reading->lacks_heap_profile &&
-        !(reading->options->keep_pgo_counters && reading->builder.tables.pgo.head))
+        !(reading->options->keep_pgo_counters && mpd_builder_tables(&reading->builder)->pgo.head))
         return mpd_fail(err, MPD_E_UNSUPPORTED,
                         "byte 8: the file is an indexed PGO or coverage profile without heap data; "
                         "use llvm-profdata for it, or merge it into a file in LLVM's format");

@@ -53,7 +53,8 @@ static bool is_worth_streaming(merger *self, const mpd_profile *mapped) {
     };
     pthread_mutex_lock(&self->lock);
     size_t if_streamed = (self->streamed.count + 1) * ENTRIES_IN_A_BLOCK;
-    size_t if_absorbed = self->total.tables.entries.count + mapped->tables.entries.count;
+    size_t if_absorbed =
+        mpd_builder_tables(&self->total)->entries.count + mapped->tables.entries.count;
     pthread_mutex_unlock(&self->lock);
     return self->options.borrow_inputs && !self->options.random_hotness_seed &&
            if_streamed < if_absorbed;
@@ -81,11 +82,10 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
 }
 
 static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_error *err) {
-    mpd_pgo *pgo = &staged->reading.builder.tables.pgo;
-    if (!pgo->head)
+    if (!mpd_builder_tables(&staged->reading.builder)->pgo.head)
         return MPD_OK;
     if (!self->options.keep_pgo_counters) {
-        *pgo = (mpd_pgo){0};
+        mpd_builder_drop_pgo(&staged->reading.builder);
         mpd_report(&self->options.diagnostics, MPD_WARNING,
                    "%s: its PGO counters are left out; only output in LLVM's format keeps them, "
                    "and llvm-profdata shows them",
@@ -126,7 +126,7 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
             mpd_streamed_inputs_add(&self->streamed, &self->total, reading->mapped, weight), err);
     } else {
         const mpd_tables *tables =
-            reading->mapped ? &reading->mapped->tables : &reading->builder.tables;
+            reading->mapped ? &reading->mapped->tables : mpd_builder_tables(&reading->builder);
         MPD_TRY_ALLOC(mpd_builder_absorb(&self->total, tables, weight), err);
     }
     MPD_TRY_ALLOC(mpd_gaps_add(&self->gaps, &reading->gaps, weight), err);
@@ -201,7 +201,7 @@ static mpd_status judge_failures(const merger *self, mpd_error *err) {
         return MPD_OK;
     return mpd_fail(err, first_cause, "%" PRIu64 " of %zu inputs %s bad, so nothing was merged%s",
                     bad, self->input_count, bad == 1 ? "is" : "are",
-                    bad < self->input_count ? "; --failure-mode=all skips bad inputs" : "");
+                    bad < self->input_count ? "; bad inputs can be skipped" : "");
 }
 
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
@@ -217,7 +217,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     MPD_TRY(mpd_gaps_report(&self->gaps, &self->options.diagnostics, err));
 
     if (self->options.random_hotness_seed) {
-        mpd_randomize_hotness(&self->total.tables, self->options.random_hotness_seed);
+        mpd_randomize_hotness(mpd_builder_tables(&self->total), self->options.random_hotness_seed);
         self->stored_summary.present = 0;
     }
     MPD_TRY(mpd_streamed_to_profile(&self->streamed, &self->total, out, err));

@@ -1,7 +1,7 @@
 #include "reader/random_hotness.h"
 
 /* By the context's id, so that the choice does not depend on what else is in the profile. */
-void mpd_randomize_hotness(mpd_tables *tables, uint64_t seed) {
+void mpd_randomize_hotness(const mpd_tables *tables, uint64_t seed) {
     seed = mpd_scramble(seed, 0xd6e8feb86659fd93U);
     for (size_t i = 0; i < tables->entries.count; i++) {
         mpd_entry *entry = tables->entries.items[i];

@@ -4,6 +4,6 @@
 
 #include "format/tables.h"
 
-void mpd_randomize_hotness(mpd_tables *tables, uint64_t seed);
+void mpd_randomize_hotness(const mpd_tables *tables, uint64_t seed);
 
 #endif

@@ -58,7 +58,7 @@ static bool apply_stack(const mpd_record_copies *log, mpd_builder *builder, stac
                         const mpd_record_copy *site, const mpd_record_copy *end) {
     mpd_stack stack = mpd_builder_stack_at(builder, site->stack);
     const mpd_u32s *leaf = &copies->leaf_functions;
-    if (!mpd_stack_leaf_functions(&builder->tables, &stack, &copies->leaf_functions))
+    if (!mpd_stack_leaf_functions(mpd_builder_tables(builder), &stack, &copies->leaf_functions))
         return false;
     copies->by_record.count = 0;
     size_t next_leaf = 0;

@@ -57,7 +57,7 @@ static mpd_status unpacking_failed(const mpd_source *source, size_t code, mpd_er
         return mpd_out_of_memory(err);
     return mpd_fail(err, MPD_E_CORRUPT,
                     "byte %" PRIu64 ": the zstd data cannot be unpacked (%s); check it with "
-                    "`zstd --test`, and copy it again or unpack it first",
+                    "`zstd -t`, and copy it again or unpack it first",
                     packed_position(source),
                     ZSTD_isError(code) ? ZSTD_getErrorName(code) : "it is cut short");
 }

@@ -25,7 +25,7 @@ static const struct {
     {SIGNATURE("SF:"), FOR_PEER("an lcov coverage report")},
     {SIGNATURE("\xffmprofr\x81"),
      "a big-endian raw heap profile; only little-endian ones are read"},
-    {SIGNATURE("\177ELF"), "a program, not a profile; name it with --profiled-binary"},
+    {SIGNATURE("\177ELF"), "a program, not a profile; name it as a profiled binary"},
     {SIGNATURE("BC\xc0\xde"), "LLVM bitcode, not a profile"},
     {SIGNATURE("\x1f\x8b"), UNPACK("compressed with gzip")},
     {SIGNATURE("\3757zXZ"), UNPACK("compressed with xz")},
@@ -38,8 +38,9 @@ static const struct {
     const char *marker, *description;
 } text_strangers[] = {
     {"\n# Func Hash:", FOR_PEER("a text PGO profile")},
-    {"\nMemprofProfile:", "the listing of a raw profile, which has lost the bounds of its call "
-                          "sites; give the raw file itself, with --profiled-binary"},
+    {"\nMemprofProfile:",
+     "the listing of a raw profile, which has lost the bounds of its call "
+     "sites; give the raw file itself, and name its program as a profiled binary"},
     {"Recorded MIBs (incl. live on exit):",
      "the runtime's text report; run the program without print_text=1 in MEMPROF_OPTIONS"},
 };

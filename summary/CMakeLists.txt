@@ -1,2 +1,2 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-target_sources(mpdata_objects PRIVATE ${sources})
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(mpdata_objects PRIVATE ${sources} names/demangle.c names/provenance.c names/shorten.c)

@@ -7,7 +7,7 @@
 static mpd_status inconsistent(mpd_error *err, const char *section, const char *what, size_t row) {
     return mpd_fail(err, MPD_E_CORRUPT,
                     "section '%s': %s %zu is out of order or at odds with the other sections; "
-                    "`mpdata merge` rebuilds the file from its entries",
+                    "merging the file rebuilds it",
                     section, what, row);
 }
 
@@ -110,7 +110,7 @@ static mpd_status verify_summary(const mpd_profile *profile, mpd_error *err) {
         if ((stored->present >> field & 1) && stored->fields[field] != computed.fields[field])
             return mpd_fail(err, MPD_E_CORRUPT,
                             "section 'summary': '%s' is %" PRIu64 ", but the contexts give %" PRIu64
-                            "; `mpdata merge` writes the file with a fresh summary",
+                            "; merging the file rebuilds it",
                             mpd_summary_field_label((mpd_summary_field)field),
                             stored->fields[field], computed.fields[field]);
     }

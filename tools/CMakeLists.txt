@@ -11,18 +11,6 @@ find_package(ZLIB REQUIRED)
 target_sources(mpdata PRIVATE page_text.c)
 target_link_libraries(mpdata PRIVATE ZLIB::ZLIB)
 
-# Demangling is optional because libiberty is static-only and LGPL.
-find_library(MPDATA_LIBIBERTY iberty)
-find_path(MPDATA_LIBIBERTY_INCLUDE libiberty/demangle.h)
-if(MPDATA_LIBIBERTY AND MPDATA_LIBIBERTY_INCLUDE)
-  target_include_directories(mpdata SYSTEM PRIVATE ${MPDATA_LIBIBERTY_INCLUDE})
-  target_link_libraries(mpdata PRIVATE ${MPDATA_LIBIBERTY})
-  target_compile_definitions(mpdata PRIVATE HAVE_LIBIBERTY=1)
-else()
-  message(STATUS "libiberty not found: C++ names will stay mangled")
-  target_compile_definitions(mpdata PRIVATE HAVE_LIBIBERTY=0)
-endif()
-
 # mpdata finds its IR reader relative to itself, so that an installation can be moved.
 file(RELATIVE_PATH helper_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata)
 target_compile_definitions(mpdata PRIVATE MPDATA_HELPER_DIR="${helper_dir}")

@@ -1,6 +1,6 @@
 /* Replacing a file all at once. */
 #include "base/error.h"
-#include "base/map.h"
+#include "base/random.h"
 #include "base/vec.h"
 
 #include <mpdata/write.h>
@@ -80,6 +80,7 @@ static mpd_status open_stream(mpd_output *output, const char *path, mpd_error *e
 
 mpd_status mpd_output_open(mpd_output **out, const char *path, mpd_error *err) {
     *out = NULL;
+    MPD_TRY(mpd_check_path(path, err));
     mpd_output *output = mpd_new_array(mpd_output, 1);
     MPD_TRY_ALLOC(output, err);
     bool is_stdout = strcmp(path, "-") == 0;

@@ -1,10 +1,11 @@
 /* What every part of libmpdata shares: versions, errors, diagnostics and ids.
  *
  * Conventions
- * - The library never prints, exits or keeps global state.
+ * - The library never prints, exits, takes signals or keeps global state. Two of its dependencies
+ *   can abort when memory runs out; docs/limits.md says where.
  * - A call that can fail returns an mpd_status and takes an mpd_error last. The error may be NULL
  *   and is meaningful only after a failure, when every result pointer is NULL and nothing is held.
- * - Functions that free accept NULL.
+ * - Functions that free accept NULL. A NULL path is MPD_E_MISUSE.
  * - An options struct starts with its size, so that it can grow. Start from its *_INIT macro, or
  *   pass NULL for the defaults. Non-zero fields that this release does not know are refused.
  * - Structs that the library hands out by pointer may gain fields at their end, and enums may gain
@@ -19,7 +20,7 @@
 #include <stdint.h>
 
 #define MPD_VERSION_MAJOR 1
-#define MPD_VERSION_MINOR 0
+#define MPD_VERSION_MINOR 1
 #define MPD_VERSION_PATCH 0
 
 /* The version of the .mpd format that this release writes. */

@@ -4,10 +4,12 @@
 #define MPDATA_MPDATA_H
 
 #include <mpdata/base.h>
+#include <mpdata/builder.h>
 #include <mpdata/diff.h>
 #include <mpdata/export.h>
 #include <mpdata/match.h>
 #include <mpdata/module.h>
+#include <mpdata/names.h>
 #include <mpdata/place.h>
 #include <mpdata/profile.h>
 #include <mpdata/rank.h>

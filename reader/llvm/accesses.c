@@ -18,17 +18,14 @@ typedef struct access_reader {
 } access_reader;
 
 static mpd_status split_names(access_reader *self, const uint8_t *text, size_t size) {
-    mpd_intern *strings = &self->builder->strings;
     for (size_t start = 0; start <= size;) {
         const uint8_t *separator = memchr(text + start, MPD_LLVM_NAME_SEPARATOR, size - start);
         size_t end = separator ? (size_t)(separator - text) : size;
         if (end - start > MPD_MAX_NAME_SIZE || memchr(text + start, 0, end - start) ||
             self->names.count / NAMES_PER_BYTE >= self->file->end)
             return mpd_cursor_fail(self->file, "its names are too many, too long or hold a NUL");
-        uint32_t number = mpd_intern_add(strings, text + start, end - start);
-        MPD_TRY_ALLOC(number != MPD_NONE &&
-                          mpd_vec_push(&self->names, strings->keys.items[number].data),
-                      self->file->err);
+        const char *name = mpd_builder_text(self->builder, text + start, end - start);
+        MPD_TRY_ALLOC(name && mpd_vec_push(&self->names, name), self->file->err);
         start = end + 1;
     }
     return MPD_OK;
@@ -69,7 +66,7 @@ static const char *name_at(access_reader *self, uint64_t index) {
 
 static mpd_status add_fact(access_reader *self, mpd_access_fact fact) {
     MPD_TRY(self->file->status);
-    MPD_TRY_ALLOC(mpd_vec_push(&self->builder->tables.accesses, fact), self->file->err);
+    MPD_TRY_ALLOC(mpd_builder_own_access(self->builder, fact), self->file->err);
     return MPD_OK;
 }
 

@@ -201,7 +201,7 @@ static mpd_counters read_block(const memprof_reader *self, mpd_cursor *value) {
 static mpd_status read_record_entry(memprof_reader *self, uint64_t guid, mpd_cursor *value) {
     uint32_t record_of = mpd_builder_function(self->builder, &(mpd_function){.guid = guid});
     MPD_TRY_ALLOC(record_of != MPD_NONE, value->err);
-    self->builder->tables.functions.items[record_of].has_record = true;
+    mpd_builder_record(self->builder, record_of);
     uint32_t stack = 0;
     for (size_t sites = mpd_cursor_count(value, 4); sites; sites--) {
         MPD_TRY(read_stack_reference(self, value, &stack));

@@ -1,4 +1,5 @@
 /* Section `places`. */
+#include "base/arithmetic.h"
 #include "reader/mpd/decoding.h"
 
 static uint32_t read_difference(mpd_cursor *in, uint32_t *previous) {

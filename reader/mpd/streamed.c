@@ -148,7 +148,7 @@ static mpd_status absorb_inputs(const mpd_streamed_inputs *inputs, mpd_builder *
     absorption self = {builder, false};
     for (size_t i = 0; i < inputs->count; i++) {
         mpd_k_way list = {
-            .tables = &builder->tables, .inputs = &inputs->items[i], .input_count = 1};
+            .tables = mpd_builder_tables(builder), .inputs = &inputs->items[i], .input_count = 1};
         MPD_TRY(mpd_k_way_each(&list, absorb_entry, &self, err));
         MPD_TRY_ALLOC(!self.out_of_memory, err);
     }
@@ -167,7 +167,7 @@ mpd_status mpd_streamed_to_profile(mpd_streamed_inputs *inputs, mpd_builder *bui
                                    mpd_profile **out, mpd_error *err) {
     /* How a stack in other records combines with the same in its usual ones is the builder's job.
      */
-    bool streams = inputs->count && has_only_usual_records(&builder->tables);
+    bool streams = inputs->count && has_only_usual_records(mpd_builder_tables(builder));
     if (!streams)
         MPD_TRY(absorb_inputs(inputs, builder, err));
     MPD_TRY(mpd_builder_to_profile(builder, out, err));

@@ -50,7 +50,7 @@ static bool report_modules(const mpd_gaps *gaps, const char *const *names, size_
     if (!list.failed)
         mpd_report(diagnostics, severity,
                    "no binary with debug info for module%s %.*s; such frames are left out and "
-                   "their allocations go to the callers; see --binary-dir",
+                   "their allocations go to the callers; give its folder as a binary directory",
                    mpd_plural(count), (int)list.count, (const char *)list.items);
     free(list.items);
     return !list.failed;

@@ -1,5 +1,6 @@
 /* Raw profiles. Each dump takes two passes: one collects its distinct addresses, which are then
  * symbolized together, and one turns its blocks into contexts. */
+#include "base/search.h"
 #include "reader/raw/dump.h"
 #include "reader/reading.h"
 #include "reader/symbolize/symbolizer.h"
@@ -74,13 +75,7 @@ static mpd_status read_segments(dump_reader *self) {
 
 static uint32_t segment_of(const dump_reader *self, uint64_t pc) {
     size_t after = 0;
-    for (size_t end = self->dump.segment_count; after < end;) {
-        size_t middle = after + (end - after) / 2;
-        if (self->by_start[middle].start < pc)
-            after = middle + 1;
-        else
-            end = middle;
-    }
+    MPD_SEARCH(after, 0, self->dump.segment_count, self->by_start[after].start < pc);
     return after && pc <= self->by_start[after - 1].end ? self->by_start[after - 1].index
                                                         : MPD_NONE;
 }
@@ -186,10 +181,10 @@ static bool use_address(dump_reader *self, uint32_t row, bool is_leaf) {
         return false;
     at->was_leaf |= is_leaf;
     at->was_caller |= !is_leaf;
-    const mpd_chain *chain = &builder->tables.chains.items[at->chain];
+    const mpd_chain *chain = &mpd_builder_tables(builder)->chains.items[at->chain];
     for (size_t i = is_leaf; i < chain->count; i++) {
         uint32_t stack = mpd_builder_stack(builder, &at->chain, 1);
-        uint32_t record_of = builder->tables.locations.items[chain->items[i]].function;
+        uint32_t record_of = mpd_builder_tables(builder)->locations.items[chain->items[i]].function;
         if (stack == MPD_NONE || mpd_builder_call_site(builder, stack, record_of) == MPD_NONE)
             return false;
     }
@@ -354,7 +349,7 @@ mpd_status mpd_read_raw(mpd_reading *reading, mpd_error *err) {
         free_dump_reader(&self);
         MPD_TRY(status);
     }
-    if (reading->gaps.dropped_contexts && reading->builder.tables.entries.count == 0)
+    if (reading->gaps.dropped_contexts && mpd_builder_tables(&reading->builder)->entries.count == 0)
         return mpd_fail(err, MPD_E_BINARY,
                         "none of its %" PRIu64 " call stacks has a frame with debug info; compile "
                         "with -g, or with -gmlt -fdebug-info-for-profiling",

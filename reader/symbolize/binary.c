@@ -1,6 +1,7 @@
 #include "reader/symbolize/binary.h"
 
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "reader/symbolize/unit.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef MPD_READER_SYMBOLIZE_BINARY_H
 #define MPD_READER_SYMBOLIZE_BINARY_H
 
-#include "reader/symbolize/symbolizer.h"
+#include "reader/symbolize/symbol.h"
 
 /* Borrows the path. NULL if memory ran out. */
 mpd_binary *mpd_binary_new(const char *path, unsigned threads);

@@ -43,6 +43,7 @@ static mpd_status take_options(mpd_symbolizer *self, mpd_error *err) {
     const mpd_read_options *options = self->options;
     for (size_t i = 0; i < options->binary_count; i++) {
         mpd_elf_file file;
+        MPD_TRY(mpd_check_path(options->binaries[i], err));
         MPD_TRY(mpd_elf_inspect(options->binaries[i], &self->search.storage, &file, err));
         candidate *given = candidate_for(self, *file.build_id ? file.build_id : file.path);
         MPD_TRY_ALLOC(given, err);
@@ -52,6 +53,7 @@ static mpd_status take_options(mpd_symbolizer *self, mpd_error *err) {
     self->given_count = self->candidates.count;
     for (size_t i = 0; i < options->binary_dir_count; i++) {
         struct stat about;
+        MPD_TRY(mpd_check_path(options->binary_dirs[i], err));
         if (stat(options->binary_dirs[i], &about) != 0)
             return mpd_fail_errno(err, "%s: cannot search for binaries", options->binary_dirs[i]);
     }
@@ -173,7 +175,7 @@ static mpd_status wrong_binaries(const mpd_symbolizer *self, const mpd_segment *
                       "very binary that made the profile%s",
                       *program->build_id ? program->build_id : "none", (int)given.count,
                       (const char *)given.items,
-                      *program->build_id ? "" : ", and link it with -Wl,--build-id");
+                      *program->build_id ? "" : ", and link it with a build id");
     free(given.items);
     return status;
 }
@@ -203,14 +205,15 @@ static mpd_status check_match(const mpd_symbolizer *self, const mpd_segment *seg
     if (stripped && !is_wrong_program)
         return mpd_fail(err, MPD_E_BINARY,
                         "%s has no debug info; compile with -g, or with -gmlt "
-                        "-fdebug-info-for-profiling, or point --binary-dir at its debug file",
+                        "-fdebug-info-for-profiling, or give the folder of its debug file "
+                        "as a binary directory",
                         stripped);
     if (self->given_count == 0 && (!has_build_ids || self->search.directory_count == 0))
-        return mpd_fail(
-            err, MPD_E_BINARY,
-            "a raw profile holds only addresses; add --profiled-binary with the program "
-            "that made it%s%s",
-            *segments->build_id ? ", which has build id " : "", segments->build_id);
+        return mpd_fail(err, MPD_E_BINARY,
+                        "a raw profile holds only addresses; name the program that made it%s%s%s "
+                        "as a profiled binary",
+                        *segments->build_id ? " (build id " : "", segments->build_id,
+                        *segments->build_id ? ")" : "");
     if (!has_build_ids)
         return mpd_fail(err, MPD_E_BINARY,
                         "the size of the profiled program's code differs from that of %s; name the "

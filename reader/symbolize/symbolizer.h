@@ -4,24 +4,11 @@
 #define MPD_READER_SYMBOLIZE_SYMBOLIZER_H
 
 #include "format/profile.h"
+#include "reader/symbolize/symbol.h"
 
 #include <mpdata/read.h>
 
 typedef struct mpd_symbolizer mpd_symbolizer;
-typedef struct mpd_binary mpd_binary;
-
-typedef struct mpd_symbol_frame {
-    const mpd_function *function;
-    uint32_t line_offset, column;
-} mpd_symbol_frame;
-
-/* An address in a binary's own address space, and its frames: innermost first, or none. */
-typedef struct mpd_symbol {
-    mpd_binary *binary;
-    uint64_t address;
-    const mpd_symbol_frame *frames;
-    size_t frame_count;
-} mpd_symbol;
 
 /* What is known of one segment of a profiled process. */
 typedef struct mpd_loaded_module {

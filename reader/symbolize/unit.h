@@ -4,7 +4,7 @@
 
 #include "base/intern.h"
 #include "reader/symbolize/elf_file.h"
-#include "reader/symbolize/symbolizer.h"
+#include "reader/symbolize/symbol.h"
 
 typedef struct mpd_code_range {
     uint64_t low, high;

@@ -1,4 +1,5 @@
 /* The frames at each address. All addresses in one function descend its scopes together. */
+#include "base/search.h"
 #include "reader/symbolize/unit.h"
 
 #include <dwarf.h>
@@ -14,13 +15,7 @@ typedef struct descent {
 
 static size_t first_at_or_after(const descent *self, uint64_t address) {
     size_t first = 0;
-    for (size_t end = self->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (self->symbols[middle]->address < address)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    MPD_SEARCH(first, 0, self->count, self->symbols[first]->address < address);
     return first;
 }
 

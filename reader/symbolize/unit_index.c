@@ -1,4 +1,6 @@
 /* Which functions a compile unit holds, where their code lies, and what they are called. */
+#include "base/search.h"
+#include "base/sort.h"
 #include "reader/symbolize/unit.h"
 
 #include <dwarf.h>
@@ -46,13 +48,7 @@ void mpd_ranges_sort(mpd_code_ranges *ranges) {
 
 uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address) {
     size_t after = 0;
-    for (size_t end = ranges->count; after < end;) {
-        size_t middle = after + (end - after) / 2;
-        if (ranges->items[middle].low <= address)
-            after = middle + 1;
-        else
-            end = middle;
-    }
+    MPD_SEARCH(after, 0, ranges->count, ranges->items[after].low <= address);
     return after && address < ranges->items[after - 1].high ? ranges->items[after - 1].index
                                                             : MPD_NONE;
 }

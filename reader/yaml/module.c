@@ -204,6 +204,8 @@ static mpd_status read_input(mpd_module **out, const mpd_input *input, mpd_error
 }
 
 mpd_status mpd_module_open(mpd_module **out, const char *path, mpd_error *err) {
+    *out = NULL;
+    MPD_TRY(mpd_check_path(path, err));
     mpd_input input = {.path = path};
     mpd_status status = read_input(out, &input, err);
     if (status != MPD_OK)

@@ -27,6 +27,7 @@ typedef struct yaml_reader {
     MPD_VEC(waiting_call) calls;
     mpd_u64s callees;
     mpd_access_fact sample, place;
+    mpd_access_facts places; /* of the sample, whose subject may come after them */
 } yaml_reader;
 
 static mpd_status add_named_function(yaml_reader *self, const char *name, uint32_t *out) {
@@ -172,7 +173,7 @@ static mpd_status read_record(void *user) {
     self->calls.count = self->callees.count = 0;
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
 
-    self->builder->tables.functions.items[self->record_of].has_record = true;
+    mpd_builder_record(self->builder, self->record_of);
     for (size_t i = first_site; i < self->log.sites.count; i++)
         self->log.sites.items[i].record_of = self->record_of;
     for (size_t i = 0, callee = 0; i < self->calls.count; i++) {
@@ -191,16 +192,14 @@ static mpd_status read_string(yaml_reader *self, const char *key, bool is_symbol
                               const char **out) {
     const char *text = NULL;
     MPD_TRY(mpd_yaml_text(&self->yaml, key, &text));
-    mpd_intern *strings = &self->builder->strings;
-    uint32_t number =
-        mpd_intern_add(strings, text, is_symbol ? mpd_canonical_symbol_size(text) : strlen(text));
-    MPD_TRY_ALLOC(number != MPD_NONE, self->err);
-    *out = strings->keys.items[number].data;
+    *out = mpd_builder_text(self->builder, text,
+                            is_symbol ? mpd_canonical_symbol_size(text) : strlen(text));
+    MPD_TRY_ALLOC(*out, self->err);
     return MPD_OK;
 }
 
 static mpd_status add_fact(yaml_reader *self, mpd_access_fact fact) {
-    MPD_TRY_ALLOC(mpd_vec_push(&self->builder->tables.accesses, fact), self->err);
+    MPD_TRY_ALLOC(mpd_builder_own_access(self->builder, fact), self->err);
     return mpd_yaml_keep(&self->yaml, sizeof fact);
 }
 
@@ -222,7 +221,8 @@ static mpd_status read_place(void *user) {
     yaml_reader *self = user;
     self->place = (mpd_access_fact){.kind = MPD_ACCESS_LOCATION, .file = ""};
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
-    return add_fact(self, self->place);
+    MPD_TRY_ALLOC(mpd_vec_push(&self->places, self->place), self->err);
+    return mpd_yaml_keep(&self->yaml, sizeof self->place);
 }
 
 static const char *const sample_keys[] = {"AccessCount", "Symbol", "Hash", "Locations"};
@@ -242,18 +242,19 @@ static mpd_status read_sample(void *user) {
     static const mpd_yaml_shape shape =
         MPD_YAML_SHAPE("a sampled record", sample_keys, 0x1, read_sample_value);
     yaml_reader *self = user;
-    mpd_access_facts *facts = &self->builder->tables.accesses;
     mpd_access_fact *sample = &self->sample;
-    size_t first_place = facts->count;
+    self->places.count = 0;
     *sample = (mpd_access_fact){.kind = MPD_ACCESS_SAMPLED};
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
     if (sample->symbol && *sample->symbol)
         sample->hash = 0;
     else
         sample->symbol = NULL;
-    for (size_t i = first_place; i < facts->count; i++) {
-        facts->items[i].symbol = sample->symbol;
-        facts->items[i].hash = sample->hash;
+    for (size_t i = 0; i < self->places.count; i++) {
+        mpd_access_fact *place = &self->places.items[i];
+        place->symbol = sample->symbol;
+        place->hash = sample->hash;
+        MPD_TRY_ALLOC(mpd_builder_own_access(self->builder, *place), self->err);
     }
     return add_fact(self, *sample);
 }
@@ -317,5 +318,6 @@ mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err) {
     free(self.locations.items);
     free(self.calls.items);
     free(self.callees.items);
+    free(self.places.items);
     return status;
 }

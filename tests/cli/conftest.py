@@ -1,5 +1,7 @@
+import os
+
 import pytest
-from support import BUILD, CORPUS, FRAME_FLAGS, Profiled, mpdata, run
+from support import BUILD, CORPUS, FRAME_FLAGS, ROOT, Profiled, mpdata, run
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +36,16 @@ def installed(tmp_path_factory):
     top = tmp_path_factory.mktemp("install")
     run("cmake", "--install", BUILD, "--prefix", "/opt/x", env={"DESTDIR": str(top / "stage")})
     return (top / "stage/opt/x").rename(top / "moved")
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """The build directory of release 1.0, from the project's history."""
+    top = tmp_path_factory.mktemp("release")
+    archive = run("git", "-C", ROOT, "archive", "d4227901f6ac0c36fb684e6f9cf77d4c411e6ff8",
+                  text=False).stdout
+    run("tar", "-x", "-C", top, input=archive, text=False)
+    run("cmake", "-S", top, "-B", top / "build", "-DCMAKE_BUILD_TYPE=None")
+    run("cmake", "--build", top / "build", "--parallel", os.cpu_count(), "--target", "mpdata",
+        "mpdata_shared")
+    return top / "build"

@@ -3,7 +3,7 @@ import re
 import sys
 
 import pytest
-from support import BUILD, ROOT, run
+from support import BUILD, EXAMPLE, ROOT, mpdata, run
 
 pytestmark = pytest.mark.unsanitized
 
@@ -23,11 +23,39 @@ def test_the_api_equals_the_baseline():
     assert described.splitlines() == BASELINE.splitlines(), "see docs/library.md on compatibility"
 
 
-def test_the_shared_library_exports_the_baseline_with_versions():
-    exported = dict(name.split("@@") for name in defined_symbols("-D", BUILD / "libmpdata.so"))
-    assert set(exported) == set(re.findall(r"(?m)^function (\w+)", BASELINE))
-    assert all(version.startswith("MPDATA_1.") for version in exported.values())
+def versions(library):
+    return dict(name.split("@@") for name in defined_symbols("-D", library))
+
+
+def test_the_shared_library_exports_the_baseline_each_in_the_node_of_its_release(first_release):
+    released = versions(first_release / "libmpdata.so")
+    assert set(released.values()) == {"MPDATA_1.0"}
+    assert versions(BUILD / "libmpdata.so") == {
+        name: released.get(name, "MPDATA_1.1")
+        for name in [*released, *re.findall(r"(?m)^function (\w+)", BASELINE)]}
     assert "[libmpdata.so.1]" in run("readelf", "-d", BUILD / "libmpdata.so").stdout
+
+
+def test_a_program_built_against_the_first_release_runs_with_this_library(first_release, small):
+    """That release's own command, which uses nearly all of its API."""
+    objects = (first_release / "tools/CMakeFiles/mpdata.dir").rglob("*.o")
+    run("cc", *objects, f"-L{first_release}", "-lmpdata", "-lz", "-liberty", "-o", "old")
+    with_new = {"env": {"LD_LIBRARY_PATH": str(BUILD)}}
+    assert run("./old", "--version", **with_new).stdout.startswith("mpdata 1.1.")
+    for command in (["merge", *small.input, "--text"], ["show", small.mpd, "--memory"],
+                    ["top", small.mpd, "--format=json"], ["diff", small.mpd, EXAMPLE],
+                    ["export", small.mpd, "--format=folded"], ["verify", small.mpd],
+                    ["match", EXAMPLE, ROOT / "tests/fuzz/calls.yaml", "--format=json"]):
+        expected = run(first_release / "mpdata", *command).stdout
+        assert run("./old", *command, **with_new).stdout == expected != ""
+
+
+def test_the_library_names_no_option_of_the_command():
+    """Those in the command's help, that is; compilers' options are advice for any caller."""
+    options = set(re.findall(r"--[a-z-]{3,}", mpdata("generate", "bash").stdout))
+    strings = run("strings", BUILD / "libmpdata.so").stdout
+    assert "--profiled-binary" in options
+    assert options & set(re.findall(r"--[a-z-]{3,}", strings)) == set()
 
 
 def test_the_static_library_defines_only_prefixed_names():

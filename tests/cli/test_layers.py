@@ -21,6 +21,7 @@ MAY_USE = {
 SUBFOLDERS = {
     "reader": {"llvm", "mpd", "raw", "symbolize", "yaml"},
     "writer": {"export", "llvm", "mpd", "yaml"},
+    "summary": {"names"},
     "matcher": {"program", "salvage"},
     "tools": {"cli", "commands", "ir", "page", "text", "view"},
 }
@@ -82,7 +83,8 @@ def test_no_struct_is_defined_twice():
 
 
 @pytest.mark.parametrize("pattern, folder", [
-    (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm(-c)?/.*", "tools/ir"),
+    (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm-c/.*", "tools/ir"),
+    (r"(llvm|libiberty)/.*", "summary/names"),
     (r"yaml\.h", "reader/yaml")])
 def test_one_folder_knows_a_dependency(pattern, folder):
     users = [source for source in SOURCES

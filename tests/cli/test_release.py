@@ -7,7 +7,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import BUILD, CORPUS, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, run
+from support import (BUILD, CORPUS, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, mpdata_json,
+                     run)
 
 pytestmark = pytest.mark.unsanitized
 
@@ -78,7 +79,9 @@ def test_a_moved_installation_is_complete_and_works(installed, small):
     for pattern in (f"lib*/**/{VERSIONED}", "share/man/man1/mpdata.1", "share/doc/mpdata/README.md",
                     "share/doc/mpdata/docs/library.md", "share/doc/mpdata/spec/matching.md",
                     "share/bash-completion/completions/mpdata", "share/zsh/site-functions/_mpdata",
-                    "share/fish/vendor_completions.d/mpdata.fish"):
+                    "share/fish/vendor_completions.d/mpdata.fish",
+                    *(f"share/doc/mpdata/notices/{name}" for name in (
+                        "xxhash.txt", "libiberty.txt", "llvm.txt", "LGPL-2.1"))):
         assert found(installed, pattern).stat().st_size > 0
     check_main_job(installed / "bin/mpdata", small)
 
@@ -118,6 +121,28 @@ def test_pkg_config(installed, shared):
                 env={"PKG_CONFIG_LIBDIR": str(directory)}).stdout.split()
     run("cc", installed / "share/doc/mpdata/examples/lookup.c", *link, *flags, "-o", "lookup")
     check_lookup("./lookup", shared, env={"LD_LIBRARY_PATH": str(directory.parent)})
+
+
+def test_a_program_outside_the_tree_builds_a_profile_and_prints_the_rows_of_top(installed):
+    directory = found(installed, "lib*/**/pkgconfig")
+    flags = run("pkg-config", "--cflags", "--libs", "mpdata",
+                env={"PKG_CONFIG_LIBDIR": str(directory)}).stdout.split()
+    run("cc", installed / "share/doc/mpdata/examples/build.c", *flags, "-o", "build")
+    lines = run("./build", "p.mpd", env={"LD_LIBRARY_PATH": str(directory.parent)}).stdout
+    assert lines == "1048576 cold Shop::load at shop.cpp:23\n4096 warm Shop::serve at shop.cpp:42\n"
+    assert lines == "".join("{bytes} {class} {function} at {file}:{line}\n".format(
+        **row, **row["site"]) for row in mpdata_json("top", "p.mpd")["rows"])
+
+
+def test_an_llvm_that_does_not_fit_is_left_out_with_a_message():
+    """And without one, C++ names are still demangled."""
+    result = run("cmake", "-S", ROOT, "-B", "build", "-DCMAKE_BUILD_TYPE=None",
+                 f"-DMPDATA_LLVM_INCLUDE_DIR={Path.cwd()}")
+    assert "mpdata-ir cannot be built against" in result.stdout
+    assert "No usable LLVM headers" in result.stdout
+    run("cmake", "--build", "build", *JOBS)
+    assert not Path("build/mpdata-ir").exists()
+    assert "makeBuffer(unsigned long)" in run("build/mpdata", "top", "--full-names", EXAMPLE).stdout
 
 
 def test_find_package(installed):

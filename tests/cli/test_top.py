@@ -162,7 +162,7 @@ def test_names_are_shortened(tmp_path, mangled, short):
     "_Z1fDpFv" + doubling_types() + "E",
     "_Z1f" + "P" * 12000 + "i",
     "_Z1f" + "P" * 500000 + "i",
-    "_Z1fIiEv" + "1AIiE" * 1400 + "RT_" * 1400,
-], ids=["long", "slow", "deep", "deeper", "wide"])
+    "_ZN" + "1a" * 30000 + "E",
+], ids=["long", "slow", "deep", "deeper", "nested"])
 def test_explosive_names_stay_mangled(tmp_path, mangled):
     assert ranked(sketch(tmp_path / "p.yaml", cold([mangled], 8)), "--full-names") == [(mangled, 8)]

@@ -1,5 +1,8 @@
 #include "tools/cli/console.h"
 
+#include "base/error.h"
+#include "tools/cli/advice.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,8 +59,8 @@ void clear_progress(void) {
 __attribute__((format(printf, 3, 0))) static void
 print_message(const char *label, const char *color, const char *format, va_list arguments) {
     char message[4096];
-    char escaped[2 * sizeof message];
-    vsnprintf(message, sizeof message, format, arguments);
+    char escaped[4 * sizeof message];
+    mpd_format_message(message, sizeof message, format, arguments);
     mpd_escape(escaped, sizeof escaped, message);
     clear_progress();
     bool is_colored = *label && wants_color(stderr);
@@ -79,7 +82,8 @@ int fail(const char *format, ...) {
 }
 
 int fail_with(const mpd_error *err) {
-    return err->status == MPD_E_MISUSE ? fail_usage("%s", err->message) : fail("%s", err->message);
+    return err->status == MPD_E_MISUSE ? fail_usage("%s", err->message)
+                                       : fail("%s%s", err->message, advice_for(err->message));
 }
 
 int fail_out_of_memory(void) {
@@ -122,11 +126,11 @@ void show_progress(const char *format, ...) {
 static void print_diagnostic(void *user, mpd_severity severity, const char *message) {
     (void)user;
     if (severity == MPD_NOTE)
-        note("%s", message);
+        note("%s%s", message, advice_for(message));
     else if (severity == MPD_WARNING)
-        warn("%s", message);
+        warn("%s%s", message, advice_for(message));
     else
-        fail("%s", message);
+        fail("%s%s", message, advice_for(message));
 }
 
 mpd_diagnostics console_diagnostics(void) {

@@ -1,5 +1,6 @@
-/* A command's output file, whose temporary does not outlive a signal. */
-#include "tools/cli/common.h"
+#include "tools/cli/output.h"
+
+#include "tools/cli/options.h"
 
 #include <limits.h>
 #include <signal.h>

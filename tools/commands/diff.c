@@ -1,4 +1,5 @@
 /* mpdata diff: what changed between two profiles. */
+#include "tools/cli/output.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
 #include "tools/view/rows.h"

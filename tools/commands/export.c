@@ -1,4 +1,5 @@
 /* mpdata export: a profile for other viewers, or as a web page. */
+#include "tools/cli/output.h"
 #include "tools/commands/commands.h"
 #include "tools/page/page.h"
 

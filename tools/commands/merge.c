@@ -1,5 +1,8 @@
-#include "tools/cli/common.h"
+#include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/output.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
 

@@ -1,6 +1,8 @@
 /* mpdata top: ranks contexts, sites or functions. */
 #include "tools/commands/top.h"
 
+#include "tools/cli/output.h"
+#include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
 

@@ -2,6 +2,7 @@
 #ifndef MPDATA_TOOLS_COMMANDS_TOP_H
 #define MPDATA_TOOLS_COMMANDS_TOP_H
 
+#include "tools/cli/thresholds.h"
 #include "tools/view/rows.h"
 
 /* Lists the `limit` largest contexts: as members of the open object if `json` is not NULL. */

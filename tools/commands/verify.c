@@ -1,4 +1,5 @@
-#include "tools/cli/common.h"
+#include "tools/cli/console.h"
+#include "tools/cli/reading.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
 

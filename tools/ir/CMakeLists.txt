@@ -1,20 +1,25 @@
 # mpdata-ir is optional and apart from mpdata, because loading libLLVM slows every start.
-find_program(MPDATA_LLVM_CONFIG NAMES llvm-config-22 DOC "llvm-config of LLVM 22 or later")
-if(MPDATA_LLVM_CONFIG)
-  foreach(query includedir libdir)
-    execute_process(COMMAND ${MPDATA_LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
-                    OUTPUT_STRIP_TRAILING_WHITESPACE)
-  endforeach()
-  find_path(MPDATA_LLVM_INCLUDE_DIR llvm-c/IRReader.h PATHS ${llvm_includedir} NO_DEFAULT_PATH)
-  find_library(MPDATA_LLVM_LIBRARY NAMES LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH)
-endif()
 if(NOT MPDATA_LLVM_INCLUDE_DIR OR NOT MPDATA_LLVM_LIBRARY)
   message(STATUS "LLVM 22 (llvm-22-dev) not found: mpdata match will not read IR")
   return()
 endif()
 
 # libLLVM is not built for sanitizers, so this takes its one library source instead of linking.
-add_executable(mpdata-ir calls.c frames.c main.c quote.c ${PROJECT_SOURCE_DIR}/base/text.c)
+set(sources calls.c frames.c main.c quote.c ${PROJECT_SOURCE_DIR}/base/text.c)
+if(NOT DEFINED MPDATA_LLVM_LIBRARY_FITS)
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[a-z]")
+  try_compile(MPDATA_LLVM_LIBRARY_FITS ${CMAKE_CURRENT_BINARY_DIR}/check SOURCES ${sources}
+              COMPILE_DEFINITIONS -D_GNU_SOURCE -Werror=implicit-function-declaration
+                -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include -I${MPDATA_LLVM_INCLUDE_DIR}
+              LINK_LIBRARIES ${MPDATA_LLVM_LIBRARY})
+endif()
+if(NOT MPDATA_LLVM_LIBRARY_FITS)
+  message(STATUS "mpdata-ir cannot be built against the LLVM in ${MPDATA_LLVM_INCLUDE_DIR}, and is "
+                 "left out: mpdata match will not read IR. It needs LLVM 22")
+  return()
+endif()
+
+add_executable(mpdata-ir ${sources})
 target_include_directories(mpdata-ir PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(mpdata-ir SYSTEM PRIVATE ${MPDATA_LLVM_INCLUDE_DIR})
 # Debian's is a link to a system directory. Following it spares a run path, which would hide the

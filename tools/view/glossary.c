@@ -3,7 +3,6 @@
 #include "base/search.h"
 #include "base/sort.h"
 #include "tools/view/names.h"
-#include "tools/view/provenance.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -150,7 +149,7 @@ uint32_t glossary_marks(glossary *self, uint64_t guid) {
     function_info *entry = glossary_find(self, guid);
     if (entry->is_marked)
         return entry->marks;
-    uint32_t marks = self->settings->all_frames ? 0 : provenance_of(&entry->about);
+    uint32_t marks = self->settings->all_frames ? 0 : mpd_mark_provenance(NULL, &entry->about);
     for (size_t i = 0; i < self->pattern_count; i++) {
         if (pattern_matches(self, &self->patterns[i], &entry->about))
             marks |= self->patterns[i].mark;

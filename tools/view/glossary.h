@@ -2,7 +2,8 @@
 #ifndef MPDATA_TOOLS_VIEW_GLOSSARY_H
 #define MPDATA_TOOLS_VIEW_GLOSSARY_H
 
-#include "tools/cli/common.h"
+#include "tools/cli/console.h"
+#include "tools/cli/options.h"
 
 #include <regex.h>
 

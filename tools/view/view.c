@@ -1,5 +1,8 @@
 #include "tools/view/view.h"
 
+#include "tools/cli/output.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/thresholds.h"
 #include "tools/view/place.h"
 
 #define SHORT_LIVED_MS 10

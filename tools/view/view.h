@@ -2,6 +2,9 @@
 #ifndef MPDATA_TOOLS_VIEW_VIEW_H
 #define MPDATA_TOOLS_VIEW_VIEW_H
 
+#include "tools/cli/output.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/thresholds.h"
 #include "tools/view/glossary.h"
 
 /* --cold, --warm, --hot, --short-lived, --shorter-than and --never-accessed. Zeroed by default. */

@@ -1,5 +1,6 @@
 /* Section `places`. The frames of a function stand together and share their file and first line, so
  * most of the stored differences are 0. */
+#include "base/arithmetic.h"
 #include "writer/mpd/encoding.h"
 
 static void put_difference(mpd_buffer *out, uint32_t value, uint32_t *previous) {

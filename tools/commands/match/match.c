@@ -1,6 +1,10 @@
 #include "tools/commands/match/report.h"
 
+#include "tools/cli/output.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/match/modules.h"
 #include "tools/text/units.h"
 
 #include <stdlib.h>

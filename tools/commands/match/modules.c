@@ -1,6 +1,8 @@
 /* Reading a MODULE. IR goes through mpdata-ir, whose input and outputs are files in memory: a
  * module may come from a pipe, and nothing can block or be left behind. */
-#include "tools/commands/match/report.h"
+#include "tools/commands/match/modules.h"
+#include "tools/cli/console.h"
+#include "tools/cli/options.h"
 
 #include <ctype.h>
 #include <errno.h>

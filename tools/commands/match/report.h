@@ -1,8 +1,8 @@
-/* The parts of `mpdata match`. Functions that return an int return an exit status. */
+/* The reports of `mpdata match`. Functions that return an int return an exit status. */
 #ifndef MPDATA_TOOLS_COMMANDS_MATCH_REPORT_H
 #define MPDATA_TOOLS_COMMANDS_MATCH_REPORT_H
 
-#include "tools/cli/common.h"
+#include "tools/cli/console.h"
 
 typedef struct sweep_row {
     uint32_t matching, callsite;
@@ -18,9 +18,6 @@ typedef struct match_report {
     uint32_t limit; /* of the rows in each list of the text report; 0 for all */
     bool shows_entries;
 } match_report;
-
-/* Reads a call-site list, or LLVM IR through mpdata-ir. */
-int read_module(mpd_module **out, const char *path);
 
 int print_match_text(FILE *stream, const match_report *report);
 void print_match_json(FILE *stream, const match_report *report);

@@ -1,4 +1,5 @@
 /* The report of `mpdata match` for people. The totals come last, where a terminal leaves them. */
+#include "tools/cli/options.h"
 #include "tools/commands/match/report.h"
 #include "tools/text/units.h"
 #include "tools/view/names.h"

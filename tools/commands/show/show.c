@@ -1,6 +1,9 @@
 #include "tools/commands/show/show.h"
 
-#include "tools/cli/common.h"
+#include "tools/cli/console.h"
+#include "tools/cli/output.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/top.h"
 #include "tools/text/units.h"

@@ -1,4 +1,4 @@
-#include "tools/view/provenance.h"
+#include <mpdata/names.h>
 
 #include <ctype.h>
 #include <string.h>
@@ -43,7 +43,8 @@ static uint32_t provenance_of_name(const char *name, bool has_file) {
     return starts_with_any(scope, library_scopes) ? MPD_MARK_LIBRARY : 0;
 }
 
-uint32_t provenance_of(const mpd_function *function) {
+uint32_t mpd_mark_provenance(void *user, const mpd_function *function) {
+    (void)user;
     if (function->file && contains_any(function->file, runtime_folders))
         return MPD_MARK_RUNTIME;
     if (function->file && contains_any(function->file, library_folders))

@@ -1,0 +1,26 @@
+#include "tools/cli/advice.h"
+
+#include "base/arithmetic.h"
+
+#include <string.h>
+
+/* By how the message ends. */
+static const struct {
+    const char *ending, *advice;
+} advice[] = {
+    {"bad inputs can be skipped", " with --failure-mode=all"},
+    {"as a profiled binary", ", with --profiled-binary"},
+    {"as a binary directory", ", with --binary-dir"},
+    {"link it with a build id", " (-Wl,--build-id)"},
+    {"merging the file rebuilds it", " (`mpdata merge`)"},
+};
+
+const char *advice_for(const char *message) {
+    size_t size = strlen(message);
+    for (size_t i = 0; i < MPD_COUNT_OF(advice); i++) {
+        size_t ending_size = strlen(advice[i].ending);
+        if (size >= ending_size && strcmp(message + size - ending_size, advice[i].ending) == 0)
+            return advice[i].advice;
+    }
+    return "";
+}

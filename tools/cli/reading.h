@@ -1,0 +1,22 @@
+/* The options for reading profiles, and opening one.
+ * Functions that return an int return an exit status, and have printed the reason for a failure. */
+#ifndef MPDATA_TOOLS_CLI_READING_H
+#define MPDATA_TOOLS_CLI_READING_H
+
+#include "tools/cli/console.h"
+#include "tools/cli/options.h"
+
+/* --profiled-binary, --binary-dir and -j. Zeroed by default. */
+typedef struct input_settings {
+    text_list binaries, binary_dirs;
+    uint32_t threads;
+} input_settings;
+
+extern const option_group input_options;
+
+mpd_read_options read_options_from(const input_settings *settings);
+
+/* A NULL path means standard input, which must then not be a terminal. */
+int open_profile(mpd_profile **out, const char *path, const mpd_read_options *options);
+
+#endif

@@ -1,0 +1,10 @@
+/* Reading the modules of `mpdata match`. */
+#ifndef MPDATA_TOOLS_COMMANDS_MATCH_MODULES_H
+#define MPDATA_TOOLS_COMMANDS_MATCH_MODULES_H
+
+#include <mpdata/module.h>
+
+/* Reads a call-site list, or LLVM IR through mpdata-ir. Returns an exit status. */
+int read_module(mpd_module **out, const char *path);
+
+#endif
