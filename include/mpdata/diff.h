@@ -18,6 +18,7 @@ typedef enum mpd_change_kind {
 typedef struct mpd_change {
     mpd_change_kind kind;
     const mpd_rank_row *before, *after; /* NULL on the side that lacks it */
+    bool moved;                         /* the two sides differ in their line offsets */
 } mpd_change;
 
 /* Never changes. It borrows its rankings, and lends its changes until it is freed. */
@@ -26,6 +27,12 @@ typedef struct mpd_diff mpd_diff;
 /* The rankings must have the same grouping and no limit, and must not be cumulative. */
 MPD_API mpd_status mpd_ranking_diff(const mpd_ranking *before, const mpd_ranking *after,
                                     mpd_diff **out, mpd_error *err);
+
+/* The same, but also pairs rows that an edit has moved: those that agree in all but line offsets,
+ * where the counterpart is clear. Nothing moves between profiles with the same build ids. */
+MPD_API mpd_status mpd_ranking_diff_edited(const mpd_ranking *before, const mpd_ranking *after,
+                                           mpd_diff **out, mpd_error *err);
+
 MPD_API void mpd_diff_free(mpd_diff *diff);
 
 /* NULL past the end. Changes come by kind, and then with the most bytes at stake first. */

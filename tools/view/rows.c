@@ -52,15 +52,7 @@ text_style class_style(mpd_class class) {
     return styles[class];
 }
 
-/* Walks a context's frames, leaf first. Set the first two fields and zero the rest. */
-typedef struct frame_walk {
-    const mpd_ranking *ranking;
-    const mpd_rank_row *row;
-    const mpd_frame *frames;
-    size_t frames_left, calls_done;
-} frame_walk;
-
-static const mpd_frame *next_frame(frame_walk *walk) {
+const mpd_frame *next_frame(frame_walk *walk) {
     while (walk->frames_left == 0) {
         if (walk->calls_done == walk->row->call_count)
             return NULL;
@@ -71,8 +63,7 @@ static const mpd_frame *next_frame(frame_walk *walk) {
     return walk->frames++;
 }
 
-/* In a comparison, the other profile may know a function that this one has only as a GUID. */
-static const mpd_profile *profile_with_places(const view *from, uint64_t guid) {
+const mpd_profile *profile_with_places(const view *from, uint64_t guid) {
     const mpd_function *own = NULL;
     const mpd_profile *best = glossary_find(from->glossary, guid)->profile;
     bool knows = !best || best == from->profile ||

@@ -25,6 +25,20 @@ extern const option_group table_options;
 /* Fills in the grouping if none was given. Returns an exit status. */
 int settle_grouping(table_settings *table, mpd_grouping fallback);
 
+/* Walks a context's frames, leaf first. Set the first two fields and zero the rest. */
+typedef struct frame_walk {
+    const mpd_ranking *ranking;
+    const mpd_rank_row *row;
+    const mpd_frame *frames;
+    size_t frames_left, calls_done;
+} frame_walk;
+
+/* NULL after the root. */
+const mpd_frame *next_frame(frame_walk *walk);
+
+/* In a comparison, the other profile may know a function that this one has only as a GUID. */
+const mpd_profile *profile_with_places(const view *from, uint64_t guid);
+
 typedef struct row_printer {
     line_printer line;
     mpd_grouping grouping;
