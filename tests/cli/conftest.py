@@ -1,7 +1,16 @@
 import os
+import signal
 
 import pytest
 from support import BUILD, CORPUS, FRAME_FLAGS, ROOT, Profiled, mpdata, run
+
+
+@pytest.fixture(autouse=True, scope="session")
+def default_signals():
+    """Children inherit an ignored signal, as under nohup, but not a handler that does nothing."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGABRT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

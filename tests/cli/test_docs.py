@@ -2,8 +2,8 @@
 
 The ```sh blocks of a page run in order, with `bash -e`, in one fresh directory. It holds copies of
 examples/ and bench/corpus/, the corpus's small.cpp, idle.h and hot-cold-new.cpp, `prog` (small.cpp,
-instrumented), run.memprofraw and small.mpd. mpdata and its library are installed. Other blocks are
-not run.
+instrumented), its profile as run.memprofraw and memprof.profraw.1234, and small.mpd. mpdata and its
+library are installed. Other blocks are not run.
 """
 import os
 import re
@@ -50,9 +50,10 @@ def test_commands_run(page, small, installed):
     for file in (CORPUS / "small.cpp", CORPUS / "idle.h", CORPUS / "hot-cold-new.cpp", small.prog,
                  small.raw, small.mpd):
         shutil.copy(file, ".")
+    shutil.copy(small.raw, "memprof.profraw.1234")
     script = RUN_BY_CI.sub("", commands(page)) if page == README else commands(page)
     [pkgconfig] = installed.glob("lib*/**/pkgconfig")
-    run("bash", "-e", "-x", "-c", script, errors="replace",
+    run("bash", "-e", "-o", "pipefail", "-x", "-c", script, errors="replace",
         env={"PATH": f"{installed}/bin:{os.environ['PATH']}", "PKG_CONFIG_PATH": str(pkgconfig),
              "LD_LIBRARY_PATH": str(pkgconfig.parent)})
 

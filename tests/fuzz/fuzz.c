@@ -20,11 +20,12 @@ const char *fuzz_file(const char *name) {
     return path;
 }
 
-static bool write_as(const mpd_profile *profile, mpd_write_options options, output *out) {
+static void write_as(const mpd_profile *profile, mpd_write_options options, output *out) {
+    mpd_error err;
     FILE *stream = open_memstream(&out->data, &out->size);
-    mpd_status status = mpd_profile_write(profile, stream, &options, NULL, NULL);
+    require(mpd_profile_write(profile, stream, &options, NULL, &err) == MPD_OK,
+            "a sound profile can be written", &err);
     fclose(stream);
-    return status == MPD_OK;
 }
 
 /* A sound profile must be readable once written, and a .mpd file come back as the same bytes. */
@@ -38,18 +39,23 @@ static void round_trip(const mpd_profile *profile, mpd_format format, size_t cho
     options.memprof_version = format == MPD_FORMAT_LLVM ? versions[choice / 2 % 4] : -1;
     output first = {0};
     output second = {0};
-    if (write_as(profile, options, &first) && mpd_profile_verify(profile, NULL) == MPD_OK) {
-        mpd_error err;
-        mpd_profile *again;
-        mpd_status status = mpd_profile_open_memory(&again, first.data, first.size, NULL, &err);
-        require(status == MPD_OK, "what was written can be read", &err);
-        require(mpd_profile_verify(again, &err) == MPD_OK, "what was written is sound", &err);
-        require(format != MPD_FORMAT_MPD ||
-                    (write_as(again, options, &second) && first.size == second.size &&
-                     memcmp(first.data, second.data, first.size) == 0),
-                "a .mpd file is written again as it was", NULL);
-        mpd_profile_free(again);
+    mpd_error err;
+    if (mpd_profile_verify(profile, &err) != MPD_OK) {
+        require(mpd_profile_origin(profile)->format == MPD_FORMAT_MPD,
+                "other formats are checked on opening", &err);
+        return;
     }
+    write_as(profile, options, &first);
+    mpd_profile *again;
+    mpd_status status = mpd_profile_open_memory(&again, first.data, first.size, NULL, &err);
+    require(status == MPD_OK, "what was written can be read", &err);
+    require(mpd_profile_verify(again, &err) == MPD_OK, "what was written is sound", &err);
+    if (format == MPD_FORMAT_MPD) {
+        write_as(again, options, &second);
+        require(first.size == second.size && memcmp(first.data, second.data, first.size) == 0,
+                "a .mpd file is written again as it was", NULL);
+    }
+    mpd_profile_free(again);
     free(first.data);
     free(second.data);
 }

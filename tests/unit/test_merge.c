@@ -104,18 +104,76 @@ START_TEST(a_weight_is_that_many_copies) {
 }
 END_TEST
 
-START_TEST(yaml_and_llvm_output_read_back_the_same) {
+typedef struct listing {
+    const mpd_profile *profile;
+    FILE *text;
+} listing;
+
+static void list_frames(FILE *text, const mpd_frame *frames, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        fprintf(text, " %lx+%u:%u:%d", frames[i].function, frames[i].line_offset, frames[i].column,
+                frames[i].is_inline);
+    fputc('\n', text);
+}
+
+static bool list_record(void *user, const mpd_function *function) {
+    const listing *self = user;
+    mpd_record *record = NULL;
+    if (mpd_profile_lookup(self->profile, function->guid, &record, NULL) == MPD_E_NOT_FOUND)
+        return true;
+    fprintf(self->text, "record %lx\n", function->guid);
+    const mpd_context *context;
+    for (size_t i = 0; (context = mpd_record_context(record, i)); i++) {
+        const uint64_t *values = context->counters;
+        fprintf(self->text, "%lu bytes", values[MPD_TOTAL_SIZE]);
+        if (values[MPD_ALLOC_COUNT] < INT32_MAX) /* a wider one is scaled, as tested below */
+            fprintf(self->text, " %lu %lu %lu", values[MPD_ALLOC_COUNT], values[MPD_TOTAL_LIFETIME],
+                    values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY]);
+        list_frames(self->text, context->frames, context->frame_count);
+    }
+    const mpd_call_site *site;
+    for (size_t i = 0; (site = mpd_record_call_site(record, i)); i++) {
+        for (size_t j = 0; j < site->callee_count; j++)
+            fprintf(self->text, "calls %lx", site->callees[j]);
+        list_frames(self->text, site->frames, site->frame_count);
+    }
+    mpd_record_free(record);
+    return true;
+}
+
+static bool list_access(void *user, const mpd_access_fact *fact) {
+    fprintf(user, "%d %s %lx %s %lu\n", fact->kind, fact->symbol ? fact->symbol : "", fact->hash,
+            fact->file ? fact->file : "", fact->number);
+    return true;
+}
+
+/* All that LLVM's format holds, as text that none of the library's writers made. */
+static bytes list_merge(const mpd_input *inputs, size_t count) {
+    bytes out = {0};
+    mpd_profile *profile = NULL;
+    ASSERT_OK(mpd_merge(&profile, inputs, count, NULL, &err));
+    listing self = {profile, open_memstream(&out.data, &out.size)};
+    ASSERT_OK(mpd_profile_each_function(profile, list_record, &self, &err));
+    ASSERT_OK(mpd_profile_each_access(profile, list_access, self.text, &err));
+    fclose(self.text);
+    mpd_profile_free(profile);
+    return out;
+}
+
+START_TEST(every_format_gives_back_what_went_in) {
     mpd_input inputs[INPUTS];
     make_inputs(inputs, _i);
-    for (mpd_format format = MPD_FORMAT_LLVM; format <= MPD_FORMAT_YAML; format++) {
-        bytes first = merge_to(format, inputs, INPUTS, 1);
-        mpd_input again = input_of(first, 1);
-        bytes second = merge_to(format, &again, 1, 1);
-        again = input_of(second, 1);
-        assert_same(merge_to(format, &again, 1, 1), format == MPD_FORMAT_YAML ? first : second);
-        free(first.data);
-        free(second.data);
+    bytes expected = list_merge(inputs, INPUTS);
+    ASSERT_CONTAINS(expected.data, "record");
+    for (mpd_format format = MPD_FORMAT_MPD; format <= MPD_FORMAT_YAML; format++) {
+        bytes written = merge_to(format, inputs, INPUTS, 1);
+        mpd_input again = input_of(written, 1);
+        assert_same(list_merge(&again, 1), expected);
+        if (format != MPD_FORMAT_LLVM) /* which cannot say that a counter is absent */
+            assert_same(merge_to(format, &again, 1, 1), written);
+        free(written.data);
     }
+    free(expected.data);
     free_inputs(inputs, INPUTS);
 }
 END_TEST
@@ -188,7 +246,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, order_and_threads_do_not_matter, 0, SEEDS);
     tcase_add_loop_test(tests, grouping_does_not_matter, 0, SEEDS);
     tcase_add_loop_test(tests, a_weight_is_that_many_copies, 0, SEEDS);
-    tcase_add_loop_test(tests, yaml_and_llvm_output_read_back_the_same, 0, SEEDS);
+    tcase_add_loop_test(tests, every_format_gives_back_what_went_in, 0, SEEDS);
     tcase_add_test(tests, absent_is_not_zero_and_sums_saturate);
     tcase_add_loop_test(tests, a_wide_count_keeps_its_class_in_llvms_format, 0, 2);
 }
