@@ -16,6 +16,7 @@ MAY_USE = {
     "writer": ["base", "format", "summary"],
     "matcher": ["base", "format", "summary"],
     "tools": ["base"],
+    "allocator": [],
     "examples": [],
 }
 SUBFOLDERS = {
@@ -85,6 +86,7 @@ def test_no_struct_is_defined_twice():
 @pytest.mark.parametrize("pattern, folder", [
     (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm-c/.*", "tools/ir"),
     (r"(llvm|libiberty)/.*", "summary/names"),
+    (r"jemalloc/.*", "allocator"),
     (r"yaml\.h", "reader/yaml")])
 def test_one_folder_knows_a_dependency(pattern, folder):
     users = [source for source in SOURCES
