@@ -3,6 +3,7 @@
 #define MPD_FORMAT_PROFILE_H
 
 #include "base/error.h"
+#include "format/chosen_thresholds.h"
 #include "format/mpd_sections.h"
 #include "format/raw_listing.h"
 #include "format/tables.h"
@@ -58,6 +59,7 @@ struct mpd_profile {
     mpd_inventory inventory;
     mpd_origin origin;
     mpd_summary stored_summary; /* nothing is present if the input stored none */
+    mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *raw_listing;
     mpd_loader *loader; /* NULL if everything is in memory */
 };

@@ -4,6 +4,7 @@
 #define MPD_MATCHER_HASHED_FRAMES_H
 
 #include "format/profile.h"
+#include "format/stack_walk.h"
 
 typedef struct mpd_hashed_frame {
     mpd_frame frame;
@@ -41,36 +42,6 @@ void mpd_hashed_frames_swap(mpd_hashed_frames *hashed_frames, mpd_moves *moves);
 /* The locations that the profile has at a position, inlined or not. */
 mpd_range mpd_locations_at(const mpd_tables *tables, uint32_t function, uint32_t line_offset,
                            uint32_t column);
-
-/* Steps through the locations of a stack. */
-typedef struct mpd_stack_walk {
-    const mpd_chain *all_chains;
-    const uint32_t *chains, *locations;
-    uint32_t chains_left, locations_left;
-} mpd_stack_walk;
-
-static inline mpd_stack_walk mpd_walk_stack(const mpd_tables *tables, const mpd_stack *stack) {
-    return (mpd_stack_walk){tables->chains.items, stack->items, NULL, stack->count, 0};
-}
-
-/* MPD_NONE at the end. */
-static inline uint32_t mpd_next_location(mpd_stack_walk *walk) {
-    while (walk->locations_left == 0) {
-        if (walk->chains_left == 0)
-            return MPD_NONE;
-        const mpd_chain *chain = &walk->all_chains[*walk->chains++];
-        walk->chains_left--;
-        walk->locations = chain->items;
-        walk->locations_left = chain->count;
-    }
-    walk->locations_left--;
-    return *walk->locations++;
-}
-
-static inline uint32_t mpd_first_location(const mpd_tables *tables, const mpd_stack *stack) {
-    mpd_stack_walk walk = mpd_walk_stack(tables, stack);
-    return mpd_next_location(&walk);
-}
 
 /* Orders the rest of a walk against a key; 0 if it starts with the key. */
 int mpd_compare_with_key(const mpd_hashed_frames *hashed_frames, mpd_stack_walk walk, mpd_ids key);

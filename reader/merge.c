@@ -27,6 +27,7 @@ typedef struct merger {
     mpd_gaps gaps;
     mpd_origin origin;
     mpd_summary stored_summary;
+    mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *listing;
     const mpd_input *pgo_input;
     mpd_error **failures; /* for each input; NULL if it was good */
@@ -133,6 +134,8 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     self->origin.format =
         is_first || self->origin.format == reading->format ? reading->format : MPD_FORMAT_MIXED;
     self->origin.version = MPD_MAX(self->origin.version, reading->version);
+    if (reading->mapped)
+        mpd_chosen_thresholds_add(&self->chosen_thresholds, &reading->mapped->stored_summary);
     if (self->input_count == 1 && weight == 1)
         self->stored_summary =
             reading->mapped ? reading->mapped->stored_summary : reading->stored_summary;
@@ -226,6 +229,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     profile->origin.dropped_contexts = self->gaps.dropped_contexts;
     profile->origin.dropped_bytes = self->gaps.dropped_bytes;
     profile->stored_summary = self->stored_summary;
+    profile->chosen_thresholds = self->chosen_thresholds;
     profile->raw_listing = self->listing;
     self->listing = NULL;
     return mpd_symbolizer_name_functions(self->symbolizer, profile, err);

@@ -110,15 +110,12 @@ mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds 
     return MPD_OK;
 }
 
-static void take_field(const mpd_summary *summary, mpd_summary_field field, void *setting) {
-    uint32_t value = (uint32_t)summary->fields[field];
-    if (summary->present >> field & 1)
-        memcpy(setting, &value, sizeof value);
-}
-
-void mpd_summary_thresholds(const mpd_summary *summary, mpd_thresholds *thresholds) {
-    take_field(summary, MPD_SUMMARY_COLD_DENSITY_BITS, &thresholds->cold_density);
-    take_field(summary, MPD_SUMMARY_COLD_LIFETIME, &thresholds->cold_lifetime);
-    take_field(summary, MPD_SUMMARY_HOT_DENSITY, &thresholds->hot_density);
-    take_field(summary, MPD_SUMMARY_USE_HOT_HINTS, &thresholds->use_hot_hints);
+uint32_t mpd_profile_chosen_thresholds(const mpd_profile *profile, mpd_thresholds *thresholds) {
+    mpd_chosen_thresholds chosen = profile->chosen_thresholds;
+    mpd_chosen_thresholds_add(&chosen, &profile->stored_summary);
+    if (chosen.count == 1) {
+        chosen.first.size = thresholds->size;
+        *thresholds = chosen.first;
+    }
+    return chosen.count;
 }

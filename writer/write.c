@@ -1,4 +1,5 @@
 #include "base/sized_options.h"
+#include "writer/llvm/tune.h"
 #include "writer/writing.h"
 
 static mpd_status write_as_asked(mpd_writing *self) {
@@ -27,6 +28,25 @@ static mpd_status write_as_asked(mpd_writing *self) {
     return options->format == MPD_FORMAT_MPD ? mpd_write_mpd(self) : mpd_write_yaml(self);
 }
 
+static mpd_status write_tuned(mpd_writing *self) {
+    if (self->options.format == MPD_FORMAT_MPD)
+        return mpd_fail(self->err, MPD_E_MISUSE,
+                        "tuning changes counters, so it is for LLVM's format and YAML only");
+    mpd_thresholds given;
+    MPD_TRY(mpd_take_thresholds(&given, self->options.thresholds, self->err));
+    MPD_TRY(mpd_profile_need_everything(self->profile, self->err));
+    mpd_profile *tuned;
+    MPD_TRY(mpd_tune(&tuned, self->profile, &given, self->err));
+    mpd_thresholds clang_thresholds = mpd_clang_thresholds(&given);
+    self->profile = tuned;
+    self->tables = &tuned->tables;
+    self->options.thresholds = &clang_thresholds;
+    mpd_status status = write_as_asked(self);
+    self->options.thresholds = NULL;
+    mpd_profile_free(tuned);
+    return status;
+}
+
 mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
                              const mpd_write_options *options, uint64_t *written, mpd_error *err) {
     mpd_writing self = {.profile = profile,
@@ -35,7 +55,8 @@ mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
                         .sink = {.stream = stream, .err = err},
                         .err = err};
     MPD_TRY(mpd_take_options(&self.options, options, err));
-    MPD_TRY(mpd_sink_finish(&self.sink, write_as_asked(&self)));
+    MPD_TRY(mpd_sink_finish(&self.sink,
+                            self.options.tune ? write_tuned(&self) : write_as_asked(&self)));
     if (written)
         *written = self.sink.written;
     return MPD_OK;

@@ -25,6 +25,9 @@ typedef struct mpd_thresholds {
 #define MPD_THRESHOLDS_INIT                                                                        \
     { sizeof(mpd_thresholds), 0.05F, 200, 1000, 0 }
 
+/* NULL stands for LLVM's defaults. */
+MPD_API bool mpd_thresholds_equal(const mpd_thresholds *a, const mpd_thresholds *b);
+
 /* Classifies exactly as LLVM does, in single precision. NULL thresholds are LLVM's defaults. */
 MPD_API mpd_class mpd_classify(const mpd_context *context, const mpd_thresholds *thresholds);
 
@@ -67,6 +70,11 @@ MPD_API mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thr
 
 /* Overwrites those fields of an initialized `thresholds` that the summary records. */
 MPD_API void mpd_summary_thresholds(const mpd_summary *summary, mpd_thresholds *thresholds);
+
+/* How many different sets of thresholds, other than LLVM's defaults, a profile's file or the inputs
+ * of its merge store: 0, 1, or 2 for several. With 1, it overwrites an initialized `thresholds`. */
+MPD_API uint32_t mpd_profile_chosen_thresholds(const mpd_profile *profile,
+                                               mpd_thresholds *thresholds);
 
 /* A field's key, such as "cold_contexts", and its label for people; NULL past the last field. */
 MPD_API const char *mpd_summary_field_key(mpd_summary_field field);

@@ -1,8 +1,14 @@
 #include "tools/cli/thresholds.h"
 
+#include "base/arithmetic.h"
 #include "tools/text/units.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+
 static const option thresholds_table[] = {
+    {"thresholds", OPTION_CHOICE, offsetof(threshold_settings, source), "auto|stored|default",
+     "start from thresholds that fit the length of the run, from the profile's, or from LLVM's"},
     {"memprof-lifetime-access-density-cold-threshold", OPTION_REAL,
      offsetof(threshold_settings, cold_density), "D",
      "cold needs fewer accesses per byte per second than this (default: 0.05)"},
@@ -19,7 +25,22 @@ static const option thresholds_table[] = {
 const option_group threshold_options = {"Cold and hot", thresholds_table,
                                         COUNT_OF(thresholds_table)};
 
-bool apply_thresholds(const threshold_settings *settings, mpd_thresholds *thresholds) {
+thresholds_text spell_thresholds(const mpd_thresholds *thresholds) {
+    thresholds_text out;
+    int size = snprintf(out.text, sizeof out.text, "lifetime %" PRIu32 " s, density %g",
+                        thresholds->cold_lifetime, (double)thresholds->cold_density);
+    const mpd_thresholds defaults = MPD_THRESHOLDS_INIT;
+    if (thresholds->use_hot_hints || thresholds->hot_density != defaults.hot_density)
+        snprintf(out.text + size, sizeof out.text - (size_t)size, ", hot density %" PRIu32,
+                 thresholds->hot_density);
+    return out;
+}
+
+static bool has_both_cold_options(const threshold_settings *settings) {
+    return settings->cold_density >= 0 && settings->cold_lifetime != UINT32_MAX;
+}
+
+static bool apply_options(const threshold_settings *settings, mpd_thresholds *thresholds) {
     bool has_density = settings->cold_density >= 0;
     bool has_lifetime = settings->cold_lifetime != UINT32_MAX;
     bool has_hot_density = settings->hot_density != UINT32_MAX;
@@ -33,16 +54,155 @@ bool apply_thresholds(const threshold_settings *settings, mpd_thresholds *thresh
     return has_density || has_lifetime || has_hot_density || settings->use_hot_hints;
 }
 
+/* Cold lives for a quarter of the run, and would get four accesses per byte in the whole of it.
+ * Neither is ever stricter than LLVM's. */
+static void fit_to_run(uint64_t run_ms, mpd_thresholds *thresholds) {
+    uint64_t quarter = run_ms < 1000 ? 0 : MPD_MAX(1, (run_ms / 2000 + 1) / 2);
+    thresholds->cold_lifetime = (uint32_t)MPD_MIN(quarter, thresholds->cold_lifetime);
+    /* Two digits, so that the printed choice can be given back as an option. */
+    char density[32];
+    snprintf(density, sizeof density, "%.2g", 4000.0 / (double)MPD_MAX(run_ms, 100));
+    thresholds->cold_density = MPD_MAX((float)strtod(density, NULL), thresholds->cold_density);
+}
+
+/* A command chooses once, so that all that it shows or compares is judged alike. */
+static int choose_thresholds(const mpd_profile *profile, const threshold_settings *settings,
+                             mpd_thresholds *thresholds) {
+    static bool has_chosen;
+    static uint64_t run_ms;
+    bool is_first = !has_chosen;
+    if (is_first) {
+        mpd_summary summary;
+        mpd_error err;
+        if (mpd_profile_summary(profile, thresholds, &summary, &err) != MPD_OK)
+            return fail_with(&err);
+        run_ms = summary.fields[MPD_SUMMARY_LONGEST_LIFETIME_MS];
+        has_chosen = true;
+    }
+    fit_to_run(run_ms, thresholds);
+    apply_options(settings, thresholds);
+    if (!is_first)
+        return EXIT_OK;
+    tell("thresholds for a run of %s: cold lives %" PRIu32
+         " s or more, with under %g accesses per byte per second",
+         human_duration((double)run_ms).text, thresholds->cold_lifetime,
+         (double)thresholds->cold_density);
+    if (run_ms < 1000 && thresholds->cold_lifetime == 0)
+        warn("lifetime thresholds are whole seconds, so in this run even short-lived data can be "
+             "cold; profile a run of several seconds");
+    return warn_of_narrow_margin(profile, thresholds);
+}
+
+static void warn_of_unused(const mpd_profile *profile, const threshold_settings *settings,
+                           const mpd_thresholds *used) {
+    mpd_thresholds stored = MPD_THRESHOLDS_INIT;
+    uint32_t count = mpd_profile_chosen_thresholds(profile, &stored);
+    if (count > 1 && !has_both_cold_options(settings))
+        warn("the inputs store different thresholds, which are dropped for %s; --thresholds auto "
+             "fits new ones",
+             spell_thresholds(used).text);
+    if (count != 1)
+        return;
+    apply_options(settings, &stored);
+    if (!mpd_thresholds_equal(&stored, used))
+        warn("the profile's stored thresholds (%s) are dropped for LLVM's defaults; --thresholds "
+             "stored keeps them",
+             spell_thresholds(&stored).text);
+}
+
+int settle_thresholds(const mpd_profile *profile, const threshold_settings *settings,
+                      threshold_source usual, mpd_thresholds *thresholds) {
+    *thresholds = (mpd_thresholds)MPD_THRESHOLDS_INIT;
+    bool is_named = settings->source != THRESHOLDS_NOT_NAMED;
+    threshold_source source = is_named ? (threshold_source)settings->source : usual;
+    if (source == THRESHOLDS_AUTO)
+        return choose_thresholds(profile, settings, thresholds);
+    if (source == THRESHOLDS_STORED && mpd_profile_chosen_thresholds(profile, thresholds) > 1 &&
+        !has_both_cold_options(settings))
+        return fail("the inputs store different thresholds; choose with --thresholds auto, or give "
+                    "both cold thresholds");
+    apply_options(settings, thresholds);
+    if (!is_named && source == THRESHOLDS_DEFAULT)
+        warn_of_unused(profile, settings, thresholds);
+    return EXIT_OK;
+}
+
 int summarize(const mpd_profile *profile, const threshold_settings *settings,
               mpd_thresholds *thresholds, mpd_summary *summary) {
+    int status = settle_thresholds(profile, settings, THRESHOLDS_STORED, thresholds);
+    if (status != EXIT_OK)
+        return status;
+    bool has_options = apply_options(settings, thresholds) || settings->source == THRESHOLDS_AUTO ||
+                       settings->source == THRESHOLDS_DEFAULT;
     mpd_error err;
-    *thresholds = (mpd_thresholds)MPD_THRESHOLDS_INIT;
-    if (mpd_profile_summary(profile, NULL, summary, &err) != MPD_OK)
+    if (mpd_profile_summary(profile, has_options ? thresholds : NULL, summary, &err) != MPD_OK)
         return fail_with(&err);
-    mpd_summary_thresholds(summary, thresholds);
-    if (apply_thresholds(settings, thresholds) &&
-        mpd_profile_summary(profile, thresholds, summary, &err) != MPD_OK)
+    return EXIT_OK;
+}
+
+typedef struct margin {
+    const mpd_thresholds *thresholds;
+    uint64_t cold_bytes, narrow_bytes;
+} margin;
+
+static bool weigh_margin(void *user, const mpd_context *context) {
+    const float shorter = 0.75F;
+    margin *self = user;
+    if (mpd_classify(context, self->thresholds) != MPD_COLD)
+        return true;
+    uint64_t bytes = context->counters[MPD_TOTAL_SIZE];
+    self->cold_bytes = mpd_add_saturating(self->cold_bytes, bytes);
+    if (mpd_context_density(context) >= self->thresholds->cold_density * shorter ||
+        mpd_context_lifetime_ms(context) * shorter < (float)self->thresholds->cold_lifetime * 1000)
+        self->narrow_bytes = mpd_add_saturating(self->narrow_bytes, bytes);
+    return true;
+}
+
+int warn_of_narrow_margin(const mpd_profile *profile, const mpd_thresholds *thresholds) {
+    margin self = {.thresholds = thresholds};
+    mpd_error err;
+    if (mpd_profile_each_context(profile, weigh_margin, &self, &err) != MPD_OK)
         return fail_with(&err);
+    if (self.narrow_bytes > self.cold_bytes / 4)
+        warn(
+            "%s of the cold bytes (%s) lie close to a threshold, and a run a quarter shorter would "
+            "not find them cold; profile a longer run, or merge several",
+            human_percent(self.narrow_bytes, self.cold_bytes).text,
+            human_bytes(self.narrow_bytes).text);
+    return EXIT_OK;
+}
+
+typedef struct disagreement {
+    const mpd_thresholds *thresholds;
+    uint64_t contexts, default_cold_bytes;
+} disagreement;
+
+static bool compare_classes(void *user, const mpd_context *context) {
+    disagreement *self = user;
+    bool is_cold = mpd_classify(context, NULL) == MPD_COLD;
+    self->contexts += is_cold != (mpd_classify(context, self->thresholds) == MPD_COLD);
+    if (is_cold)
+        self->default_cold_bytes =
+            mpd_add_saturating(self->default_cold_bytes, context->counters[MPD_TOTAL_SIZE]);
+    return true;
+}
+
+int warn_of_unstored_thresholds(const mpd_profile *profile, const mpd_thresholds *thresholds,
+                                mpd_format format) {
+    if (format == MPD_FORMAT_MPD || mpd_thresholds_equal(thresholds, NULL))
+        return EXIT_OK;
+    disagreement self = {.thresholds = thresholds};
+    mpd_error err;
+    if (mpd_profile_each_context(profile, compare_classes, &self, &err) != MPD_OK)
+        return fail_with(&err);
+    const char *holder = format == MPD_FORMAT_LLVM ? "LLVM's format" : "YAML";
+    if (self.contexts)
+        warn("%s holds no thresholds: by its defaults, clang will class %s context%s otherwise and "
+             "find %s cold; `mpdata merge --tune` writes a file that keeps the classes",
+             holder, human_count(self.contexts).text, plural(self.contexts),
+             human_bytes(self.default_cold_bytes).text);
+    else
+        note("%s holds no thresholds, but clang's defaults find the same contexts cold", holder);
     return EXIT_OK;
 }
 
@@ -56,12 +216,12 @@ void explain_nothing_cold(const mpd_summary *summary) {
     uint64_t longest = fields[MPD_SUMMARY_LONGEST_LIFETIME_MS];
     if (longest / 1000 < used.cold_lifetime)
         note("nothing is cold: cold needs an average lifetime of %u s, and the longest is %s; "
-             "profile a "
-             "longer run, or lower --memprof-ave-lifetime-cold-threshold (for clang too)",
+             "merge with --thresholds auto, profile a longer run, or lower "
+             "--memprof-ave-lifetime-cold-threshold",
              used.cold_lifetime, human_duration((double)longest).text);
     else
         note("nothing is cold: whatever lives for %u s (--memprof-ave-lifetime-cold-threshold) "
              "gets at least %g accesses per byte per second; "
-             "see --memprof-lifetime-access-density-cold-threshold",
+             "see --thresholds auto and --memprof-lifetime-access-density-cold-threshold",
              used.cold_lifetime, used.cold_density);
 }

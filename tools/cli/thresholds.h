@@ -6,20 +6,37 @@
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
 
-/* LLVM's three thresholds and --use-hot-hints. */
+typedef enum threshold_source {
+    THRESHOLDS_NOT_NAMED = -1,
+    THRESHOLDS_AUTO,
+    THRESHOLDS_STORED,
+    THRESHOLDS_DEFAULT
+} threshold_source;
+
+/* --thresholds, LLVM's three thresholds and --use-hot-hints. */
 typedef struct threshold_settings {
     float cold_density;
     uint32_t cold_lifetime, hot_density;
     bool use_hot_hints;
+    int source; /* a threshold_source */
 } threshold_settings;
 
 #define THRESHOLDS_UNSET                                                                           \
-    { -1, UINT32_MAX, UINT32_MAX, false }
+    { -1, UINT32_MAX, UINT32_MAX, false, THRESHOLDS_NOT_NAMED }
 
 extern const option_group threshold_options;
 
-/* Overwrites the thresholds that options gave, and tells whether there were any. */
-bool apply_thresholds(const threshold_settings *settings, mpd_thresholds *thresholds);
+/* Starts from the thresholds that --thresholds names, or else from `usual`, and applies the other
+ * options. Warns if that leaves stored thresholds unused and the user has not asked for it. */
+int settle_thresholds(const mpd_profile *profile, const threshold_settings *settings,
+                      threshold_source usual, mpd_thresholds *thresholds);
+
+typedef struct thresholds_text {
+    char text[112];
+} thresholds_text;
+
+/* "lifetime 2 s, density 0.5" */
+thresholds_text spell_thresholds(const mpd_thresholds *thresholds);
 
 /* For views: the file's own thresholds, changed by any options, and the summary that goes with
  * them. An LLVM file's summary can lack fields; compute one with `thresholds` if they are needed.
@@ -29,5 +46,13 @@ int summarize(const mpd_profile *profile, const threshold_settings *settings,
 
 /* If the profile has contexts but none is cold, says why in a note. */
 void explain_nothing_cold(const mpd_summary *summary);
+
+/* For --thresholds auto this has been done: warns if a slightly shorter run would leave much of the
+ * cold data not cold. */
+int warn_of_narrow_margin(const mpd_profile *profile, const mpd_thresholds *thresholds);
+
+/* Says what becomes of thresholds other than LLVM's in a file that is not tuned. */
+int warn_of_unstored_thresholds(const mpd_profile *profile, const mpd_thresholds *thresholds,
+                                mpd_format format);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct merge_settings {
     const char *output;
     int format, failure_mode;
     text_list lists, weighted;
-    bool text, binary, use_names, full_schema, random_hotness, dump_inputs, ignored;
+    bool text, binary, use_names, full_schema, tune, random_hotness, dump_inputs, ignored;
     uint32_t memprof_version, for_clang;
     uint64_t seed;
 } merge_settings;
@@ -53,6 +53,9 @@ static const option options[] = {
 };
 
 static const option llvm_options[] = {
+    {"tune", OPTION_FLAG, FIELD(tune), NULL,
+     "get the most hints out of clang: keep the input's classes under clang's default thresholds, "
+     "and add the callees and call sites that cloning needs"},
     {"for-clang", OPTION_NUMBER, FIELD(for_clang), "N",
      "write the newest version that this clang release reads, from 16"},
     {"memprof-version", OPTION_NUMBER, FIELD(memprof_version), "N",
@@ -78,7 +81,8 @@ static mpd_format choose_format(const merge_settings *settings, const char *path
     if (ends_with(path, ".mpd"))
         return MPD_FORMAT_MPD;
     return ends_with(path, ".memprofdata") || ends_with(path, ".profdata") ||
-                   asks_for_llvm(settings) || settings->full_schema || settings->binary
+                   asks_for_llvm(settings) || settings->full_schema || settings->binary ||
+                   settings->tune
                ? MPD_FORMAT_LLVM
                : MPD_FORMAT_MPD;
 }
@@ -148,6 +152,7 @@ static int write_output(const merge_settings *settings, mpd_format format,
     writing.memprof_version = (int32_t)settings->memprof_version;
     writing.for_clang = settings->for_clang;
     writing.full_schema = settings->full_schema;
+    writing.tune = settings->tune;
     writing.use_names = settings->use_names;
     writing.diagnostics = console_diagnostics();
     if (stream != stdout)
@@ -176,10 +181,24 @@ static void tell_result(const char *path, mpd_format format, const mpd_origin *o
          human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text);
 }
 
+static int classify_by(const merge_settings *settings, mpd_format format,
+                       const mpd_profile *profile, mpd_thresholds *thresholds) {
+    int status =
+        settle_thresholds(profile, &settings->thresholds,
+                          settings->tune ? THRESHOLDS_STORED : THRESHOLDS_DEFAULT, thresholds);
+    bool is_chosen = settings->tune || !mpd_thresholds_equal(thresholds, NULL);
+    if (status == EXIT_OK && is_chosen && settings->thresholds.source != THRESHOLDS_AUTO)
+        status = warn_of_narrow_margin(profile, thresholds);
+    if (status == EXIT_OK && !settings->tune)
+        status = warn_of_unstored_thresholds(profile, thresholds, format);
+    if (status == EXIT_OK && format == MPD_FORMAT_LLVM && thresholds->use_hot_hints)
+        note("clang tells hot from warm only with -mllvm -memprof-use-hot-hints");
+    return status;
+}
+
 static int merge_inputs(const merge_settings *settings, mpd_format format,
                         const input_list *inputs) {
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
-    apply_thresholds(&settings->thresholds, &thresholds);
     progress state = {.inputs = inputs};
     mpd_output *output = NULL;
     mpd_profile *profile = NULL;
@@ -191,6 +210,8 @@ static int merge_inputs(const merge_settings *settings, mpd_format format,
     int status = open_output(&output, settings->output, format != MPD_FORMAT_YAML);
     if (status == EXIT_OK)
         status = read_inputs(settings, format, &state, &profile);
+    if (status == EXIT_OK)
+        status = classify_by(settings, format, profile, &thresholds);
     if (status == EXIT_OK && mpd_profile_summary(profile, &thresholds, &summary, &err) != MPD_OK)
         status = fail_with(&err);
     if (status == EXIT_OK)
@@ -215,6 +236,9 @@ static int run(void *user, const text_list *operands) {
     if (settings->memprof_version != UINT32_MAX &&
         (settings->memprof_version > 4 || settings->memprof_version == 1))
         return fail_usage("--memprof-version takes 0, 2, 3 or 4");
+    if (format == MPD_FORMAT_MPD && settings->tune)
+        return fail_usage("--tune changes counters to suit clang, so it does not write .mpd; name "
+                          "a .memprofdata file");
     if (format != MPD_FORMAT_LLVM && asks_for_llvm(settings))
         warn("--for-clang and --memprof-version have no effect on %s output; for clang, write a "
              ".memprofdata file",
@@ -252,8 +276,9 @@ const command merge_command = {
         "Names ending in .memprofdata or .profdata get LLVM's format, which clang reads with "
         "-fmemory-profile-use. Names ending in .yaml or .yml get YAML. Others get .mpd, which "
         "keeps names and all counters, unless an option for clang is given.",
-    .examples = "mpdata merge memprof.profraw.* --profiled-binary app -o app.mpd\n"
-                "mpdata merge app.mpd -o app.memprofdata",
+    .examples =
+        "mpdata merge memprof.profraw.* --profiled-binary app --thresholds auto -o app.mpd\n"
+        "mpdata merge app.mpd --tune -o app.memprofdata",
     .uses = uses,
     .use_count = COUNT_OF(uses),
     .settings_size = sizeof defaults,

@@ -159,9 +159,11 @@ static int explain_no_cold_bytes(const mpd_profile *profile, const mpd_threshold
 
 static int match_profile(const match_settings *settings, const mpd_profile *profile,
                          mpd_module *const *modules, size_t count, const text_list *operands) {
-    /* Like the compiler, this ignores the thresholds that the profile was summarized with. */
-    mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
-    apply_thresholds(&settings->thresholds, &thresholds);
+    /* Like the compiler with a file that is not tuned, this starts from LLVM's thresholds. */
+    mpd_thresholds thresholds;
+    int status = settle_thresholds(profile, &settings->thresholds, THRESHOLDS_DEFAULT, &thresholds);
+    if (status != EXIT_OK)
+        return status;
     mpd_match_options options = settings->options;
     options.thresholds = &thresholds;
     options.report_hinted_sizes = settings->report_hinted_sizes ? print_size_line : NULL;
@@ -171,7 +173,6 @@ static int match_profile(const match_settings *settings, const mpd_profile *prof
     if (mpd_match_modules(&match, profile, (const mpd_module *const *)modules, count, &options,
                           &err) != MPD_OK)
         return fail_with(&err);
-    int status = EXIT_OK;
     if (mpd_match_get_totals(match)->cold_bytes == 0)
         status = explain_no_cold_bytes(profile, &thresholds);
     if (status == EXIT_OK)
