@@ -4,6 +4,7 @@
 
 #include <mpdata/base.h>
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 
@@ -45,6 +46,12 @@ static inline mpd_status mpd_check_path(const char *path, mpd_error *err) {
  * longest words, which are paths and names, and not its end, which gives the cause. */
 void mpd_format_message(char *out, size_t size, const char *format, va_list arguments)
     MPD_VPRINTF(3);
+
+/* Memory or descriptors ran out, which says nothing about the file that was being read. */
+static inline bool mpd_is_shortage(const mpd_error *err) {
+    return err->status == MPD_E_NOMEM || err->system_error == ENOMEM ||
+           err->system_error == EMFILE || err->system_error == ENFILE;
+}
 
 /* Hands an error that was kept aside to the caller, and returns its status. */
 mpd_status mpd_error_forward(mpd_error *err, const mpd_error *kept);

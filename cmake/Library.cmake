@@ -9,7 +9,8 @@ add_library(mpdata_objects OBJECT)
 set_target_properties(mpdata_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(mpdata_objects PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
                                                   ${MPDATA_XXHASH_INCLUDE_DIRS})
-target_compile_definitions(mpdata_objects PRIVATE XXH_INLINE_ALL)
+target_compile_definitions(mpdata_objects PRIVATE XXH_INLINE_ALL
+                                                  MPD_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_compile_options(mpdata_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(mpdata_objects PRIVATE PkgConfig::MPDATA_DEPS)
 

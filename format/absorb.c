@@ -132,6 +132,23 @@ static bool absorb_calls(absorption *self) {
     return true;
 }
 
+static bool absorb_leaves(absorption *self, uint64_t weight) {
+    const mpd_tables *from = self->from;
+    bool done = true;
+    for (size_t i = 0; done && i < from->leaves.rows.count; i++) {
+        mpd_leaf_row row = from->leaves.rows.items[i];
+        row.chain = self->chains[row.chain];
+        done = mpd_builder_leaf(self->builder, row);
+    }
+    for (size_t i = 0; done && i < from->leaves.cuts.count; i++) {
+        uint64_t cut = from->leaves.cuts.items[i];
+        done = mpd_builder_cut(self->builder, self->chains[cut >> 32], (uint32_t)cut);
+    }
+    for (size_t i = 0; done && i < from->unattributed.count; i++)
+        done = mpd_builder_unattributed(self->builder, from->unattributed.items[i], weight);
+    return done;
+}
+
 /* These tables have no hash index, so repeats are dropped after each input. */
 static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t weight) {
     mpd_tables *tables = &builder->tables;
@@ -163,7 +180,7 @@ static bool absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight
                        .calls = mpd_new_array(uint32_t, from->call_sites.count)};
     bool done = self.functions && self.locations && self.chains && self.calls &&
                 absorb_chains(&self) && (!with_entries || absorb_entries(&self, weight)) &&
-                absorb_calls(&self) &&
+                absorb_calls(&self) && absorb_leaves(&self, weight) &&
                 mpd_places_absorb(&builder->tables.places, &builder->places, &from->places,
                                   self.locations, &builder->tables.storage) &&
                 absorb_extras(builder, from, weight);

@@ -11,6 +11,10 @@ void mpd_builder_clear(mpd_builder *builder) {
     mpd_intern_free(&builder->callees);
     mpd_intern_free(&builder->strings);
     mpd_place_index_free(&builder->places);
+    mpd_intern_free(&builder->leaves);
+    mpd_intern_free(&builder->types);
+    mpd_intern_free(&builder->unattributed);
+    mpd_map_free(&builder->cuts);
     free(builder->usual_entry_by_stack.items);
     free(builder->scratch.items);
     *builder = (mpd_builder){0};

@@ -14,6 +14,8 @@ typedef struct mpd_builder {
     mpd_map function_by_guid, entry_by_record_and_stack, call_site_by_record_and_stack;
     mpd_intern locations, chains, stacks, callees, strings;
     mpd_place_index places;
+    mpd_intern leaves, types, unattributed;
+    mpd_map cuts;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
     bool is_broken; /* a call of <mpdata/builder.h> ran out of memory */
@@ -57,6 +59,11 @@ bool mpd_builder_entry(mpd_builder *builder, uint32_t stack, uint32_t record_of,
 uint32_t mpd_builder_call_site(mpd_builder *builder, uint32_t stack, uint32_t record_of);
 bool mpd_builder_callee(mpd_builder *builder, uint32_t call, uint64_t guid);
 bool mpd_builder_build_id(mpd_builder *builder, const char *hex);
+
+/* These copy what the rows point at. */
+bool mpd_builder_leaf(mpd_builder *builder, mpd_leaf_row row);
+bool mpd_builder_cut(mpd_builder *builder, uint32_t last_chain, uint32_t chain_count);
+bool mpd_builder_unattributed(mpd_builder *builder, mpd_unattributed row, uint64_t weight);
 
 /* The builder's own copy of some bytes, with a NUL after them; NULL if memory ran out. */
 const char *mpd_builder_text(mpd_builder *builder, const void *text, size_t size);

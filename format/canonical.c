@@ -89,6 +89,7 @@ static bool sort_chains(mpd_builder *builder) {
     for (uint32_t i = 0; i < count; i++)
         new_index[chains[i].tag] = i;
     renumber_sequences(&builder->stacks, new_index);
+    mpd_leaves_sort(&builder->tables.leaves, new_index);
     free(new_index);
     return true;
 }
@@ -271,6 +272,8 @@ static bool sort_tables(mpd_builder *builder, uint64_t *context_count) {
     free(pass.leaf_functions.items);
     free(pass.further_copies.items);
     mpd_access_combine(&tables->accesses);
+    mpd_sort(tables->unattributed.items, tables->unattributed.count, sizeof(mpd_unattributed),
+             mpd_unattributed_compare);
     tables->build_ids.count = mpd_sort_unique(tables->build_ids.items, tables->build_ids.count,
                                               sizeof *tables->build_ids.items, mpd_compare_text);
     return done;
@@ -290,6 +293,7 @@ mpd_status mpd_builder_to_profile(mpd_builder *builder, mpd_profile **out, mpd_e
     mpd_arena_adopt(&tables->storage, &builder->chains.storage);
     mpd_arena_adopt(&tables->storage, &builder->stacks.storage);
     mpd_arena_adopt(&tables->storage, &builder->strings.storage);
+    mpd_arena_adopt(&tables->storage, &builder->types.storage);
     mpd_profile_mark_records(profile);
     *out = profile;
     return MPD_OK;

@@ -22,6 +22,8 @@
     BLOCKED(STRINGS, strings, MPD_REQUIRED)        \
     BLOCKED(ENTRIES, entries, MPD_REQUIRED)        \
     TABLE(PLACES, places, MPD_OPTIONAL)            \
+    TABLE(LEAVES, leaves, MPD_OPTIONAL)            \
+    TABLE(UNATTRIBUTED, unattributed, MPD_OPTIONAL)\
     PLAIN(PADDING, padding, MPD_OPTIONAL)
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 #include "format/places.h"
 
+#include "base/path.h"
 #include "base/sort.h"
 
 #include <string.h>
@@ -15,29 +16,6 @@ void mpd_place_index_free(mpd_place_index *index) {
     mpd_intern_free(&index->further_rows);
 }
 
-/* Writes the path with a slash after each step, without empty and "." steps, and without those that
- * ".." takes back. Through a symbolic link that may name another file, so it serves only as a key.
- */
-static size_t plain_path(char *out, const char *path) {
-    size_t size = 0;
-    if (*path == '/')
-        out[size++] = '/';
-    for (size_t fixed = size, step; *path; path += step + (path[step] == '/')) {
-        step = strcspn(path, "/");
-        bool is_up = step == 2 && path[0] == '.' && path[1] == '.';
-        if (is_up && size > fixed) {
-            for (size--; size > fixed && out[size - 1] != '/';)
-                size--;
-        } else if (step > 1 || (step == 1 && *path != '.')) {
-            memcpy(out + size, path, step);
-            size += step;
-            out[size++] = '/';
-            fixed = is_up ? size : fixed;
-        }
-    }
-    return size;
-}
-
 static bool is_preferred(const char *path, const char *known) {
     int order = MPD_ORDER(strlen(path), strlen(known));
     return (order ? order : strcmp(path, known)) < 0;
@@ -46,9 +24,11 @@ static bool is_preferred(const char *path, const char *known) {
 uint32_t mpd_places_add_file(mpd_places *places, mpd_place_index *index, const char *path,
                              mpd_arena *storage) {
     size_t size = strlen(path);
-    char *key = malloc(size + 1);
-    uint32_t file =
-        key ? mpd_intern_add(&index->plain_paths, key, plain_path(key, path)) : MPD_NONE;
+    char *key = strdup(path);
+    if (!key)
+        return MPD_NONE;
+    mpd_tidy_path(key);
+    uint32_t file = mpd_intern_add(&index->plain_paths, key, strlen(key));
     free(key);
     if (file == MPD_NONE || (file == places->files.count && !mpd_vec_push(&places->files, NULL)))
         return MPD_NONE;

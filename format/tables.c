@@ -1,10 +1,11 @@
 #include "format/tables.h"
 
+#include "base/path.h"
 #include "format/ids.h"
 
 #include <string.h>
 
-void mpd_tables_free(mpd_tables *tables) {
+void mpd_tables_free_indexed(mpd_tables *tables) {
     free(tables->functions.items);
     free(tables->locations.items);
     free(tables->chains.items);
@@ -13,15 +14,21 @@ void mpd_tables_free(mpd_tables *tables) {
     free(tables->callees.items);
     free(tables->build_ids.items);
     mpd_places_free(&tables->places);
+    mpd_leaves_free(&tables->leaves);
     free(tables->accesses.items);
     mpd_arena_free(&tables->storage);
+    memset(tables, 0, offsetof(mpd_tables, unattributed));
+}
+
+void mpd_tables_free(mpd_tables *tables) {
+    mpd_tables_free_indexed(tables);
+    free(tables->unattributed.items);
+    mpd_arena_free(&tables->unattributed.storage);
     *tables = (mpd_tables){0};
 }
 
 bool mpd_same_base_name(const char *a, const char *b) {
-    const char *a_slash = strrchr(a, '/');
-    const char *b_slash = strrchr(b, '/');
-    return strcmp(a_slash ? a_slash + 1 : a, b_slash ? b_slash + 1 : b) == 0;
+    return strcmp(mpd_base_name(a), mpd_base_name(b)) == 0;
 }
 
 void mpd_function_learn(mpd_function *known, const mpd_function *about) {

@@ -10,6 +10,7 @@
 #include "base/vec.h"
 #include "format/access.h"
 #include "format/counters.h"
+#include "format/leaves.h"
 #include "format/places.h"
 
 typedef struct mpd_function_row {
@@ -67,12 +68,17 @@ typedef struct mpd_tables {
     MPD_VEC(mpd_callee) callees;
     MPD_VEC(const char *) build_ids;
     mpd_places places;
+    mpd_leaves leaves;
     mpd_access_facts accesses;
     mpd_pgo pgo;
     mpd_arena storage; /* for all that the rows point at */
+    mpd_unattributed_rows unattributed;
 } mpd_tables;
 
 void mpd_tables_free(mpd_tables *tables);
+
+/* Leaves `unattributed` untouched. */
+void mpd_tables_free_indexed(mpd_tables *tables);
 
 /* Builds in different directories spell the path of one file differently. */
 bool mpd_same_base_name(const char *a, const char *b);

@@ -10,7 +10,6 @@
 #include "reader/random_hotness.h"
 #include "reader/symbolize/symbolizer.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 typedef struct merger {
@@ -146,7 +145,7 @@ static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
     const mpd_error *binary_failure = mpd_symbolizer_failure(self->symbolizer);
     if (binary_failure)
         return mpd_error_forward(err, binary_failure);
-    if (err->status == MPD_E_NOMEM || err->system_error == ENOMEM)
+    if (mpd_is_shortage(err))
         return err->status;
     self->failures[index] = malloc(sizeof *err);
     MPD_TRY_ALLOC(self->failures[index], err);

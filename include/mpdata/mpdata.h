@@ -7,6 +7,7 @@
 #include <mpdata/builder.h>
 #include <mpdata/diff.h>
 #include <mpdata/export.h>
+#include <mpdata/leaf.h>
 #include <mpdata/match.h>
 #include <mpdata/module.h>
 #include <mpdata/names.h>

@@ -39,7 +39,7 @@ static void forget_index(mapped_file *self) {
     free(self->strings);
     self->has_names = self->has_entries = NULL;
     self->strings = NULL;
-    mpd_tables_free(&self->profile->tables);
+    mpd_tables_free_indexed(&self->profile->tables);
     mpd_record_index_free(&self->profile->index);
 }
 
@@ -158,6 +158,9 @@ static mpd_status load(mpd_loader *loader, mpd_part part, mpd_range rows, mpd_er
     mapped_file *self = (mapped_file *)loader;
     if (is_set(&self->has_everything))
         return MPD_OK;
+    /* It belongs with the summary, which takes no time to show. */
+    if (part == MPD_PART_SECTIONS && rows.first == MPD_SECTION_UNATTRIBUTED && rows.count == 1)
+        return need_sections(self, rows, err);
     MPD_TRY(load_once(self, &self->has_index, load_index, 0, err));
     if (part == MPD_PART_NAMES)
         return need_names(self, rows, err);

@@ -14,8 +14,9 @@ static mpd_status read_table(mpd_file *file, mpd_section_kind kind, mpd_profile 
     uint64_t size = 0;
     MPD_TRY(mpd_file_unpacked_size(file, file->sections[kind], part, &size, err));
     MPD_TRY(mpd_file_add_load(file, kind, mpd_file_load(size, 0, 0), err));
-    MPD_TRY(mpd_file_unpack(file, file->sections[kind], size, part, &profile->tables.storage,
-                            &self.in, err));
+    mpd_arena *storage = kind == MPD_SECTION_UNATTRIBUTED ? &self.tables->unattributed.storage
+                                                          : &self.tables->storage;
+    MPD_TRY(mpd_file_unpack(file, file->sections[kind], size, part, storage, &self.in, err));
     MPD_TRY(decoders[kind](&self));
     return mpd_cursor_finish(&self.in);
 }

@@ -1,89 +1,120 @@
 #include "reader/raw/gaps.h"
 
-#include "base/buffer.h"
 #include "base/sort.h"
 
-enum {
-    MODULES_PER_NOTE = 8
-};
+#include <string.h>
 
-uint32_t mpd_gaps_module(mpd_gaps *gaps, const char *name) {
+uint32_t mpd_gaps_module(mpd_gaps *gaps, const char *name, mpd_gap_cause cause) {
     uint32_t row = mpd_intern_add(&gaps->module_names, name, strlen(name));
-    if (row == gaps->modules.count && !mpd_vec_push(&gaps->modules, (mpd_module_gap){0}))
+    if (row == MPD_NONE ||
+        (row == gaps->modules.count && !mpd_vec_push(&gaps->modules, (mpd_module_gap){0})))
         return MPD_NONE;
+    gaps->modules.items[row].cause = MPD_MAX(gaps->modules.items[row].cause, cause);
     return row;
 }
 
 bool mpd_gaps_add(mpd_gaps *gaps, const mpd_gaps *from, uint64_t weight) {
+    gaps->bytes = mpd_add_copies(gaps->bytes, from->bytes, weight);
     gaps->dropped_contexts = mpd_add_copies(gaps->dropped_contexts, from->dropped_contexts, weight);
     gaps->dropped_bytes = mpd_add_copies(gaps->dropped_bytes, from->dropped_bytes, weight);
-    gaps->repeated_dumps += from->repeated_dumps;
+    gaps->dumps += from->dumps;
+    for (size_t i = 0; i < from->address_spaces.keys.count; i++) {
+        const mpd_interned *key = &from->address_spaces.keys.items[i];
+        if (mpd_intern_add(&gaps->address_spaces, key->data, key->size) == MPD_NONE)
+            return false;
+    }
     for (size_t i = 0; i < from->modules.count; i++) {
         const mpd_module_gap *module = &from->modules.items[i];
-        if (!module->stacks)
-            continue;
-        uint32_t row = mpd_gaps_module(gaps, from->module_names.keys.items[i].data);
+        uint32_t row = mpd_gaps_module(gaps, from->module_names.keys.items[i].data, module->cause);
         if (row == MPD_NONE)
             return false;
         mpd_module_gap *total = &gaps->modules.items[row];
-        total->stacks = mpd_add_copies(total->stacks, module->stacks, weight);
-        total->allocating = mpd_add_copies(total->allocating, module->allocating, weight);
-        total->is_serious |= module->is_serious;
+        total->indirect_bytes =
+            mpd_add_copies(total->indirect_bytes, module->indirect_bytes, weight);
+        total->unattributed_bytes =
+            mpd_add_copies(total->unattributed_bytes, module->unattributed_bytes, weight);
     }
     return true;
 }
 
-/* Nearly every profile passes through the C library, so this is mostly just a note. */
-static bool report_modules(const mpd_gaps *gaps, const char *const *names, size_t count,
-                           const mpd_diagnostics *diagnostics) {
-    mpd_buffer list = {0};
-    mpd_severity severity = MPD_NOTE;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t row = mpd_intern_find(&gaps->module_names, names[i], strlen(names[i]));
-        const mpd_module_gap *module = &gaps->modules.items[row];
-        mpd_put_format(&list, "%s%s (in %" PRIu64 " stack%s, allocates in %" PRIu64 ")",
-                       i ? ", " : "", names[i], module->stacks, mpd_plural(module->stacks),
-                       module->allocating);
-        if (module->is_serious)
-            severity = MPD_WARNING;
-    }
-    if (!list.failed)
-        mpd_report(diagnostics, severity,
-                   "no binary with debug info for module%s %.*s; such frames are left out and "
-                   "their allocations go to the callers; give its folder as a binary directory",
-                   mpd_plural(count), (int)list.count, (const char *)list.items);
-    free(list.items);
-    return !list.failed;
+typedef struct named_gap {
+    const char *name; /* first, for mpd_compare_text */
+    const mpd_module_gap *gap;
+} named_gap;
+
+#define GIVE_IT "give its folder as a binary directory"
+
+/* Every profile passes through the C library, so only what a user can mend is worth a word. */
+static void report_module(const mpd_gaps *gaps, named_gap module, const mpd_diagnostics *to) {
+    uint64_t indirect = module.gap->indirect_bytes;
+    if (module.gap->cause == MPD_GAP_EXPECTED)
+        mpd_report(to, MPD_WARNING,
+                   "there is no debug info for %s, so its frames are left out; compile it with -g, "
+                   "or " GIVE_IT,
+                   module.name);
+    else if (module.gap->cause == MPD_GAP_NOT_GIVEN)
+        mpd_report(to, MPD_NOTE,
+                   "%s has debug info but was not given, so its frames are left out; " GIVE_IT,
+                   module.name);
+    else if (module.gap->cause == MPD_GAP_UNLOADED && indirect)
+        mpd_report(to, MPD_NOTE,
+                   "%" PRIu64 " bytes came from code that was unloaded before the profile was "
+                   "written, and are shown under its callers; do not dlclose while profiling",
+                   indirect);
+    else if (module.gap->cause == MPD_GAP_NOT_FOUND && indirect > gaps->bytes / 100)
+        mpd_report(to, MPD_NOTE,
+                   "%" PRIu64 " bytes came from %s, which was not found, and are shown under its "
+                   "callers; " GIVE_IT,
+                   indirect, module.name);
+}
+
+static void report_unattributed(const mpd_gaps *gaps, named_gap largest,
+                                const mpd_diagnostics *to) {
+    enum {
+        MIB = 1 << 20
+    };
+    if (gaps->dropped_bytes <= MIB || gaps->dropped_bytes < gaps->bytes / 10)
+        return;
+    const char *cure = "build it with -g -fno-omit-frame-pointer and give it too";
+    if (strstr(largest.name, "libstdc++"))
+        cure = "-std=c++20 or -D_GLIBCXX_ASSERTIONS moves the code of std::string into the program";
+    mpd_report(to, MPD_WARNING,
+               "%.0f%% of the bytes (%.1f MiB) have no frame with debug info and cannot be hinted; "
+               "%.1f MiB were allocated in %s: %s, or the slow "
+               "MEMPROF_OPTIONS=fast_unwind_on_malloc=0 finds their callers",
+               100.0 * (double)gaps->dropped_bytes / (double)gaps->bytes,
+               (double)gaps->dropped_bytes / MIB, (double)largest.gap->unattributed_bytes / MIB,
+               largest.name, cure);
 }
 
 mpd_status mpd_gaps_report(const mpd_gaps *gaps, const mpd_diagnostics *diagnostics,
                            mpd_error *err) {
-    size_t count = gaps->modules.count;
-    const char **names = mpd_new_array(const char *, count);
-    MPD_TRY_ALLOC(names, err);
+    size_t count = gaps->modules.count, largest = 0;
+    named_gap *modules = mpd_new_array(named_gap, count);
+    MPD_TRY_ALLOC(modules, err);
     for (size_t i = 0; i < count; i++)
-        names[i] = gaps->module_names.keys.items[i].data;
-    mpd_sort(names, count, sizeof *names, mpd_compare_text);
-    bool done = true;
-    for (size_t i = 0; done && i < count; i += MODULES_PER_NOTE)
-        done = report_modules(gaps, names + i, MPD_MIN(count - i, MODULES_PER_NOTE), diagnostics);
-    free(names);
-    MPD_TRY_ALLOC(done, err);
+        modules[i] = (named_gap){gaps->module_names.keys.items[i].data, &gaps->modules.items[i]};
+    mpd_sort(modules, count, sizeof *modules, mpd_compare_text);
+    for (size_t i = 0; i < count; i++) {
+        report_module(gaps, modules[i], diagnostics);
+        if (modules[i].gap->unattributed_bytes > modules[largest].gap->unattributed_bytes)
+            largest = i;
+    }
+    if (count)
+        report_unattributed(gaps, modules[largest], diagnostics);
+    free(modules);
 
-    if (gaps->dropped_contexts)
+    uint64_t repeats = gaps->dumps - gaps->address_spaces.keys.count;
+    if (repeats)
         mpd_report(diagnostics, MPD_NOTE,
-                   "dropped %" PRIu64 " context%s (%" PRIu64 " bytes) with no frame that has "
-                   "debug info",
-                   gaps->dropped_contexts, mpd_plural(gaps->dropped_contexts), gaps->dropped_bytes);
-    if (gaps->repeated_dumps)
-        mpd_report(diagnostics, MPD_NOTE,
-                   "%" PRIu64 " dump%s may come from a process that had dumped before; an "
-                   "allocation counts once for each dump that it was live at",
-                   gaps->repeated_dumps, mpd_plural(gaps->repeated_dumps));
+                   "%" PRIu64 " dump%s may come from a fork, or from a process that had dumped "
+                   "before; a block counts once for each dump that it was live at",
+                   repeats, mpd_plural(repeats));
     return MPD_OK;
 }
 
 void mpd_gaps_free(mpd_gaps *gaps) {
+    mpd_intern_free(&gaps->address_spaces);
     mpd_intern_free(&gaps->module_names);
     free(gaps->modules.items);
     *gaps = (mpd_gaps){0};

@@ -1,28 +1,36 @@
-/* What symbolizing raw profiles had to leave out. A zeroed tally is empty. */
+/* What the raw inputs of a merge could not put on a line, or may count twice. A zeroed tally is
+ * empty. */
 #ifndef MPD_READER_RAW_GAPS_H
 #define MPD_READER_RAW_GAPS_H
 
 #include "base/error.h"
 #include "base/intern.h"
 
-/* A module whose frames are missing for want of a binary. */
+/* Why a module's code has no frames. */
+typedef enum mpd_gap_cause {
+    MPD_GAP_NO_DEBUG_INFO, /* as is usual for the system's libraries */
+    MPD_GAP_NOT_FOUND,
+    MPD_GAP_NOT_GIVEN,
+    MPD_GAP_UNLOADED,
+    MPD_GAP_EXPECTED /* it is the program, or its binary was given, yet it has no debug info */
+} mpd_gap_cause;
+
 typedef struct mpd_module_gap {
-    uint64_t stacks;     /* that pass through it */
-    uint64_t allocating; /* of those, that allocate in it */
-    uint64_t last_stack; /* that was counted, so that each counts once */
-    bool is_serious;     /* it is the program, or its binary was given but has no debug info */
+    mpd_gap_cause cause;
+    uint64_t indirect_bytes;     /* that it allocated for a caller with frames */
+    uint64_t unattributed_bytes; /* that it allocated for none */
 } mpd_module_gap;
 
 typedef struct mpd_gaps {
-    uint64_t dropped_contexts, dropped_bytes;
-    uint64_t repeated_dumps; /* further dumps of a process that had dumped before */
-    uint64_t current_stack;  /* numbers the stacks as they are read, from 1 */
+    uint64_t bytes, dropped_contexts, dropped_bytes;
+    uint64_t dumps;
+    mpd_intern address_spaces; /* fewer than the dumps if a process forked or dumped twice */
     mpd_intern module_names;
     MPD_VEC(mpd_module_gap) modules;
 } mpd_gaps;
 
 /* The module's row, or MPD_NONE if memory ran out. */
-uint32_t mpd_gaps_module(mpd_gaps *gaps, const char *name);
+uint32_t mpd_gaps_module(mpd_gaps *gaps, const char *name, mpd_gap_cause cause);
 
 bool mpd_gaps_add(mpd_gaps *gaps, const mpd_gaps *from, uint64_t weight);
 mpd_status mpd_gaps_report(const mpd_gaps *gaps, const mpd_diagnostics *diagnostics,

@@ -1,48 +1,15 @@
 /* Raw profiles. Each dump takes two passes: one collects its distinct addresses, which are then
  * symbolized together, and one turns its blocks into contexts. */
 #include "base/search.h"
-#include "reader/raw/dump.h"
-#include "reader/reading.h"
-#include "reader/symbolize/symbolizer.h"
+#include "reader/raw/dump_reader.h"
 
-#include <stdio.h>
-
-/* One distinct return address of a dump. */
-typedef struct address {
-    uint32_t chain;       /* MPD_NONE if it has no frames or has not been used yet */
-    uint32_t frame_count; /* 0 until it has been used */
-    uint32_t gap;         /* the module that has no binary, or MPD_NONE */
-    bool was_leaf, was_caller;
-} address;
-
-typedef struct placed_segment {
-    uint64_t start, end;
-    uint32_t index;
-} placed_segment;
-
-/* What lasts for one dump. */
-typedef struct dump_reader {
-    mpd_reading *reading;
-    mpd_error *err;
-    mpd_dump dump;
-    mpd_segment *segments;
-    mpd_loaded_module *modules;
-    placed_segment *by_start;
-    mpd_map address_by_pc, stack_by_id;
-    MPD_VEC(address) addresses;
-    MPD_VEC(mpd_symbol) symbols; /* one for each address */
-    MPD_VEC(mpd_raw_stack) stacks;
-    size_t first_listed_address;
-    mpd_u32s chains, listed, locations;
-    mpd_u64s histogram;
-} dump_reader;
-
-static void free_dump_reader(dump_reader *self) {
+static void free_dump_reader(mpd_dump_reader *self) {
     free(self->segments);
     free(self->modules);
     free(self->by_start);
     mpd_map_free(&self->address_by_pc);
     mpd_map_free(&self->stack_by_id);
+    mpd_map_free(&self->file_by_path);
     free(self->addresses.items);
     free(self->symbols.items);
     free(self->stacks.items);
@@ -53,56 +20,41 @@ static void free_dump_reader(dump_reader *self) {
 }
 
 static int compare_starts(const void *left, const void *right) {
-    const placed_segment *a = left;
-    const placed_segment *b = right;
+    const mpd_placed_segment *a = left;
+    const mpd_placed_segment *b = right;
     return a->start != b->start ? MPD_ORDER(a->start, b->start) : MPD_ORDER(a->index, b->index);
 }
 
-static mpd_status read_segments(dump_reader *self) {
+static mpd_status read_segments(mpd_dump_reader *self) {
     size_t count = self->dump.segment_count;
     self->segments = mpd_new_array(mpd_segment, count);
     self->modules = mpd_new_array(mpd_loaded_module, count);
-    self->by_start = mpd_new_array(placed_segment, count);
+    self->by_start = mpd_new_array(mpd_placed_segment, count);
     MPD_TRY_ALLOC(self->segments && self->modules && self->by_start, self->err);
     for (uint32_t i = 0; i < count; i++) {
         MPD_TRY(mpd_dump_next_segment(&self->dump, &self->segments[i]));
-        self->by_start[i] = (placed_segment){self->segments[i].start, self->segments[i].end, i};
+        self->by_start[i] = (mpd_placed_segment){self->segments[i].start, self->segments[i].end, i};
     }
     mpd_sort(self->by_start, count, sizeof *self->by_start, compare_starts);
     return mpd_symbolizer_match(self->reading->symbolizer, self->segments, count,
                                 self->dump.version > 2, self->modules, self->err);
 }
 
-static uint32_t segment_of(const dump_reader *self, uint64_t pc) {
+static uint32_t segment_of(const mpd_dump_reader *self, uint64_t pc) {
     size_t after = 0;
     MPD_SEARCH(after, 0, self->dump.segment_count, self->by_start[after].start < pc);
     return after && pc <= self->by_start[after - 1].end ? self->by_start[after - 1].index
                                                         : MPD_NONE;
 }
 
-static uint32_t gap_of(const dump_reader *self, uint32_t segment) {
-    const mpd_loaded_module *module = &self->modules[segment];
-    const char *id = self->segments[segment].build_id;
-    char name[512];
-    snprintf(name, sizeof name, "%s%s%s%s", *id ? id : "without a build id",
-             module->path ? " at " : "", module->path ? module->path : "",
-             segment == 0 ? ", the program" : "");
-    uint32_t gap = mpd_gaps_module(&self->reading->gaps, name);
-    if (gap != MPD_NONE)
-        self->reading->gaps.modules.items[gap].is_serious |= segment == 0 || module->was_given;
-    return gap;
-}
-
-static mpd_status add_address(dump_reader *self, uint64_t pc) {
-    address added = {.chain = MPD_NONE, .gap = MPD_NONE};
-    mpd_symbol symbol = {0};
+static mpd_status add_address(mpd_dump_reader *self, uint64_t pc) {
     uint32_t segment = segment_of(self, pc);
-    if (segment != MPD_NONE && self->modules[segment].binary) {
+    mpd_raw_address added = {
+        .chain = MPD_NONE, .segment = segment, .gap = MPD_NONE, .noted_allocator = MPD_NONE};
+    mpd_symbol symbol = {0};
+    if (segment != MPD_NONE) {
         symbol.binary = self->modules[segment].binary;
         symbol.address = pc - self->modules[segment].bias;
-    } else if (segment != MPD_NONE) {
-        added.gap = gap_of(self, segment);
-        MPD_TRY_ALLOC(added.gap != MPD_NONE, self->err);
     }
     uint32_t *row = mpd_map_at(&self->address_by_pc, pc);
     MPD_TRY_ALLOC(row && mpd_vec_push(&self->addresses, added) &&
@@ -113,13 +65,13 @@ static mpd_status add_address(dump_reader *self, uint64_t pc) {
 }
 
 /* Stacks differ most near the leaf, so those addresses are the least likely to be in the cache. */
-__attribute__((always_inline)) static inline void prefetch_leaf_end(const dump_reader *self,
+__attribute__((always_inline)) static inline void prefetch_leaf_end(const mpd_dump_reader *self,
                                                                     const mpd_raw_stack *stack) {
     for (size_t i = 0; i < MPD_MIN(stack->count, 4); i++)
         mpd_map_prefetch(&self->address_by_pc, mpd_load(stack->addresses + 8 * i, 8));
 }
 
-static mpd_status collect_stack(dump_reader *self, mpd_raw_stack stack) {
+static mpd_status collect_stack(mpd_dump_reader *self, mpd_raw_stack stack) {
     uint32_t *row = mpd_map_at(&self->stack_by_id, stack.id);
     MPD_TRY_ALLOC(row, self->err);
     if (*row != MPD_NONE) {
@@ -133,14 +85,19 @@ static mpd_status collect_stack(dump_reader *self, mpd_raw_stack stack) {
     MPD_TRY_ALLOC(mpd_vec_push(&self->stacks, stack), self->err);
     for (size_t i = 0; i < stack.count; i++) {
         uint64_t pc = mpd_load(stack.addresses + 8 * i, 8);
-        if (mpd_map_get(&self->address_by_pc, pc) == MPD_NONE)
+        uint32_t known = mpd_map_get(&self->address_by_pc, pc);
+        if (known == MPD_NONE)
             MPD_TRY(add_address(self, pc));
+        if (i == 1) /* the allocator's caller */
+            self->symbols.items[known == MPD_NONE ? self->symbols.count - 1 : known].detail =
+                self->has_histograms ? MPD_WITH_LAYOUT : MPD_WITH_TYPE;
     }
+    self->longest_stack = MPD_MAX(self->longest_stack, stack.count);
     mpd_source_consumed(self->reading->source, 16 + 8 * stack.count);
     return MPD_OK;
 }
 
-static mpd_status collect_stacks(dump_reader *self) {
+static mpd_status collect_stacks(mpd_dump_reader *self) {
     mpd_raw_stack batch[MPD_PREFETCH_DISTANCE];
     for (size_t left = self->dump.stack_count, count; left; left -= count) {
         count = MPD_MIN(left, MPD_COUNT_OF(batch));
@@ -155,7 +112,17 @@ static mpd_status collect_stacks(dump_reader *self) {
     return MPD_OK;
 }
 
-static bool intern_chain(dump_reader *self, address *at, const mpd_symbol *symbol) {
+/* Frames share the pointers to their files, which spares tidying a path for each. */
+static bool add_place(mpd_dump_reader *self, uint32_t location, const mpd_symbol_frame *frame) {
+    mpd_builder *builder = &self->reading->builder;
+    uint32_t *file = mpd_map_at(&self->file_by_path, (uintptr_t)frame->file);
+    if (file && *file == MPD_NONE)
+        *file = mpd_builder_file(builder, frame->file);
+    return file && *file != MPD_NONE &&
+           mpd_builder_place(builder, location, *file, frame->function->line + frame->line_offset);
+}
+
+static bool intern_chain(mpd_dump_reader *self, mpd_raw_address *at, const mpd_symbol *symbol) {
     mpd_builder *builder = &self->reading->builder;
     self->locations.count = 0;
     for (size_t i = 0; i < symbol->frame_count; i++) {
@@ -164,7 +131,8 @@ static bool intern_chain(dump_reader *self, address *at, const mpd_symbol *symbo
                                  frame->column, i + 1 < symbol->frame_count};
         uint32_t row =
             location.function == MPD_NONE ? MPD_NONE : mpd_builder_location(builder, location);
-        if (row == MPD_NONE || !mpd_vec_push(&self->locations, row))
+        if (row == MPD_NONE || !mpd_vec_push(&self->locations, row) ||
+            (frame->file && !add_place(self, row, frame)))
             return false;
     }
     at->chain = mpd_builder_chain(builder, self->locations.items, self->locations.count);
@@ -174,9 +142,9 @@ static bool intern_chain(dump_reader *self, address *at, const mpd_symbol *symbo
 
 /* Every frame of an address makes it a call site of that frame's function, but for the innermost
  * frame of a leaf, which is the allocation itself. */
-static bool use_address(dump_reader *self, uint32_t row, bool is_leaf) {
+static bool use_address(mpd_dump_reader *self, uint32_t row, bool is_leaf) {
     mpd_builder *builder = &self->reading->builder;
-    address *at = &self->addresses.items[row];
+    mpd_raw_address *at = &self->addresses.items[row];
     if (at->chain == MPD_NONE && !intern_chain(self, at, &self->symbols.items[row]))
         return false;
     at->was_leaf |= is_leaf;
@@ -191,20 +159,9 @@ static bool use_address(dump_reader *self, uint32_t row, bool is_leaf) {
     return true;
 }
 
-static void note_gap(dump_reader *self, uint32_t gap) {
-    mpd_gaps *gaps = &self->reading->gaps;
-    mpd_module_gap *module = &gaps->modules.items[gap];
-    if (module->last_stack == gaps->current_stack)
-        return;
-    module->last_stack = gaps->current_stack;
-    module->stacks++;
-    module->allocating += self->chains.count == 0;
-}
-
 /* Sets `chains` to those of the stack's addresses that have frames. */
-static mpd_status translate_stack(dump_reader *self, const mpd_raw_stack *stack) {
+static mpd_status translate_stack(mpd_dump_reader *self, const mpd_raw_stack *stack) {
     self->chains.count = self->listed.count = 0;
-    self->reading->gaps.current_stack++;
     MPD_TRY_ALLOC(mpd_vec_reserve(&self->chains, stack->count) &&
                       mpd_vec_reserve(&self->listed, stack->count),
                   self->err);
@@ -213,14 +170,11 @@ static mpd_status translate_stack(dump_reader *self, const mpd_raw_stack *stack)
         uint32_t row = mpd_map_get(&self->address_by_pc, mpd_load(stack->addresses + 8 * i, 8));
         if (row == MPD_NONE)
             return mpd_cursor_fail(&self->dump.stacks, "it changed while it was being read");
-        const address *at = &self->addresses.items[row];
+        const mpd_raw_address *at = &self->addresses.items[row];
         bool is_leaf = self->chains.count == 0;
         if (!at->was_caller && !(is_leaf && at->was_leaf)) {
-            if (self->symbols.items[row].frame_count == 0) {
-                if (at->gap != MPD_NONE)
-                    note_gap(self, at->gap);
+            if (self->symbols.items[row].frame_count == 0)
                 continue;
-            }
             MPD_TRY_ALLOC(use_address(self, row, is_leaf), self->err);
         }
         frame_count += at->frame_count;
@@ -236,13 +190,13 @@ static mpd_status translate_stack(dump_reader *self, const mpd_raw_stack *stack)
 }
 
 /* The runtime writes stacks in the order of their blocks, which spares a lookup. */
-static uint32_t stack_of_block(const dump_reader *self, size_t block, uint64_t stack_id) {
+static uint32_t stack_of_block(const mpd_dump_reader *self, size_t block, uint64_t stack_id) {
     if (block < self->stacks.count && self->stacks.items[block].id == stack_id)
         return (uint32_t)block;
     return mpd_map_get(&self->stack_by_id, stack_id);
 }
 
-static mpd_status read_block(dump_reader *self, size_t block, uint64_t *addresses_left) {
+static mpd_status read_block(mpd_dump_reader *self, size_t block, uint64_t *addresses_left) {
     mpd_reading *reading = self->reading;
     uint64_t stack_id = 0;
     mpd_counters counters = {0};
@@ -261,12 +215,9 @@ static mpd_status read_block(dump_reader *self, size_t block, uint64_t *addresse
     *addresses_left -= raw->count;
     MPD_TRY(translate_stack(self, raw));
     mpd_source_consumed(reading->source, self->dump.blocks.position - start + 8 * raw->count);
-    if (self->chains.count == 0) {
-        reading->gaps.dropped_contexts++;
-        reading->gaps.dropped_bytes =
-            mpd_add_saturating(reading->gaps.dropped_bytes, counters.values[MPD_TOTAL_SIZE]);
+    MPD_TRY_ALLOC(mpd_raw_note_ends(self, raw, &counters), self->err);
+    if (self->chains.count == 0)
         return MPD_OK;
-    }
     uint32_t stack = mpd_builder_stack(&reading->builder, self->chains.items, self->chains.count);
     MPD_TRY_ALLOC(stack != MPD_NONE &&
                       mpd_builder_entry(&reading->builder, stack, MPD_USUAL_RECORDS, &counters, 1),
@@ -277,7 +228,7 @@ static mpd_status read_block(dump_reader *self, size_t block, uint64_t *addresse
     return MPD_OK;
 }
 
-static bool list_addresses(dump_reader *self, mpd_raw_listing *listing) {
+static bool list_addresses(mpd_dump_reader *self, mpd_raw_listing *listing) {
     listing->version = self->dump.version;
     listing->segments.count = 0;
     self->first_listed_address = listing->addresses.count;
@@ -295,7 +246,7 @@ static bool list_addresses(dump_reader *self, mpd_raw_listing *listing) {
 }
 
 /* Every address of every stack is looked up, and a sparse table seldom needs a second probe. */
-static bool size_maps(dump_reader *self) {
+static bool size_maps(mpd_dump_reader *self) {
     enum {
         ROOM_FOR_ADDRESSES = 8192
     };
@@ -304,16 +255,38 @@ static bool size_maps(dump_reader *self) {
            mpd_map_reserve(&self->address_by_pc, MPD_MIN(stacks, ROOM_FOR_ADDRESSES));
 }
 
-static mpd_status read_dump(dump_reader *self, bool is_last) {
+/* A program is built with histograms or without, so its first block tells. */
+static mpd_status look_for_histograms(mpd_dump_reader *self) {
+    mpd_dump copy = self->dump;
+    uint64_t stack_id = 0;
+    mpd_counters counters = {0};
+    if (copy.block_count)
+        MPD_TRY(mpd_dump_next_block(&copy, &stack_id, &counters, &self->histogram));
+    self->has_histograms = counters.histogram_size != 0;
+    return MPD_OK;
+}
+
+/* Separate runs are loaded at different addresses, unless address randomization is off. Libraries
+ * come and go, so only the program and the next segment count. */
+static bool note_address_space(mpd_dump_reader *self) {
+    const mpd_segment *next = &self->segments[self->dump.segment_count > 1];
+    uint64_t key[] = {self->segments->start, self->segments->end, next->start};
+    self->reading->gaps.dumps++;
+    return mpd_intern_add(&self->reading->gaps.address_spaces, key, sizeof key) != MPD_NONE;
+}
+
+static mpd_status read_dump(mpd_dump_reader *self, bool is_last) {
     enum {
         REUSES_PER_BYTE = 8
     }; /* the runtime gives each block a stack of its own */
     mpd_reading *reading = self->reading;
     MPD_TRY(read_segments(self));
-    MPD_TRY_ALLOC(size_maps(self), self->err);
+    MPD_TRY_ALLOC(size_maps(self) && note_address_space(self), self->err);
+    MPD_TRY(look_for_histograms(self));
     MPD_TRY(collect_stacks(self));
     MPD_TRY(mpd_symbolizer_resolve(reading->symbolizer, self->symbols.items, self->symbols.count,
                                    is_last && reading->is_only_input, self->err));
+    MPD_TRY(mpd_raw_name_frameless(self));
     MPD_TRY_ALLOC(!reading->listing || list_addresses(self, reading->listing), self->err);
     uint64_t addresses_left = (uint64_t)reading->source->size * REUSES_PER_BYTE;
     for (size_t i = 0; i < self->dump.block_count; i++)
@@ -328,28 +301,20 @@ static mpd_status read_dump(dump_reader *self, bool is_last) {
     return MPD_OK;
 }
 
-/* Separate runs are loaded at different addresses, unless address randomization is off. */
-static bool has_same_segments(const mpd_dump *a, const mpd_dump *b) {
-    size_t size = mpd_cursor_left(&a->segments);
-    return size == mpd_cursor_left(&b->segments) &&
-           memcmp(a->segments.data + a->segments.position, b->segments.data + b->segments.position,
-                  size) == 0;
-}
-
 mpd_status mpd_read_raw(mpd_reading *reading, mpd_error *err) {
     MPD_TRY(mpd_source_load(reading->source, err));
     mpd_cursor file = mpd_cursor_over(reading->source->data, reading->source->size, "", err);
-    for (mpd_dump previous = {0}; mpd_cursor_left(&file);) {
-        dump_reader self = {.reading = reading, .err = err};
+    bool main_lacks_frames = false;
+    while (mpd_cursor_left(&file)) {
+        mpd_dump_reader self = {.reading = reading, .err = err};
         MPD_TRY(mpd_dump_open(&self.dump, &file));
-        reading->gaps.repeated_dumps +=
-            previous.version && has_same_segments(&previous, &self.dump);
-        previous = self.dump;
         mpd_status status = read_dump(&self, mpd_cursor_left(&file) == 0);
+        main_lacks_frames |= self.main_lacks_frames;
         free_dump_reader(&self);
         MPD_TRY(status);
     }
-    if (reading->gaps.dropped_contexts && mpd_builder_tables(&reading->builder)->entries.count == 0)
+    /* The binary may have debug info for the profiling runtime alone. */
+    if (main_lacks_frames && mpd_builder_tables(&reading->builder)->entries.count == 0)
         return mpd_fail(err, MPD_E_BINARY,
                         "none of its %" PRIu64 " call stacks has a frame with debug info; compile "
                         "with -g, or with -gmlt -fdebug-info-for-profiling",

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "reader/symbolize/unit.h"
 
-#include <errno.h>
+#include <dwarf.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -13,6 +13,7 @@
 typedef struct worker_state {
     pthread_mutex_t lock;
     mpd_unit_reader reader;
+    bool is_open;
 } worker_state;
 
 typedef struct assigned_unit {
@@ -29,11 +30,11 @@ typedef struct unit_job {
 struct mpd_binary {
     const char *path;
     bool is_open;
-    mpd_unpacked_sections unpacked;
+    mpd_debug_info info;
     MPD_VEC(assigned_unit) units;
     mpd_code_ranges ranges;
 
-    mpd_map known_by_address;
+    mpd_map known_by_address[MPD_DETAIL_COUNT];
     MPD_VEC(mpd_symbol) known;
     MPD_VEC(mpd_symbol *) wanted;
     MPD_VEC(unit_job) jobs;
@@ -43,11 +44,17 @@ struct mpd_binary {
     worker_state workers[];
 };
 
-mpd_binary *mpd_binary_new(const char *path, unsigned threads) {
+mpd_binary *mpd_binary_new(const char *path, const char *debug_path,
+                           const mpd_read_options *options) {
+    unsigned threads = mpd_thread_count(options->threads);
     mpd_binary *binary = calloc(1, sizeof *binary + threads * sizeof(worker_state));
     if (!binary)
         return NULL;
-    binary->path = path;
+    binary->path = debug_path;
+    binary->info.companions = (mpd_companions){.neighbours = {path, debug_path},
+                                               .directories = options->binary_dirs,
+                                               .directory_count = options->binary_dir_count,
+                                               .lock = PTHREAD_MUTEX_INITIALIZER};
     binary->worker_count = threads;
     for (unsigned i = 0; i < threads; i++)
         binary->workers[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -57,9 +64,13 @@ mpd_binary *mpd_binary_new(const char *path, unsigned threads) {
 void mpd_binary_rest(mpd_binary *binary) {
     for (size_t i = 0; i < binary->units.count; i++)
         mpd_unit_close(&binary->units.items[i].unit);
-    for (unsigned i = 0; i < binary->worker_count; i++)
+    for (unsigned i = 0; i < binary->worker_count; i++) {
         mpd_unit_reader_close(&binary->workers[i].reader);
-    mpd_unpacked_sections_free(&binary->unpacked);
+        binary->workers[i].is_open = false;
+    }
+    mpd_companions_rest(&binary->info.companions);
+    mpd_debug_file_close(&binary->info.program);
+    mpd_debug_file_close(&binary->info.common);
     binary->units.count = binary->ranges.count = 0;
     binary->is_open = false;
 }
@@ -74,21 +85,27 @@ void mpd_binary_free(mpd_binary *binary) {
     }
     free(binary->units.items);
     free(binary->ranges.items);
-    mpd_map_free(&binary->known_by_address);
+    for (size_t i = 0; i < MPD_DETAIL_COUNT; i++)
+        mpd_map_free(&binary->known_by_address[i]);
+    pthread_mutex_destroy(&binary->info.companions.lock);
     free(binary->known.items);
     free(binary->wanted.items);
     free(binary->jobs.items);
     free(binary);
 }
 
-static mpd_status ready_reader(mpd_binary *binary, mpd_unit_reader *reader, mpd_error *err) {
-    reader->path = binary->path;
-    reader->err = err;
-    if (reader->handle.dwarf)
-        return MPD_OK;
-    mpd_status status = mpd_dwarf_open(&reader->handle, binary->path, &binary->unpacked, err);
-    if (status != MPD_OK)
-        mpd_dwarf_close(&reader->handle);
+static mpd_status open_reader(void *user) {
+    return mpd_unit_reader_open(user);
+}
+
+static mpd_status ready_worker(mpd_binary *binary, worker_state *worker, mpd_error *err) {
+    worker->reader.info = &binary->info;
+    worker->reader.err = err;
+    mpd_status status =
+        worker->is_open ? MPD_OK : mpd_dwarf_guard(open_reader, &worker->reader, err);
+    worker->is_open = status == MPD_OK;
+    if (!worker->is_open)
+        mpd_unit_reader_close(&worker->reader);
     return status;
 }
 
@@ -96,34 +113,35 @@ static mpd_status ready_reader(mpd_binary *binary, mpd_unit_reader *reader, mpd_
 static mpd_status list_units(void *user) {
     mpd_binary *binary = user;
     mpd_unit_reader *reader = &binary->workers[0].reader;
-    Dwarf *dwarf = reader->handle.dwarf;
-    Dwarf_Off offset = 0;
-    Dwarf_Off next = 0;
-    size_t header_size = 0;
-    int step;
-    while ((step = dwarf_next_unit(dwarf, offset, &next, &header_size, NULL, NULL, NULL, NULL, NULL,
-                                   NULL)) == 0) {
-        assigned_unit found = {.unit = {.offset = offset + header_size, .size = next - offset}};
-        Dwarf_Die die;
-        /* libdw goes on without a table that it could not allocate, and dwarf_tag would crash. */
-        if (!dwarf_offdie(dwarf, found.unit.offset, &die) || errno == ENOMEM ||
-            dwarf_tag(&die) <= 0)
-            break;
+    const mpd_dies *roots = &reader->program.units;
+    for (size_t i = 0; i < roots->count; i++) {
+        Dwarf_Die *root = &roots->items[i];
+        if (dwarf_tag(root) <= 0)
+            return mpd_unit_failure(reader, root);
+        mpd_addressing addressing;
         size_t ranges_before = binary->ranges.count;
-        MPD_TRY(mpd_ranges_add(&binary->ranges, &die, (uint32_t)binary->units.count, binary->path,
+        MPD_TRY(mpd_die_addressing(root, &binary->info.program.sections, &addressing, reader->err));
+        MPD_TRY(mpd_die_ranges(root, &addressing, (uint32_t)binary->units.count, &binary->ranges,
                                reader->err));
+        uint64_t start = dwarf_dieoffset(root);
+        uint64_t end = i + 1 < roots->count ? dwarf_dieoffset(root + 1) : 0;
+        end = end > start ? end : binary->info.program.sections.of[MPD_DEBUG_INFO].size;
+        assigned_unit found = {.unit = {.number = i, .size = end - start}};
         MPD_TRY_ALLOC(binary->ranges.count == ranges_before || mpd_vec_push(&binary->units, found),
                       reader->err);
-        offset = next;
     }
     mpd_ranges_sort(&binary->ranges);
-    return step > 0 ? MPD_OK : mpd_dwarf_failure(binary->path, offset, reader->err);
+    return MPD_OK;
 }
 
 static mpd_status open_binary(mpd_binary *binary, mpd_error *err) {
     if (binary->is_open)
         return MPD_OK;
-    MPD_TRY(ready_reader(binary, &binary->workers[0].reader, err));
+    mpd_debug_info *info = &binary->info;
+    MPD_TRY(mpd_debug_file_open(&info->program, binary->path, false, err));
+    MPD_TRY(
+        mpd_companions_open_common(&info->companions, &info->program.sections, &info->common, err));
+    MPD_TRY(ready_worker(binary, &binary->workers[0], err));
     MPD_TRY(mpd_dwarf_guard(list_units, binary, err));
     binary->is_open = true;
     return MPD_OK;
@@ -152,7 +170,7 @@ static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *
     if (!unit->worker_state)
         unit->worker_state = &binary->workers[worker];
     pthread_mutex_lock(&unit->worker_state->lock);
-    mpd_status status = ready_reader(binary, &unit->worker_state->reader, err);
+    mpd_status status = ready_worker(binary, unit->worker_state, err);
     if (status == MPD_OK)
         status = mpd_dwarf_guard(read_unit, &running, err);
     pthread_mutex_unlock(&unit->worker_state->lock);
@@ -162,7 +180,7 @@ static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *
 static int largest_unit_first(const void *left, const void *right) {
     const mpd_compile_unit *a = &((const unit_job *)left)->unit->unit;
     const mpd_compile_unit *b = &((const unit_job *)right)->unit->unit;
-    return a->size != b->size ? MPD_ORDER(b->size, a->size) : MPD_ORDER(a->offset, b->offset);
+    return a->size != b->size ? MPD_ORDER(b->size, a->size) : MPD_ORDER(a->number, b->number);
 }
 
 static mpd_status run_jobs(mpd_binary *binary, mpd_error *err) {
@@ -205,7 +223,8 @@ mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t co
     for (size_t i = 0; i < count; i++) {
         if (symbols[i].binary != binary)
             continue;
-        uint32_t *row = mpd_map_at(&binary->known_by_address, symbols[i].address);
+        uint32_t *row =
+            mpd_map_at(&binary->known_by_address[symbols[i].detail], symbols[i].address);
         MPD_TRY_ALLOC(row && (*row != MPD_NONE || mpd_vec_push(&binary->known, symbols[i])), err);
         if (*row == MPD_NONE)
             *row = (uint32_t)binary->known.count - 1;
@@ -217,8 +236,8 @@ mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t co
     }
     for (size_t i = 0; i < count; i++) {
         if (symbols[i].binary == binary)
-            symbols[i] =
-                binary->known.items[mpd_map_get(&binary->known_by_address, symbols[i].address)];
+            symbols[i] = binary->known.items[mpd_map_get(
+                &binary->known_by_address[symbols[i].detail], symbols[i].address)];
     }
     return MPD_OK;
 }

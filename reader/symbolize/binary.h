@@ -5,8 +5,11 @@
 
 #include "reader/symbolize/symbol.h"
 
-/* Borrows the path. NULL if memory ran out. */
-mpd_binary *mpd_binary_new(const char *path, unsigned threads);
+#include <mpdata/read.h>
+
+/* Borrows its arguments. NULL if memory ran out. */
+mpd_binary *mpd_binary_new(const char *path, const char *debug_path,
+                           const mpd_read_options *options);
 void mpd_binary_free(mpd_binary *binary);
 
 /* Fills in the frames of those symbols that are this binary's. An address is looked up only once.

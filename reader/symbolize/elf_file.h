@@ -1,13 +1,14 @@
-/* ELF files: who they are, and their DWARF. Errors carry the file's path. */
+/* ELF files, and who they are. Errors carry the file's path. */
 #ifndef MPD_READER_SYMBOLIZE_ELF_FILE_H
 #define MPD_READER_SYMBOLIZE_ELF_FILE_H
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "base/vec.h"
 #include "format/ids.h"
 
-#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#define MPD_DAMAGED_BINARY_ADVICE "copy the binary again, or rebuild it and make a new profile"
 
 typedef struct mpd_code_segment {
     uint64_t address, offset, size;
@@ -20,44 +21,22 @@ typedef struct mpd_elf_file {
     const char *debug_link; /* or NULL */
     const mpd_code_segment *segments;
     size_t segment_count;
+    const char *name;     /* its soname, or else the last step of its path */
+    const char *run_path; /* or NULL */
+    const char **needed;
+    size_t needed_count;
 } mpd_elf_file;
 
 /* What `out` points at is put in `storage`. */
 mpd_status mpd_elf_inspect(const char *path, mpd_arena *storage, mpd_elf_file *out, mpd_error *err);
 
-/* The compressed debug sections of one file, unpacked once for all its handles. */
-typedef struct mpd_unpacked_section {
-    size_t index, size;
-    void *data;
-} mpd_unpacked_section;
+/* Maps the file and keeps no descriptor. Call elf_end whether or not this succeeds. */
+mpd_status mpd_elf_open(const char *path, Elf **elf, mpd_error *err);
 
-typedef struct mpd_unpacked_sections {
-    MPD_VEC(mpd_unpacked_section) sections;
-    mpd_arena storage;
-    bool complete; /* after this, handles only read it */
-} mpd_unpacked_sections;
+/* NULL if the section is damaged. */
+const char *mpd_elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
-/* libdw's handles must not be shared between threads, so each thread opens its own. */
-typedef struct mpd_dwarf_handle {
-    Elf *elf;
-    Dwarf *dwarf;
-    Elf_Data *line_tables; /* a private copy that may be changed; NULL if there are none */
-} mpd_dwarf_handle;
-
-/* Close the handle whether or not this succeeds. */
-mpd_status mpd_dwarf_open(mpd_dwarf_handle *handle, const char *path,
-                          mpd_unpacked_sections *unpacked, mpd_error *err);
-void mpd_dwarf_close(mpd_dwarf_handle *handle);
-void mpd_unpacked_sections_free(mpd_unpacked_sections *unpacked);
-
-/* Runs `work`, which uses libdw on handles from mpd_dwarf_open. Left alone, libdw would exit when
- * memory runs out; here that ends `work` with an error, so it must own no memory by itself. */
-mpd_status mpd_dwarf_guard(mpd_status (*work)(void *user), void *user, mpd_error *err);
-
-/* Extends the guard to a split unit, for which libdw opens a handle of its own. */
-void mpd_dwarf_catch_out_of_memory(Dwarf *dwarf);
-
-/* The error for a libdw call that has just failed. */
-mpd_status mpd_dwarf_failure(const char *path, uint64_t unit_offset, mpd_error *err);
+/* The error for a libelf call that has just failed. */
+mpd_status mpd_elf_failure(const char *path, const char *cause, mpd_error *err);
 
 #endif

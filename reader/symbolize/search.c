@@ -1,24 +1,28 @@
 #include "reader/symbolize/search.h"
 
-#include <errno.h>
 #include <fts.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-
-#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
+#include <unistd.h>
 
 typedef struct quest {
     mpd_search *search;
     const char *build_id;
     mpd_elf_file *found;
-    bool out_of_memory;
+    mpd_error shortage;
 } quest;
 
 static bool inspect(quest *self, const char *path, mpd_elf_file *file) {
-    mpd_status status = mpd_elf_inspect(path, &self->search->storage, file, NULL);
-    self->out_of_memory |= status == MPD_E_NOMEM;
+    mpd_error failure = {0};
+    mpd_status status = mpd_elf_inspect(path, &self->search->storage, file, &failure);
+    if (mpd_is_shortage(&failure))
+        self->shortage = failure;
     return status == MPD_OK;
+}
+
+static mpd_status outcome(const quest *self, mpd_error *err) {
+    return self->shortage.status ? mpd_error_forward(err, &self->shortage) : MPD_OK;
 }
 
 MPD_PRINTF(2) static bool try_path(quest *self, const char *format, ...) {
@@ -49,10 +53,10 @@ static bool try_near(quest *self, const mpd_elf_file *binary) {
         *strrchr(directory, '/') = '\0';
         if (try_path(self, "%s/%s", directory, link) ||
             try_path(self, "%s/.debug/%s", directory, link) ||
-            try_path(self, SYSTEM_DEBUG_DIRECTORY "%s/%s", directory, link))
+            try_path(self, MPD_SYSTEM_DEBUG_DIRECTORY "%s/%s", directory, link))
             return true;
     }
-    return try_build_id_tree(self, SYSTEM_DEBUG_DIRECTORY);
+    return try_build_id_tree(self, MPD_SYSTEM_DEBUG_DIRECTORY);
 }
 
 static bool is_better(const mpd_elf_file *file, const mpd_elf_file *than) {
@@ -60,34 +64,62 @@ static bool is_better(const mpd_elf_file *file, const mpd_elf_file *than) {
                                               : strcmp(file->path, than->path) < 0;
 }
 
-static void consider(quest *self, const char *path) {
-    mpd_search *search = self->search;
+/* False if there is no ELF file at the path. */
+static bool add_to_index(quest *self, mpd_elf_index *index, const char *path) {
     mpd_elf_file file;
-    if (!inspect(self, path, &file) || !*file.build_id)
-        return;
-    uint32_t row = mpd_intern_add(&search->build_ids, file.build_id, strlen(file.build_id));
-    if (row == MPD_NONE || (row == search->scanned.count && !mpd_vec_push(&search->scanned, file)))
-        self->out_of_memory = true;
-    else if (is_better(&file, &search->scanned.items[row]))
-        search->scanned.items[row] = file;
+    if (!inspect(self, path, &file))
+        return false;
+    if (!*file.build_id)
+        return true;
+    uint32_t row = mpd_vec_reserve(&index->files, 1)
+                       ? mpd_intern_add(&index->build_ids, file.build_id, strlen(file.build_id))
+                       : MPD_NONE;
+    if (row == MPD_NONE)
+        (void)mpd_out_of_memory(&self->shortage);
+    else if (row == index->files.count)
+        index->files.items[index->files.count++] = file;
+    else if (is_better(&file, &index->files.items[row]))
+        index->files.items[row] = file;
+    return true;
 }
 
-static void scan(quest *self, const char *directory) {
+static bool take_from_index(quest *self, const mpd_elf_index *index) {
+    uint32_t row = mpd_intern_find(&index->build_ids, self->build_id, strlen(self->build_id));
+    if (row != MPD_NONE)
+        *self->found = index->files.items[row];
+    return row != MPD_NONE;
+}
+
+static mpd_status scan_file(void *user, const char *path, mpd_error *err) {
+    (void)err;
+    quest *self = user;
+    add_to_index(self, &self->search->scanned, path);
+    return self->shortage.status;
+}
+
+static mpd_status shortage_in(const char *directory, int cause, mpd_error *err) {
+    errno = cause;
+    return mpd_is_shortage(&(mpd_error){.system_error = cause})
+               ? mpd_fail_errno(err, "%s: cannot search for binaries", directory)
+               : MPD_OK;
+}
+
+mpd_status mpd_each_file_under(const char *directory,
+                               mpd_status (*visit)(void *user, const char *path, mpd_error *err),
+                               void *user, mpd_error *err) {
     char *roots[] = {(char *)directory, NULL};
     FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    self->out_of_memory |= !tree && errno == ENOMEM;
     if (!tree)
-        return;
-    while (!self->out_of_memory) {
-        errno = 0;
-        FTSENT *entry = fts_read(tree);
-        self->out_of_memory = errno == ENOMEM;
-        if (!entry)
-            break;
-        if (entry->fts_info == FTS_F)
-            consider(self, entry->fts_path);
-    }
+        return shortage_in(directory, errno, err);
+    mpd_status status = MPD_OK;
+    FTSENT *entry = NULL;
+    while (status == MPD_OK && (entry = fts_read(tree)))
+        status = entry->fts_info == FTS_F ? visit(user, entry->fts_path, err)
+                                          : shortage_in(entry->fts_path, entry->fts_errno, err);
+    if (!entry) /* at the end, fts_read clears errno */
+        status = shortage_in(directory, errno, err);
     fts_close(tree);
+    return status;
 }
 
 static bool try_directories(quest *self) {
@@ -97,28 +129,90 @@ static bool try_directories(quest *self) {
             return true;
     }
     for (size_t i = 0; !search->has_scanned && i < search->directory_count; i++)
-        scan(self, search->directories[i]);
+        mpd_each_file_under(search->directories[i], scan_file, self, &self->shortage);
     search->has_scanned = true;
-    uint32_t row = mpd_intern_find(&search->build_ids, self->build_id, strlen(self->build_id));
-    if (row >= search->scanned.count)
+    if (!take_from_index(self, &search->scanned))
         return false;
-    mpd_elf_file file = search->scanned.items[row];
-    *self->found = file;
+    mpd_elf_file file = *self->found;
     return file.has_dwarf || try_near(self, &file);
 }
 
 mpd_status mpd_search_debug_file(mpd_search *search, const char *build_id,
                                  const mpd_elf_file *given, mpd_elf_file *out, mpd_error *err) {
-    quest self = {search, build_id, out, false};
+    quest self = {search, build_id, out, {0}};
     *out = given ? *given : (mpd_elf_file){0};
     if (!out->has_dwarf && !(given && try_near(&self, given)))
         try_directories(&self);
-    MPD_TRY_ALLOC(!self.out_of_memory, err);
-    return MPD_OK;
+    return outcome(&self, err);
+}
+
+static bool try_library(quest *self, const char *origin, const char *directory, size_t size,
+                        const char *name) {
+    size_t skipped = strncmp(directory, "$ORIGIN", 7) == 0     ? 7
+                     : strncmp(directory, "${ORIGIN}", 9) == 0 ? 9
+                                                               : 0;
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s%.*s/%s", skipped ? origin : "", (int)(size - skipped),
+                 directory + skipped, name) >= PATH_MAX ||
+        access(path, F_OK) != 0)
+        return false;
+    mpd_intern *tried = &self->search->tried_libraries;
+    size_t known = tried->keys.count;
+    uint32_t number = mpd_intern_add(tried, path, strlen(path));
+    if (number == MPD_NONE)
+        (void)mpd_out_of_memory(&self->shortage);
+    return number != known || add_to_index(self, &self->search->libraries, path);
+}
+
+static bool try_library_path(quest *self, const char *origin, const char *list, const char *name) {
+    for (size_t size; list && *list; list += size + (list[size] == ':')) {
+        size = strcspn(list, ":");
+        if (try_library(self, origin, list, size, name))
+            return true;
+    }
+    return false;
+}
+
+static void add_libraries_of(quest *self, mpd_elf_file user) {
+    static const char usual[] = "/usr/local/lib:/usr/lib/" MPD_MULTIARCH ":/lib/" MPD_MULTIARCH
+                                ":/usr/lib64:/lib64:/usr/lib:$ORIGIN";
+    /* A debug file does not say what its program needs. */
+    static const char *common[] = {"libc.so.6", "libstdc++.so.6", "libgcc_s.so.1", "libc++.so.1"};
+    if (!user.needed) {
+        user.needed = common;
+        user.needed_count = MPD_COUNT_OF(common);
+    }
+    char origin[PATH_MAX];
+    if (!realpath(user.path, origin))
+        return;
+    *strrchr(origin, '/') = '\0';
+    for (size_t i = 0; i < user.needed_count; i++) {
+        const char *name = user.needed[i];
+        if (!try_library_path(self, origin, *name == '/' ? ":" : user.run_path, name))
+            try_library_path(self, origin, usual, name);
+    }
+}
+
+mpd_status mpd_search_library(mpd_search *search, const mpd_elf_file *user, const char *build_id,
+                              mpd_elf_file *out, mpd_error *err) {
+    quest self = {search, build_id, out, {0}};
+    *out = (mpd_elf_file){0};
+    if (!take_from_index(&self, &search->libraries))
+        add_libraries_of(&self, *user);
+    for (size_t i = 0;
+         !take_from_index(&self, &search->libraries) && i < search->libraries.files.count; i++)
+        add_libraries_of(&self, search->libraries.files.items[i]);
+    return outcome(&self, err);
+}
+
+static void free_index(mpd_elf_index *index) {
+    mpd_intern_free(&index->build_ids);
+    free(index->files.items);
 }
 
 void mpd_search_free(mpd_search *search) {
-    mpd_intern_free(&search->build_ids);
-    free(search->scanned.items);
+    free_index(&search->scanned);
+    free_index(&search->libraries);
+    mpd_intern_free(&search->tried_libraries);
     mpd_arena_free(&search->storage);
 }

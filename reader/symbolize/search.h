@@ -5,13 +5,21 @@
 #include "base/intern.h"
 #include "reader/symbolize/elf_file.h"
 
+#define MPD_SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
+
+/* The best file for each build id. */
+typedef struct mpd_elf_index {
+    mpd_intern build_ids;
+    MPD_VEC(mpd_elf_file) files;
+} mpd_elf_index;
+
 /* Zeroed but for the directories at first. */
 typedef struct mpd_search {
     const char *const *directories;
     size_t directory_count;
     bool has_scanned;
-    mpd_intern build_ids;          /* of the files that scanning found... */
-    MPD_VEC(mpd_elf_file) scanned; /* ...and the best file for each */
+    mpd_elf_index scanned, libraries;
+    mpd_intern tried_libraries; /* their paths */
     mpd_arena storage;
 } mpd_search;
 
@@ -20,6 +28,16 @@ typedef struct mpd_search {
 mpd_status mpd_search_debug_file(mpd_search *search, const char *build_id,
                                  const mpd_elf_file *given, mpd_elf_file *out, mpd_error *err);
 
+/* Looks for a build id among the libraries that the loader would give to `user`, directly or not.
+ * The path of `out` is NULL if none has it. */
+mpd_status mpd_search_library(mpd_search *search, const mpd_elf_file *user, const char *build_id,
+                              mpd_elf_file *out, mpd_error *err);
+
 void mpd_search_free(mpd_search *search);
+
+/* Visits each regular file that can be reached, through links too. */
+mpd_status mpd_each_file_under(const char *directory,
+                               mpd_status (*visit)(void *user, const char *path, mpd_error *err),
+                               void *user, mpd_error *err);
 
 #endif

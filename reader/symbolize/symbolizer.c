@@ -1,7 +1,6 @@
 #include "reader/symbolize/symbolizer.h"
 
 #include "base/buffer.h"
-#include "base/parallel.h"
 #include "reader/symbolize/binary.h"
 #include "reader/symbolize/search.h"
 
@@ -16,7 +15,10 @@ enum {
 typedef struct candidate {
     mpd_elf_file file; /* its path is NULL if nothing was found */
     mpd_binary *binary;
-    bool was_given, was_searched, was_used;
+    bool was_given, was_searched, was_used, was_sought_as_library;
+    const char *debug_path; /* or NULL */
+    mpd_elf_file library;   /* in place of `file`, and only for names */
+    mpd_map name_by_address;
 } candidate;
 
 struct mpd_symbolizer {
@@ -25,6 +27,7 @@ struct mpd_symbolizer {
     mpd_search search;
     mpd_intern keys; /* build ids; the path for a file that has none */
     MPD_VEC(candidate) candidates;
+    MPD_VEC(const char *) names;
     size_t given_count; /* these come first */
     bool has_seen_raw_input;
     mpd_error failure;
@@ -79,8 +82,11 @@ mpd_status mpd_symbolizer_new(mpd_symbolizer **out, const mpd_read_options *opti
 void mpd_symbolizer_free(mpd_symbolizer *symbolizer) {
     if (!symbolizer)
         return;
-    for (size_t i = 0; i < symbolizer->candidates.count; i++)
+    for (size_t i = 0; i < symbolizer->candidates.count; i++) {
         mpd_binary_free(symbolizer->candidates.items[i].binary);
+        mpd_map_free(&symbolizer->candidates.items[i].name_by_address);
+    }
+    free(symbolizer->names.items);
     free(symbolizer->candidates.items);
     mpd_intern_free(&symbolizer->keys);
     mpd_search_free(&symbolizer->search);
@@ -96,7 +102,9 @@ static mpd_status find_debug_info(mpd_symbolizer *self, candidate *wanted, const
     MPD_TRY(mpd_search_debug_file(&self->search, build_id, wanted->was_given ? &wanted->file : NULL,
                                   &found, err));
     if (found.has_dwarf) {
-        wanted->binary = mpd_binary_new(found.path, mpd_thread_count(self->options->threads));
+        wanted->debug_path = found.path;
+        wanted->binary = mpd_binary_new(wanted->was_given ? wanted->file.path : found.path,
+                                        found.path, self->options);
         MPD_TRY_ALLOC(wanted->binary, err);
     }
     if (!wanted->was_given)
@@ -134,7 +142,7 @@ static uint64_t bias_of(const mpd_elf_file *file, const mpd_segment *segment) {
 
 static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment,
                                 bool has_build_ids, mpd_loaded_module *module, mpd_error *err) {
-    *module = (mpd_loaded_module){0};
+    *module = (mpd_loaded_module){.candidate = MPD_NONE};
     candidate *found = NULL;
     if (!has_build_ids) {
         found = match_by_layout(self, segment, &module->bias);
@@ -149,6 +157,7 @@ static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment
     if (has_build_ids)
         module->bias = bias_of(&found->file, segment);
     found->was_used = true;
+    module->candidate = (uint32_t)(found - self->candidates.items);
     module->binary = found->binary;
     module->path = found->file.path;
     module->was_given = found->was_given;
@@ -159,6 +168,10 @@ static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment
 static mpd_status wrong_binaries(const mpd_symbolizer *self, const mpd_segment *program,
                                  mpd_error *err) {
     mpd_buffer given = {0};
+    if (!*program->build_id)
+        return mpd_fail(err, MPD_E_BINARY,
+                        "the profiled program has no build id, so no binary can be known for it; "
+                        "profile it again after you link it with a build id");
     for (size_t i = 0; i < MPD_MIN(self->given_count, 4); i++) {
         const mpd_elf_file *file = &self->candidates.items[i].file;
         mpd_put_format(&given, "%s%s has %s", i ? ", " : "", file->path,
@@ -172,10 +185,8 @@ static mpd_status wrong_binaries(const mpd_symbolizer *self, const mpd_segment *
     else
         mpd_error_set(err, status,
                       "build id mismatch: the profiled program has build id %s, but %.*s; name the "
-                      "very binary that made the profile%s",
-                      *program->build_id ? program->build_id : "none", (int)given.count,
-                      (const char *)given.items,
-                      *program->build_id ? "" : ", and link it with a build id");
+                      "very binary that made the profile",
+                      program->build_id, (int)given.count, (const char *)given.items);
     free(given.items);
     return status;
 }
@@ -253,6 +264,61 @@ mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbol
     return status;
 }
 
+static mpd_status seek_library(mpd_symbolizer *self, uint32_t row, mpd_error *err) {
+    candidate *wanted = &self->candidates.items[row];
+    if (wanted->file.path || wanted->was_sought_as_library)
+        return MPD_OK;
+    for (size_t i = 0; !wanted->library.path && i < self->candidates.count; i++) {
+        const candidate *user = &self->candidates.items[i];
+        if (user->file.path && user->was_used)
+            MPD_TRY(mpd_search_library(&self->search, &user->file, self->keys.keys.items[row].data,
+                                       &wanted->library, err));
+    }
+    wanted->was_sought_as_library = true;
+    return MPD_OK;
+}
+
+static mpd_status name_addresses(mpd_symbolizer *self, candidate *module, const char *path,
+                                 mpd_named_address *addresses, size_t count, mpd_error *err) {
+    bool has_new = false;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = mpd_map_get(&module->name_by_address, addresses[i].address);
+        addresses[i].name = row == MPD_NONE ? NULL : self->names.items[row];
+        has_new |= row == MPD_NONE;
+    }
+    if (!has_new)
+        return MPD_OK;
+    mpd_arena *storage = &self->search.storage;
+    if (module->debug_path && module->debug_path != path)
+        MPD_TRY(mpd_elf_name_addresses(module->debug_path, addresses, count, storage, err));
+    MPD_TRY(mpd_elf_name_addresses(path, addresses, count, storage, err));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *row = mpd_map_at(&module->name_by_address, addresses[i].address);
+        MPD_TRY_ALLOC(row && (*row != MPD_NONE || mpd_vec_push(&self->names, addresses[i].name)),
+                      err);
+        *row = *row == MPD_NONE ? (uint32_t)self->names.count - 1 : *row;
+    }
+    return MPD_OK;
+}
+
+mpd_status mpd_symbolizer_name(mpd_symbolizer *symbolizer, const mpd_loaded_module *module,
+                               mpd_named_address *addresses, size_t count, mpd_elf_file *file,
+                               mpd_error *err) {
+    *file = (mpd_elf_file){0};
+    if (module->candidate == MPD_NONE)
+        return MPD_OK;
+    pthread_mutex_lock(&symbolizer->lock);
+    candidate *known = &symbolizer->candidates.items[module->candidate];
+    mpd_error *failure = &symbolizer->failure;
+    if (failure->status == MPD_OK && seek_library(symbolizer, module->candidate, failure) == MPD_OK)
+        *file = known->file.path ? known->file : known->library;
+    if (file->path)
+        name_addresses(symbolizer, known, file->path, addresses, count, failure);
+    mpd_status status = failure->status ? mpd_error_forward(err, failure) : MPD_OK;
+    pthread_mutex_unlock(&symbolizer->lock);
+    return status;
+}
+
 const mpd_error *mpd_symbolizer_failure(mpd_symbolizer *symbolizer) {
     pthread_mutex_lock(&symbolizer->lock);
     bool has_failed = symbolizer->failure.status != MPD_OK;
@@ -321,9 +387,14 @@ void mpd_symbolizer_report(mpd_symbolizer *symbolizer) {
 void mpd_symbolizer_report_unused(mpd_symbolizer *symbolizer) {
     for (size_t i = 0; symbolizer->has_seen_raw_input && i < symbolizer->given_count; i++) {
         const candidate *given = &symbolizer->candidates.items[i];
-        if (!given->was_used)
+        if (!given->was_used && !*given->file.build_id)
+            mpd_report(&symbolizer->options->diagnostics, MPD_WARNING,
+                       "%s has no build id, so its frames cannot be found; profile again after you "
+                       "link it with a build id",
+                       given->file.path);
+        else if (!given->was_used)
             mpd_report(&symbolizer->options->diagnostics, MPD_WARNING,
                        "%s (build id %s) is in none of the raw profiles; was it rebuilt since?",
-                       given->file.path, *given->file.build_id ? given->file.build_id : "none");
+                       given->file.path, given->file.build_id);
     }
 }

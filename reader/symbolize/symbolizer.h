@@ -4,6 +4,8 @@
 #define MPD_READER_SYMBOLIZE_SYMBOLIZER_H
 
 #include "format/profile.h"
+#include "reader/symbolize/elf_file.h"
+#include "reader/symbolize/elf_symbols.h"
 #include "reader/symbolize/symbol.h"
 
 #include <mpdata/read.h>
@@ -16,6 +18,7 @@ typedef struct mpd_loaded_module {
     const char *path;   /* of its binary, if that was found, even without debug info */
     char build_id[MPD_BUILD_ID_TEXT_SIZE]; /* of that binary */
     bool was_given;                        /* by name, not found in a directory */
+    uint32_t candidate;                    /* the symbolizer's own; MPD_NONE if it has none */
     uint64_t bias;                         /* what the loader added to the binary's addresses */
 } mpd_loaded_module;
 
@@ -33,6 +36,12 @@ mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *s
 /* Fills in the frames of each symbol. `is_last_use` frees the debug info afterwards. */
 mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbols, size_t count,
                                   bool is_last_use, mpd_error *err);
+
+/* Names addresses, which ascend, by the module's ELF symbols. If its binary was not given, it is
+ * sought among the libraries that the others need. `file` has no path if that fails. */
+mpd_status mpd_symbolizer_name(mpd_symbolizer *symbolizer, const mpd_loaded_module *module,
+                               mpd_named_address *addresses, size_t count, mpd_elf_file *file,
+                               mpd_error *err);
 
 /* Not NULL once a binary has proved unreadable, which no input is to blame for. */
 const mpd_error *mpd_symbolizer_failure(mpd_symbolizer *symbolizer);

@@ -2,25 +2,36 @@
 #ifndef MPD_READER_SYMBOLIZE_UNIT_H
 #define MPD_READER_SYMBOLIZE_UNIT_H
 
+#include "base/buffer.h"
 #include "base/intern.h"
-#include "reader/symbolize/elf_file.h"
+#include "reader/symbolize/companions.h"
+#include "reader/symbolize/dwarf/entries.h"
+#include "reader/symbolize/dwarf/lines.h"
 #include "reader/symbolize/symbol.h"
 
-typedef struct mpd_code_range {
-    uint64_t low, high;
-    uint32_t index;
-} mpd_code_range;
+/* What all threads share of a binary. */
+typedef struct mpd_debug_info {
+    mpd_debug_file program, common;
+    mpd_companions companions;
+} mpd_debug_info;
 
-typedef MPD_VEC(mpd_code_range) mpd_code_ranges;
-typedef MPD_VEC(Dwarf_Die) mpd_dies;
+/* A .dwo file, or one unit of a package. */
+typedef struct mpd_split_part {
+    mpd_debug_file file;
+    mpd_debug_sections sections;
+    mpd_dwarf_handle handle;
+} mpd_split_part;
 
-/* Appends the entry's address ranges, without those of code that the linker discarded. */
-mpd_status mpd_ranges_add(mpd_code_ranges *ranges, Dwarf_Die *die, uint32_t index, const char *path,
-                          mpd_error *err);
-void mpd_ranges_sort(mpd_code_ranges *ranges);
+/* An entry that defines a function or holds other entries, and where its descendants end. */
+typedef struct mpd_child {
+    Dwarf_Die die;
+    uintptr_t end;
+} mpd_child;
 
-/* The index of the range that holds the address, or MPD_NONE. */
-uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address);
+typedef struct mpd_child_list {
+    const mpd_child *items;
+    size_t count;
+} mpd_child_list;
 
 typedef struct mpd_scope {
     Dwarf_Die die;
@@ -28,28 +39,63 @@ typedef struct mpd_scope {
     uint32_t caller;
 } mpd_scope;
 
+/* A type whose members are yet to be listed. */
+typedef struct mpd_nested_type {
+    Dwarf_Die die;
+    const char *name; /* of the member that it is; empty for the whole */
+    uint64_t offset;
+    uint64_t object_offset, object_size; /* of what it is a base of; the size is 0 if of nothing */
+    bool is_users;                       /* it is a member of a type of the program's */
+} mpd_nested_type;
+
+typedef struct mpd_type_reader {
+    mpd_map type_by_die[MPD_DETAIL_COUNT];
+    MPD_VEC(const mpd_type *) types;
+    mpd_buffer name, declarator;
+    MPD_VEC(mpd_nested_type) pending;
+    MPD_VEC(mpd_member) members, tails;
+    bool has_listed_definitions;
+    mpd_intern definition_names;
+    mpd_dies definitions; /* one for each name */
+} mpd_type_reader;
+
 /* One thread's means of reading a binary, and the home of what it has found. */
 typedef struct mpd_unit_reader {
-    const char *path;
+    mpd_debug_info *info;
     mpd_error *err;
-    mpd_dwarf_handle handle;
-    mpd_map function_by_die;
+    mpd_dwarf_handle program, common;
+    mpd_map part_by_id, table_by_unit, children_by_die, function_by_die;
+    MPD_VEC(mpd_split_part *) parts;
+    MPD_VEC(mpd_line_table *) tables;
+    MPD_VEC(mpd_child_list) child_lists;
     MPD_VEC(const mpd_function *) functions;
+    mpd_type_reader types;
+    mpd_arena storage;
+
+    /* Room for work. */
     mpd_dies pending;
+    MPD_VEC(mpd_child) children;
     MPD_VEC(mpd_scope) scopes;
     mpd_u32s scope_by_symbol;
     mpd_code_ranges ranges;
+    mpd_line_rows rows;
+
     mpd_arena results; /* outlives the rest */
 } mpd_unit_reader;
+
+mpd_status mpd_unit_reader_open(mpd_unit_reader *reader);
 
 /* Frees all but the results. */
 void mpd_unit_reader_close(mpd_unit_reader *reader);
 
 /* The index of a unit's functions is kept for later addresses. It belongs to one reader. */
 typedef struct mpd_compile_unit {
-    Dwarf_Off offset, size;
+    size_t number; /* among the units of a handle on the program */
+    uint64_t size;
     bool is_open, is_fully_indexed;
-    Dwarf_Die skeleton, root; /* the same unless the unit is split */
+    Dwarf_Die root; /* of the split unit, if there is one */
+    mpd_addressing addressing;
+    mpd_line_table *lines; /* or NULL */
     mpd_dies functions;
     mpd_code_ranges ranges;
     const char *lacks_profiling_info; /* the unit's name, if it does */
@@ -64,15 +110,25 @@ mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
 /* Adds every function that the unit defines or inlines to `reader->functions`. */
 mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_compile_unit *unit);
 
-/* For the files behind this header. */
-void mpd_move_discarded_lines(const mpd_dwarf_handle *handle, Dwarf_Die *unit);
+/* The rest are for the files behind this header. */
+
+static inline mpd_status mpd_unit_failure(const mpd_unit_reader *reader, Dwarf_Die *die) {
+    return mpd_dwarf_failure(reader->info->program.sections.path, dwarf_dieoffset(die),
+                             reader->err);
+}
+
+/* unit_reader.c. A list lasts until the reader is closed. */
+mpd_status mpd_unit_children(mpd_unit_reader *reader, Dwarf_Die *parent, mpd_child_list *list);
+mpd_status mpd_unit_lines(mpd_unit_reader *reader, Dwarf_CU *unit, mpd_line_table **table);
+
+/* split_units.c. If `root` is a skeleton, moves it to the split unit; else `part` is NULL. */
+mpd_status mpd_unit_enter_split(mpd_unit_reader *reader, Dwarf_Die *root,
+                                const mpd_split_part **part);
+/* The address of `type` is NULL if no package has it. */
+mpd_status mpd_unit_packaged_type(mpd_unit_reader *reader, uint64_t signature, Dwarf_Die *type);
+
+/* unit_index.c */
 mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool fully);
 mpd_status mpd_describe_function(mpd_unit_reader *reader, Dwarf_Die *die, const mpd_function **out);
-
-/* 0 if the attribute is absent. */
-static inline uint32_t mpd_attribute_number(Dwarf_Attribute *attribute) {
-    Dwarf_Word value = 0;
-    return dwarf_formudata(attribute, &value) == 0 ? (uint32_t)value : 0;
-}
 
 #endif

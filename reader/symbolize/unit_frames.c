@@ -1,6 +1,7 @@
 /* The frames at each address. All addresses in one function descend its scopes together. */
+#include "base/path.h"
 #include "base/search.h"
-#include "reader/symbolize/unit.h"
+#include "reader/symbolize/types.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -11,6 +12,7 @@ typedef struct descent {
     mpd_compile_unit *unit;
     mpd_symbol *const *symbols;
     size_t count;
+    bool wants_types;
 } descent;
 
 static size_t first_at_or_after(const descent *self, uint64_t address) {
@@ -27,7 +29,7 @@ static mpd_status enter_scope(const descent *self, Dwarf_Die *die, uint32_t oute
     mpd_scope scope = {*die, is_function ? (uint32_t)reader->scopes.count : outer_frame,
                        outer_frame};
     reader->ranges.count = 0;
-    MPD_TRY(mpd_ranges_add(&reader->ranges, die, 0, reader->path, reader->err));
+    MPD_TRY(mpd_die_ranges(die, &self->unit->addressing, 0, &reader->ranges, reader->err));
     bool is_needed = !is_function && reader->ranges.count == 0;
     for (size_t r = 0; r < reader->ranges.count; r++) {
         const mpd_code_range *range = &reader->ranges.items[r];
@@ -40,6 +42,23 @@ static mpd_status enter_scope(const descent *self, Dwarf_Die *die, uint32_t oute
         }
     }
     MPD_TRY_ALLOC(!is_needed || mpd_vec_push(&reader->scopes, scope), reader->err);
+    return MPD_OK;
+}
+
+/* A profile's addresses lie one byte before the return address. */
+static mpd_status take_type_of_call(const descent *self, Dwarf_Die *call) {
+    enum {
+        LLVM_ALLOC_TYPE = 0x3e0e
+    };
+    if (!self->wants_types || !dwarf_hasattr(call, LLVM_ALLOC_TYPE))
+        return MPD_OK;
+    uint64_t after = 0;
+    MPD_TRY(mpd_die_address(
+        call, dwarf_tag(call) == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc,
+        &self->unit->addressing, &after, self->reader->err));
+    for (size_t i = first_at_or_after(self, after - 1);
+         i < self->count && self->symbols[i]->address == after - 1; i++)
+        MPD_TRY(mpd_describe_type(self->reader, call, LLVM_ALLOC_TYPE, self->symbols[i]));
     return MPD_OK;
 }
 
@@ -60,48 +79,99 @@ static mpd_status find_scopes(const descent *self, Dwarf_Die *function) {
             if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
                 tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
                 MPD_TRY(enter_scope(self, &die, parent.frame, tag == DW_TAG_inlined_subroutine));
+            else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
+                MPD_TRY(take_type_of_call(self, &die));
         }
         if (step < 0)
-            return mpd_dwarf_failure(reader->path, self->unit->offset, reader->err);
+            return mpd_unit_failure(reader, &parent.die);
     }
     return MPD_OK;
 }
 
 static bool is_allocator_of_runtime(const char *file) {
-    const char *slash = file ? strrchr(file, '/') : NULL;
-    const char *name = slash ? slash + 1 : file;
-    return name && (strcmp(name, "memprof_malloc_linux.cpp") == 0 ||
-                    strcmp(name, "memprof_interceptors.cpp") == 0 ||
-                    strcmp(name, "memprof_new_delete.cpp") == 0);
+    const char *name = file ? mpd_base_name(file) : "";
+    return strcmp(name, "memprof_malloc_linux.cpp") == 0 ||
+           strcmp(name, "memprof_interceptors.cpp") == 0 ||
+           strcmp(name, "memprof_new_delete.cpp") == 0;
+}
+
+static mpd_status file_at(const descent *self, uint64_t index, const char **file) {
+    *file = NULL;
+    return self->unit->lines ? mpd_line_table_path(self->unit->lines, index, &self->reader->results,
+                                                   file, self->reader->err)
+                             : MPD_OK;
+}
+
+/* Folded functions share their addresses, but each keeps its sequence. The function's own is the
+ * one that starts soonest after its declaration. */
+static mpd_status choose_sequence(const descent *self, const mpd_line_sequence **chosen,
+                                  size_t count) {
+    const mpd_function *function = NULL;
+    MPD_TRY(mpd_describe_function(self->reader, &self->reader->scopes.items[0].die, &function));
+    uint64_t least = UINT64_MAX;
+    const mpd_line_sequence *sequences = *chosen;
+    for (size_t i = 0; function && i < count; i++) {
+        const char *file = NULL;
+        MPD_TRY(file_at(self, sequences[i].first.file, &file));
+        bool is_elsewhere = !file || !function->file || strcmp(file, function->file) != 0;
+        uint64_t distance = mpd_pair(is_elsewhere, sequences[i].first.line - function->line);
+        if (distance < least) {
+            least = distance;
+            *chosen = &sequences[i];
+        }
+    }
+    return MPD_OK;
+}
+
+/* `row` stays as it is if the address has none. */
+static mpd_status find_row(const descent *self, uint64_t address, mpd_line_row *row) {
+    mpd_unit_reader *reader = self->reader;
+    mpd_line_table *table = self->unit->lines;
+    const mpd_line_sequence *sequence = NULL;
+    const mpd_line_row *found = NULL;
+    size_t count = 0;
+    if (table)
+        MPD_TRY(mpd_line_table_sequences(table, address, &sequence, &count, reader->err));
+    if (count > 1)
+        MPD_TRY(choose_sequence(self, &sequence, count));
+    if (count)
+        MPD_TRY(mpd_line_table_row(table, sequence, address, &reader->rows, &found, reader->err));
+    if (found)
+        *row = *found;
+    return MPD_OK;
+}
+
+static mpd_line_row place_of_call(Dwarf_Die *inlined) {
+    uint64_t file = 0;
+    return (mpd_line_row){.file = mpd_die_value(inlined, DW_AT_call_file, &file) ? (uint32_t)file
+                                                                                 : MPD_NONE,
+                          .line = (uint32_t)mpd_die_number(inlined, DW_AT_call_line),
+                          .column = (uint32_t)mpd_die_number(inlined, DW_AT_call_column)};
 }
 
 static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t innermost) {
     mpd_unit_reader *reader = self->reader;
-    Dwarf_Line *row = dwarf_getsrc_die(&self->unit->skeleton, symbol->address);
-    int row_line = 0;
-    int row_column = 0;
-    if (row && is_allocator_of_runtime(dwarf_linesrc(row, NULL, NULL)))
-        return MPD_OK;
-    if (row && (dwarf_lineno(row, &row_line) != 0 || dwarf_linecol(row, &row_column) != 0))
-        return mpd_dwarf_failure(reader->path, self->unit->offset, reader->err);
-
-    size_t count = 0;
+    mpd_line_row place = {.file = MPD_NONE};
+    MPD_TRY(find_row(self, symbol->address, &place));
+    uint32_t count = 0;
     for (uint32_t scope = innermost; scope != MPD_NONE; scope = reader->scopes.items[scope].caller)
         count++;
     mpd_symbol_frame *frames = mpd_arena_array(&reader->results, mpd_symbol_frame, count);
     MPD_TRY_ALLOC(frames, reader->err);
-    uint32_t line = (uint32_t)row_line;
-    uint32_t column = (uint32_t)row_column;
     for (size_t i = 0; i < count; i++) {
         mpd_scope *scope = &reader->scopes.items[innermost];
-        MPD_TRY(mpd_describe_function(reader, &scope->die, &frames[i].function));
-        if (!frames[i].function)
+        mpd_symbol_frame *frame = &frames[i];
+        MPD_TRY(mpd_describe_function(reader, &scope->die, &frame->function));
+        MPD_TRY(file_at(self, place.file, &frame->file));
+        if (!frame->function || (i == 0 && is_allocator_of_runtime(frame->file)))
             return MPD_OK;
-        frames[i].line_offset = line - frames[i].function->line;
-        frames[i].column = column;
-        Dwarf_Attribute attribute;
-        line = mpd_attribute_number(dwarf_attr(&scope->die, DW_AT_call_line, &attribute));
-        column = mpd_attribute_number(dwarf_attr(&scope->die, DW_AT_call_column, &attribute));
+        frame->line_offset = place.line - frame->function->line;
+        frame->column = place.column;
+        if (symbol->detail != MPD_FRAMES_ONLY && !symbol->type)
+            MPD_TRY(
+                mpd_describe_type_of_frame(reader, scope->die, frame->function->name, i, symbol));
+        if (i + 1 < count)
+            place = place_of_call(&scope->die);
         innermost = scope->caller;
     }
     symbol->frames = frames;
@@ -112,24 +182,21 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
 mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
                             mpd_symbol *const *symbols, size_t count) {
     MPD_TRY(mpd_unit_index(reader, unit, false));
-    Dwarf_Lines *lines;
-    size_t line_count;
-    if (dwarf_hasattr(&unit->skeleton, DW_AT_stmt_list) &&
-        dwarf_getsrclines(&unit->skeleton, &lines, &line_count) != 0)
-        return mpd_dwarf_failure(reader->path, unit->offset, reader->err);
     for (size_t i = 0; i < count; i++) {
         if (mpd_ranges_find(&unit->ranges, symbols[i]->address) == MPD_NONE)
             MPD_TRY(mpd_unit_index(reader, unit, true));
     }
     for (size_t first = 0; first < count;) {
         uint32_t function = mpd_ranges_find(&unit->ranges, symbols[first]->address);
-        descent self = {reader, unit, symbols + first, 1};
+        descent self = {reader, unit, symbols + first, 1, false};
         while (first + self.count < count &&
                mpd_ranges_find(&unit->ranges, self.symbols[self.count]->address) == function)
             self.count++;
         first += self.count;
         if (function == MPD_NONE)
             continue;
+        for (size_t i = 0; i < self.count; i++)
+            self.wants_types |= self.symbols[i]->detail != MPD_FRAMES_ONLY;
         MPD_TRY(find_scopes(&self, &unit->functions.items[function]));
         for (size_t i = 0; i < self.count; i++)
             MPD_TRY(make_frames(&self, self.symbols[i], reader->scope_by_symbol.items[i]));

@@ -1,0 +1,58 @@
+/* Collecting leaves and unattributed bytes. Text and types are interned, so a row is known by its
+ * bytes. */
+#include "format/builder.h"
+
+#include <string.h>
+
+static bool own_text(mpd_builder *builder, const char **text) {
+    *text = mpd_intern_text(&builder->strings, *text);
+    return *text != NULL;
+}
+
+static const mpd_type *own_type(mpd_builder *builder, const mpd_type *type) {
+    size_t size = mpd_type_bytes(type->member_count);
+    mpd_type *copy = malloc(size);
+    if (!copy)
+        return NULL;
+    memcpy(copy, type, size);
+    bool done = own_text(builder, &copy->name);
+    for (size_t i = 0; done && i < copy->member_count; i++)
+        done = own_text(builder, &copy->members[i].name);
+    uint32_t number = done ? mpd_intern_add(&builder->types, copy, size) : MPD_NONE;
+    free(copy);
+    return number == MPD_NONE ? NULL : builder->types.keys.items[number].data;
+}
+
+bool mpd_builder_leaf(mpd_builder *builder, mpd_leaf_row row) {
+    if (!own_text(builder, &row.allocator) || !own_text(builder, &row.module) ||
+        !own_text(builder, &row.symbol) || (row.type && !(row.type = own_type(builder, row.type))))
+        return false;
+    mpd_leaves *leaves = &builder->tables.leaves;
+    uint32_t number = mpd_intern_add(&builder->leaves, &row, sizeof row);
+    return number != MPD_NONE && (number < leaves->rows.count || mpd_vec_push(&leaves->rows, row));
+}
+
+bool mpd_builder_cut(mpd_builder *builder, uint32_t last_chain, uint32_t chain_count) {
+    uint64_t cut = mpd_pair(last_chain, chain_count);
+    uint32_t *seen = mpd_map_at(&builder->cuts, cut);
+    if (!seen || *seen != MPD_NONE)
+        return seen != NULL;
+    *seen = 0;
+    return mpd_vec_push(&builder->tables.leaves.cuts, cut);
+}
+
+bool mpd_builder_unattributed(mpd_builder *builder, mpd_unattributed row, uint64_t weight) {
+    mpd_unattributed_rows *rows = &builder->tables.unattributed;
+    if (!own_text(builder, &row.module) || !own_text(builder, &row.symbol))
+        return false;
+    const char *key[] = {row.module, row.symbol};
+    uint32_t number = mpd_intern_add(&builder->unattributed, key, sizeof key);
+    if (number == MPD_NONE ||
+        (number == rows->count &&
+         !mpd_vec_push(rows, (mpd_unattributed){row.module, row.symbol, 0, 0})))
+        return false;
+    mpd_unattributed *sum = &rows->items[number];
+    sum->allocations = mpd_add_copies(sum->allocations, row.allocations, weight);
+    sum->bytes = mpd_add_copies(sum->bytes, row.bytes, weight);
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Names for code that has no debug info, from an ELF symbol table. */
+#ifndef MPD_READER_SYMBOLIZE_ELF_SYMBOLS_H
+#define MPD_READER_SYMBOLIZE_ELF_SYMBOLS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct mpd_named_address {
+    uint64_t address;
+    const char *name; /* NULL while none is known */
+} mpd_named_address;
+
+/* Names those of the addresses, which ascend, that have no name yet and lie in a function. */
+mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses, size_t count,
+                                  mpd_arena *storage, mpd_error *err);
+
+#endif

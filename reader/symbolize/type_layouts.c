@@ -1,0 +1,231 @@
+/* The members of a type, with those of its bases and nested structs in their places. */
+#include "base/sort.h"
+#include "reader/symbolize/types.h"
+
+#include <dwarf.h>
+#include <stdio.h>
+
+static mpd_status note_definition(mpd_unit_reader *reader, Dwarf_Die die) {
+    mpd_type_reader *types = &reader->types;
+    if (dwarf_hasattr(&die, DW_AT_declaration) || !mpd_die_inherited_text(die, DW_AT_name))
+        return MPD_OK;
+    MPD_TRY(mpd_type_name(reader, die));
+    uint32_t number =
+        mpd_intern_add(&types->definition_names, types->name.items, types->name.count);
+    MPD_TRY_ALLOC(number != MPD_NONE &&
+                      (number < types->definitions.count || mpd_vec_push(&types->definitions, die)),
+                  reader->err);
+    return MPD_OK;
+}
+
+static mpd_status list_definitions_in(mpd_unit_reader *reader, Dwarf_Die root) {
+    const mpd_split_part *part = NULL;
+    mpd_status status = mpd_unit_enter_split(reader, &root, &part);
+    if (status != MPD_OK) /* no stack runs through this unit, or that would fail the merge */
+        return mpd_is_shortage(reader->err) ? status : (reader->err->status = MPD_OK);
+    reader->pending.count = 0;
+    MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, root), reader->err);
+    while (reader->pending.count) {
+        Dwarf_Die scope = reader->pending.items[--reader->pending.count];
+        mpd_child_list children;
+        MPD_TRY(mpd_unit_children(reader, &scope, &children));
+        for (size_t i = 0; i < children.count; i++) {
+            Dwarf_Die die = children.items[i].die;
+            bool is_class = mpd_is_class_tag(dwarf_tag(&die));
+            if (is_class)
+                MPD_TRY(note_definition(reader, die));
+            if (is_class ||
+                (dwarf_tag(&die) == DW_TAG_namespace && dwarf_hasattr(&die, DW_AT_name)))
+                MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, die), reader->err);
+        }
+    }
+    return MPD_OK;
+}
+
+/* Clang defines a class only in the unit that has its constructor or its virtual table. */
+static mpd_status find_definition(mpd_unit_reader *reader, Dwarf_Die *type) {
+    mpd_type_reader *types = &reader->types;
+    MPD_TRY(mpd_type_peel(reader, type));
+    if (!type->addr || !dwarf_hasattr(type, DW_AT_declaration))
+        return MPD_OK;
+    for (size_t i = 0; !types->has_listed_definitions && i < reader->program.units.count; i++)
+        MPD_TRY(list_definitions_in(reader, reader->program.units.items[i]));
+    types->has_listed_definitions = true;
+    MPD_TRY(mpd_type_name(reader, *type));
+    uint32_t number =
+        mpd_intern_find(&types->definition_names, types->name.items, types->name.count);
+    *type = number == MPD_NONE ? (Dwarf_Die){0} : types->definitions.items[number];
+    return MPD_OK;
+}
+
+static uint64_t element_count(Dwarf_Die *array) {
+    uint64_t product = 1;
+    Dwarf_Die die;
+    for (int step = dwarf_child(array, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+        product = mpd_multiply_saturating(product, mpd_subrange_count(&die));
+    }
+    return product;
+}
+
+#define UNKNOWN_SIZE UINT64_MAX
+
+static mpd_status size_of(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *size) {
+    uint64_t count = 1, each = UNKNOWN_SIZE;
+    for (int step = 0; step < MPD_MAX_TYPE_STEPS; step++) {
+        MPD_TRY(find_definition(reader, &type));
+        if (!type.addr || mpd_die_value(&type, DW_AT_byte_size, &each))
+            break;
+        int tag = dwarf_tag(&type);
+        if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+            tag == DW_TAG_rvalue_reference_type)
+            each = sizeof(uint64_t); /* the runtime exists only for 64 bits */
+        if (tag != DW_TAG_array_type)
+            break;
+        count = mpd_multiply_saturating(count, element_count(&type));
+        MPD_TRY(mpd_type_follow(reader, &type, DW_AT_type, &type));
+    }
+    *size = mpd_multiply_saturating(count, each);
+    return MPD_OK;
+}
+
+static mpd_status join_names(mpd_unit_reader *reader, const char *outer, const char *inner,
+                             const char **out) {
+    enum {
+        LONGEST = 4096
+    };
+    char name[LONGEST];
+    snprintf(name, sizeof name, "%s%s%s", outer, *outer && inner ? "." : "", inner ? inner : "");
+    *out = mpd_arena_copy(&reader->results, name, strlen(name));
+    MPD_TRY_ALLOC(*out, reader->err);
+    return MPD_OK;
+}
+
+static mpd_status add_member(mpd_unit_reader *reader, const char *name, uint64_t offset,
+                             uint64_t size) {
+    mpd_member member = {*name ? name : "(unnamed)", offset, size};
+    MPD_TRY_ALLOC(!size || mpd_vec_push(&reader->types.members, member), reader->err);
+    return MPD_OK;
+}
+
+/* A bit-field is given the bytes that it touches. */
+static mpd_status add_bits(mpd_unit_reader *reader, Dwarf_Die *die, const mpd_nested_type *field) {
+    uint64_t width = mpd_die_number(die, DW_AT_bit_size), first = 0;
+    if (!mpd_die_value(die, DW_AT_data_bit_offset, &first)) /* then it counts from the top bit */
+        first = 8 * mpd_die_number(die, DW_AT_byte_size) - mpd_die_number(die, DW_AT_bit_offset) -
+                width;
+    return add_member(reader, field->name, field->offset + first / 8, (first % 8 + width + 7) / 8);
+}
+
+static mpd_status add_parts(mpd_unit_reader *reader, mpd_nested_type *owner, bool is_users) {
+    mpd_type_reader *types = &reader->types;
+    mpd_member object = {NULL, owner->object_offset, owner->object_size};
+    if (!object.size)
+        object = (mpd_member){NULL, owner->offset, mpd_die_number(&owner->die, DW_AT_byte_size)};
+    Dwarf_Die die;
+    for (int step = dwarf_child(&owner->die, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+        bool is_base = dwarf_tag(&die) == DW_TAG_inheritance;
+        if (!is_base &&
+            (dwarf_tag(&die) != DW_TAG_member || dwarf_hasattr(&die, DW_AT_declaration)))
+            continue;
+        if (is_base && mpd_die_number(&die, DW_AT_virtuality)) {
+            MPD_TRY(join_names(reader, owner->name, "(virtual bases)", &object.name));
+            MPD_TRY_ALLOC(mpd_vec_push(&types->tails, object), reader->err);
+            continue;
+        }
+        mpd_nested_type part = {.offset = owner->offset +
+                                          mpd_die_number(&die, DW_AT_data_member_location),
+                                .object_offset = object.offset,
+                                .object_size = is_base ? object.size : 0,
+                                .is_users = is_users};
+        MPD_TRY(join_names(reader, owner->name, mpd_die_text(&die, DW_AT_name), &part.name));
+        MPD_TRY(mpd_type_follow(reader, &die, DW_AT_type, &part.die));
+        if (dwarf_hasattr(&die, DW_AT_bit_size))
+            MPD_TRY(add_bits(reader, &die, &part));
+        else
+            MPD_TRY_ALLOC(mpd_vec_push(&types->pending, part), reader->err);
+    }
+    return MPD_OK;
+}
+
+/* A standard type inside one of the program's stays whole, as nobody can move its members. Those
+ * around the program's, such as the node of a map, are opened. */
+static mpd_status open_type(mpd_unit_reader *reader, mpd_nested_type type) {
+    Dwarf_Die declared = type.die;
+    MPD_TRY(find_definition(reader, &type.die));
+    int tag = type.die.addr ? dwarf_tag(&type.die) : 0;
+    if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) {
+        MPD_TRY(mpd_type_name(reader, type.die));
+        const char *name = (const char *)reader->types.name.items;
+        if (mpd_starts_with(name, "__gnu_cxx::__aligned_")) { /* raw room for its argument */
+            MPD_TRY(mpd_type_argument(reader, &type.die, &type.die));
+            MPD_TRY_ALLOC(mpd_vec_push(&reader->types.pending, type), reader->err);
+            return MPD_OK;
+        }
+        bool is_users = !mpd_starts_with(name, "std::") || mpd_starts_with(name, "std::pair<") ||
+                        mpd_starts_with(name, "std::__1::pair<");
+        if (is_users || !type.is_users)
+            return add_parts(reader, &type, is_users);
+    }
+    uint64_t size = 0;
+    MPD_TRY(size_of(reader, declared, &size));
+    if (!*type.name && type.object_size && declared.addr) { /* a base goes by its type */
+        MPD_TRY(mpd_type_name(reader, declared));
+        MPD_TRY(join_names(reader, (const char *)reader->types.name.items, NULL, &type.name));
+    }
+    return add_member(reader, type.name, type.offset, size);
+}
+
+static int compare_members(const void *left, const void *right) {
+    const mpd_member *a = left, *b = right;
+    return a->offset != b->offset ? MPD_ORDER(a->offset, b->offset) : strcmp(a->name, b->name);
+}
+
+/* A member whose type is defined nowhere reaches to the next. False if one lies outside. */
+static bool settle_members(mpd_type_reader *types, uint64_t size) {
+    mpd_member *members = types->members.items;
+    size_t count = types->members.count =
+        mpd_sort_unique(members, types->members.count, sizeof *members, compare_members);
+    for (size_t i = count, next = size; i-- > 0;) {
+        if (members[i].offset >= size)
+            return false;
+        next = i + 1 < count && members[i + 1].offset > members[i].offset ? members[i + 1].offset
+                                                                          : next;
+        if (members[i].size == UNKNOWN_SIZE)
+            members[i].size = next - members[i].offset;
+        if (members[i].size > size - members[i].offset)
+            return false;
+    }
+    return count <= MPD_MAX_MEMBERS;
+}
+
+/* Only a running program knows where each virtual base is, but they follow all else. */
+static mpd_status add_virtual_bases(mpd_unit_reader *reader, mpd_member object) {
+    const mpd_type_reader *types = &reader->types;
+    uint64_t start = object.offset, end = object.offset + object.size;
+    for (size_t i = 0; i < types->members.count; i++) {
+        const mpd_member *member = &types->members.items[i];
+        if (member->offset < end)
+            start = MPD_MAX(start, member->offset + member->size);
+    }
+    return start < end ? add_member(reader, object.name, start, end - start) : MPD_OK;
+}
+
+mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *size) {
+    mpd_type_reader *types = &reader->types;
+    types->members.count = types->tails.count = types->pending.count = 0;
+    MPD_TRY(size_of(reader, type, size));
+    MPD_TRY(find_definition(reader, &type));
+    if (*size == UNKNOWN_SIZE)
+        *size = 0;
+    else if (type.addr && mpd_is_class_tag(dwarf_tag(&type)))
+        MPD_TRY_ALLOC(mpd_vec_push(&types->pending, (mpd_nested_type){.die = type, .name = ""}),
+                      reader->err);
+    for (size_t step = 0; types->pending.count && step < 4 * MPD_MAX_MEMBERS; step++)
+        MPD_TRY(open_type(reader, types->pending.items[--types->pending.count]));
+    bool is_whole = !types->pending.count && settle_members(types, *size);
+    for (size_t i = 0; is_whole && i < types->tails.count; i++)
+        MPD_TRY(add_virtual_bases(reader, types->tails.items[i]));
+    if (!is_whole || !settle_members(types, *size))
+        *size = 0;
+    return MPD_OK;
+}

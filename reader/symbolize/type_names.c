@@ -1,0 +1,113 @@
+/* A type's name as C++ writes it, with its scopes and without typedefs. */
+#include "base/search.h"
+#include "reader/symbolize/types.h"
+
+#include <dwarf.h>
+#include <stdio.h>
+
+static mpd_status put_scope(mpd_unit_reader *reader, Dwarf_Die scope) {
+    int tag = dwarf_tag(&scope);
+    if (tag == DW_TAG_lexical_block)
+        return MPD_OK;
+    if (dwarf_hasattr(&scope, DW_AT_signature) && !dwarf_hasattr(&scope, DW_AT_name))
+        MPD_TRY(mpd_type_follow(reader, &scope, DW_AT_signature, &scope));
+    const char *name = scope.addr ? mpd_die_inherited_text(scope, DW_AT_name) : NULL;
+    if (!name)
+        name = tag == DW_TAG_namespace ? "(anonymous namespace)" : "(unnamed)";
+    mpd_put_format(&reader->types.name, "%s%s::", name, tag == DW_TAG_subprogram ? "()" : "");
+    return MPD_OK;
+}
+
+/* Entries do not know their parents, so this descends from the unit's root. */
+static mpd_status put_qualified(mpd_unit_reader *reader, Dwarf_Die type, const char *name) {
+    mpd_die_follow(&type, DW_AT_specification, &type);
+    uintptr_t place = (uintptr_t)type.addr;
+    Dwarf_Die scope;
+    if (!dwarf_diecu(&type, &scope, NULL, NULL))
+        return mpd_unit_failure(reader, &type);
+    for (int step = 0; step < MPD_MAX_TYPE_STEPS && dwarf_tag(&type) != DW_TAG_base_type; step++) {
+        mpd_child_list children;
+        MPD_TRY(mpd_unit_children(reader, &scope, &children));
+        size_t after;
+        MPD_SEARCH(after, 0, children.count, (uintptr_t)children.items[after].die.addr < place);
+        if (!after || children.items[after - 1].end <= place)
+            break;
+        scope = children.items[after - 1].die;
+        MPD_TRY(put_scope(reader, scope));
+    }
+    mpd_put_text(&reader->types.name, name);
+    return MPD_OK;
+}
+
+static void prepend(mpd_buffer *text, const char *start) {
+    size_t size = strlen(start);
+    if (!mpd_buffer_reserve(text, size))
+        return;
+    memmove(text->items + size, text->items, text->count);
+    memcpy(text->items, start, size); /* NOLINT(bugprone-not-null-terminated-result) */
+    text->count += size;
+}
+
+static void put_suffix(mpd_buffer *declarator, Dwarf_Die *type) {
+    if (declarator->count && declarator->items[0] == '*') {
+        prepend(declarator, "(");
+        mpd_put_text(declarator, ")");
+    }
+    if (dwarf_tag(type) == DW_TAG_subroutine_type) {
+        mpd_put_text(declarator, "(...)");
+        return;
+    }
+    Dwarf_Die die;
+    for (int step = dwarf_child(type, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+        mpd_put_format(declarator, "[%.0" PRIu64 "]", mpd_subrange_count(&die));
+    }
+}
+
+/* Leaves the name empty if a reference leads nowhere. */
+static mpd_status put_base(mpd_unit_reader *reader, Dwarf_Die type) {
+    mpd_buffer *declarator = &reader->types.declarator;
+    Dwarf_Die alias = {0}; /* names a struct that has no name of its own */
+    bool is_const = false;
+    for (int step = 0; type.addr && step < MPD_MAX_TYPE_STEPS; step++) {
+        int tag = dwarf_tag(&type);
+        if (mpd_is_class_tag(tag) || tag == DW_TAG_enumeration_type || tag == DW_TAG_base_type ||
+            tag == DW_TAG_unspecified_type) {
+            type = alias.addr && !mpd_die_inherited_text(type, DW_AT_name) ? alias : type;
+            const char *name = mpd_die_inherited_text(type, DW_AT_name);
+            mpd_put_text(&reader->types.name, is_const ? "const " : "");
+            return put_qualified(reader, type, name ? name : "(unnamed)");
+        }
+        if (tag == DW_TAG_ptr_to_member_type)
+            break;
+        if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type)
+            prepend(declarator, tag == DW_TAG_pointer_type ? "*" : "&");
+        else if (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type)
+            put_suffix(declarator, &type);
+        is_const =
+            tag == DW_TAG_const_type ? declarator->count > 0 : is_const && tag == DW_TAG_typedef;
+        alias = tag == DW_TAG_typedef ? type : (Dwarf_Die){0};
+        if (!dwarf_hasattr(&type, DW_AT_type)) {
+            mpd_put_text(&reader->types.name, !declarator->count ? ""
+                                              : is_const         ? "const void"
+                                                                 : "void");
+            break;
+        }
+        MPD_TRY(mpd_type_follow(reader, &type, DW_AT_type, &type));
+    }
+    return MPD_OK;
+}
+
+mpd_status mpd_type_name(mpd_unit_reader *reader, Dwarf_Die type) {
+    mpd_buffer *name = &reader->types.name, *declarator = &reader->types.declarator;
+    name->count = declarator->count = 0;
+    MPD_TRY(put_base(reader, type));
+    if (name->count && declarator->count) {
+        mpd_put_text(name, declarator->items[0] == '[' ? "" : " ");
+        mpd_put(name, declarator->items, declarator->count);
+    }
+    name->count = name->count > MPD_MAX_TEXT_SIZE ? 0 : name->count;
+    mpd_put_uint(name, 0, 1);
+    MPD_TRY_ALLOC(!name->failed && !declarator->failed, reader->err);
+    name->count--;
+    return MPD_OK;
+}
