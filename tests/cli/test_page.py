@@ -1,80 +1,13 @@
-"""The HTML page, in headless Chromium."""
-import os
+"""What the HTML page shows, in headless Chromium."""
 import random
-import shutil
+import shlex
 
 import pytest
-from selenium import webdriver
+from page_support import browser_fixture, export_fixture, page_fixture  # noqa: F401
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import WebDriverWait
 
 from sketches import HOSTILE_NAMES, cold, context, hostile, shop, sketch
-from support import mpdata, need, summary
-
-CHROMIUM_FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                  "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                  "--window-size=1280,1000"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need("chromium")
-    need("chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in CHROMIUM_FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, driver, path):
-        self.driver = driver
-        driver.get(path.as_uri())
-        WebDriverWait(driver, 30, 0.02).until(lambda _: "Loading" not in self["#status"].text)
-
-    def __getitem__(self, selector):
-        return self.driver.find_element(By.CSS_SELECTOR, selector)
-
-    def each(self, selector, expression):
-        script = f"return [...document.querySelectorAll(arguments[0])].map(it => {expression})"
-        return self.driver.execute_script(script, selector)
-
-    def sizes(self, selector):
-        return self.each(selector, "Number(it.dataset.bytes)")
-
-    def frames(self):
-        return self.each(".frame", "[it.title.split(': ')[0], Number(it.dataset.bytes)].join(' ')")
-
-    def frame(self, name):
-        return self[f".frame[title^='{name}: ']"]
-
-    def press(self, *keys):
-        ActionChains(self.driver).send_keys(*keys).perform()
-
-    def enter(self, selector, text):
-        self[selector].send_keys(Keys.CONTROL, "a", Keys.NULL, text)
-
-
-@pytest.fixture
-def export(browser, tmp_path):
-    def opened(profile, *options):
-        mpdata("export", profile, "-o", tmp_path / "page.html", *options)
-        return Page(browser, tmp_path / "page.html")
-
-    yield opened
-    # Script errors end up here, and so would any request, which the page's policy blocks.
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-
-
-@pytest.fixture
-def page(export, tmp_path):
-    return export(shop(tmp_path / "shop.yaml"))
+from support import CORPUS, DEBUG_FLAGS, FRAME_FLAGS, Profiled, mpdata, mpdata_json, run, summary
 
 
 def test_summary_and_both_directions(page):
@@ -101,7 +34,7 @@ def test_zoom(page):
 
 
 def test_keyboard(page):
-    page["#cold-only"].send_keys(Keys.TAB)
+    page["#fold"].send_keys(Keys.TAB)
     page.press(Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.RIGHT, Keys.LEFT, Keys.ENTER)
     assert page.sizes("#rows tr") == [3000]
     page.press(Keys.ESCAPE, Keys.UP)
@@ -114,10 +47,11 @@ def test_search_counts_each_context_once(page):
     page.enter("#search", "PARSE")
     assert page.sizes("#matches") == page.sizes(".match") == page.sizes("#rows tr") == [3000]
     page.enter("#search", Keys.BACKSPACE)
-    assert len(page.sizes("#rows tr")) == 5 and page.sizes(".match") == []
+    assert len(page.sizes("#rows tr")) == 4 and page.sizes(".match") == []
 
 
 def test_sort_and_stacks(page):
+    page.click("#by-context")
     for key, expected in [("bytes", [500, 1000, 1500, 3000, 4000]),
                           ("allocations", [3000, 500, 1500, 4000, 1000]),
                           ("lifetime", [1500, 4000, 1000, 500, 3000]),
@@ -126,7 +60,6 @@ def test_sort_and_stacks(page):
         page[f"th[data-key={key}] button"].send_keys(Keys.ENTER)
         assert page.sizes("#rows tr") == expected
     page["summary"].click()
-    WebDriverWait(page.driver, 5, 0.02).until(lambda _: page["li.site"])
     assert page.each("li", "it.textContent")[1:] == [
         "std::vector::push_back line +0, inlined", "Shop::load line +3", "main line +1"]
 
@@ -191,3 +124,130 @@ def test_totals_of_a_real_profile(export, small):
     assert page.sizes("#total-bytes") == [figures["total_bytes"]]
     assert page.sizes("#cold-bytes") == [figures["cold_bytes"]]
     assert page.frames()[0] == f"all {figures['total_bytes']}"
+
+
+def test_rows_group_by_line_function_and_context(page):
+    assert page.rows()[0] == ["4.39 KiB", "45.0%", "302", "2.65 s", "4967", "0.0%",
+                              "xmalloc line +0 in 2 contexts"]
+    page.click("summary")
+    assert page.each(".inside summary", "it.innerText") == [
+        "2.93 KiB xmalloc line +0 from parse < main", "1.46 KiB xmalloc line +0 from render < main"]
+    page.click(".inside details:last-child summary")
+    assert page.each("li", "it.textContent") == ["xmalloc line +0", "render line +0",
+                                                 "main line +3"]
+    page.click("#by-function")
+    assert sorted((row[-1].split()[0], row[0], row[5]) for row in page.rows()) == [
+        ("Shop::load", "4.39 KiB", "88.9%"), ("cache", "1000 B", "100.0%"),
+        ("xmalloc", "4.39 KiB", "0.0%")]
+    page.click("#by-context")
+    assert page.rows()[0][-2:] == [
+        "cold", "Shop::load line +3 via std::vector::push_back (+1), from main"]
+
+
+KEEPER = """// Two instances of one line.
+
+template <int N> __attribute__((noinline)) char *keep() {
+    return new char[N];
+}
+char *volatile kept;
+int main() {
+    kept = keep<2000>();
+    kept = keep<3200>();
+    kept = new char[4800];
+}
+"""
+
+
+def test_the_leading_cold_line_sums_a_templates_instances(export, tmp_path):
+    (tmp_path / "keeper.cpp").write_text(KEEPER)
+    built = Profiled(tmp_path, source=tmp_path / "keeper.cpp")
+    page = export(*built.input, "--ave-lifetime-cold-threshold=0")
+    page.click("#cold-only")
+    assert [(row[1], row[-1]) for row in page.rows()] == [
+        ("52.0%", "keep keeper.cpp:4 in 2 contexts"), ("48.0%", "main keeper.cpp:10")]
+
+
+def test_places_are_those_of_top(export, tmp_path):
+    (tmp_path / "p.cpp").write_text(
+        'char *volatile kept;\nint main() {\n    kept = new char[100];\n#line 1 "grammar.y"\n'
+        '    kept = new char[200];\n}\n')
+    built = Profiled(tmp_path, source=tmp_path / "p.cpp")
+    assert [row[-1] for row in export(*built.input).rows()] == ["main grammar.y:1", "main p.cpp:3"]
+    above = sketch(tmp_path / "above.yaml", cold(f"f+{2**32 - 2} main", 8))
+    page = export(above)
+    page.click("summary")
+    assert page.each("li", "it.textContent") == ["f line -2", "main line +0"]
+
+
+def test_short_lived_keeps_what_top_keeps(export, tmp_path):
+    path = sketch(tmp_path / "p.yaml", context("a main", 1, seconds=0.009),
+                  context("b main", 2, seconds=0.010), context("c main", 4), cold("d main", 8))
+    page = export(path)
+    page.click("#short-lived")
+    expected = [row["bytes"] for row in mpdata_json("top", path, "--short-lived")["rows"]]
+    assert page.sizes("#rows tr") == expected == [4, 1] and page.frames()[0] == "all 5"
+
+
+@pytest.mark.parametrize("ours, theirs", [("context", "contexts"), ("function", "functions")])
+def test_figures_are_rounded_as_by_top(export, tmp_path, ours, theirs):
+    """Many of these lie exactly between two roundings; 168,448 bytes are 164.5 KiB."""
+    noise = random.Random(2)
+    sizes = [168448, 1152, 10496, 1023, 1048064, *(128 * n for n in range(9, 80, 2))]
+    path = sketch(tmp_path / "p.yaml", *(
+        context(f"f{index % 23}+{index}", size, count=noise.choice([1, 4, 8, 4000]),
+                seconds=noise.choice([0.0005, 0.001125, 0.1005, 1.125, 102.5, 12345.6]),
+                density=noise.choice([0, 0.125, 102.5, 43912.5, 3e7]))
+        for index, size in enumerate(sizes)))
+    page = export(path)
+    page.click(f"#by-{ours}", "#more")
+    text = mpdata("top", path, "-n", 0, "--group", theirs).stdout
+    expected = [line.split()[:8] for line in text.splitlines()[3:] if "at line" not in line]
+    assert sorted(" ".join(row[:6]).split() for row in page.rows()) == sorted(expected)
+    assert ours != "context" or page.rows()[1][0] == "164 KiB"
+
+
+@pytest.mark.parametrize("options", [[], ["--use-hot-hints"]])
+def test_clang_takes_the_copied_options(export, small, options):
+    def hints(flags):
+        code = run("clang++-22", *FRAME_FLAGS, *DEBUG_FLAGS, "-fmemory-profile-use=p.memprofdata",
+                   *flags, "-S", "-emit-llvm", CORPUS / "small.cpp", "-o", "-").stdout
+        return code.count('"cold"')
+
+    def copied():
+        page.click("#copy")
+        page.wait_until(lambda: page["#copy"].text == "Copied")
+        page.enter("#search", Keys.CONTROL + "v")
+        return shlex.split(page["#search"].get_property("value"))
+
+    mpdata("merge", small.mpd, "-o", "p.memprofdata")
+    page = export(small.mpd, *options)
+    assert hints(page["#flags"].text.split()) == hints([]) > 0
+    page.enter("#lifetime", "100000")
+    page.enter("#density", "0.0000001")
+    assert page.sizes("#cold-bytes") == [0]
+    flags = copied()
+    assert flags == page["#flags"].text.split() and len(flags) == 4 + 4 * len(options)
+    assert hints(flags) == 0
+
+
+@pytest.mark.parametrize("width", [390, 600, 1100, 1280])
+@pytest.mark.parametrize("compared", [False, True])
+def test_everything_is_readable_at_any_width(export, browser, tmp_path, width, compared):
+    long = "_ZN" + "9namespace" * 8 + "40" + "f" * 40 + "Ev"
+    path = sketch(tmp_path / "the-profile-of-a-long-run.yaml",
+                  cold(f"{long} {long}+1 b main", 123456789, count=123456789),
+                  context(f"{long} c main", 1023 << 10, count=99999999, seconds=123, density=9e6))
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+    try:
+        page = export(path, *["--base", shop(tmp_path / "shop.yaml")] * compared)
+        page.enter("#search", "fff")
+        page.click("summary", ".inside summary")
+        cut = "it.scrollWidth > it.clientWidth + 1 || it.getBoundingClientRect().right > innerWidth"
+        parts = "html, section, dd, table, td, th, summary, ol, li, #hits, #flags, label"
+        assert len(page.each("li", "0")) == 4
+        assert not any(page.each(parts, f"it.clientWidth && ({cut}) && it.outerHTML"))
+        assert page.each("h1", "it.firstChild.data")[0].strip() == "Heap profile"
+        assert page["h1"].size["height"] < 90 and page["summary"].size["width"] > 200
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -2,10 +2,16 @@
 #include "tools/cli/output.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
-#include "tools/view/rows.h"
+#include "tools/view/comparison.h"
+#include "tools/view/differences.h"
 
 #include <assert.h>
 #include <string.h>
+
+enum {
+    FIGURE_COLUMNS = 32,
+    CLASS_COLUMNS = sizeof "warm -> cold  " - 1
+};
 
 typedef struct diff_settings {
     float min_overlap; /* a percentage */
@@ -16,26 +22,43 @@ typedef struct diff_settings {
 static const diff_settings defaults = {.table = {.limit = 5, .grouping = -1},
                                        .view = VIEW_DEFAULTS};
 
+/* There is a section for each kind of change. That of the unchanged has only those that moved. */
 static const struct {
     const char *key, *title;
-} sections[MPD_UNCHANGED] = {{"changed_class", "Changed class"},
-                             {"appeared", "Appeared"},
-                             {"vanished", "Vanished"},
-                             {"changed_bytes", "Changed in bytes"}};
+} sections[] = {{"changed_class", "Changed class"},
+                {"appeared", "Appeared"},
+                {"vanished", "Vanished"},
+                {"changed_bytes", "Changed in bytes"},
+                {"moved", "Only moved"}};
 
 typedef struct comparison {
     const diff_settings *settings;
     view before, after;
-    mpd_diff *diff;
+    mpd_diff *diff;   /* as the compiler pairs contexts */
+    mpd_diff *edited; /* with moved rows paired; the same as `diff` if nothing can have moved */
     uint32_t classes; /* as in mpd_rank_options */
 } comparison;
 
-/* Walks the changes of one kind that the class filters admit on either side. */
+/* Walks the changes of some kinds that the class filters admit on either side. */
 typedef struct change_walk {
     const comparison *comparison;
-    mpd_change_kind kind;
+    const mpd_diff *diff;
+    uint32_t kinds; /* bit N admits mpd_change_kind N */
+    bool moved_only;
     size_t index;
 } change_walk;
+
+static change_walk exact_changes(const comparison *self, mpd_change_kind kind) {
+    return (change_walk){self, self->diff, 1U << kind, false, 0};
+}
+
+static change_walk text_section(const comparison *self, mpd_change_kind kind) {
+    return (change_walk){self, self->edited, 1U << kind, kind == MPD_UNCHANGED, 0};
+}
+
+static change_walk all_moves(const comparison *self) {
+    return (change_walk){self, self->edited, UINT32_MAX, true, 0};
+}
 
 static const mpd_rank_row *latest_row(const mpd_change *change) {
     const mpd_rank_row *row = change->after ? change->after : change->before;
@@ -43,23 +66,21 @@ static const mpd_rank_row *latest_row(const mpd_change *change) {
     return row;
 }
 
-static uint32_t class_bit(const mpd_rank_row *row) {
-    return row ? 1U << row->main_class : 0;
+static const view *latest_view(const comparison *self, const mpd_change *change) {
+    return change->after ? &self->after : &self->before;
 }
 
 static const mpd_change *next_change(change_walk *walk) {
-    uint32_t classes = walk->comparison->classes;
     const mpd_change *change;
-    while ((change = mpd_diff_change(walk->comparison->diff, walk->index++))) {
-        if (change->kind == walk->kind &&
-            (!classes || classes & (class_bit(change->before) | class_bit(change->after))))
+    while ((change = mpd_diff_change(walk->diff, walk->index++))) {
+        if (walk->kinds >> change->kind & 1 && (change->moved || !walk->moved_only) &&
+            change_has_class(change, walk->comparison->classes))
             break;
     }
     return change;
 }
 
-static uint64_t count_changes(const comparison *self, mpd_change_kind kind) {
-    change_walk walk = {self, kind, 0};
+static uint64_t count_changes(change_walk walk) {
     uint64_t count = 0;
     while (next_change(&walk))
         count++;
@@ -80,8 +101,8 @@ static short_text signed_change(uint64_t before, uint64_t after, short_text (*un
 }
 
 /* Rounded down, so that it reads 100% only if the two agree, and never overstates a gate. */
-static double overlap_percent(const comparison *self) {
-    double tenths = mpd_diff_cold_overlap(self->diff) * 1000;
+static double overlap_percent(const mpd_diff *diff) {
+    double tenths = mpd_diff_cold_overlap(diff) * 1000;
     return (double)(uint32_t)(tenths + 1e-10) / 10;
 }
 
@@ -100,19 +121,38 @@ static void print_change(row_printer *printer, const comparison *self, const mpd
         line, STYLE_PLAIN, "%9s %9s %10s  ", before ? human_bytes(before->bytes).text : "-",
         after ? human_bytes(after->bytes).text : "-",
         signed_change(before ? before->bytes : 0, after ? after->bytes : 0, human_bytes).text);
-    size_t end = line->column + strlen("warm -> cold  ");
+    size_t end = line->column + CLASS_COLUMNS;
     if (before && change->kind == MPD_CHANGED_CLASS) {
         line_put(line, class_style(before->main_class), mpd_class_name(before->main_class));
         line_put(line, STYLE_PLAIN, " -> ");
     }
     line_put(line, class_style(latest->main_class), mpd_class_name(latest->main_class));
     line_format(line, STYLE_PLAIN, "%*s", (int)(end - line->column), "");
-    print_row_source(printer, after ? &self->after : &self->before, latest);
+    print_row_source(printer, latest_view(self, change), latest);
+    if (change->moved)
+        print_move(printer, &self->before, &self->after, change);
 }
 
-static void print_section(row_printer *printer, const comparison *self, mpd_change_kind kind) {
+static bool find_lookalikes(lookalikes *found, row_printer printer, const comparison *self) {
+    printer.line.column = FIGURE_COLUMNS + CLASS_COLUMNS;
+    for (mpd_change_kind kind = MPD_APPEARED; kind <= MPD_VANISHED; kind++) {
+        change_walk walk = text_section(self, kind);
+        uint64_t listed = listed_count(self, count_changes(walk));
+        for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));) {
+            if (!lookalikes_add(found, printer, latest_view(self, change), change))
+                return false;
+        }
+    }
+    return lookalikes_settle(found);
+}
+
+static void print_section(row_printer *printer, const comparison *self, const lookalikes *alike,
+                          mpd_change_kind kind) {
     line_printer *line = &printer->line;
-    uint64_t count = count_changes(self, kind), listed = listed_count(self, count);
+    change_walk walk = text_section(self, kind);
+    uint64_t count = count_changes(walk), listed = listed_count(self, count);
+    if (count == 0 && kind == MPD_UNCHANGED)
+        return;
     const char *rows = grouping_key(printer->grouping);
     line_end(line);
     line_format(line, STYLE_BOLD, "%s: %s %.*s", sections[kind].title, human_count(count).text,
@@ -125,9 +165,10 @@ static void print_section(row_printer *printer, const comparison *self, mpd_chan
     line_format(line, STYLE_FAINT, "%9s %9s %10s  %-12s  %s", "OLD", "NEW", "CHANGE", "CLASS",
                 "ALLOCATED BY");
     line_end(line);
-    change_walk walk = {self, kind, 0};
-    for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));)
+    for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));) {
         print_change(printer, self, change);
+        print_distinctions(alike, printer, change);
+    }
 }
 
 static void print_text(FILE *stream, const comparison *self) {
@@ -135,9 +176,12 @@ static void print_text(FILE *stream, const comparison *self) {
     line_printer *line = &printer.line;
     const mpd_rank_row *before = mpd_ranking_total(self->before.ranking);
     const mpd_rank_row *after = mpd_ranking_total(self->after.ranking);
-    line_format(line, STYLE_BOLD, "Cold overlap: %.1f%%", overlap_percent(self));
+    line_format(line, STYLE_BOLD, "Cold overlap: %.1f%%", overlap_percent(self->diff));
     if (!before->cold_bytes && !after->cold_bytes)
         line_put(line, STYLE_PLAIN, " (neither has cold bytes)");
+    if (overlap_percent(self->edited) != overlap_percent(self->diff))
+        line_format(line, STYLE_PLAIN, " (%.1f%% if moved lines are paired)",
+                    overlap_percent(self->edited));
     line_end(line);
     line_end(line);
     line_format(line, STYLE_FAINT, "%-12s %12s %12s %12s", "", "OLD", "NEW", "CHANGE");
@@ -146,8 +190,12 @@ static void print_text(FILE *stream, const comparison *self) {
     print_total(line, "Cold bytes", before->cold_bytes, after->cold_bytes, human_bytes);
     print_total(line, "Allocations", before->allocations, after->allocations, human_count);
     print_total(line, "Contexts", before->contexts, after->contexts, human_count);
-    for (int kind = 0; kind < MPD_UNCHANGED; kind++)
-        print_section(&printer, self, (mpd_change_kind)kind);
+    lookalikes alike = {0};
+    bool found = find_lookalikes(&alike, printer, self);
+    self->after.glossary->out_of_memory |= !found;
+    for (int kind = 0; found && kind <= MPD_UNCHANGED; kind++)
+        print_section(&printer, self, &alike, (mpd_change_kind)kind);
+    lookalikes_free(&alike);
     print_row_footnote(&printer);
 }
 
@@ -163,18 +211,23 @@ static void json_side(json_writer *json, const char *key, const mpd_rank_row *ro
     json_close_object(json);
 }
 
-static void json_section(json_writer *json, const comparison *self, mpd_change_kind kind) {
-    uint64_t count = count_changes(self, kind), listed = listed_count(self, count);
-    json_open_object(json, sections[kind].key);
+static void json_section(json_writer *json, const char *key, change_walk walk) {
+    const comparison *self = walk.comparison;
+    mpd_grouping grouping = (mpd_grouping)self->settings->table.grouping;
+    uint64_t count = count_changes(walk), listed = listed_count(self, count);
+    json_open_object(json, key);
     json_number(json, "row_count", count);
     json_open_array(json, "rows");
-    change_walk walk = {self, kind, 0};
     for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));) {
         json_open_object(json, NULL);
         json_side(json, "old", change->before, true);
         json_side(json, "new", change->after, true);
-        json_row_source(json, change->after ? &self->after : &self->before, latest_row(change),
-                        (mpd_grouping)self->settings->table.grouping);
+        json_row_source(json, latest_view(self, change), latest_row(change), grouping);
+        if (change->moved) {
+            json_open_object(json, "moved_from");
+            json_row_source(json, &self->before, change->before, grouping);
+            json_close_object(json);
+        }
         json_close_object(json);
     }
     json_close_array(json);
@@ -189,45 +242,49 @@ static void print_json(FILE *stream, const comparison *self) {
     json_side(&json, "old", mpd_ranking_total(self->before.ranking), false);
     json_side(&json, "new", mpd_ranking_total(self->after.ranking), false);
     for (int kind = 0; kind < MPD_UNCHANGED; kind++)
-        json_section(&json, self, (mpd_change_kind)kind);
-    json_number(&json, "unchanged_count", count_changes(self, MPD_UNCHANGED));
+        json_section(&json, sections[kind].key, exact_changes(self, (mpd_change_kind)kind));
+    json_number(&json, "unchanged_count", count_changes(exact_changes(self, MPD_UNCHANGED)));
+    if (count_changes(all_moves(self)))
+        json_section(&json, sections[MPD_UNCHANGED].key, all_moves(self));
     json_close_object(&json);
     fputc('\n', stream);
 }
 
-/* Classes are filtered after pairing, or a context that changed class would seem to vanish. */
-static int rank_side(comparison *self, view *side) {
-    mpd_rank_options options = view_rank_options(side, &self->settings->view);
-    options.grouping = (mpd_grouping)self->settings->table.grouping;
-    self->classes = options.classes;
-    options.classes = 0;
-    return view_rank(side, &options);
+static bool has_kind(const mpd_diff *diff, mpd_change_kind kind) {
+    const mpd_change *change;
+    for (size_t i = 0; (change = mpd_diff_change(diff, i)) && change->kind != kind;)
+        i++;
+    return change != NULL;
 }
 
-static bool same_thresholds(const mpd_thresholds *a, const mpd_thresholds *b) {
-    return a->cold_density == b->cold_density && a->cold_lifetime == b->cold_lifetime &&
-           a->use_hot_hints == b->use_hot_hints &&
-           (!a->use_hot_hints || a->hot_density == b->hot_density);
+static int pair_rows(comparison *self) {
+    const mpd_ranking *before = self->before.ranking, *after = self->after.ranking;
+    mpd_error err;
+    if (mpd_ranking_diff(before, after, &self->diff, &err) != MPD_OK)
+        return fail_with(&err);
+    self->edited = self->diff;
+    if (has_kind(self->diff, MPD_APPEARED) && has_kind(self->diff, MPD_VANISHED) &&
+        mpd_ranking_diff_edited(before, after, &self->edited, &err) != MPD_OK)
+        return fail_with(&err);
+    return EXIT_OK;
 }
 
 static int compare(comparison *self, const text_list *paths, glossary *names) {
     const view_settings *settings = &self->settings->view;
+    mpd_grouping grouping = (mpd_grouping)self->settings->table.grouping;
     int status = view_open(&self->before, paths->items[0], settings, names);
     if (status == EXIT_OK)
         status = view_open(&self->after, paths->items[1], settings, names);
     if (status == EXIT_OK)
-        status = rank_side(self, &self->before);
+        status = rank_for_comparison(&self->before, settings, grouping, &self->classes);
     if (status == EXIT_OK)
-        status = rank_side(self, &self->after);
+        status = rank_for_comparison(&self->after, settings, grouping, &self->classes);
     if (status != EXIT_OK)
         return status;
     if (!same_thresholds(&self->before.thresholds, &self->after.thresholds))
         warn("the two were merged with different thresholds, and each is judged by its own; "
              "threshold options apply to both");
-    mpd_error err;
-    if (mpd_ranking_diff(self->before.ranking, self->after.ranking, &self->diff, &err) != MPD_OK)
-        return fail_with(&err);
-    return EXIT_OK;
+    return pair_rows(self);
 }
 
 static int report(const comparison *self, const glossary *names) {
@@ -248,7 +305,7 @@ static int report(const comparison *self, const glossary *names) {
     float percent = (float)(mpd_diff_cold_overlap(self->diff) * 100);
     if (percent >= settings->min_overlap)
         return EXIT_OK;
-    fail("the cold overlap of %.1f%% is below --min-overlap %g", overlap_percent(self),
+    fail("the cold overlap of %.1f%% is below --min-overlap %g", overlap_percent(self->diff),
          (double)settings->min_overlap);
     return EXIT_GATE;
 }
@@ -257,8 +314,8 @@ static int run_diff(void *given, const text_list *operands) {
     diff_settings *settings = given;
     if (operands->count != 2)
         return fail_usage("diff takes two profiles: OLD and NEW");
-    if (strcmp(operands->items[0], "-") == 0 && strcmp(operands->items[1], "-") == 0)
-        return fail_usage("only one of the two profiles can be standard input");
+    if (check_compared_paths(operands->items[0], operands->items[1]) != EXIT_OK)
+        return EXIT_USAGE;
     if (settings->min_overlap > 100)
         return fail_usage("--min-overlap is a percentage, from 0 to 100");
     int status = settle_grouping(&settings->table, MPD_GROUP_CONTEXTS);
@@ -271,6 +328,8 @@ static int run_diff(void *given, const text_list *operands) {
         status = compare(&self, operands, &names);
     if (status == EXIT_OK)
         status = report(&self, &names);
+    if (self.edited != self.diff)
+        mpd_diff_free(self.edited);
     mpd_diff_free(self.diff);
     view_free(&self.before);
     view_free(&self.after);
@@ -299,7 +358,8 @@ const command diff_command = {
     .details = "Lists the contexts that changed class, appeared, vanished or changed in bytes.\n"
                "The cold overlap is 100% if both spread their cold bytes over the same contexts "
                "in the same proportions, however long each ran, and 0% if they share none.\n"
-               "An edit moves lines and so changes contexts; --group functions sees through that.",
+               "Contexts that an edit only moved are paired in the text. For the compiler, the "
+               "cold overlap and the JSON's lists they are different ones.",
     .examples = "mpdata diff monday.mpd friday.mpd --cold\n"
                 "mpdata diff shipped.mpd fresh.mpd --min-overlap 90",
     .uses = uses,

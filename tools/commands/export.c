@@ -2,6 +2,7 @@
 #include "tools/cli/output.h"
 #include "tools/commands/commands.h"
 #include "tools/page/page.h"
+#include "tools/view/comparison.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@ enum {
 };
 
 typedef struct export_settings {
-    const char *output;
+    const char *output, *base;
     int format;
     int value; /* an mpd_export_value */
     uint32_t max_contexts;
@@ -63,20 +64,34 @@ static const char *title_for(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static int export_view(FILE *stream, const export_settings *settings, view *from,
+static int rank_both(view *from, view *base, const view_settings *settings, uint32_t *classes) {
+    if (!same_thresholds(&from->thresholds, &base->thresholds))
+        warn("the two were merged with different thresholds; the page judges both by the new "
+             "profile's");
+    base->thresholds = from->thresholds;
+    int status = rank_for_comparison(base, settings, MPD_GROUP_CONTEXTS, classes);
+    return status == EXIT_OK ? rank_for_comparison(from, settings, MPD_GROUP_CONTEXTS, classes)
+                             : status;
+}
+
+/* `base` is NULL without a comparison. */
+static int export_view(FILE *stream, const export_settings *settings, view *from, view *base,
                        const char *path) {
+    page_options page = {.title = title_for(path),
+                         .max_contexts = settings->max_contexts ? settings->max_contexts : SIZE_MAX,
+                         .is_filtered = view_is_filtered(&settings->view),
+                         .base = base,
+                         .base_title = title_for(settings->base)};
     mpd_rank_options options = view_rank_options(from, &settings->view);
-    int status = view_rank(from, &options);
+    int status =
+        base ? rank_both(from, base, &settings->view, &page.classes) : view_rank(from, &options);
     if (status != EXIT_OK)
         return status;
-    explain_empty_view(from, &settings->view);
+    if (!base)
+        explain_empty_view(from, &settings->view);
     explain_missing_names(from->glossary);
-    if (settings->format != FORMAT_HTML)
-        return write_stacks(stream, settings, from);
-    page_options page = {title_for(path),
-                         settings->max_contexts ? settings->max_contexts : SIZE_MAX,
-                         view_is_filtered(&settings->view)};
-    return write_page(stream, from, &page);
+    return settings->format == FORMAT_HTML ? write_page(stream, from, &page)
+                                           : write_stacks(stream, settings, from);
 }
 
 static int run_export(void *given, const text_list *operands) {
@@ -92,21 +107,30 @@ static int run_export(void *given, const text_list *operands) {
         return fail_usage("--value is for folded and pprof; the page always shows bytes");
     if (settings->format != FORMAT_HTML && settings->max_contexts)
         return fail_usage("--max-contexts is only for --format html");
+    if (settings->format != FORMAT_HTML && settings->base)
+        return fail_usage("--base is only for --format html; pprof compares two exports with "
+                          "-diff_base");
 
     const char *path = operands->count ? operands->items[0] : NULL;
+    if (settings->base && check_compared_paths(settings->base, path) != EXIT_OK)
+        return EXIT_USAGE;
     glossary names;
-    view from = {0};
+    view from = {0}, base = {0};
     mpd_output *output = NULL;
     int status = glossary_start(&names, &settings->view.frames);
+    if (status == EXIT_OK && settings->base)
+        status = view_open(&base, settings->base, &settings->view, &names);
     if (status == EXIT_OK)
         status = view_open(&from, path, &settings->view, &names);
     if (status == EXIT_OK)
         status = open_output(&output, settings->output, settings->format != FORMAT_FOLDED);
     if (status == EXIT_OK) {
-        status = export_view(mpd_output_stream(output), settings, &from, path);
+        status = export_view(mpd_output_stream(output), settings, &from,
+                             settings->base ? &base : NULL, path);
         status = close_view_output(output, &names, status);
     }
     view_free(&from);
+    view_free(&base);
     glossary_free(&names);
     return status;
 }
@@ -119,6 +143,8 @@ static const option output_option_list[] = {
      "by default, told by the output's name: *.html, *.pb.gz or *.folded"},
     {"value|by", OPTION_CHOICE, FIELD(value), "bytes|count|cold-bytes",
      "what folded lines count, and what pprof shows first; bytes by default"},
+    {"base", OPTION_TEXT, FIELD(base), "FILE",
+     "make the page a comparison with this older profile"},
     {"max-contexts", OPTION_NUMBER, FIELD(max_contexts), "N",
      "give the page the stacks of at most N contexts; by default, all that fit in 5 MB"},
 };
@@ -136,10 +162,12 @@ const command export_command = {
     .operands = "[FILE] -o OUT",
     .summary = "write a web page, a pprof profile or folded stacks",
     .details = "html is one page that needs no network, with a flame graph, a plot to try "
-               "thresholds on, and a table of contexts.\n"
+               "thresholds on, and a table by line, function or context. With --base, it shows "
+               "what changed.\n"
                "pprof has the sample types alloc_objects, alloc_space and cold_space.\n"
                "folded is a line for each stack, for flame graph tools.",
     .examples = "mpdata export app.mpd -o app.html\n"
+                "mpdata export new.mpd --base old.mpd -o change.html\n"
                 "mpdata export app.mpd -o app.pb.gz\n"
                 "mpdata export app.mpd --format folded --cold",
     .uses = uses,

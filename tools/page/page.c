@@ -1,8 +1,8 @@
 #include "tools/page/page.h"
 
 #include "tools/page/data.h"
+#include "tools/text/json.h"
 #include "tools/text/units.h"
-#include "tools/view/rows.h"
 
 #include <stdlib.h>
 
@@ -22,38 +22,51 @@ static char *to_base64(const unsigned char *bytes, size_t size) {
     return text;
 }
 
-/* The page counts in doubles. */
+/* Contexts that were not packed. The page counts in doubles. */
 typedef struct folded_class {
     uint64_t contexts;
     double bytes, allocations;
 } folded_class;
 
-/* Sums up, by class, the rows that were not packed, and returns their number. */
-static uint64_t json_folded(json_writer *json, const mpd_ranking *ranking, size_t packed_count) {
+static bool is_folded(const page_entries *entries, size_t index, const page_data *data) {
+    return index >= data->entry_count || !shown_row(&entries->list.items[index])->call_count;
+}
+
+/* Sums up one side's folded contexts, for each class in turn. */
+static void json_folded(json_writer *json, const page_entries *entries, int side,
+                        const page_data *data) {
     folded_class classes[MPD_HOT + 1] = {{0}};
-    uint64_t count = 0;
-    const mpd_rank_row *row;
-    for (size_t i = 0; (row = mpd_ranking_row(ranking, i)); i++) {
-        if (i < packed_count && row->call_count)
+    for (size_t i = 0; i < entries->list.count; i++) {
+        const mpd_rank_row *row = entries->list.items[i].rows[side];
+        if (!row || !is_folded(entries, i, data))
             continue;
-        classes[row->main_class].contexts++;
+        classes[row->main_class].contexts += row->contexts;
         classes[row->main_class].bytes += (double)row->bytes;
         classes[row->main_class].allocations += (double)row->allocations;
-        count++;
     }
     json_open_array(json, "folded");
-    for (mpd_class class = MPD_COLD; class <= MPD_HOT; class ++) {
-        if (!classes[class].contexts)
-            continue;
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
         json_open_object(json, NULL);
-        json_text(json, "class", mpd_class_name(class));
-        json_number(json, "contexts", classes[class].contexts);
-        json_real(json, "bytes", classes[class].bytes);
-        json_real(json, "allocations", classes[class].allocations);
+        json_number(json, "contexts", classes[i].contexts);
+        json_real(json, "bytes", classes[i].bytes);
+        json_real(json, "allocations", classes[i].allocations);
         json_close_object(json);
     }
     json_close_array(json);
-    return count;
+}
+
+static void json_sides(json_writer *json, const page_entries *entries, const page_data *data,
+                       const page_options *options) {
+    json_open_array(json, "sides");
+    for (int side = 0; side < entries->side_count; side++) {
+        const mpd_summary *summary = &entries->sides[side]->summary;
+        json_open_object(json, NULL);
+        json_text(json, "title", side == SIDE_NEW ? options->title : options->base_title);
+        json_number(json, "profileBytes", summary->fields[MPD_SUMMARY_TOTAL_BYTES]);
+        json_folded(json, entries, side, data);
+        json_close_object(json);
+    }
+    json_close_array(json);
 }
 
 static void json_thresholds(json_writer *json, const mpd_thresholds *thresholds) {
@@ -65,9 +78,19 @@ static void json_thresholds(json_writer *json, const mpd_thresholds *thresholds)
     json_close_object(json);
 }
 
-int write_page(FILE *stream, const view *from, const page_options *options) {
+static void explain_folding(const page_entries *entries, const page_data *data) {
+    uint64_t folded = 0;
+    for (size_t i = 0; i < entries->list.count; i++)
+        folded += is_folded(entries, i, data);
+    if (folded)
+        note("the page has %s smaller context%s only in its totals; filters such as --cold and "
+             "--focus make room for them",
+             human_count(folded).text, plural(folded));
+}
+
+static int write_entries(FILE *stream, const page_entries *entries, const page_options *options) {
     page_data data;
-    bool is_packed = pack_page_data(&data, from, options->max_contexts);
+    bool is_packed = pack_page_data(&data, entries, options->max_contexts);
     char *packed = is_packed ? to_base64(data.bytes, data.size) : NULL;
     free(data.bytes);
     if (!packed)
@@ -76,21 +99,23 @@ int write_page(FILE *stream, const view *from, const page_options *options) {
     json_writer json = {.stream = stream};
     fputs((const char *)page_head, stream);
     json_open_object(&json, NULL);
-    json_text(&json, "title", options->title);
-    json_number(&json, "profileBytes", from->summary.fields[MPD_SUMMARY_TOTAL_BYTES]);
+    json_sides(&json, entries, &data, options);
     json_bool(&json, "isFiltered", options->is_filtered);
-    json_open_object(&json, "total");
-    json_row_figures(&json, mpd_ranking_total(from->ranking));
-    json_close_object(&json);
-    json_thresholds(&json, &from->thresholds);
-    uint64_t folded = json_folded(&json, from->ranking, data.row_count);
+    json_thresholds(&json, &entries->sides[SIDE_NEW]->thresholds);
+    json_number(&json, "shortLivedMs", SHORT_LIVED_MS);
     json_text(&json, "packed", packed);
     json_close_object(&json);
     fputs((const char *)page_tail, stream);
     free(packed);
-    if (folded)
-        note("the page has %s smaller context%s only in its totals; filters such as --cold and "
-             "--focus make room for them",
-             human_count(folded).text, plural(folded));
+    explain_folding(entries, &data);
     return EXIT_OK;
+}
+
+int write_page(FILE *stream, const view *from, const page_options *options) {
+    page_entries entries;
+    int status = page_entries_make(&entries, from, options->base, options->classes);
+    if (status == EXIT_OK)
+        status = write_entries(stream, &entries, options);
+    page_entries_free(&entries);
+    return status;
 }

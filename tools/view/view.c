@@ -5,7 +5,6 @@
 #include "tools/cli/thresholds.h"
 #include "tools/view/place.h"
 
-#define SHORT_LIVED_MS 10
 #define FIELD(name) offsetof(filter_settings, name)
 
 static const option filter_option_list[] = {

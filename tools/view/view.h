@@ -7,6 +7,8 @@
 #include "tools/cli/thresholds.h"
 #include "tools/view/glossary.h"
 
+#define SHORT_LIVED_MS 10
+
 /* --cold, --warm, --hot, --short-lived, --shorter-than and --never-accessed. Zeroed by default. */
 typedef struct filter_settings {
     bool cold, warm, hot, short_lived, never_accessed;

@@ -1,5 +1,5 @@
 // The flame graph. Each frame is a button, so that keyboards and screen readers reach it.
-/* global CallTree, byId, element, humanBytes, humanPercent */
+/* global NEW, OLD, byId, element, humanBytes, humanChange, humanPercent */
 /* exported FlameGraph */
 'use strict';
 
@@ -11,10 +11,30 @@ const MAX_LEVELS = 250;
 const MAX_ANCESTORS = 8;
 const FLAME_HINT = 'Click a frame to zoom. Keys: arrows move, Enter zooms, Escape zooms out.';
 
-function shareColor(share) {
-  const end = share < 0.5 ? 'warm' : 'cold';
-  return `color-mix(in oklab, var(--${end}) ${Math.round(Math.abs(share - 0.5) * 200)}%, ` +
-    'var(--mixed))';
+// From one colour at -1, through grey, to the other at 1.
+function colorBetween(low, high, position) {
+  return `color-mix(in oklab, var(--${position < 0 ? low : high}) ` +
+    `${Math.round(Math.abs(position) * 100)}%, var(--mixed))`;
+}
+
+function coldness([bytes], [cold], [allBytes]) {
+  return {
+    color: colorBetween('warm', 'cold', bytes ? 2 * cold / bytes - 1 : -1),
+    text: `${humanBytes(bytes)}, ${humanPercent(bytes, allBytes)} of all; ` +
+      `${humanBytes(cold)} (${humanPercent(cold, bytes)}) cold`,
+  };
+}
+
+// The square root lets a change of a few percent be seen.
+function growth(bytes, cold) {
+  const change = bytes[NEW] - bytes[OLD];
+  const strength = change && Math.sqrt(Math.abs(change) / Math.max(...bytes));
+  return {
+    color: colorBetween('shrank', 'grew', Math.sign(change) * strength),
+    text: `${humanBytes(bytes[OLD])} → ${humanBytes(bytes[NEW])} ` +
+      `(${humanChange(change, humanBytes)}); cold ${humanBytes(cold[OLD])} → ` +
+      humanBytes(cold[NEW]),
+  };
 }
 
 // Drops outer scopes until the name fits, since its end says the most.
@@ -28,28 +48,45 @@ function fittedName(name, pixels) {
 
 class FlameGraph {
   constructor(profile, onZoom) {
-    Object.assign(this, {profile, onZoom, box: byId('flame'), matches: null, shown: []});
-    const nodeOf = event => event.target.node;
-    this.box.addEventListener('click', event => nodeOf(event) && this.zoomTo(nodeOf(event)));
-    this.box.addEventListener('mouseover', event => this.describe(nodeOf(event)));
-    this.box.addEventListener('focusin', event => this.describe(nodeOf(event)));
+    Object.assign(this, {profile, onZoom, box: byId('flame'), shown: [], cursor: []});
+    const frameOf = event => this.shown.find(frame => frame.button === event.target);
+    this.box.addEventListener('click', event => frameOf(event) && this.zoomTo(frameOf(event).node));
+    this.box.addEventListener('mouseover', event => this.describe(frameOf(event)));
+    this.box.addEventListener('focusin', event => this.describe(frameOf(event)));
     this.box.addEventListener('mouseleave', () => this.describe(null));
     this.box.addEventListener('keydown', event => this.onKey(event));
     byId('unzoom').addEventListener('click', () => this.zoomTo(this.tree.root));
+    byId('legend-cold').hidden = profile.isComparison;
+    byId('legend-change').hidden = !profile.isComparison;
     window.addEventListener('resize', () => this.draw());
   }
 
-  rebuild(options) {
-    this.tree = new CallTree(this.profile, options);
-    this.zoom = this.tree.root;
+  show(tree, zoom, subset, search) {
+    const path = tree.pathOf(zoom);
+    const hasMoved = !this.tree || String(path) !== String(this.tree.pathOf(this.zoom));
+    Object.assign(this, {tree, zoom, subset, search});
+    if (hasMoved) {
+      this.cursor = path;
+      this.box.scrollTop = 0;
+    }
+    this.draw();
   }
 
   zoomTo(node) {
-    this.zoom = node;
-    this.draw();
-    this.box.scrollTop = 0;
-    this.focus(this.shown.find(frame => frame.node === node));
-    this.onZoom();
+    this.onZoom(this.tree.pathOf(node));
+    this.focusZoom();
+  }
+
+  focusZoom() {
+    this.focus(this.frameOf(this.zoom));
+  }
+
+  frameOf(node) {
+    return this.shown.find(frame => frame.node === node);
+  }
+
+  label(node) {
+    return node.parent ? this.profile.texts[node.name] : 'all';
   }
 
   // Places the zoomed node, its nearest ancestors, and level by level what is wide enough to see.
@@ -65,7 +102,7 @@ class FlameGraph {
       const parent = frames[next];
       let left = parent.left;
       for (const node of this.tree.children(parent.node)) {
-        const width = node.bytes / this.zoom.bytes;
+        const width = node.weight / this.zoom.weight;
         if (!(width * pixels >= MIN_FRAME_PIXELS)) break;
         frames.push({node, level: parent.level + 1, left, width, parent});
         left += width;
@@ -77,53 +114,54 @@ class FlameGraph {
 
   draw() {
     const pixels = this.box.clientWidth;
-    const canvas = element('div', this.matches ? 'searching' : '');
+    const hadFocus = this.box.contains(document.activeElement);
+    const allBytes = this.subset.sums('bytes', this.tree.contexts(this.tree.root));
     this.shown = this.layOut(pixels);
-    for (const frame of this.shown) {
-      const {node} = frame;
-      const label = fittedName(this.tree.label(node), frame.width * pixels);
-      const button = frame.button = element('button', 'frame', label);
-      button.classList.toggle('ancestor', node.depth < this.zoom.depth);
-      button.classList.toggle('match', Boolean(this.matches && this.matches.names[node.name]));
-      button.tabIndex = node === this.zoom ? 0 : -1;
-      button.node = node;
-      button.dataset.bytes = node.bytes;
-      button.style.left = `${100 * frame.left}%`;
-      button.style.width = `${100 * frame.width}%`;
-      button.style.top = `calc(var(--row) * ${frame.level})`;
-      canvas.append(button);
-    }
+    const canvas = element('div', '', ...this.shown.map(
+      frame => frame.button = this.makeButton(frame, pixels, allBytes)));
     canvas.style.height = `calc(var(--row) * ${this.shown[this.shown.length - 1].level + 1})`;
     this.box.replaceChildren(canvas);
     byId('unzoom').disabled = !this.zoom.parent;
-    this.recolor();
     this.describe(null);
+    const {button} = this.frameOf(this.tree.nodeAt(this.cursor)) || this.frameOf(this.zoom);
+    button.tabIndex = 0;
+    if (hadFocus) button.focus({preventScroll: true});
   }
 
-  recolor() {
-    for (const {node, button} of this.shown) {
-      const cold = this.tree.coldBytes(node);
-      button.style.background = shareColor(node.bytes ? cold / node.bytes : 0);
-      button.title = this.description(node, cold);
-      button.setAttribute('aria-label', button.title);
-    }
+  makeButton({node, level, left, width}, pixels, allBytes) {
+    const contexts = this.tree.contexts(node);
+    const bytes = this.subset.sums('bytes', contexts);
+    const judge = this.profile.isComparison ? growth : coldness;
+    const {color, text} = judge(bytes, this.subset.sums('coldBytes', contexts), allBytes);
+    const button = element('button', 'frame', fittedName(this.label(node), width * pixels));
+    button.classList.toggle('ancestor', node.depth < this.zoom.depth);
+    button.classList.toggle('match', Boolean(this.search) && this.search.names.has(node.name));
+    button.tabIndex = -1;
+    button.title = `${this.label(node)}: ${text}`;
+    button.setAttribute('aria-label', button.title);
+    button.dataset.bytes = bytes[NEW];
+    Object.assign(button.style, {
+      left: `${100 * left}%`,
+      width: `${100 * width}%`,
+      top: `calc(var(--row) * ${level})`,
+      background: color,
+    });
+    return button;
   }
 
-  description(node, cold) {
-    return `${this.tree.label(node)}: ${humanBytes(node.bytes)}, ` +
-      `${humanPercent(node.bytes, this.tree.root.bytes)} of all; ` +
-      `${humanBytes(cold)} (${humanPercent(cold, node.bytes)}) cold`;
+  hint() {
+    if (this.zoom.start === this.zoom.end) return 'Nothing here passes the filters and the search.';
+    return this.isCut ? `${FLAME_HINT} Zoom in to see deeper frames.` : FLAME_HINT;
   }
 
-  describe(node) {
-    const hint = this.isCut ? `${FLAME_HINT} Zoom in to see deeper frames.` : FLAME_HINT;
-    byId('flame-detail').textContent =
-      node ? this.description(node, this.tree.coldBytes(node)) : hint;
+  describe(frame) {
+    byId('flame-detail').textContent = frame ? frame.button.title : this.hint();
   }
 
   focus(frame) {
     if (!frame) return;
     for (const {button} of this.shown) button.tabIndex = button === frame.button ? 0 : -1;
+    this.cursor = this.tree.pathOf(frame.node);
     frame.button.focus();
   }
 

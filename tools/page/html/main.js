@@ -1,120 +1,181 @@
-// Puts the parts together: the table lists what the flame graph is zoomed to and the search finds,
-// and the thresholds decide what is cold in all of them.
-/* global ContextTable, FlameGraph, HOT, ThresholdPlot, loadProfile */
-/* global byId, humanBytes, humanCount, humanPercent */
+// Puts the parts together. All that a reader can change is in one state, which the address keeps;
+// the parts ask for changes to it, and are drawn from it.
+/* global Address, CallPaths, CallTree, FlameGraph, MatchList, Search, Subset, Table */
+/* global ThresholdControls, ThresholdPlot, loadProfile, showNotices, showSummary */
+/* global COLD, FIRST_ROWS, GROUPINGS, MAX_COLD_LIFETIME, NEW, OLD, byId, showText */
 'use strict';
 
-function showBytes(id, bytes, whole) {
-  const share = whole === undefined ? '' : ` (${humanPercent(bytes, whole)})`;
-  byId(id).textContent = humanBytes(bytes) + share;
-  byId(id).title = humanCount(bytes, 'byte');
-  byId(id).dataset.bytes = bytes;
-}
+const CHECKBOXES = {fold: 'fold', coldOnly: 'cold-only', shortLived: 'short-lived'};
+const SHAPE_KEYS = ['bottomUp', 'fold'];
+const MAX_ROWS_IN_ADDRESS = 5000;
 
-function showNotice(id, text) {
-  byId(id).textContent = text;
-  byId(id).hidden = !text;
-}
-
-function showFacts({total, folded, profileBytes, isFiltered}, listed) {
-  showBytes('total-bytes', total.bytes);
-  byId('allocations').textContent = humanCount(total.allocations);
-  byId('contexts').textContent = humanCount(total.contexts);
-  if (isFiltered) {
-    showNotice('filtered', 'This page holds only the contexts that passed the filters of the ' +
-      `export: ${humanPercent(total.bytes, profileBytes)} of ${humanBytes(profileBytes)}.`);
-  }
-  if (folded.length) {
-    const bytes = folded.reduce((sum, group) => sum + group.bytes, 0);
-    showNotice('folded', 'To keep this page small, it folds ' +
-      `${humanCount(total.contexts - listed, 'smaller context')} (${humanBytes(bytes)}, ` +
-      `${humanPercent(bytes, total.bytes)}) into one frame for each class. They are still in the ` +
-      'totals, but not in the plot or the table, and moving a threshold does not change them.');
-  }
+function defaultState({coldLifetime, coldDensity}) {
+  return {
+    search: '',
+    coldOnly: false,
+    shortLived: false,
+    lifetime: coldLifetime,
+    density: coldDensity,
+    bottomUp: false,
+    fold: true,
+    zoom: [], // the names from the root to the frame
+    group: 'line',
+    sort: '',
+    ascending: false,
+    rows: FIRST_ROWS,
+    open: [],
+  };
 }
 
 class Report {
   constructor(profile) {
-    this.profile = profile;
-    this.original = profile.facts.thresholds;
-    this.thresholds = {...this.original};
-    this.originalCold = profile.classify(this.original).bytes;
-    this.flame = new FlameGraph(profile, () => this.listContexts());
-    this.plot = new ThresholdPlot(profile, this.thresholds, () => this.onThresholds());
-    this.table = new ContextTable(profile);
-    for (const id of ['top-down', 'bottom-up', 'fold', 'cold-only']) {
-      byId(id).addEventListener('change', () => this.rebuild());
+    const {thresholds} = profile.facts;
+    const change = changes => this.change(changes);
+    Object.assign(this, {profile, state: {}, defaults: defaultState(thresholds)});
+    this.nameOfLabel = new Map(profile.texts.map((text, name) => [text, name]));
+    profile.classify(thresholds);
+    this.storedColdBytes = profile.totals('bytes', COLD)[NEW];
+    this.address = new Address(this.defaults, state => this.arrive(state));
+    this.flame = new FlameGraph(profile, path => change({zoom: this.labels(path)}));
+    this.matches = new MatchList(profile, name => this.jumpTo(name));
+    this.plot = new ThresholdPlot(profile, change);
+    this.thresholds = new ThresholdControls(thresholds, this.plot, change);
+    this.table = new Table(profile, change);
+    this.listen();
+    showNotices(profile);
+    this.arrive(this.address.read());
+  }
+
+  listen() {
+    for (const [key, id] of Object.entries(CHECKBOXES)) {
+      byId(id).addEventListener('change', () => this.reshape({[key]: byId(id).checked}));
     }
-    byId('search').addEventListener('input', () => this.onSearch());
-    byId('restore').addEventListener('click', () => this.plot.move(this.original));
-    showFacts(profile.facts, profile.listed);
-    this.classify();
-    this.rebuild();
+    byId('direction').addEventListener('change',
+      () => this.reshape({bottomUp: byId('bottom-up').checked}));
+    byId('grouping').addEventListener('change', event => this.change({group: event.target.value}));
+    byId('search').addEventListener('input', () => this.change({search: byId('search').value}));
+    // Coming back from another page, a browser may refill the controls with what they once held.
+    window.addEventListener('pageshow', () => this.showControls());
   }
 
-  classify() {
-    const {profile, thresholds, original} = this;
-    const cold = profile.classify(thresholds);
-    const total = profile.facts.total.bytes;
-    showBytes('cold-bytes', cold.bytes, total);
-    byId('cold-contexts').textContent = humanCount(cold.contexts);
-    byId('hot').hidden = !thresholds.useHotHints;
-    showBytes('hot-bytes', profile.bytesWhere(context => profile.class[context] === HOT), total);
-
-    const moved = Object.keys(original).some(key => original[key] !== thresholds[key]);
-    const change = cold.bytes - this.originalCold;
-    const effect = `: ${humanBytes(Math.abs(change))} ${change < 0 ? 'less' : 'more'} than before`;
-    byId('effect').textContent = `${humanBytes(cold.bytes)} is cold${moved ? effect : ''}`;
-    byId('moved').hidden = !moved;
-    byId('flags').textContent =
-      `-memprof-ave-lifetime-cold-threshold=${thresholds.coldLifetime} ` +
-      `-memprof-lifetime-access-density-cold-threshold=${thresholds.coldDensity}`;
-    this.plot.draw();
-  }
-
-  onThresholds() {
-    this.classify();
-    if (byId('cold-only').checked) {
-      this.rebuild();
-    } else {
-      this.flame.recolor();
-      this.table.show(this.table.contexts);
-    }
-  }
-
-  rebuild() {
-    this.flame.rebuild({
-      bottomUp: byId('bottom-up').checked,
-      fold: byId('fold').checked,
-      coldOnly: byId('cold-only').checked,
+  // Anyone may have written the address.
+  arrive(state) {
+    const {defaults} = this;
+    const unknown = state.zoom.findIndex(label => !this.nameOfLabel.has(label));
+    this.show({
+      ...state,
+      zoom: unknown < 0 ? state.zoom : state.zoom.slice(0, unknown),
+      lifetime: state.lifetime > MAX_COLD_LIFETIME ? defaults.lifetime : state.lifetime,
+      group: GROUPINGS.has(state.group) ? state.group : defaults.group,
+      rows: Math.min(state.rows, MAX_ROWS_IN_ADDRESS),
     });
-    this.flame.draw();
-    this.listContexts();
   }
 
-  onSearch() {
+  change(changes) {
+    this.show({...this.state, ...changes});
+    if (changes.zoom) this.address.push(this.state);
+    else this.address.replace(this.state);
+  }
+
+  labels(path) {
+    return path.map(name => this.profile.texts[name]);
+  }
+
+  pathsFor({bottomUp, fold}) {
+    const {paths} = this;
+    const isCurrent = paths && paths.bottomUp === bottomUp && paths.fold === fold;
+    return isCurrent ? paths : this.paths = new CallPaths(this.profile, {bottomUp, fold});
+  }
+
+  // The zoom for a frame of this name among the contexts now shown; null if that view has none.
+  zoomFor(name, view) {
+    const path = this.pathsFor(view).pathTo(name, this.shown, this.subset.weights);
+    return path && this.labels(path);
+  }
+
+  // Where the graph is laid out anew, the zoom follows its function, or else the nearest before it.
+  reshape(changes) {
+    const view = {...this.state, ...changes};
+    if (view.zoom.length && Object.keys(changes).some(key => SHAPE_KEYS.includes(key))) {
+      const names = [...new Set(view.zoom.map(label => this.nameOfLabel.get(label)).reverse())];
+      changes.zoom = names.reduce((zoom, name) => zoom || this.zoomFor(name, view), null) || [];
+    }
+    this.change(changes);
+  }
+
+  // Unfolds the libraries if the function is hidden in one.
+  jumpTo(name) {
+    const zoom = this.zoomFor(name, this.state);
+    const unfolded = {...this.state, fold: false};
+    this.change(zoom ? {zoom} : {fold: false, zoom: this.zoomFor(name, unfolded)});
+    this.flame.focusZoom();
+  }
+
+  // Works out again only what depends on something that changed.
+  show(state) {
     const {profile} = this;
-    const text = byId('search').value.trim();
-    const matches = this.flame.matches = text ? profile.search(text) : null;
-    const bytes = matches ? profile.bytesWhere(context => matches.contexts[context]) : 0;
-    byId('matches').dataset.bytes = bytes;
-    byId('matches').textContent = !matches ? '' : `${humanBytes(bytes)} ` +
-      `(${humanPercent(bytes, profile.facts.total.bytes)}) is allocated under a function that ` +
-      `matches “${text}”.`;
-    this.flame.draw();
-    this.listContexts();
+    const previous = this.state;
+    const changed = (...keys) => keys.some(key => state[key] !== previous[key]);
+    const subsetKeys = ['lifetime', 'density', 'coldOnly', 'shortLived'];
+    this.state = state;
+    if (changed('lifetime', 'density')) this.showThresholds();
+    if (changed(...subsetKeys)) this.subset = new Subset(profile, state);
+    if (changed('search')) {
+      this.search = state.search.trim() ? new Search(profile, state.search.trim()) : null;
+    }
+    if (changed('coldOnly', 'shortLived', 'search', ...SHAPE_KEYS) ||
+        state.coldOnly && changed('lifetime', 'density')) {
+      this.plantTree();
+    }
+    if (changed(...subsetKeys, 'search', ...SHAPE_KEYS, 'zoom')) this.showZoom();
+    this.table.show(state, this.subset, this.shown, this.scopeText(this.search));
+    this.showControls();
   }
 
-  listContexts() {
-    const {tree, zoom, matches} = this.flame;
-    const contexts = Array.from(tree.contexts(zoom))
-      .filter(context => context < this.profile.listed && (!matches || matches.contexts[context]));
-    this.table.show(contexts);
-    byId('table-scope').textContent = [
-      humanCount(contexts.length, byId('cold-only').checked ? 'cold context' : 'context'),
-      zoom.parent ? `through ${tree.label(zoom)}` : '',
-      matches ? 'matching the search' : '',
-    ].join(' ');
+  showThresholds() {
+    const {profile, state} = this;
+    profile.classify(
+      {...profile.facts.thresholds, coldLifetime: state.lifetime, coldDensity: state.density});
+    showSummary(profile);
+    this.plot.draw(state);
+    this.thresholds.show(state, profile.totals('bytes', COLD)[NEW], this.storedColdBytes);
+  }
+
+  plantTree() {
+    const {search, subset: {contexts, weights}} = this;
+    const found = search ? contexts.filter(context => search.contexts[context]) : contexts;
+    this.tree = new CallTree(this.pathsFor(this.state), found, weights);
+  }
+
+  showZoom() {
+    const {tree, subset, search} = this;
+    const path = this.state.zoom.map(label => this.nameOfLabel.get(label));
+    const zoom = tree.nodeAt(path);
+    this.shown = tree.contexts(zoom).slice();
+    this.flame.show(tree, zoom, subset, search);
+    this.matches.show(search, subset, {
+      scope: search && tree.paths.startingWith(path, subset.contexts),
+      found: this.shown,
+      scopeText: this.scopeText(null) || 'in all',
+    });
+  }
+
+  scopeText(search) {
+    const {coldOnly, shortLived, zoom} = this.state;
+    const kinds = [coldOnly && 'cold', shortLived && 'short-lived'].filter(Boolean).join(', ');
+    return [
+      kinds && `of ${kinds} memory`,
+      zoom.length && `through ${zoom[zoom.length - 1]}`,
+      search && 'matching the search',
+    ].filter(Boolean).join(' ');
+  }
+
+  showControls() {
+    const {state} = this;
+    for (const [key, id] of Object.entries(CHECKBOXES)) byId(id).checked = state[key];
+    byId(state.bottomUp ? 'bottom-up' : 'top-down').checked = true;
+    byId(`by-${state.group}`).checked = true;
+    if (byId('search').value !== state.search) byId('search').value = state.search;
   }
 }
 
@@ -126,8 +187,11 @@ function toggleTheme() {
 
 async function start() {
   const facts = JSON.parse(byId('profile').textContent);
-  byId('title').textContent = facts.title;
-  document.title = `${facts.title} – heap profile`;
+  const title = facts.sides[NEW].title +
+    (facts.sides[OLD] ? ` against ${facts.sides[OLD].title}` : '');
+  byId('title').textContent = title;
+  document.title = `${title} – heap profile`;
+  byId('short-lived-limit').textContent = facts.shortLivedMs;
   byId('theme').addEventListener('click', toggleTheme);
   document.addEventListener('keydown', event => {
     if (event.key !== '/' || event.target === byId('search')) return;
@@ -137,8 +201,8 @@ async function start() {
   const profile = await loadProfile(facts);
   document.querySelector('main').hidden = false;
   new Report(profile);
-  showNotice('status', profile.count ? '' : 'There are no contexts to show.');
+  showText('status', profile.count ? '' : 'There are no contexts to show.');
   performance.mark('ready');
 }
 
-start().catch(error => showNotice('status', `This page could not be shown: ${error}`));
+start().catch(error => showText('status', `This page could not be shown: ${error}`));

@@ -1,12 +1,11 @@
-// Lifetime against access density, and the controls of the two cold thresholds.
-/* global COLD, byId */
+// Lifetime against access density, with the two cold thresholds as lines to drag.
+/* global COLD, MAX_COLD_LIFETIME, NEW, byId */
 /* exported ThresholdPlot */
 'use strict';
 
 const PLOT = {left: 50, right: 386, top: 10, bottom: 222};
 const CELL = 7;
 const MAX_RADIUS = 15;
-const MAX_COLD_LIFETIME = 4294967; // seconds; LLVM's milliseconds wrap past it
 
 // A logarithmic axis. It starts one step early, at a place that stands for all lesser values.
 class Axis {
@@ -45,74 +44,48 @@ function highestOf(values, least) {
   return values.reduce((most, value) => value > most && value < Infinity ? value : most, least);
 }
 
-// Round values from 0 up to the end of the axis, for a slider.
-function sliderStops(axis, lowPower) {
-  const stops = [0];
-  for (let power = lowPower; power < axis.highPower; power++) {
-    for (const digit of [1, 2, 3, 5, 7]) stops.push(Number(`${digit}e${power}`));
-  }
-  return stops;
-}
-
 class ThresholdPlot {
-  constructor(profile, thresholds, onMove) {
-    Object.assign(this, {profile, thresholds, onMove, svg: byId('plot')});
-    const seconds = highestOf(profile.lifetime, thresholds.coldLifetime * 1000) / 1000;
-    const density = highestOf(profile.density, thresholds.coldDensity);
-    this.x = new Axis(-3, seconds, PLOT.left, PLOT.right);
-    this.y = new Axis(-2, density, PLOT.bottom, PLOT.top);
-    this.controls = [
-      this.addControl('lifetime', 'coldLifetime',
-        sliderStops(this.x, 0).filter(stop => stop <= MAX_COLD_LIFETIME)),
-      this.addControl('density', 'coldDensity', sliderStops(this.y, -2)),
-    ];
-    this.findCells();
-    this.svg.addEventListener('pointerdown', event => {
-      this.svg.setPointerCapture(event.pointerId);
-      this.dragTo(event);
-    });
+  constructor(profile, onMove) {
+    Object.assign(this, {onMove, side: profile.sides[NEW], svg: byId('plot')});
+    const {coldLifetime, coldDensity} = profile.facts.thresholds;
+    const {lifetime, density} = this.side;
+    this.x = new Axis(-3, highestOf(lifetime, coldLifetime * 1000) / 1000, PLOT.left, PLOT.right);
+    this.y = new Axis(-2, highestOf(density, coldDensity), PLOT.bottom, PLOT.top);
+    this.xs = lifetime.map(value => this.x.place(value / 1000));
+    this.ys = density.map(value => this.y.place(value));
+    this.svg.addEventListener('pointerdown', event => this.startDrag(event));
     this.svg.addEventListener('pointermove', event => {
-      if (this.svg.hasPointerCapture(event.pointerId)) this.dragTo(event);
+      if (event.pointerType !== 'touch' && this.svg.hasPointerCapture(event.pointerId)) {
+        this.dragTo(event);
+      }
     });
+    // Leaves the keyboard's focus where it is.
+    this.svg.addEventListener('mousedown', event => event.button === 0 && event.preventDefault());
   }
 
-  addControl(id, key, stops) {
-    const [field, slider] = [byId(id), byId(`${id}-slider`)];
-    slider.max = stops.length - 1;
-    slider.addEventListener('input', () => this.move({[key]: stops[slider.value]}));
-    field.addEventListener('input', () => {
-      if (field.validity.valid) this.move({[key]: field.valueAsNumber});
-    });
-    return {key, stops, field, slider};
-  }
-
-  move(changes) {
-    Object.assign(this.thresholds, changes);
-    this.onMove();
+  // A finger scrolls the page, and on a Mac the control key opens the menu.
+  startDrag(event) {
+    if (event.pointerType === 'touch' || event.button !== 0 || event.ctrlKey) return;
+    this.svg.setPointerCapture(event.pointerId);
+    this.dragTo(event);
   }
 
   dragTo(event) {
     const point = new DOMPoint(event.clientX, event.clientY)
       .matrixTransform(this.svg.getScreenCTM().inverse());
-    this.move({
-      coldLifetime: Math.min(MAX_COLD_LIFETIME, Math.round(this.x.valueAt(point.x))),
-      coldDensity: this.y.valueAt(point.y),
+    this.onMove({
+      lifetime: Math.min(MAX_COLD_LIFETIME, Math.round(this.x.valueAt(point.x))),
+      density: this.y.valueAt(point.y),
     });
-  }
-
-  findCells() {
-    const {lifetime, density, listed} = this.profile;
-    this.xs = Float32Array.from({length: listed}, (_, i) => this.x.place(lifetime[i] / 1000));
-    this.ys = Float32Array.from({length: listed}, (_, i) => this.y.place(density[i]));
   }
 
   // Neighbours of one class become one bubble, at their centre of mass.
   bubbles() {
     const cells = new Map();
-    for (let context = 0; context < this.profile.listed; context++) {
-      const [x, y, bytes] = [this.xs[context], this.ys[context], this.profile.bytes[context]];
+    for (let context = 0; context < this.xs.length; context++) {
+      const [x, y, bytes] = [this.xs[context], this.ys[context], this.side.bytes[context]];
       if (!bytes || Number.isNaN(x + y)) continue;
-      const isCold = this.profile.class[context] === COLD;
+      const isCold = this.side.class[context] === COLD;
       const key = (Math.floor(x / CELL) * 1000 + Math.floor(y / CELL)) * 2 + isCold;
       if (!cells.has(key)) cells.set(key, {isCold, bytes: 0, x: 0, y: 0});
       const cell = cells.get(key);
@@ -148,10 +121,10 @@ class ThresholdPlot {
       'text-anchor': 'middle'}, 'Density (accesses / byte / s)');
   }
 
-  draw() {
+  draw({lifetime, density}) {
     const {left, right, top, bottom} = PLOT;
-    const x = this.x.place(this.thresholds.coldLifetime);
-    const y = this.y.place(this.thresholds.coldDensity);
+    const x = this.x.place(lifetime);
+    const y = this.y.place(density);
     this.svg.replaceChildren();
     this.drawAxes();
     this.add('rect', {class: 'region', x, y, width: right - x, height: bottom - y});
@@ -164,15 +137,5 @@ class ThresholdPlot {
     this.add('line', {class: 'threshold', x1: left, x2: right, y1: y, y2: y});
     this.add('text', {class: 'region-label', x: right - 2, y: y + 12, 'text-anchor': 'end'},
       'cold');
-    this.showThresholds();
-  }
-
-  showThresholds() {
-    for (const {key, stops, field, slider} of this.controls) {
-      const value = this.thresholds[key];
-      if (field.valueAsNumber !== value) field.value = value;
-      slider.value = stops.filter(stop => stop <= value).length - 1;
-      slider.setAttribute('aria-valuetext', value);
-    }
   }
 }

@@ -1,16 +1,19 @@
-// The profile, unpacked from the layout that tools/page_data.h describes.
+// The profile, or the two that are compared, unpacked from the layout that ../data.h describes.
 /* global DecompressionStream, humanCount */
-/* exported COLD, HOT, CLASS_NAMES, loadProfile */
+/* exported COLD, WARM, HOT, CLASS_NAMES, NEW, OLD, MOVED, SITE_IS_GONE, loadProfile */
 'use strict';
 
 const [COLD, WARM, HOT] = [0, 1, 2];
 const CLASS_NAMES = ['cold', 'warm', 'hot'];
+const [NEW, OLD] = [0, 1];
+const [IS_INLINE, HAS_LINE] = [1, 2];
+const [MOVED, SITE_IS_GONE] = [1, 2];
 
 class Unpacker {
   constructor(buffer) {
     this.bytes = new Uint8Array(buffer);
     this.view = new DataView(buffer);
-    this.decoder = new TextDecoder();
+    this.decoder = new TextDecoder('utf-8', {ignoreBOM: true});
     this.at = 0;
   }
 
@@ -33,55 +36,66 @@ class Unpacker {
     this.at += size;
     return this.decoder.decode(this.bytes.subarray(this.at - size, this.at));
   }
+
+  list(readItem) {
+    return Array.from({length: this.number()}, readItem);
+  }
 }
 
 // Contexts are numbers that index the columns. Those from `listed` on are the folded ones.
+// A name is the number of a text, so a template's instances share one.
 class Profile {
   constructor(facts, input) {
     this.facts = facts;
+    this.isComparison = facts.sides.length > 1;
+    this.foldedClasses = [COLD, WARM, HOT].filter(
+      which => facts.sides.some(side => side.folded[which].contexts));
+    this.readTables(input);
     this.listed = input.number();
-    this.count = this.listed + facts.folded.length;
-    this.names = [];
-    this.calls = [];
-    this.readCalls(input, this.readFunctions(input));
+    this.count = this.listed + this.foldedClasses.length;
     this.readStacks(input);
-    this.bytes = this.readColumn(Float64Array, () => input.number());
-    this.allocations = this.readColumn(Float64Array, () => input.number());
-    this.lifetime = this.readColumn(Float32Array, () => input.float());
-    this.density = this.readColumn(Float32Array, () => input.float());
-    this.class = new Uint8Array(this.count);
-    this.addFolded();
-    this.sites = Array.from(this.bytes, (_, context) => this.findSite(context));
+    const numbers = Type => this.readColumn(Type, () => input.number());
+    const floats = () => this.readColumn(Float32Array, () => input.float()).fill(NaN, this.listed);
+    this.sites = Array.from(numbers(Uint32Array), frame => this.frames[frame]);
+    this.siteDepths = numbers(Uint32Array);
+    this.flags = numbers(Uint8Array);
+    this.sides = facts.sides.map(() => ({
+      contexts: numbers(Float64Array),
+      bytes: numbers(Float64Array),
+      allocations: numbers(Float64Array),
+      lifetime: floats(),
+      density: floats(),
+      class: new Uint8Array(this.count),
+    }));
+    this.foldedClasses.forEach((which, index) => this.addFolded(which, this.listed + index));
   }
 
-  // Functions with the same label, such as a template's instances, share one name number.
-  readFunctions(input) {
-    const numbers = new Map();
-    return Array.from({length: input.number()}, () => {
-      const [label, file] = [input.text(), input.text()];
-      if (!numbers.has(label)) numbers.set(label, this.names.push(label) - 1);
-      return {name: numbers.get(label), file, line: input.number(), distance: input.number()};
+  readTables(input) {
+    const texts = this.texts = input.list(() => input.text());
+    this.functions = input.list(() => ({
+      name: input.number(),
+      file: texts[input.number()],
+      distance: input.number(),
+      checksum: input.number(),
+    }));
+    this.frames = input.list(() => {
+      const owner = this.functions[input.number()];
+      const [place, path, flags] = [texts[input.number()], texts[input.number()], input.number()];
+      return {
+        owner,
+        name: owner.name,
+        distance: owner.distance,
+        place: path ? place : `line ${place}`,
+        path,
+        isInline: Boolean(flags & IS_INLINE),
+        hasLine: Boolean(flags & HAS_LINE),
+      };
     });
-  }
-
-  readCalls(input, functions) {
-    for (let left = input.number(); left > 0; left--) {
-      this.addCall(Array.from({length: input.number()}, () => {
-        const {name, file, line, distance} = functions[input.number()];
-        const [offset, isInline] = [input.number(), input.number()];
-        const place = file ? `${file}:${(line + offset) >>> 0}` : `line +${offset}`;
-        return {name, distance, place, isInline};
-      }));
-    }
-  }
-
-  addCall(frames) {
-    const site = frames.reduce((best, frame) => frame.distance < best.distance ? frame : best);
-    return this.calls.push({frames, site}) - 1;
+    this.calls = input.list(() => input.list(() => this.frames[input.number()]));
   }
 
   readStacks(input) {
-    const items = this.stackItems = new Uint32Array(input.number() + this.facts.folded.length);
+    const items = this.stackItems = new Uint32Array(input.number() + this.foldedClasses.length);
     const starts = this.stackStarts = new Uint32Array(this.count + 1);
     const shapes = Uint32Array.from({length: 3 * this.listed}, () => input.number());
     for (let context = 0, at = 0; context < this.listed; context++) {
@@ -94,74 +108,49 @@ class Profile {
   }
 
   readColumn(Type, read) {
-    const column = new Type(this.count).fill(NaN);
+    const column = new Type(this.count);
     for (let context = 0; context < this.listed; context++) column[context] = read();
     return column;
   }
 
-  addFolded() {
-    this.facts.folded.forEach((group, index) => {
-      const context = this.listed + index;
-      const label = `(${humanCount(group.contexts, `smaller ${group.class} context`)})`;
-      const start = this.stackStarts[context];
-      this.stackItems[start] = this.addCall([{name: this.names.push(label) - 1, distance: 0}]);
-      this.stackStarts[context + 1] = start + 1;
-      this.bytes[context] = group.bytes;
-      this.allocations[context] = group.allocations;
-      this.class[context] = CLASS_NAMES.indexOf(group.class);
+  addFolded(which, context) {
+    const groups = this.facts.sides.map(side => side.folded[which]);
+    const noun = `smaller ${CLASS_NAMES[which]} context`;
+    const label = this.isComparison ? `(${noun}s)` : `(${humanCount(groups[NEW].contexts, noun)})`;
+    const frame = {name: this.texts.push(label) - 1, distance: 0, place: '', path: ''};
+    this.sites[context] = frame;
+    this.stackItems[this.stackStarts[context]] = this.calls.push([frame]) - 1;
+    this.stackStarts[context + 1] = this.stackStarts[context] + 1;
+    this.sides.forEach((side, index) => {
+      for (const [key, sum] of Object.entries(groups[index])) side[key][context] = sum;
+      side.class[context] = which;
     });
   }
 
-  // The numbers of a context's calls, leaf first.
-  stack(context) {
-    return this.stackItems.subarray(this.stackStarts[context], this.stackStarts[context + 1]);
-  }
-
-  // The innermost of the frames that are nearest to the program's own code.
-  findSite(context) {
-    let best = null;
-    for (let at = this.stackStarts[context]; at < this.stackStarts[context + 1]; at++) {
-      const site = this.calls[this.stackItems[at]].site;
-      if (!best || site.distance < best.distance) best = site;
-    }
-    return best;
+  // Leaf first.
+  framesOf(context) {
+    const [start, end] = this.stackStarts.subarray(context, context + 2);
+    return Array.from(this.stackItems.subarray(start, end)).flatMap(call => this.calls[call]);
   }
 
   // Classifies as LLVM does, in single precision. Folded contexts keep their class.
   classify({coldDensity, coldLifetime, hotDensity, useHotHints}) {
     const density = Math.fround(coldDensity);
-    const lifetime = Math.fround(coldLifetime * 1000 >>> 0);
+    const milliseconds = coldLifetime * 1000 % 2 ** 32;
+    const lifetime = Math.fround(milliseconds);
     const hot = useHotHints ? Math.fround(hotDensity) : Infinity;
-    const cold = {bytes: 0, contexts: 0};
-    for (let context = 0; context < this.count; context++) {
-      if (context < this.listed) {
-        const isCold = this.density[context] < density && this.lifetime[context] >= lifetime;
-        this.class[context] = isCold ? COLD : this.density[context] > hot ? HOT : WARM;
-      }
-      if (this.class[context] !== COLD) continue;
-      cold.bytes += this.bytes[context];
-      const group = context >= this.listed && this.facts.folded[context - this.listed];
-      cold.contexts += group ? group.contexts : 1;
-    }
-    return cold;
-  }
-
-  bytesWhere(test) {
-    return this.bytes.reduce((sum, bytes, context) => test(context) ? sum + bytes : sum, 0);
-  }
-
-  // Flags the names that hold the text, in any case, and the contexts that pass through them.
-  search(text) {
-    const names = this.names.map(name => name.toLowerCase().includes(text.toLowerCase()));
-    const calls = Uint8Array.from(this.calls, call => call.frames.some(frame => names[frame.name]));
-    const contexts = new Uint8Array(this.count);
-    for (let context = 0; context < this.count; context++) {
-      const end = this.stackStarts[context + 1];
-      for (let at = this.stackStarts[context]; at < end && !contexts[context]; at++) {
-        contexts[context] = calls[this.stackItems[at]];
+    for (const side of this.sides) {
+      for (let context = 0; context < this.listed; context++) {
+        const isCold = side.density[context] < density && side.lifetime[context] >= lifetime;
+        side.class[context] = isCold ? COLD : side.density[context] > hot ? HOT : WARM;
       }
     }
-    return {names, contexts};
+  }
+
+  // For each side, the sum of a column over all contexts, or over those of one class.
+  totals(key, which) {
+    return this.sides.map(side => side[key].reduce((sum, value, context) =>
+      which === undefined || side.class[context] === which ? sum + value : sum, 0));
   }
 }
 

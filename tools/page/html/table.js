@@ -1,109 +1,165 @@
-// The sortable table of contexts.
-/* global CLASS_NAMES, byId, element, humanBytes, humanCount, humanDensity, humanDuration */
-/* exported ContextTable */
+// The sortable table. A row opens to its contexts, and a context to its stack.
+/* global GROUPINGS, NEW, OLD, columnsFor, differs, groupContexts, stackList */
+/* global byId, element, redrawKeepingFocus, humanBytes, humanChange, humanCount */
+/* exported FIRST_ROWS, Table */
 'use strict';
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 50;
-const MAX_LISTED_FRAMES = 2000;
+const MAX_MEMBERS = 20;
+const SITE_COLUMN = {key: 'site', title: 'Allocated by'};
 
-class ContextTable {
-  constructor(profile) {
-    Object.assign(this, {profile, key: 'bytes', ascending: false, contexts: [], shown: 0});
-    this.headings = [...byId('table').querySelectorAll('th')];
-    for (const heading of this.headings) {
-      heading.addEventListener('click', () => {
-        const {key} = heading.dataset;
-        this.ascending = key === this.key ? !this.ascending : heading.classList.contains('text');
-        this.key = key;
-        this.show(this.contexts);
-      });
+class Table {
+  // `onChange` is given changes to the state.
+  constructor(profile, onChange) {
+    Object.assign(this, {profile, onChange, groupsByName: new Map(), scrolls: new Map()});
+    byId('more').addEventListener('click', () => onChange({rows: this.state.rows + MORE_ROWS}));
+    if (profile.isComparison) byId('table-heading').textContent = 'Differences';
+  }
+
+  groupsFor(name) {
+    if (!this.groupsByName.has(name)) {
+      this.groupsByName.set(name, groupContexts(this.profile, GROUPINGS.get(name)));
     }
-    byId('more').addEventListener('click', () => this.addRows(MORE_ROWS));
+    return this.groupsByName.get(name);
   }
 
-  column() {
-    const {names, sites} = this.profile;
-    if (this.key !== 'site') return this.profile[this.key];
-    const ranks = [];
-    [...names.keys()].sort((a, b) => names[a] < names[b] ? -1 : 1).forEach((name, rank) => {
-      ranks[name] = rank;
-    });
-    return sites.map(site => ranks[site.name]);
-  }
-
-  show(contexts) {
-    const {bytes} = this.profile;
-    const sign = this.ascending ? 1 : -1;
-    // A context without allocations has no averages, and goes last either way.
-    const keys = Float64Array.from(this.column(), value =>
-      Number.isFinite(value) ? sign * value : Number.MAX_VALUE);
-    this.contexts = contexts.sort((a, b) => keys[a] - keys[b] || bytes[b] - bytes[a] || a - b);
-    for (const heading of this.headings) {
-      if (heading.dataset.key !== this.key) heading.removeAttribute('aria-sort');
-      else heading.setAttribute('aria-sort', this.ascending ? 'ascending' : 'descending');
-    }
-    byId('rows').replaceChildren();
-    this.shown = 0;
-    this.addRows(FIRST_ROWS);
-  }
-
-  addRows(count) {
-    for (const context of this.contexts.slice(this.shown, this.shown += count)) {
-      byId('rows').append(this.row(context));
-    }
-    byId('more').hidden = this.shown >= this.contexts.length;
-  }
-
-  frameText(frame, remark) {
-    const place = frame.place.split('/').pop() + remark;
-    return [`${this.profile.names[frame.name]} `, element('span', 'faint', place)];
-  }
-
-  row(context) {
+  show(state, subset, shown, scopeText) {
     const {profile} = this;
-    const site = profile.sites[context];
-    const frames = Array.from(profile.stack(context)).flatMap(call => profile.calls[call].frames);
-    const siteDepth = frames.indexOf(site);
-    const via = siteDepth ? ` via ${profile.names[frames[siteDepth - 1].name]}` : '';
-    const details = element('details', '', element('summary', '', ...this.frameText(site, via)));
-    const className = CLASS_NAMES[profile.class[context]];
-    const row = element('tr', '',
-      element('td', '', humanBytes(profile.bytes[context])),
-      element('td', '', humanCount(profile.allocations[context])),
-      element('td', '', humanDuration(profile.lifetime[context])),
-      element('td', '', humanDensity(profile.density[context])),
-      element('td', `text ${className}`, className),
-      element('td', 'text', details));
-    const stack = element('td', 'text stack');
-    const stackRow = element('tr', '', stack);
-    stack.colSpan = this.headings.length;
-    details.addEventListener('toggle', () => {
-      if (!details.open) {
-        stackRow.remove();
-        return;
-      }
-      const list = this.stackList(frames, siteDepth);
-      stack.replaceChildren(list);
-      row.after(stackRow);
-      const siteItem = list.querySelector('.site');
-      if (siteItem) list.scrollTop = siteItem.offsetTop - list.clientHeight / 2;
-    });
-    row.dataset.bytes = profile.bytes[context];
-    return row;
+    Object.assign(this, {state, subset, open: new Set(state.open)});
+    this.groups = this.groupsFor(state.group);
+    this.columns = columnsFor(profile, state.group);
+    this.sorted = [...this.columns, SITE_COLUMN].find(column => column.key === state.sort) ||
+      this.columns[0];
+    this.contexts = shown.filter(context => context < profile.listed);
+    this.sums = subset.sumByGroup(this.contexts, this.groups);
+    this.shownBytes = subset.sums('bytes', shown)[NEW];
+
+    const present = [...this.groups.keys.keys()]
+      .filter(row => this.sums.some(sums => sums.contexts[row]));
+    const rows = profile.isComparison ? present.filter(row => differs(this.sums, row)) : present;
+    const count = humanCount(present.length, state.group);
+    byId('table-scope').textContent = profile.isComparison ?
+      `in ${humanCount(rows.length)} of ${count} ${scopeText}` : `${count} ${scopeText}`;
+    byId('more').hidden = state.rows >= rows.length;
+    this.draw(this.sort(rows)
+      .filter((row, index) => index < state.rows || this.open.has(this.groups.keys[row])));
   }
 
-  stackList(frames, siteDepth) {
-    const list = element('ol', '');
-    frames.slice(0, MAX_LISTED_FRAMES).forEach((frame, depth) => {
-      const kind = depth === siteDepth ? 'site' : frame.distance ? 'library' : '';
-      const item = element('li', kind, ...this.frameText(frame, frame.isInline ? ', inlined' : ''));
-      item.title = frame.place;
-      list.append(item);
-    });
-    if (frames.length > MAX_LISTED_FRAMES) {
-      list.append(element('li', '', `and ${humanCount(frames.length - MAX_LISTED_FRAMES)} more`));
+  sort(rows) {
+    const sign = this.state.ascending ? 1 : -1;
+    const {bytes} = this.sums[NEW];
+    const bySize = (a, b) => bytes[b] - bytes[a] || a - b;
+    if (this.sorted === SITE_COLUMN) {
+      const {sites, texts} = this.profile;
+      const names = new Array(this.groups.count);
+      for (const each of this.contexts) names[this.groups.groupOf[each]] = texts[sites[each].name];
+      return rows.sort((a, b) => sign * ((names[a] > names[b]) - (names[a] < names[b])) ||
+        bySize(a, b));
     }
-    return list;
+    const keys = new Float64Array(this.groups.count);
+    for (const row of rows) {
+      // A row without allocations has no averages, and goes last either way.
+      const value = this.sorted.value(this.sums, row);
+      keys[row] = Number.isFinite(value) ? sign * value : Number.MAX_VALUE;
+    }
+    return rows.sort((a, b) => keys[a] - keys[b] || bySize(a, b));
+  }
+
+  draw(rows) {
+    const members = new Map(rows.map(row => [row, []]));
+    for (const context of this.contexts) {
+      const list = members.get(this.groups.groupOf[context]);
+      if (list) list.push(context);
+    }
+    const stacks = () => byId('rows').querySelectorAll('ol');
+    for (const list of stacks()) this.scrolls.set(list.context, list.scrollTop);
+    redrawKeepingFocus(byId('table'), () => {
+      byId('headings').replaceChildren(
+        ...[...this.columns, SITE_COLUMN].map(column => this.heading(column)));
+      byId('rows').replaceChildren(...rows.flatMap(row => this.row(row, members.get(row))));
+    });
+    for (const list of stacks()) this.scrollToSite(list);
+  }
+
+  scrollToSite(list) {
+    const site = list.querySelector('.site');
+    if (this.scrolls.has(list.context)) list.scrollTop = this.scrolls.get(list.context);
+    else if (site) list.scrollTop = site.offsetTop - list.clientHeight / 2;
+  }
+
+  heading(column) {
+    const button = element('button', '', column.title);
+    const heading = element('th', column === SITE_COLUMN ? 'text' : '', button);
+    const {ascending} = this.state;
+    button.focusKey = heading.dataset.key = column.key;
+    if (column === this.sorted) {
+      heading.setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
+    }
+    heading.addEventListener('click', () => this.onChange({
+      sort: column.key,
+      ascending: column === this.sorted ? !ascending : column === SITE_COLUMN,
+    }));
+    return heading;
+  }
+
+  // The state decides what is open, so a click asks for a change and the table is drawn anew.
+  opener(key, ...content) {
+    const summary = element('summary', '', ...content);
+    const details = element('details', '', summary);
+    summary.focusKey = key;
+    details.open = this.open.has(key);
+    summary.addEventListener('click', event => {
+      event.preventDefault();
+      const others = this.state.open.filter(other => other !== key);
+      this.onChange({open: details.open ? others : [...others, key]});
+    });
+    return details;
+  }
+
+  stake(context) {
+    const bytes = this.subset.sides.map(side => side.bytes[context]);
+    return this.profile.isComparison ? bytes[NEW] - bytes[OLD] : bytes[NEW];
+  }
+
+  row(row, contexts) {
+    const {profile, sums} = this;
+    const cells = this.columns.map(({value, text, style}) => element('td',
+      style && style(sums, row), text(value(sums, row), sums, row, this.shownBytes)));
+    contexts.sort((a, b) => Math.abs(this.stake(b)) - Math.abs(this.stake(a)) || a - b);
+    const {name, place, remark} = GROUPINGS.get(this.state.group).describe(profile, contexts);
+    const details = this.opener(this.groups.keys[row], `${name} `, element('span', 'place', place),
+      ' ', element('span', 'faint', remark));
+    details.title = place && profile.sites[contexts[0]].path;
+    const line = element('tr', '', ...cells, element('td', 'text', details));
+    line.dataset.bytes = sums[NEW].bytes[row];
+    if (!details.open) return [line];
+    const inside = element('td', 'text stack',
+      ...contexts.length === 1 ? [this.stack(contexts[0])] : this.members(contexts));
+    inside.colSpan = line.children.length;
+    return [line, element('tr', 'inside', inside)];
+  }
+
+  members(contexts) {
+    const grouping = GROUPINGS.get('context');
+    const keyOf = context => grouping.key(this.profile, context);
+    const listed = contexts.filter(
+      (context, index) => index < MAX_MEMBERS || this.open.has(keyOf(context)));
+    const items = listed.map(context => {
+      const {name, place, remark} = grouping.describe(this.profile, [context]);
+      const stake = this.stake(context);
+      const size = this.profile.isComparison ? humanChange(stake, humanBytes) : humanBytes(stake);
+      const details = this.opener(keyOf(context), element('b', '', size), ` ${name} `,
+        element('span', 'place', place), ' ', element('span', 'faint', remark));
+      if (details.open) details.append(this.stack(context));
+      return details;
+    });
+    const rest = contexts.length - listed.length;
+    const more = `and ${humanCount(rest, 'smaller context')}; group by context to list them`;
+    return rest ? [...items, element('p', 'faint', more)] : items;
+  }
+
+  stack(context) {
+    return Object.assign(stackList(this.profile, context), {context});
   }
 }

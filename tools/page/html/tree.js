@@ -1,76 +1,94 @@
 // The call tree behind the flame graph. A node is a range of `order`, a list of contexts, and is
 // split into children only when it is wide enough to draw.
-/* global COLD */
-/* exported CallTree */
+/* global sumOf */
+/* exported CallPaths, CallTree */
 'use strict';
 
-const ROOT = -1;
+const NO_NAME = -1;
 
-class CallTree {
-  constructor(profile, {bottomUp, fold, coldOnly}) {
+// The names along each context, as the graph shows them.
+class CallPaths {
+  constructor(profile, {bottomUp, fold}) {
     Object.assign(this, {profile, bottomUp, fold});
-    const all = Uint32Array.from(profile.bytes.keys());
-    this.order = coldOnly ? all.filter(context => profile.class[context] === COLD) : all;
-    this.spellPaths();
-    this.root = this.makeNode(null, ROOT, 0, this.order.length);
-  }
-
-  // Lists the names along each context, leaf first.
-  spellPaths() {
-    const {profile} = this;
-    const sizes = Uint32Array.from(profile.calls, call => call.frames.length);
-    let size = 0;
-    for (let at = 0; at < profile.stackItems.length; at++) size += sizes[profile.stackItems[at]];
-    this.paths = new (profile.names.length <= 65536 ? Uint16Array : Uint32Array)(size);
-    this.starts = new Uint32Array(profile.count);
-    this.ends = new Uint32Array(profile.count);
-    let end = 0;
-    for (const context of this.order) {
-      this.starts[context] = end;
-      this.ends[context] = end = this.spellPath(context, end);
+    const sizes = Uint32Array.from(profile.calls, frames => frames.length);
+    const size = sumOf(sizes, profile.stackItems);
+    this.names = new (profile.texts.length <= 65536 ? Uint16Array : Uint32Array)(size);
+    this.starts = new Uint32Array(profile.count + 1);
+    for (let context = 0; context < profile.count; context++) {
+      this.starts[context + 1] = this.spell(context, this.starts[context]);
     }
   }
 
-  // Folding keeps the frames as near to the program's own code as the site, and the library
-  // functions that they call. Bottom-up, a path starts at the site.
-  spellPath(context, start) {
+  // Leaf first. Folding keeps the frames as near to the program's own code as the site, and the
+  // library functions that they call. Bottom-up, a path starts at the site.
+  spell(context, start) {
     const {calls, stackItems, stackStarts, sites} = this.profile;
-    const {paths, fold} = this;
+    const {names, fold} = this;
     const distance = fold ? sites[context].distance : Infinity;
     let end = start;
-    let callee = ROOT;
+    let callee = NO_NAME;
     for (let at = stackStarts[context]; at < stackStarts[context + 1]; at++) {
-      const frames = calls[stackItems[at]].frames;
+      const frames = calls[stackItems[at]];
       for (let i = 0; i < frames.length; i++) {
         const name = frames[i].name;
         if (frames[i].distance > distance) {
           callee = name;
           continue;
         }
-        if (callee !== ROOT && (end > start || !this.bottomUp)) paths[end++] = callee;
-        if (!fold || end === start || paths[end - 1] !== name) paths[end++] = name;
-        callee = ROOT;
+        if (callee !== NO_NAME && (end > start || !this.bottomUp)) names[end++] = callee;
+        if (!fold || end === start || names[end - 1] !== name) names[end++] = name;
+        callee = NO_NAME;
       }
     }
     return end;
   }
 
+  // The name that follows the first `depth` names of a context.
+  nameAfter(context, depth) {
+    const start = this.starts[context];
+    const end = this.starts[context + 1];
+    if (depth >= end - start) return NO_NAME;
+    return this.names[this.bottomUp ? start + depth : end - 1 - depth];
+  }
+
+  startingWith(path, contexts) {
+    return contexts.filter(
+      context => path.every((name, depth) => this.nameAfter(context, depth) === name));
+  }
+
+  // The path to a frame of this name, by the weightiest branches; null if none is on these paths.
+  pathTo(name, contexts, weights) {
+    const {names, starts} = this;
+    let left = contexts.filter(
+      context => names.subarray(starts[context], starts[context + 1]).includes(name));
+    const path = [];
+    while (left.length && path[path.length - 1] !== name) {
+      const sums = new Map();
+      for (const context of left) {
+        const next = this.nameAfter(context, path.length);
+        sums.set(next, (sums.get(next) || 0) + weights[context]);
+      }
+      const [best] = [...sums].reduce((most, each) => each[1] > most[1] ? each : most);
+      left = left.filter(context => this.nameAfter(context, path.length) === best);
+      path.push(best);
+    }
+    return path.length ? path : null;
+  }
+}
+
+class CallTree {
+  constructor(paths, contexts, weights) {
+    Object.assign(this, {paths, weights, order: contexts.slice()});
+    this.root = this.makeNode(null, NO_NAME, 0, contexts.length);
+  }
+
   makeNode(parent, name, start, end) {
-    let bytes = 0;
-    for (let at = start; at < end; at++) bytes += this.profile.bytes[this.order[at]];
-    return {parent, name, start, end, bytes, depth: parent ? parent.depth + 1 : 0, children: null};
+    const weight = sumOf(this.weights, this.order.subarray(start, end));
+    return {parent, name, start, end, weight, depth: parent ? parent.depth + 1 : 0, children: null};
   }
 
   contexts(node) {
     return this.order.subarray(node.start, node.end);
-  }
-
-  // The name that follows the first `depth` names of a context; ROOT if none does.
-  nameAfter(context, depth) {
-    const start = this.starts[context];
-    const end = this.ends[context];
-    if (depth >= end - start) return ROOT;
-    return this.paths[this.bottomUp ? start + depth : end - 1 - depth];
   }
 
   // The largest first.
@@ -78,7 +96,7 @@ class CallTree {
     if (node.children) return node.children;
     const groups = new Map();
     for (let at = node.start; at < node.end; at++) {
-      const name = this.nameAfter(this.order[at], node.depth);
+      const name = this.paths.nameAfter(this.order[at], node.depth);
       const group = groups.get(name);
       if (group) group.push(this.order[at]);
       else groups.set(name, [this.order[at]]);
@@ -87,22 +105,22 @@ class CallTree {
     let start = node.start;
     for (const [name, group] of groups) {
       this.order.set(group, start);
-      if (name !== ROOT) node.children.push(this.makeNode(node, name, start, start + group.length));
-      start += group.length;
+      const end = start + group.length;
+      if (name !== NO_NAME) node.children.push(this.makeNode(node, name, start, end));
+      start = end;
     }
-    return node.children.sort((a, b) => b.bytes - a.bytes || a.name - b.name);
+    return node.children.sort((a, b) => b.weight - a.weight || a.name - b.name);
   }
 
-  coldBytes(node) {
-    const {bytes, class: classes} = this.profile;
-    let sum = 0;
-    for (let at = node.start; at < node.end; at++) {
-      if (classes[this.order[at]] === COLD) sum += bytes[this.order[at]];
-    }
-    return sum;
+  // Where the filters leave nothing, the node is an empty one, so that a zoom outlasts them.
+  nodeAt(path) {
+    return path.reduce((node, name) => this.children(node).find(child => child.name === name) ||
+      this.makeNode(node, name, 0, 0), this.root);
   }
 
-  label(node) {
-    return node.parent ? this.profile.names[node.name] : 'all';
+  pathOf(node) {
+    const path = [];
+    for (; node.parent; node = node.parent) path.push(node.name);
+    return path.reverse();
   }
 }
