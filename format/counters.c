@@ -81,6 +81,15 @@ bool mpd_counters_grow_and_add(mpd_counters *into, const mpd_counters *from, uin
     return true;
 }
 
+bool mpd_counters_are_saturated(const mpd_counters *counters) {
+    bool found = false;
+#pragma GCC unroll 32
+    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++)
+        found |= mpd_counter_table[counter].rule == MPD_COMBINE_SUM &&
+                 counters->values[counter] == UINT64_MAX;
+    return found;
+}
+
 static int compare_values(const uint64_t *a, const uint64_t *b, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (a[i] != b[i])

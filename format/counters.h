@@ -48,6 +48,8 @@ void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t wei
 bool mpd_counters_grow_and_add(mpd_counters *into, const mpd_counters *from, uint64_t weight,
                                mpd_arena *storage);
 
+bool mpd_counters_are_saturated(const mpd_counters *counters);
+
 /* A total order: by bytes, then by everything else. */
 int mpd_counters_compare(const mpd_counters *a, const mpd_counters *b);
 

@@ -15,7 +15,7 @@ static mpd_status find_max_cold_bytes(mpd_rules *rules, const mpd_profile *profi
     bool is_stored = profile->stored_summary.present >> MPD_SUMMARY_MAX_COLD_BYTES & 1;
     mpd_summary summary = profile->stored_summary;
     if (!is_stored)
-        MPD_TRY(mpd_summarize(profile, &rules->thresholds, &summary, err));
+        MPD_TRY(mpd_summarize(profile, &rules->thresholds, &summary, NULL, err));
     rules->max_cold_bytes = summary.fields[MPD_SUMMARY_MAX_COLD_BYTES];
     return MPD_OK;
 }
@@ -58,6 +58,18 @@ bool mpd_is_allocation(const mpd_rules *rules, const mpd_module_call *call) {
     if (call->flags & MPD_CALL_NO_ALLOCATION)
         return false;
     return (call->flags & MPD_CALL_ALLOCATION) || mpd_names_allocator(rules, call->callee);
+}
+
+bool mpd_calls_no_new(const mpd_rules *rules, const mpd_leaves *leaves, const mpd_sequence *stack) {
+    size_t count = 0;
+    const mpd_leaf_row *rows =
+        stack->count ? mpd_leaves_of_chain(leaves, stack->items[0], &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!*rows[i].module &&
+            (!*rows[i].allocator || mpd_names_allocator(rules, rows[i].allocator)))
+            return false;
+    }
+    return count > 0;
 }
 
 bool mpd_records_size(const mpd_rules *rules, bool is_cold, uint64_t bytes) {

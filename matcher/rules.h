@@ -2,6 +2,7 @@
 #ifndef MPD_MATCHER_RULES_H
 #define MPD_MATCHER_RULES_H
 
+#include "format/leaves.h"
 #include "matcher/trie.h"
 
 #include <mpdata/match.h>
@@ -18,6 +19,9 @@ mpd_status mpd_take_rules(mpd_rules *rules, const mpd_match_options *given,
 
 bool mpd_names_allocator(const mpd_rules *rules, const char *callee);
 bool mpd_is_allocation(const mpd_rules *rules, const mpd_module_call *call);
+
+/* Whether the profile knows that the stack's first frame calls nothing that can be hinted. */
+bool mpd_calls_no_new(const mpd_rules *rules, const mpd_leaves *leaves, const mpd_sequence *stack);
 
 bool mpd_records_size(const mpd_rules *rules, bool is_cold, uint64_t bytes);
 

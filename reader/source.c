@@ -55,6 +55,11 @@ static uint64_t packed_position(const mpd_source *source) {
 static mpd_status unpacking_failed(const mpd_source *source, size_t code, mpd_error *err) {
     if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
         return mpd_out_of_memory(err);
+    if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
+        return mpd_fail(err, MPD_E_LIMIT,
+                        "byte %" PRIu64 ": its zstd window is larger than the limit of 128 MiB; "
+                        "unpack it first with `zstd -d --long=31`",
+                        packed_position(source));
     return mpd_fail(err, MPD_E_CORRUPT,
                     "byte %" PRIu64 ": the zstd data cannot be unpacked (%s); check it with "
                     "`zstd -t`, and copy it again or unpack it first",

@@ -1,10 +1,14 @@
 #include "reader/strangers.h"
 
 #include "base/arithmetic.h"
+#include "format/llvm_layout.h"
+#include "format/mpd_layout.h"
 
 #define FOR_PEER(what) what ", not a heap profile; use llvm-profdata for it"
 #define UNPACK(what) what "; unpack it first (only zstd is read directly)"
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+#define TEXT_REPORT                                                                                \
+    "the runtime's text report; run the program without print_text=1 in MEMPROF_OPTIONS"
 
 /* How other files that end up in a profile directory start. */
 static const struct {
@@ -41,8 +45,7 @@ static const struct {
     {"\nMemprofProfile:",
      "the listing of a raw profile, which has lost the bounds of its call "
      "sites; give the raw file itself, and name its program as a profiled binary"},
-    {"Recorded MIBs (incl. live on exit):",
-     "the runtime's text report; run the program without print_text=1 in MEMPROF_OPTIONS"},
+    {"Recorded MIBs (incl. live on exit):", TEXT_REPORT},
 };
 
 static const char *first_line_of_data(const char *text) {
@@ -81,10 +84,22 @@ static const char *describe_text(const char *text) {
         if (strstr(text, text_strangers[i].marker))
             return text_strangers[i].description;
     }
+    if (strncmp(text, "MIB:", 4) == 0 || strstr(text, "\nMIB:"))
+        return TEXT_REPORT;
     const char *line = first_line_of_data(text);
     if (is_pgo_header(line))
         return FOR_PEER("a text PGO profile");
     return is_sample_header(line) ? FOR_PEER("a text sample profile") : NULL;
+}
+
+static bool is_start_of_signature(const mpd_source *source) {
+    uint8_t raw[8], indexed[8];
+    mpd_store(raw, MPD_LLVM_RAW_MAGIC, 8);
+    mpd_store(indexed, MPD_LLVM_MAGIC, 8);
+    size_t size = source->head_size;
+    return size < 8 &&
+           (memcmp(source->head, raw, size) == 0 || memcmp(source->head, indexed, size) == 0 ||
+            memcmp(source->head, MPD_MAGIC, size) == 0);
 }
 
 const char *mpd_describe_stranger(const mpd_source *source) {
@@ -92,6 +107,9 @@ const char *mpd_describe_stranger(const mpd_source *source) {
     if (source->head_size == 0)
         return "empty (0 bytes): the program was probably killed before it wrote its profile; "
                "run it again";
+    if (is_start_of_signature(source))
+        return "cut short inside the signature of a binary profile: the program was killed or the "
+               "disk was full, so run it or copy the file again";
     for (size_t i = 0; i < MPD_COUNT_OF(strangers); i++) {
         if (memcmp(head, strangers[i].start, strangers[i].size) == 0)
             return strangers[i].description;

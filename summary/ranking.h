@@ -17,8 +17,11 @@ typedef struct mpd_tally {
 /* Adds the sums of `from`. The averages and the class are stale until mpd_tally_finish. */
 static inline void mpd_tally_add(mpd_tally *into, const mpd_tally *from) {
     mpd_rank_row *row = &into->row;
-    if (row->contexts == 0)
+    if (row->contexts == 0) {
         row->main_class = from->row.main_class;
+        row->leaf = from->row.leaf;
+    }
+    mpd_leaf_combine(&row->leaf, &from->row.leaf);
     row->contexts += from->row.contexts;
     row->allocations = mpd_add_saturating(row->allocations, from->row.allocations);
     row->bytes = mpd_add_saturating(row->bytes, from->row.bytes);

@@ -2,6 +2,7 @@
  * first time that the chain is met. */
 #include "base/intern.h"
 #include "base/sized_options.h"
+#include "format/ids.h"
 #include "summary/ranking.h"
 #include "summary/summary.h"
 
@@ -29,6 +30,9 @@ typedef struct ranker {
     chain_facts *chains;
     mpd_intern group_keys; /* numbers the groups as the ranking's tallies are numbered */
     mpd_u64s group_visits; /* for each group, the last context that was counted under it */
+    uint32_t leaf_chain;   /* contexts come sorted, so neighbours share a leaf */
+    mpd_leaf leaf;
+    uint64_t type_hash;
     bool has_access_counts, has_cut_rows, out_of_memory;
 } ranker;
 
@@ -81,7 +85,7 @@ static bool study_chain(ranker *self, uint32_t index) {
             facts->site = i;
         }
     }
-    if (self->options.grouping == MPD_GROUP_CONTEXTS)
+    if (self->options.grouping == MPD_GROUP_CONTEXTS || self->options.grouping == MPD_GROUP_TYPES)
         return true;
     facts->groups = mpd_arena_array(storage, uint32_t, chain->count);
     for (uint32_t i = 0; facts->groups && i < chain->count; i++) {
@@ -234,6 +238,20 @@ static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_
     }
 }
 
+static mpd_leaf leaf_of(ranker *self, const mpd_stack *stack) {
+    const mpd_leaves *leaves = &self->tables->leaves;
+    uint32_t chain = stack->count ? stack->items[0] : MPD_NONE;
+    if (chain != self->leaf_chain) {
+        self->leaf_chain = chain;
+        self->leaf = mpd_leaf_of_chain(leaves, chain);
+        const char *type = self->options.grouping == MPD_GROUP_TYPES ? self->leaf.type : NULL;
+        self->type_hash = type ? mpd_guid_of_bytes(type, strlen(type)) : 0;
+    }
+    self->leaf.is_cut =
+        stack->count && mpd_leaves_has_cut(leaves, stack->items[stack->count - 1], stack->count);
+    return self->leaf;
+}
+
 /* False if memory ran out. */
 static bool count_context(ranker *self, const mpd_entry *entry) {
     mpd_ranking *ranking = self->ranking;
@@ -247,6 +265,7 @@ static bool count_context(ranker *self, const mpd_entry *entry) {
     if (place.marks & MPD_MARK_IGNORED ||
         (self->options.focused_only && !(place.marks & MPD_MARK_FOCUSED)))
         return true;
+    tally.row.leaf = leaf_of(self, &entry->stack);
     mpd_tally_add(&ranking->total, &tally);
 
     const chain_facts *facts = place.chain == MPD_NONE ? NULL : &self->chains[place.chain];
@@ -256,6 +275,10 @@ static bool count_context(ranker *self, const mpd_entry *entry) {
     }
     if (ranking->grouping == MPD_GROUP_CONTEXTS)
         return keep_context(self, entry, &tally);
+    if (ranking->grouping == MPD_GROUP_TYPES) {
+        tally.row.site = (mpd_frame){.function = self->type_hash};
+        facts = NULL;
+    }
     if (facts && ranking->cumulative) {
         count_under_callers(self, &entry->stack, &tally, place.distance);
         return true;
@@ -290,17 +313,17 @@ static void finish_groups(mpd_ranking *ranking, const mpd_rank_options *options)
 static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_error *err) {
     const mpd_rank_options *options = &self->options;
     MPD_TRY(mpd_take_options(&self->options, given, err));
-    if ((unsigned)options->grouping > MPD_GROUP_FUNCTIONS ||
-        (unsigned)options->order > MPD_BY_DENSITY)
+    if ((unsigned)options->grouping > MPD_GROUP_TYPES || (unsigned)options->order > MPD_BY_DENSITY)
         return mpd_fail(err, MPD_E_MISUSE, "unknown grouping or order for a ranking");
-    if (options->cumulative && options->grouping == MPD_GROUP_CONTEXTS)
+    if (options->cumulative && options->grouping != MPD_GROUP_SITES &&
+        options->grouping != MPD_GROUP_FUNCTIONS)
         return mpd_fail(err, MPD_E_MISUSE, "only sites and functions can be ranked cumulatively");
     return mpd_take_thresholds(&self->thresholds, options->thresholds, err);
 }
 
 static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err) {
     const mpd_tables *tables = self->tables;
-    MPD_TRY(mpd_profile_need_index(profile, err));
+    MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_LEAVES, err));
     mpd_range functions = {0, (uint32_t)tables->functions.count};
     MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, functions, err));
 
@@ -330,7 +353,8 @@ static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err)
 mpd_status mpd_profile_rank(const mpd_profile *profile, const mpd_rank_options *options,
                             mpd_ranking **out, mpd_error *err) {
     *out = NULL;
-    ranker self = {.tables = &profile->tables, .options = MPD_RANK_OPTIONS_INIT};
+    ranker self = {
+        .tables = &profile->tables, .options = MPD_RANK_OPTIONS_INIT, .leaf_chain = MPD_NONE};
     MPD_TRY(take_options(&self, options, err));
     mpd_status status = rank(&self, profile, err);
     free(self.function_marks);

@@ -37,6 +37,7 @@ const char *mpd_summary_field_label(mpd_summary_field field) {
 typedef struct summary_builder {
     const mpd_thresholds *thresholds;
     uint64_t *fields;
+    uint64_t saturated_contexts;
 } summary_builder;
 
 static void add_to(uint64_t *field, uint64_t value) {
@@ -48,10 +49,11 @@ static void raise_to(uint64_t *field, uint64_t value) {
 }
 
 static bool add_context(void *user, const mpd_entry *entry) {
-    const summary_builder *builder = user;
+    summary_builder *builder = user;
     const uint64_t *values = entry->counters.values;
     uint64_t *fields = builder->fields;
     mpd_class class = mpd_classify_counters(&entry->counters, builder->thresholds);
+    builder->saturated_contexts += mpd_counters_are_saturated(&entry->counters);
     fields[MPD_SUMMARY_CONTEXTS]++;
     fields[MPD_SUMMARY_COLD_CONTEXTS] += class == MPD_COLD;
     fields[MPD_SUMMARY_HOT_CONTEXTS] += class == MPD_HOT;
@@ -66,7 +68,7 @@ static bool add_context(void *user, const mpd_entry *entry) {
 }
 
 mpd_status mpd_summarize(const mpd_profile *profile, const mpd_thresholds *thresholds,
-                         mpd_summary *out, mpd_error *err) {
+                         mpd_summary *out, const mpd_diagnostics *to, mpd_error *err) {
     uint32_t density_bits;
     memcpy(&density_bits, &thresholds->cold_density, sizeof density_bits);
     *out = (mpd_summary){.present = ((uint64_t)1 << MPD_SUMMARY_FIELD_COUNT) - 1};
@@ -74,8 +76,18 @@ mpd_status mpd_summarize(const mpd_profile *profile, const mpd_thresholds *thres
     out->fields[MPD_SUMMARY_COLD_LIFETIME] = thresholds->cold_lifetime;
     out->fields[MPD_SUMMARY_HOT_DENSITY] = thresholds->hot_density;
     out->fields[MPD_SUMMARY_USE_HOT_HINTS] = thresholds->use_hot_hints != 0;
-    summary_builder builder = {thresholds, out->fields};
-    return mpd_profile_each_entry(profile, add_context, &builder, err);
+    summary_builder builder = {thresholds, out->fields, 0};
+    MPD_TRY(mpd_profile_each_entry(profile, add_context, &builder, err));
+    if (to && builder.saturated_contexts)
+        mpd_report(to, MPD_WARNING,
+                   "a sum has saturated at the limit of 64 bits in %" PRIu64 " context%s, whose "
+                   "averages and class may be wrong; merge with smaller weights",
+                   builder.saturated_contexts, mpd_plural(builder.saturated_contexts));
+    else if (to && (out->fields[MPD_SUMMARY_TOTAL_BYTES] == UINT64_MAX ||
+                    out->fields[MPD_SUMMARY_ALLOCATIONS] == UINT64_MAX))
+        mpd_report(to, MPD_WARNING,
+                   "the totals have saturated at the limit of 64 bits; merge with smaller weights");
+    return MPD_OK;
 }
 
 /* LLVM stores six figures and not the thresholds behind them. If the defaults do not give those
@@ -104,7 +116,7 @@ mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds 
     }
     mpd_thresholds complete;
     MPD_TRY(mpd_take_thresholds(&complete, thresholds, err));
-    MPD_TRY(mpd_summarize(profile, &complete, out, err));
+    MPD_TRY(mpd_summarize(profile, &complete, out, NULL, err));
     if (!thresholds)
         prefer_llvm_summary(&profile->stored_summary, out);
     return MPD_OK;

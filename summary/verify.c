@@ -105,7 +105,7 @@ static mpd_status verify_summary(const mpd_profile *profile, mpd_error *err) {
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
     mpd_summary computed;
     mpd_summary_thresholds(stored, &thresholds);
-    MPD_TRY(mpd_summarize(profile, &thresholds, &computed, err));
+    MPD_TRY(mpd_summarize(profile, &thresholds, &computed, NULL, err));
     for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++) {
         if ((stored->present >> field & 1) && stored->fields[field] != computed.fields[field])
             return mpd_fail(err, MPD_E_CORRUPT,

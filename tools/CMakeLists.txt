@@ -10,6 +10,7 @@ add_custom_command(OUTPUT page_text.c DEPENDS ${page_files} VERBATIM
 find_package(ZLIB REQUIRED)
 target_sources(mpdata PRIVATE page_text.c)
 target_link_libraries(mpdata PRIVATE ZLIB::ZLIB)
+target_include_directories(mpdata PRIVATE ${MPDATA_DEPS_INCLUDE_DIRS})
 
 # mpdata finds its IR reader relative to itself, so that an installation can be moved.
 file(RELATIVE_PATH helper_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata)

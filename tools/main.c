@@ -1,16 +1,20 @@
 #include "tools/cli/command.h"
 #include "tools/cli/console.h"
 #include "tools/cli/help.h"
+#include "tools/cli/overwriting.h"
 #include "tools/cli/text_files.h"
 #include "tools/commands/commands.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const command *const all_commands[] = {
-    &merge_command,  &show_command,   &match_command,    &top_command, &diff_command,
+    &merge_command,  &show_command,   &match_command,    &top_command,
+    &list_command,   &peek_command,   &fields_command,   &diff_command,
     &export_command, &verify_command, &generate_command, NULL,
 };
 
@@ -55,7 +59,21 @@ static int dispatch(const text_list *arguments) {
     return run_command(chosen, &(text_list){arguments->items + 1, arguments->count - 1, 0});
 }
 
+/* A file that took the number of a closed stream would get its messages. These stand-ins are open
+ * the wrong way round, so that using one still fails. */
+static bool fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            return false;
+    }
+    return true;
+}
+
 int main(int argc, char **argv) {
+    if (!fill_closed_streams())
+        return fail("a standard stream is closed, and /dev/null cannot stand in: %s",
+                    strerror(errno));
     /* A closed pipe ends the program quietly, and a file size limit is an error like a full disk.
      */
     signal(SIGPIPE, SIG_DFL);
@@ -70,6 +88,7 @@ int main(int argc, char **argv) {
         status = dispatch(&arguments);
     if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = fail("<stdout>: cannot write: %s", strerror(errno));
+    forget_inputs();
     free(arguments.items);
     free_owned(&owned);
     return status;

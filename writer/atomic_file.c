@@ -23,10 +23,39 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* These may lead to a regular file, but someone holds it open and would not see a replacement. */
-static bool names_a_descriptor(const char *path) {
-    return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
-           starts_with(path, "/proc/");
+/* The number of the descriptor that a path such as /dev/stdout leads to, or -1. */
+static int descriptor_behind(const char *path) {
+    enum {
+        MOST_LINKS = 40
+    };
+    char own[32], link[PATH_MAX], directory[PATH_MAX], target[PATH_MAX];
+    snprintf(own, sizeof own, "/proc/%d/fd", (int)getpid());
+    snprintf(link, sizeof link, "%s%s", *path == '/' ? "" : "./", path);
+    for (int step = 0; step < MOST_LINKS; step++) {
+        ssize_t size = readlink(link, target, sizeof target - 1);
+        if (size <= 0)
+            break;
+        target[size] = '\0';
+        char *slash = strrchr(link, '/');
+        *slash = '\0';
+        if (!realpath(*link ? link : "/", directory))
+            break;
+        if (strcmp(directory, own) == 0)
+            return (int)strtol(slash + 1, NULL, 10);
+        if (snprintf(link, sizeof link, "%s/%s", *target == '/' ? "" : directory, target) >=
+            PATH_MAX)
+            break;
+    }
+    return -1;
+}
+
+/* Whoever holds a descriptor would not see a replacement, and has said where to write. */
+static int open_existing(const char *path, const struct stat *old, bool *replaces) {
+    int held = descriptor_behind(path);
+    *replaces = held < 0 && S_ISREG(old->st_mode) && !starts_with(path, "/proc/");
+    if (held >= 0)
+        return fcntl(held, F_DUPFD_CLOEXEC, 0);
+    return *replaces ? -1 : open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 }
 
 /* Hidden, so that a merge of its directory never takes it for an input. */
@@ -59,9 +88,10 @@ static mpd_status open_stream(mpd_output *output, const char *path, mpd_error *e
     struct stat old;
     int descriptor = -1;
     if (stat(path, &old) == 0) {
-        descriptor = S_ISREG(old.st_mode) && !names_a_descriptor(path)
-                         ? create_replacement(output, &old)
-                         : open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+        bool replaces = false;
+        descriptor = open_existing(path, &old, &replaces);
+        if (replaces)
+            descriptor = create_replacement(output, &old);
     } else if (errno == ENOENT && lstat(path, &old) == 0) {
         errno = ENOENT;
         return mpd_fail_errno(err, "%s: not writing through a dangling symbolic link", path);
@@ -72,10 +102,12 @@ static mpd_status open_stream(mpd_output *output, const char *path, mpd_error *e
     if (descriptor < 0)
         return mpd_fail_errno(err, "%s: cannot create", path);
     output->stream = fdopen(descriptor, "wb");
-    if (!output->stream)
-        close(descriptor);
-    MPD_TRY_ALLOC(output->stream, err);
-    return MPD_OK;
+    if (output->stream)
+        return MPD_OK;
+    mpd_status status =
+        errno == ENOMEM ? mpd_out_of_memory(err) : mpd_fail_errno(err, "%s: cannot write", path);
+    close(descriptor);
+    return status;
 }
 
 mpd_status mpd_output_open(mpd_output **out, const char *path, mpd_error *err) {

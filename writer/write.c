@@ -18,7 +18,8 @@ static mpd_status write_as_asked(mpd_writing *self) {
     if (options->format == MPD_FORMAT_YAML && options->summary)
         self->summary = *options->summary;
     else
-        MPD_TRY(mpd_summarize(self->profile, &self->thresholds, &self->summary, self->err));
+        MPD_TRY(mpd_summarize(self->profile, &self->thresholds, &self->summary,
+                              &options->diagnostics, self->err));
 
     if (options->format == MPD_FORMAT_LLVM)
         return mpd_write_llvm(self);

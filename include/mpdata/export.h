@@ -19,19 +19,20 @@ typedef enum mpd_export_value {
     MPD_VALUE_COLD_BYTES = 2
 } mpd_export_value;
 
-/* The name to show for a function, which must last until the next call; NULL if memory ran out. */
-typedef const char *mpd_name_fn(void *user, const mpd_function *function);
-
 typedef struct mpd_export_options {
     size_t size;
     mpd_export_format format;
     mpd_export_value value; /* what folded lines count, and what pprof shows first */
     mpd_name_fn *name;      /* NULL gives linkage names, or else GUIDs */
     void *user;
+
+    /* Written after the contexts, as the stacks "[unattributed];MODULE;SYMBOL". */
+    const mpd_unattributed *unattributed;
+    size_t unattributed_count;
 } mpd_export_options;
 
 #define MPD_EXPORT_OPTIONS_INIT                                                                    \
-    { sizeof(mpd_export_options), MPD_EXPORT_FOLDED, MPD_VALUE_BYTES, NULL, NULL }
+    { sizeof(mpd_export_options), MPD_EXPORT_FOLDED, MPD_VALUE_BYTES, NULL, NULL, NULL, 0 }
 
 /* Writes the rows of a ranking of contexts, and flushes the stream. Names are escaped as by
  * mpd_escape; in folded stacks, so are semicolons. */

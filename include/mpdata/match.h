@@ -123,6 +123,13 @@ MPD_API mpd_status mpd_matcher_decide(mpd_matcher *matcher, const char *function
 
 /* Whole modules */
 
+/* A context's innermost frame in the program's own code, as mpd_mark_provenance tells it. Its
+ * layout is final. */
+typedef struct mpd_user_frame {
+    uint64_t function_guid;
+    mpd_debug_frame frame; /* its function is NULL if the name is unknown */
+} mpd_user_frame;
+
 /* Without modules, a function's name is NULL here and in its frame if the profile lacks it. */
 typedef struct mpd_allocation {
     size_t module;        /* its index; 0 without modules */
@@ -135,6 +142,7 @@ typedef struct mpd_allocation {
     const mpd_decision *decision;
     /* The contexts that the call matched. */
     uint64_t contexts, cold_contexts, bytes, cold_bytes;
+    mpd_user_frame site; /* of the largest of them, cold ones first; zeroed if there is none */
 } mpd_allocation;
 
 /* Why cold bytes get no cold hint. */
@@ -144,7 +152,8 @@ typedef enum mpd_loss_cause {
     MPD_LOSS_SHADOWED = 2, /* no entry can tell the context from one that is not cold */
     MPD_LOSS_ABSENT = 3,   /* the function is not in these modules */
     MPD_LOSS_INLINED = 4,  /* inlining hid the call from its record, or dropped its entry */
-    MPD_LOSS_NO_LINE = 5   /* the profile gives no line within the function */
+    MPD_LOSS_NO_LINE = 5,  /* the profile gives no line within the function */
+    MPD_LOSS_COROUTINE = 6 /* the profile names a part that clang splits off only after matching */
 } mpd_loss_cause;
 
 /* Keys such as "stale"; NULL past the last one. */
@@ -156,6 +165,7 @@ typedef struct mpd_loss {
     uint64_t function_guid;
     mpd_debug_frame frame; /* its function is NULL if the name is unknown */
     uint64_t contexts, bytes;
+    mpd_user_frame site; /* of the largest context */
 } mpd_loss;
 
 /* Each context of the profile counts once, with the hint of the call that fits most of its stack.
@@ -168,12 +178,15 @@ typedef struct mpd_match_totals {
     uint64_t cold_bytes_lost[16]; /* indexed by mpd_loss_cause */
     uint64_t entries;             /* of all allocations: what cloning has to work through */
     uint64_t locations_moved;     /* by salvage */
+    /* The part of cold_bytes_hinted that arrives only if the link can clone the callers. */
+    uint64_t cold_bytes_needing_cloning;
 } mpd_match_totals;
 
 typedef struct mpd_match mpd_match;
 
 /* Matches each module alone, as the compiler does, and borrows them. With no modules, each location
- * at which a context starts is taken to be an allocation. */
+ * at which a context starts is taken to be an allocation, unless the profile knows that it calls
+ * no operator new. */
 MPD_API mpd_status mpd_match_modules(mpd_match **out, const mpd_profile *profile,
                                      const mpd_module *const *modules, size_t module_count,
                                      const mpd_match_options *options, mpd_error *err);

@@ -7,6 +7,8 @@
 #include <mpdata/builder.h>
 #include <mpdata/diff.h>
 #include <mpdata/export.h>
+#include <mpdata/fields.h>
+#include <mpdata/graph.h>
 #include <mpdata/leaf.h>
 #include <mpdata/match.h>
 #include <mpdata/module.h>

@@ -3,13 +3,15 @@
 #ifndef MPDATA_RANK_H
 #define MPDATA_RANK_H
 
+#include <mpdata/leaf.h>
 #include <mpdata/summary.h>
 
 /* What one row stands for. */
 typedef enum mpd_grouping {
     MPD_GROUP_CONTEXTS = 0,
     MPD_GROUP_SITES = 1, /* a line and column of a function */
-    MPD_GROUP_FUNCTIONS = 2
+    MPD_GROUP_FUNCTIONS = 2,
+    MPD_GROUP_TYPES = 3 /* `leaf.type`; one row has all whose type is unknown */
 } mpd_grouping;
 
 typedef enum mpd_rank_order {
@@ -30,6 +32,9 @@ typedef enum mpd_mark {
 
 /* Returns a set of mpd_mark. It is asked at most once about each function. */
 typedef uint32_t mpd_mark_fn(void *user, const mpd_function *function);
+
+/* The name to show for a function, which must last until the next call; NULL if memory ran out. */
+typedef const char *mpd_name_fn(void *user, const mpd_function *function);
 
 typedef struct mpd_rank_options {
     size_t size;
@@ -64,7 +69,7 @@ typedef struct mpd_rank_row {
     float lifetime_ms, density; /* averages over the allocations, as mpd_classify takes them */
     mpd_class main_class;       /* the class with the most bytes */
 
-    /* For a function, only `site.function` is set. */
+    /* For a function, only `site.function` is set. For a type it is a hash of the name. */
     mpd_frame site;
 
     /* For a context: its stack, leaf first, as numbers for mpd_ranking_call. */
@@ -75,6 +80,8 @@ typedef struct mpd_rank_row {
     /* Accesses to each 8 bytes of the objects. Cumulative rows and the total have none. */
     const uint64_t *histogram;
     size_t histogram_size;
+
+    mpd_leaf leaf; /* what its contexts have in common; a flag is set if any has it */
 } mpd_rank_row;
 
 /* Never changes. It borrows its profile, and lends its rows and frames until it is freed. */

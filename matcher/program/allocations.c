@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-static void count_contexts(mpd_allocation *allocation, const mpd_matched_call *call) {
+/* Returns the row of the largest context, cold ones first; MPD_NONE if there is none. */
+static uint32_t count_contexts(mpd_allocation *allocation, const mpd_matched_call *call) {
+    const mpd_trie_item *largest = NULL;
+    uint32_t row = MPD_NONE;
     for (size_t i = 0; i < call->contexts.count; i++) {
         const mpd_context_set *context_set = call->finding.context_set;
         const mpd_matched_context *context = &context_set->contexts[call->contexts.first + i];
@@ -14,7 +17,13 @@ static void count_contexts(mpd_allocation *allocation, const mpd_matched_call *c
         allocation->bytes = mpd_add_saturating(allocation->bytes, item->bytes);
         if (item->is_cold)
             allocation->cold_bytes = mpd_add_saturating(allocation->cold_bytes, item->bytes);
+        if (!largest ||
+            (item->is_cold != largest->is_cold ? item->is_cold : item->bytes > largest->bytes)) {
+            largest = item;
+            row = context->row;
+        }
     }
+    return row;
 }
 
 static const uint64_t *location_of(const mpd_module_call *call, mpd_arena *storage) {
@@ -24,9 +33,10 @@ static const uint64_t *location_of(const mpd_module_call *call, mpd_arena *stora
     return ids;
 }
 
-bool mpd_allocations_add(mpd_allocations *allocations, const mpd_profile *profile,
-                         const mpd_matched_module *matched_modules, size_t index,
-                         const mpd_matched_call *call, mpd_arena *storage) {
+mpd_status mpd_allocations_add(mpd_allocations *allocations, const mpd_presence *presence,
+                               const mpd_matched_module *matched_modules, size_t index,
+                               const mpd_matched_call *call, mpd_arena *storage, mpd_error *err) {
+    const mpd_profile *profile = presence->profile;
     const mpd_module *module = matched_modules[index].module;
     mpd_allocation allocation = {
         .module = index,
@@ -43,8 +53,13 @@ bool mpd_allocations_add(mpd_allocations *allocations, const mpd_profile *profil
         allocation.function_guid = mpd_guid_at(&profile->tables, call->holder);
         allocation.location = call->finding.key.items;
     }
-    count_contexts(&allocation, call);
-    return allocation.decision && allocation.location && mpd_vec_push(allocations, allocation);
+    uint32_t largest = count_contexts(&allocation, call);
+    if (largest != MPD_NONE)
+        MPD_TRY(mpd_presence_describe_site(presence, &profile->tables.entries.items[largest]->stack,
+                                           &allocation.site, err));
+    MPD_TRY_ALLOC(
+        allocation.decision && allocation.location && mpd_vec_push(allocations, allocation), err);
+    return MPD_OK;
 }
 
 static int compare_functions(const mpd_allocation *a, const mpd_allocation *b) {

@@ -107,7 +107,8 @@ static mpd_status inline_call(inliner *self, uint32_t index, const mpd_u32s *bod
         MPD_TRY_ALLOC(copy_call(self, *original, &outer, updates_tags), err);
         if (self->copied_bytes > MAX_COPIED_BYTES)
             return mpd_fail(err, MPD_E_LIMIT,
-                            "inlining makes too many copies of calls; match without it");
+                            "the copies of calls that inlining makes pass the limit of 512 MiB; "
+                            "match without it");
     }
     return MPD_OK;
 }

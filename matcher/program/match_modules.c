@@ -47,7 +47,7 @@ static mpd_status find_in_module(mpd_match *match, mpd_matched_module *matched, 
     if (matcher->rules.options.salvage_stale_profile)
         MPD_TRY(mpd_salvage_module(&matcher->salvage, matcher->profile, matched->module,
                                    &matcher->rules, &matched->moves, err));
-    mpd_presence_add(&match->presence, matched->module, &matched->moves);
+    MPD_TRY_ALLOC(mpd_presence_add(&match->presence, matched->module, &matched->moves), err);
     mpd_matcher_swap(matcher, &matched->moves);
     for (uint32_t i = 0; i < matched->module->functions.count; i++)
         MPD_TRY(find_in_function(match, matched, i, err));
@@ -78,8 +78,14 @@ static mpd_status assume_allocation(mpd_match *match, uint32_t location, mpd_err
 static mpd_status find_in_profile(mpd_match *match, mpd_error *err) {
     mpd_matcher *matcher = match->matcher;
     const mpd_hashed_frame *hashed_frames = matcher->hashed_frames.items;
-    for (uint32_t row = 0; row < match->outcomes.count; row++)
-        MPD_TRY_ALLOC(mpd_lookup_add_context(&matcher->lookup, row), err);
+    const mpd_tables *tables = &matcher->profile->tables;
+    MPD_TRY(mpd_profile_need_section(matcher->profile, MPD_SECTION_LEAVES, err));
+    for (uint32_t row = 0; row < match->outcomes.count; row++) {
+        if (mpd_calls_no_new(&matcher->rules, &tables->leaves, &tables->entries.items[row]->stack))
+            mpd_outcomes_note_other_call(&match->outcomes, &(mpd_u32s){&row, 1, 1});
+        else
+            MPD_TRY_ALLOC(mpd_lookup_add_context(&matcher->lookup, row), err);
+    }
     /* The inlined and the plain location of one position are neighbours. */
     for (uint32_t i = 0; i < matcher->profile->tables.locations.count; i++) {
         if (i == 0 || hashed_frames[i].id != hashed_frames[i - 1].id)
@@ -114,9 +120,8 @@ static mpd_status decide_unit(mpd_match *match, size_t index, pass *self, mpd_er
             continue;
         mpd_outcomes_claim(&match->outcomes, call);
         if (self->allocations)
-            MPD_TRY_ALLOC(mpd_allocations_add(self->allocations, match->matcher->profile,
-                                              match->matched_modules, index, call, self->storage),
-                          err);
+            MPD_TRY(mpd_allocations_add(self->allocations, &match->presence, match->matched_modules,
+                                        index, call, self->storage, err));
     }
     return MPD_OK;
 }

@@ -8,8 +8,9 @@
 /* What holds for a context under any cold thresholds. */
 typedef struct mpd_outcome {
     uint64_t bytes;
-    uint32_t missing;     /* its first location that no module has, or MPD_NONE */
-    uint32_t stale_depth; /* of that location if it is stale, or MPD_NONE */
+    uint32_t missing;            /* its first location that no module has, or MPD_NONE */
+    uint32_t stale_depth;        /* of that location if it is stale, or MPD_NONE */
+    uint32_t split, split_depth; /* its first location in a part of a coroutine, or MPD_NONE */
     bool is_cold, starts_at_other_call;
 } mpd_outcome;
 
@@ -33,8 +34,8 @@ typedef struct fate {
 } fate;
 
 const char *mpd_loss_cause_name(mpd_loss_cause cause) {
-    static const char *const names[] = {"stale",  "not_new", "shadowed",
-                                        "absent", "inlined", "no_line"};
+    static const char *const names[] = {"stale",   "not_new", "shadowed", "absent",
+                                        "inlined", "no_line", "coroutine"};
     return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
 }
 
@@ -56,6 +57,7 @@ bool mpd_outcomes_start(mpd_outcomes *outcomes, const mpd_profile *profile,
             (mpd_outcome){.bytes = counters->values[MPD_TOTAL_SIZE],
                           .stale_depth = MPD_NONE,
                           .missing = MPD_NONE,
+                          .split_depth = MPD_NONE,
                           .is_cold = mpd_classify_counters(counters, thresholds) == MPD_COLD};
     }
     return outcomes->accounts && outcomes->claims;
@@ -87,8 +89,15 @@ void mpd_outcomes_find_stale(mpd_outcomes *outcomes) {
         mpd_stack_walk walk = mpd_walk_stack(&outcomes->profile->tables, stack_at(outcomes, i));
         uint32_t depth = 0;
         uint32_t location = mpd_next_location(&walk);
-        for (; location != MPD_NONE && outcomes->presence->is_present[location]; depth++)
+        for (; location != MPD_NONE && outcomes->presence->is_present[location]; depth++) {
+            uint32_t function = outcomes->profile->tables.locations.items[location].function;
+            if (outcomes->presence->functions[function].is_coroutine_part &&
+                outcomes->accounts[i].split_depth == MPD_NONE) {
+                outcomes->accounts[i].split = location;
+                outcomes->accounts[i].split_depth = depth;
+            }
             location = mpd_next_location(&walk);
+        }
         outcomes->accounts[i].missing = location;
         if (location != MPD_NONE && mpd_presence_is_stale(outcomes->presence, location))
             outcomes->accounts[i].stale_depth = depth;
@@ -143,6 +152,8 @@ static fate fate_of(const mpd_outcomes *outcomes, size_t index) {
     const mpd_claim *claim = &outcomes->claims[index];
     switch (claim->verdict) {
     case HINTED_COLD:
+        if (account->split_depth < claim->reach)
+            return (fate){false, MPD_LOSS_COROUTINE, account->split};
         return account->stale_depth < claim->reach ? stale_fate(outcomes, account)
                                                    : (fate){.is_hinted_cold = true};
     case NOT_HINTED_COLD:
@@ -154,6 +165,8 @@ static fate fate_of(const mpd_outcomes *outcomes, size_t index) {
     }
     if (account->starts_at_other_call)
         return (fate){false, MPD_LOSS_NOT_NEW, MPD_NONE};
+    if (account->split_depth != MPD_NONE)
+        return (fate){false, MPD_LOSS_COROUTINE, account->split};
     if (account->stale_depth != MPD_NONE)
         return stale_fate(outcomes, account);
     /* Every frame is there, so the call was inlined into a function whose record lacks it. */
@@ -180,6 +193,8 @@ void mpd_outcomes_sum(const mpd_outcomes *outcomes, mpd_match_totals *totals) {
         add_if(is_matched, &totals->matched_bytes, bytes);
         add_if(is_matched && is_cold, &totals->matched_cold_bytes, bytes);
         add_if(is_cold && end.is_hinted_cold, &totals->cold_bytes_hinted, bytes);
+        add_if(is_cold && end.is_hinted_cold && outcomes->claims[i].reach,
+               &totals->cold_bytes_needing_cloning, bytes);
         add_if(!is_cold && end.is_hinted_cold, &totals->not_cold_bytes_hinted_cold, bytes);
         add_if(is_cold && !end.is_hinted_cold, &totals->cold_bytes_lost[end.cause], bytes);
     }
@@ -199,7 +214,7 @@ static int compare_losses(const void *left, const void *right) {
 }
 
 static mpd_status add_loss(const mpd_outcomes *outcomes, size_t index, mpd_losses *losses,
-                           mpd_map *known, mpd_error *err) {
+                           mpd_map *known, mpd_u64s *largest, mpd_error *err) {
     const mpd_tables *tables = &outcomes->profile->tables;
     fate end = fate_of(outcomes, index);
     if (end.location == MPD_NONE)
@@ -215,7 +230,12 @@ static mpd_status add_loss(const mpd_outcomes *outcomes, size_t index, mpd_losse
         mpd_loss loss = {.cause = end.cause, .function_guid = mpd_guid_at(tables, row->function)};
         MPD_TRY(mpd_presence_describe(outcomes->presence, position, &loss.frame, err));
         *number = (uint32_t)losses->count;
-        MPD_TRY_ALLOC(mpd_vec_push(losses, loss), err);
+        MPD_TRY_ALLOC(mpd_vec_push(losses, loss) && mpd_vec_push(largest, 0), err);
+    }
+    if (outcomes->accounts[index].bytes >= largest->items[*number]) {
+        largest->items[*number] = outcomes->accounts[index].bytes;
+        MPD_TRY(mpd_presence_describe_site(outcomes->presence, stack_at(outcomes, index),
+                                           &losses->items[*number].site, err));
     }
     losses->items[*number].contexts++;
     add_if(true, &losses->items[*number].bytes, outcomes->accounts[index].bytes);
@@ -225,9 +245,11 @@ static mpd_status add_loss(const mpd_outcomes *outcomes, size_t index, mpd_losse
 mpd_status mpd_outcomes_list_losses(const mpd_outcomes *outcomes, mpd_losses *losses,
                                     mpd_error *err) {
     mpd_map known = {0};
+    mpd_u64s largest = {0}; /* context of each loss */
     mpd_status status = MPD_OK;
     for (size_t i = 0; status == MPD_OK && i < outcomes->count; i++)
-        status = add_loss(outcomes, i, losses, &known, err);
+        status = add_loss(outcomes, i, losses, &known, &largest, err);
+    free(largest.items);
     mpd_map_free(&known);
     mpd_sort(losses->items, losses->count, sizeof *losses->items, compare_losses);
     return status;

@@ -1,5 +1,12 @@
 #include "matcher/program/presence.h"
 
+#include "base/buffer.h"
+#include "format/coroutines.h"
+#include "format/ids.h"
+
+#include <mpdata/names.h>
+#include <mpdata/place.h>
+
 bool mpd_presence_start(mpd_presence *presence, const mpd_profile *profile) {
     const mpd_tables *tables = &profile->tables;
     *presence = (mpd_presence){.profile = profile,
@@ -46,12 +53,43 @@ static void add_move(mpd_presence *presence, uint32_t location) {
     presence->is_present[location] = true;
 }
 
-void mpd_presence_add(mpd_presence *presence, const mpd_module *module, const mpd_moves *moves) {
+static void add_part(mpd_presence *presence, const mpd_module *module,
+                     const mpd_module_function *coroutine, uint32_t part) {
+    presence->functions[part] = (mpd_sighting){.name = coroutine->name, .is_coroutine_part = true};
+    for (size_t i = 0; i < coroutine->calls.count; i++) {
+        const mpd_module_call *call = &module->calls.items[coroutine->calls.first + i];
+        if (call->frame_count) {
+            mpd_frame outermost = mpd_frame_of(&call->frames[call->frame_count - 1]);
+            mark_present(presence, part, outermost.line_offset, outermost.column);
+        }
+    }
+}
+
+static void add_coroutine_parts(mpd_presence *presence, const mpd_module *module,
+                                const mpd_module_function *function, mpd_buffer *name) {
+    for (size_t i = 0; i < MPD_COROUTINE_PARTS; i++) {
+        name->count = 0;
+        mpd_put_text(name, function->name);
+        mpd_put_text(name, mpd_coroutine_suffixes[i]);
+        uint32_t part =
+            name->failed
+                ? MPD_NONE
+                : mpd_profile_find_function(
+                      presence->profile, mpd_guid_of_bytes((const char *)name->items, name->count));
+        if (part != MPD_NONE &&
+            (!presence->functions[part].name || presence->functions[part].is_coroutine_part))
+            add_part(presence, module, function, part);
+    }
+}
+
+bool mpd_presence_add(mpd_presence *presence, const mpd_module *module, const mpd_moves *moves) {
+    mpd_buffer part_name = {0};
     for (size_t i = 0; i < module->functions.count; i++) {
         const char *name = module->functions.items[i].name;
         uint32_t function = mpd_profile_find_function(presence->profile, mpd_guid_verbatim(name));
         if (function != MPD_NONE)
             presence->functions[function].name = name;
+        add_coroutine_parts(presence, module, &module->functions.items[i], &part_name);
     }
     for (size_t i = 0; i < module->calls.count; i++) {
         for (size_t j = 0; j < module->calls.items[i].frame_count; j++)
@@ -59,6 +97,8 @@ void mpd_presence_add(mpd_presence *presence, const mpd_module *module, const mp
     }
     for (size_t i = 0; i < moves->count; i++)
         add_move(presence, moves->items[i].location);
+    free(part_name.items);
+    return !part_name.failed;
 }
 
 mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location,
@@ -69,12 +109,41 @@ mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location
         mpd_profile_need(presence->profile, MPD_PART_NAMES, (mpd_range){row->function, 1}, err));
     const mpd_function *about = &tables->functions.items[row->function].about;
     const mpd_sighting *seen = &presence->functions[row->function];
-    bool has_file = about->file && *about->file;
     *frame = (mpd_debug_frame){.function = about->name ? about->name : seen->name,
                                .line_offset = row->line_offset,
-                               .column = row->column,
-                               .file = has_file ? about->file : seen->file};
-    if (frame->file)
-        frame->line = (has_file ? about->line : seen->first_line) + row->line_offset;
+                               .column = row->column};
+    mpd_frame wanted = mpd_frame_at(tables, location);
+    mpd_place place = {seen->file, seen->first_line + row->line_offset};
+    size_t count = 0;
+    MPD_TRY(
+        mpd_profile_places(presence->profile, &wanted, MPD_GROUP_SITES, &place, 1, &count, err));
+    if (count <= 1 && place.file) {
+        frame->file = place.file;
+        frame->line = place.line <= INT32_MAX ? place.line : 0;
+    }
     return MPD_OK;
+}
+
+mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_stack *stack,
+                                      mpd_user_frame *site, mpd_error *err) {
+    const mpd_tables *tables = &presence->profile->tables;
+    uint32_t best = MPD_NONE, least = UINT32_MAX;
+    mpd_stack_walk walk = mpd_walk_stack(tables, stack);
+    for (uint32_t location; least && (location = mpd_next_location(&walk)) != MPD_NONE;) {
+        uint32_t function = tables->locations.items[location].function;
+        MPD_TRY(mpd_profile_need(presence->profile, MPD_PART_NAMES, (mpd_range){function, 1}, err));
+        mpd_function about = tables->functions.items[function].about;
+        about.name = about.name ? about.name : presence->functions[function].name;
+        about.file = about.file ? about.file : presence->functions[function].file;
+        uint32_t distance = mpd_mark_provenance(NULL, &about);
+        if (distance < least) {
+            least = distance;
+            best = location;
+        }
+    }
+    *site = (mpd_user_frame){0};
+    if (best == MPD_NONE)
+        return MPD_OK;
+    site->function_guid = mpd_guid_at(tables, tables->locations.items[best].function);
+    return mpd_presence_describe(presence, best, &site->frame, err);
 }

@@ -5,10 +5,13 @@
 #include "format/module.h"
 #include "matcher/hashed_frames.h"
 
+#include <mpdata/match.h>
+
 typedef struct mpd_sighting {
     const char *name; /* NULL unless a module defines the function or has it inlined */
     const char *file;
     uint32_t first_line;
+    bool is_coroutine_part;
 } mpd_sighting;
 
 typedef struct mpd_presence {
@@ -22,7 +25,8 @@ typedef struct mpd_presence {
 bool mpd_presence_start(mpd_presence *presence, const mpd_profile *profile);
 void mpd_presence_free(mpd_presence *presence);
 
-void mpd_presence_add(mpd_presence *presence, const mpd_module *module, const mpd_moves *moves);
+/* False if memory ran out. */
+bool mpd_presence_add(mpd_presence *presence, const mpd_module *module, const mpd_moves *moves);
 
 static inline bool mpd_presence_has_function_of(const mpd_presence *presence, uint32_t location) {
     return presence->functions[presence->profile->tables.locations.items[location].function].name;
@@ -36,5 +40,9 @@ static inline bool mpd_presence_is_stale(const mpd_presence *presence, uint32_t 
 /* A location for people, from what the profile knows of its function or else the modules. */
 mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location,
                                  mpd_debug_frame *frame, mpd_error *err);
+
+/* Where the stack's site is, likewise; zeroed for an empty stack. */
+mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_stack *stack,
+                                      mpd_user_frame *site, mpd_error *err);
 
 #endif

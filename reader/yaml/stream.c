@@ -20,20 +20,24 @@ void mpd_yaml_locate_error(const mpd_yaml *yaml) {
     mpd_error_prefix(yaml->err, "line %zu, column %zu: ", yaml->event.line, yaml->event.column);
 }
 
-/* LLVM accepts tabs in front of a comment, and its own test profiles have them. YAML does not. */
+/* LLVM accepts tabs in front of a comment, and its own test profiles have them. YAML does not.
+ * libyaml decodes the text afterwards, and reads UTF-16 in whole units. */
 static void untab_indentation(mpd_yaml *yaml, unsigned char *text, size_t size) {
-    size_t start = 0;
-    if (!memchr(text, '\t', size)) { /* only the state at the end is needed */
+    bool is_big = memcmp(yaml->source->head, "\xfe\xff", 2) == 0;
+    size_t width = is_big || memcmp(yaml->source->head, "\xff\xfe", 2) == 0 ? 2 : 1, start = 0;
+    if (width == 1 && !memchr(text, '\t', size)) { /* only the state at the end is needed */
         for (start = size; start > 0 && text[start - 1] == ' ';)
             start--;
         start -= start > 0;
     }
-    for (size_t i = start; i < size; i++) {
-        if (text[i] == '\t' && yaml->in_indentation) {
-            text[i] = ' ';
+    for (size_t i = start; i + width <= size; i += width) {
+        unsigned char *low = &text[i + is_big];
+        int character = width == 2 && text[i + !is_big] ? -1 : *low;
+        if (character == '\t' && yaml->in_indentation) {
+            *low = ' ';
             yaml->has_tab_indentation = true;
-        } else if (text[i] != ' ') {
-            yaml->in_indentation = text[i] == '\n' || text[i] == '\r';
+        } else if (character != ' ') {
+            yaml->in_indentation = character == '\n' || character == '\r';
         }
     }
 }

@@ -12,6 +12,7 @@ static const struct {
     {"as a profiled binary", ", with --profiled-binary"},
     {"as a binary directory", ", with --binary-dir"},
     {"link it with a build id", " (-Wl,--build-id)"},
+    {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},
 };
 

@@ -1,11 +1,11 @@
 #include "tools/cli/inputs.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/overwriting.h"
 #include "tools/cli/text_files.h"
 #include "tools/text/units.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +13,7 @@
 
 input_list new_input_list(const char *output_path) {
     input_list list = {0};
-    list.output_exists = strcmp(output_path, "-") == 0 ? fstat(STDOUT_FILENO, &list.output) == 0
-                                                       : stat(output_path, &list.output) == 0;
-    list.output_exists = list.output_exists && S_ISREG(list.output.st_mode);
+    list.output_exists = stat_regular(output_path, STDOUT_FILENO, &list.output);
     return list;
 }
 
@@ -26,8 +24,8 @@ void free_input_list(input_list *list) {
 
 bool is_the_output(const input_list *list, const char *path) {
     struct stat about;
-    return list->output_exists && stat(path, &about) == 0 && about.st_dev == list->output.st_dev &&
-           about.st_ino == list->output.st_ino;
+    return list->output_exists && stat_regular(path, STDIN_FILENO, &about) &&
+           is_same_file(&about, &list->output);
 }
 
 static int add_file(input_list *list, const char *path, uint64_t weight) {
@@ -35,18 +33,7 @@ static int add_file(input_list *list, const char *path, uint64_t weight) {
                                                                            : fail_out_of_memory();
 }
 
-static bool is_elf_file(const char *path) {
-    char magic[4];
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool is_elf = read(descriptor, magic, sizeof magic) == sizeof magic &&
-                  memcmp(magic, "\177ELF", sizeof magic) == 0;
-    close(descriptor);
-    return is_elf;
-}
-
-static int by_name(const FTSENT **a, const FTSENT **b) {
+int compare_file_names(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
@@ -57,7 +44,7 @@ static int add_found(input_list *list, FTS *tree, FTSENT *entry, uint64_t weight
     if (entry->fts_info == FTS_DP || entry->fts_info == FTS_DC ||
         (entry->fts_info == FTS_D && !is_hidden))
         return EXIT_OK;
-    if (is_hidden || entry->fts_info == FTS_DEFAULT || is_elf_file(entry->fts_path)) {
+    if (is_hidden || entry->fts_info == FTS_DEFAULT || kind_of_file(entry->fts_path) == FILE_ELF) {
         fts_set(tree, entry, FTS_SKIP);
         ++*passed_over;
         return EXIT_OK;
@@ -74,7 +61,7 @@ static int add_found(input_list *list, FTS *tree, FTSENT *entry, uint64_t weight
 
 static int add_directory(input_list *list, const char *path, uint64_t weight) {
     char *roots[] = {(char *)path, NULL};
-    FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_file_names);
     if (!tree)
         return fail("%s: cannot list: %s", path, strerror(errno));
     size_t count_before = list->count;
@@ -84,7 +71,7 @@ static int add_directory(input_list *list, const char *path, uint64_t weight) {
          status = add_found(list, tree, entry, weight, &passed_over)) {
         errno = 0;
         entry = fts_read(tree);
-        if (errno == ENOMEM || (!entry && errno))
+        if (!entry && errno)
             status = fail("%s: cannot list: %s", path, strerror(errno));
         if (!entry || status != EXIT_OK)
             break;

@@ -6,6 +6,7 @@
 
 #include <mpdata/read.h>
 
+#include <fts.h>
 #include <sys/stat.h>
 
 typedef struct input_list {
@@ -20,6 +21,9 @@ input_list new_input_list(const char *output_path);
 void free_input_list(input_list *list);
 
 bool is_the_output(const input_list *list, const char *path);
+
+/* For fts_open. */
+int compare_file_names(const FTSENT **a, const FTSENT **b);
 
 /* A directory stands for the files below it, but for hidden ones, programs and the output. */
 int add_input(input_list *list, const char *path, uint64_t weight);

@@ -1,12 +1,21 @@
 #include "tools/cli/output.h"
 
-#include "tools/cli/options.h"
+#include "tools/cli/overwriting.h"
 
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const option report_table[] = {
+    {"format", OPTION_CHOICE, offsetof(report_settings, format), "text|json",
+     "the form of the output"},
+    {"o|output", OPTION_TEXT, offsetof(report_settings, output), "FILE",
+     "write here, not to standard output"},
+};
+
+const option_group report_options = {"Output", report_table, COUNT_OF(report_table)};
 
 static const int fatal_signals[] = {SIGHUP,  SIGINT, SIGQUIT, SIGPIPE, SIGTERM,
                                     SIGXCPU, SIGBUS, SIGSEGV, SIGABRT};
@@ -36,6 +45,9 @@ static bool may_block(const char *path) {
 }
 
 int open_output(mpd_output **out, const char *path, bool is_binary) {
+    *out = NULL;
+    if (claim_output(path ? path : "-") != EXIT_OK)
+        return EXIT_FAILED;
     sigset_t blocked;
     sigset_t before;
     sigemptyset(&blocked);

@@ -1,5 +1,7 @@
 #include "tools/cli/reading.h"
 
+#include "tools/cli/overwriting.h"
+
 #include <unistd.h>
 
 static const option inputs[] = {
@@ -29,6 +31,8 @@ int open_profile(mpd_profile **out, const char *path, const mpd_read_options *op
     *out = NULL;
     if (!path && isatty(STDIN_FILENO))
         return fail_usage("name a profile, or pipe one in");
+    if (protect_input(path ? path : "-") != EXIT_OK)
+        return EXIT_FAILED;
     mpd_error err;
     return mpd_profile_open(out, path ? path : "-", options, &err) == MPD_OK ? EXIT_OK
                                                                              : fail_with(&err);

@@ -1,6 +1,7 @@
 #include "tools/cli/text_files.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/overwriting.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,6 +30,8 @@ void free_owned(text_list *owned) {
 }
 
 int read_text_file(const char *path, text_list *owned, char **out) {
+    if (protect_input(path) != EXIT_OK)
+        return EXIT_FAILED;
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
     if (!stream)
         return fail("%s: cannot open: %s", path, strerror(errno));
@@ -97,7 +100,9 @@ int expand_argument(const char *argument, text_list *arguments, text_list *owned
         bool is_file = argument[0] == '@' && argument[1] &&
                        (access(argument + 1, F_OK) == 0 || access(argument, F_OK) != 0);
         if (is_file && files++ == MAX_FILES_OF_ARGUMENTS)
-            return fail_usage("%s: files of arguments include each other endlessly", argument);
+            return fail_usage("%s: one argument leads to more than the limit of %d files of "
+                              "arguments; do they include each other?",
+                              argument, MAX_FILES_OF_ARGUMENTS);
         if (is_file ? read_text_file(argument + 1, owned, &unread[depth++]) != EXIT_OK
                     : !text_list_add(arguments, argument))
             return EXIT_FAILED;

@@ -4,6 +4,7 @@
 #include "tools/text/units.h"
 #include "tools/view/comparison.h"
 #include "tools/view/differences.h"
+#include "tools/view/unattributed_changes.h"
 
 #include <assert.h>
 #include <string.h>
@@ -36,6 +37,7 @@ typedef struct comparison {
     view before, after;
     mpd_diff *diff;   /* as the compiler pairs contexts */
     mpd_diff *edited; /* with moved rows paired; the same as `diff` if nothing can have moved */
+    unattributed_changes unattributed;
     uint32_t classes; /* as in mpd_rank_options */
 } comparison;
 
@@ -92,14 +94,6 @@ static uint64_t listed_count(const comparison *self, uint64_t count) {
     return limit && limit < count ? limit : count;
 }
 
-static short_text signed_change(uint64_t before, uint64_t after, short_text (*unit)(uint64_t)) {
-    short_text result = {"0"};
-    if (before != after)
-        snprintf(result.text, sizeof result.text, "%c%.30s", after > before ? '+' : '-',
-                 unit(after > before ? after - before : before - after).text);
-    return result;
-}
-
 /* Rounded down, so that it reads 100% only if the two agree, and never overstates a gate. */
 static double overlap_percent(const mpd_diff *diff) {
     double tenths = mpd_diff_cold_overlap(diff) * 1000;
@@ -109,7 +103,7 @@ static double overlap_percent(const mpd_diff *diff) {
 static void print_total(line_printer *line, const char *label, uint64_t before, uint64_t after,
                         short_text (*unit)(uint64_t)) {
     line_format(line, STYLE_PLAIN, "%-12s %12s %12s %12s", label, unit(before).text,
-                unit(after).text, signed_change(before, after, unit).text);
+                unit(after).text, human_change(before, after, unit).text);
     line_end(line);
 }
 
@@ -120,7 +114,7 @@ static void print_change(row_printer *printer, const comparison *self, const mpd
     line_format(
         line, STYLE_PLAIN, "%9s %9s %10s  ", before ? human_bytes(before->bytes).text : "-",
         after ? human_bytes(after->bytes).text : "-",
-        signed_change(before ? before->bytes : 0, after ? after->bytes : 0, human_bytes).text);
+        human_change(before ? before->bytes : 0, after ? after->bytes : 0, human_bytes).text);
     size_t end = line->column + CLASS_COLUMNS;
     if (before && change->kind == MPD_CHANGED_CLASS) {
         line_put(line, class_style(before->main_class), mpd_class_name(before->main_class));
@@ -135,6 +129,8 @@ static void print_change(row_printer *printer, const comparison *self, const mpd
 
 static bool find_lookalikes(lookalikes *found, row_printer printer, const comparison *self) {
     printer.line.column = FIGURE_COLUMNS + CLASS_COLUMNS;
+    if (printer.grouping == MPD_GROUP_TYPES)
+        return true;
     for (mpd_change_kind kind = MPD_APPEARED; kind <= MPD_VANISHED; kind++) {
         change_walk walk = text_section(self, kind);
         uint64_t listed = listed_count(self, count_changes(walk));
@@ -163,7 +159,7 @@ static void print_section(row_printer *printer, const comparison *self, const lo
     if (count == 0)
         return;
     line_format(line, STYLE_FAINT, "%9s %9s %10s  %-12s  %s", "OLD", "NEW", "CHANGE", "CLASS",
-                "ALLOCATED BY");
+                printer->grouping == MPD_GROUP_TYPES ? "TYPE" : "ALLOCATED BY");
     line_end(line);
     for (const mpd_change *change; listed-- > 0 && (change = next_change(&walk));) {
         print_change(printer, self, change);
@@ -190,12 +186,16 @@ static void print_text(FILE *stream, const comparison *self) {
     print_total(line, "Cold bytes", before->cold_bytes, after->cold_bytes, human_bytes);
     print_total(line, "Allocations", before->allocations, after->allocations, human_count);
     print_total(line, "Contexts", before->contexts, after->contexts, human_count);
+    if (self->before.unattributed.bytes || self->after.unattributed.bytes)
+        print_total(line, "Unattributed", self->before.unattributed.bytes,
+                    self->after.unattributed.bytes, human_bytes);
     lookalikes alike = {0};
     bool found = find_lookalikes(&alike, printer, self);
     self->after.glossary->out_of_memory |= !found;
     for (int kind = 0; found && kind <= MPD_UNCHANGED; kind++)
         print_section(&printer, self, &alike, (mpd_change_kind)kind);
     lookalikes_free(&alike);
+    print_unattributed_changes(line, &self->unattributed, self->settings->table.limit);
     print_row_footnote(&printer);
 }
 
@@ -243,6 +243,7 @@ static void print_json(FILE *stream, const comparison *self) {
     json_side(&json, "new", mpd_ranking_total(self->after.ranking), false);
     for (int kind = 0; kind < MPD_UNCHANGED; kind++)
         json_section(&json, sections[kind].key, exact_changes(self, (mpd_change_kind)kind));
+    json_unattributed_changes(&json, &self->unattributed, self->settings->table.limit);
     json_number(&json, "unchanged_count", count_changes(exact_changes(self, MPD_UNCHANGED)));
     if (count_changes(all_moves(self)))
         json_section(&json, sections[MPD_UNCHANGED].key, all_moves(self));
@@ -284,6 +285,9 @@ static int compare(comparison *self, const text_list *paths, glossary *names) {
     if (!same_thresholds(&self->before.thresholds, &self->after.thresholds))
         warn("the two were merged with different thresholds, and each is judged by its own; "
              "threshold options apply to both");
+    if (!unattributed_changes_find(&self->unattributed, &self->before.unattributed,
+                                   &self->after.unattributed))
+        return fail_out_of_memory();
     return pair_rows(self);
 }
 
@@ -331,6 +335,7 @@ static int run_diff(void *given, const text_list *operands) {
     if (self.edited != self.diff)
         mpd_diff_free(self.edited);
     mpd_diff_free(self.diff);
+    free(self.unattributed.list.items);
     view_free(&self.before);
     view_free(&self.after);
     glossary_free(&names);

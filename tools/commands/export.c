@@ -40,15 +40,13 @@ static int format_for(const char *path) {
     return FORMAT_UNSET;
 }
 
-static const char *label_function(void *names, const mpd_function *function) {
-    return glossary_label(names, function->guid);
-}
-
 static int write_stacks(FILE *stream, const export_settings *settings, const view *from) {
     mpd_export_options options = MPD_EXPORT_OPTIONS_INIT;
     options.format = settings->format == FORMAT_PPROF ? MPD_EXPORT_PPROF : MPD_EXPORT_FOLDED;
     options.value = (mpd_export_value)settings->value;
-    options.name = label_function;
+    options.unattributed = from->unattributed.rows.items;
+    options.unattributed_count = from->unattributed.rows.count;
+    options.name = glossary_name_function;
     options.user = from->glossary;
     mpd_error err;
     if (mpd_ranking_export(from->ranking, stream, &options, &err) != MPD_OK)
@@ -161,11 +159,12 @@ const command export_command = {
     .name = "export",
     .operands = "[FILE] -o OUT",
     .summary = "write a web page, a pprof profile or folded stacks",
-    .details = "html is one page that needs no network, with a flame graph, a plot to try "
-               "thresholds on, and a table by line, function or context. With --base, it shows "
-               "what changed.\n"
-               "pprof has the sample types alloc_objects, alloc_space and cold_space.\n"
-               "folded is a line for each stack, for flame graph tools.",
+    .details =
+        "html is one page that needs no network, with a flame graph, a plot to try "
+        "thresholds on, and a table by line, function, type or context. With --base, it shows "
+        "what changed.\n"
+        "pprof has the sample types alloc_objects, alloc_space and cold_space.\n"
+        "folded is a line for each stack, for flame graph tools.",
     .examples = "mpdata export app.mpd -o app.html\n"
                 "mpdata export new.mpd --base old.mpd -o change.html\n"
                 "mpdata export app.mpd -o app.pb.gz\n"

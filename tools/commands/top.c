@@ -1,6 +1,7 @@
-/* mpdata top: ranks contexts, sites or functions. */
+/* mpdata top: ranks contexts, sites, functions or types. */
 #include "tools/commands/top.h"
 
+#include "base/arithmetic.h"
 #include "tools/cli/output.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
@@ -36,7 +37,8 @@ static short_text density_text(float density) {
 
 static void print_heading(line_printer *line, const top_settings *settings, const view *from) {
     const mpd_rank_row *total = mpd_ranking_total(from->ranking);
-    uint64_t all_bytes = from->summary.fields[MPD_SUMMARY_TOTAL_BYTES];
+    uint64_t all_bytes = mpd_add_saturating(from->summary.fields[MPD_SUMMARY_TOTAL_BYTES],
+                                            from->unattributed.all_bytes);
     bool filtered = view_is_filtered(&settings->view);
     line_format(line, STYLE_BOLD, "%s", human_bytes(total->bytes).text);
     line_format(line, STYLE_PLAIN, " in %s %scontext%s", human_count(total->contexts).text,
@@ -49,12 +51,17 @@ static void print_heading(line_printer *line, const top_settings *settings, cons
                     human_bytes(total->cold_bytes).text,
                     human_percent(total->cold_bytes, total->bytes).text);
     line_end(line);
+    if (!from->unattributed.bytes)
+        return;
+    line_format(line, STYLE_PLAIN, "%s more is unattributed; shares are of all %s",
+                human_bytes(from->unattributed.bytes).text, human_bytes(view_bytes(from)).text);
+    line_end(line);
 }
 
 static void print_row(row_printer *printer, const view *from, const mpd_rank_row *row) {
     line_printer *line = &printer->line;
     line_format(line, STYLE_PLAIN, "%9s %6s %9s %8s %7s", human_bytes(row->bytes).text,
-                human_percent(row->bytes, mpd_ranking_total(from->ranking)->bytes).text,
+                human_percent(row->bytes, view_bytes(from)).text,
                 human_count(row->allocations).text, lifetime_text(row->lifetime_ms).text,
                 density_text(row->density).text);
     if (printer->grouping == MPD_GROUP_CONTEXTS)
@@ -67,7 +74,7 @@ static void print_row(row_printer *printer, const view *from, const mpd_rank_row
     print_row_histogram(printer, row);
 }
 
-static void print_text(FILE *stream, const top_settings *settings, const view *from) {
+static void print_ranking(FILE *stream, const top_settings *settings, const view *from) {
     row_printer printer = row_printer_for(stream, &settings->table, &settings->view);
     line_printer *line = &printer.line;
     print_heading(line, settings, from);
@@ -77,7 +84,9 @@ static void print_text(FILE *stream, const top_settings *settings, const view *f
     line_end(line);
     line_format(line, STYLE_BOLD, "%9s %6s %9s %8s %7s %6s  %s", "BYTES", "SHARE", "COUNT",
                 "LIFETIME", "DENSITY", printer.grouping == MPD_GROUP_CONTEXTS ? "CLASS" : "COLD",
-                settings->cumulative ? "ALLOCATED IN OR UNDER" : "ALLOCATED BY");
+                printer.grouping == MPD_GROUP_TYPES ? "TYPE"
+                : settings->cumulative              ? "ALLOCATED IN OR UNDER"
+                                                    : "ALLOCATED BY");
     line_end(line);
     size_t shown = 0;
     for (const mpd_rank_row *row; (row = mpd_ranking_row(from->ranking, shown)); shown++)
@@ -90,6 +99,12 @@ static void print_text(FILE *stream, const top_settings *settings, const view *f
                 human_count(row_count).text, grouping_key(printer.grouping),
                 order_names[settings->order]);
     line_end(line);
+}
+
+static void print_text(FILE *stream, const top_settings *settings, const view *from) {
+    line_printer line = row_printer_for(stream, &settings->table, &settings->view).line;
+    print_ranking(stream, settings, from);
+    print_unattributed(&line, &from->unattributed, view_bytes(from), settings->table.limit);
 }
 
 static void json_rows(json_writer *json, const char *key, const view *from, mpd_grouping grouping) {
@@ -124,6 +139,7 @@ static void print_json(FILE *stream, const top_settings *settings, const view *f
     json_close_object(&json);
     json_number(&json, "row_count", mpd_ranking_row_count(from->ranking));
     json_rows(&json, "rows", from, grouping);
+    json_unattributed(&json, &from->unattributed, settings->table.limit);
     json_close_object(&json);
     fputc('\n', stream);
 }
@@ -172,6 +188,11 @@ static int report(const top_settings *settings, const view *from) {
     if (status == EXIT_OK) {
         explain_empty_view(from, &settings->view);
         explain_missing_names(from->glossary);
+        const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
+        if (settings->table.grouping == MPD_GROUP_TYPES && first && !first->leaf.type &&
+            mpd_ranking_row_count(from->ranking) == 1)
+            note("types need the raw profile of a program built with -g, or a .mpd file made from "
+                 "it");
     }
     return status;
 }
@@ -184,7 +205,8 @@ static int run_top(void *given, const text_list *operands) {
                                  settings->cumulative ? MPD_GROUP_FUNCTIONS : MPD_GROUP_CONTEXTS);
     if (status != EXIT_OK)
         return status;
-    if (settings->cumulative && settings->table.grouping == MPD_GROUP_CONTEXTS)
+    if (settings->cumulative && settings->table.grouping != MPD_GROUP_SITES &&
+        settings->table.grouping != MPD_GROUP_FUNCTIONS)
         return fail_usage("--cumulative needs --group sites or --group functions");
     glossary names;
     view from = {0};
@@ -228,6 +250,7 @@ const command top_command = {
                "second) are averages over the allocations.",
     .examples = "mpdata top app.mpd --cold -n 3\n"
                 "mpdata top app.mpd --group sites --short-lived --by count\n"
+                "mpdata top app.mpd --group types\n"
                 "mpdata top app.mpd --cumulative --focus Parser",
     .uses = uses,
     .use_count = COUNT_OF(uses),

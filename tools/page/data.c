@@ -97,6 +97,15 @@ static void put_sites(packer *self) {
     for (size_t i = 0; i < count; i++)
         mpd_put_varint(out, (entries[i].moved ? CONTEXT_MOVED : 0U) |
                                 (entries[i].new_site ? 0U : CONTEXT_SITE_IS_GONE));
+    for (size_t i = 0; i < count; i++) {
+        const char *type = shown_row(&entries[i])->leaf.type;
+        mpd_put_varint(out, dictionary_text(&self->words, type ? type : ""));
+    }
+    for (size_t i = 0; i < count; i++) {
+        leaf_text remark;
+        out->failed |= !spell_leaf(&remark, &shown_row(&entries[i])->leaf, true);
+        mpd_put_varint(out, dictionary_text(&self->words, remark.text));
+    }
 }
 
 static const mpd_rank_row *figures_at(const packer *self, size_t index, int side) {

@@ -13,7 +13,8 @@
  * - for each: how many calls it shares with the previous one at the leaf, how many follow, and how
  *   many it then shares at the root
  * - the calls that are not shared
- * - a column each of sites (frames), their depths, and the flags of data.c
+ * - a column each of sites (frames), their depths, the flags of data.c, types (texts), and remarks
+ *   on what lies beyond the stack (texts)
  * - for the new profile and then for any old one, a column each of the number of its contexts that
  *   this one stands for (0 if it lacks it), bytes, allocations, lifetimes and densities (floats)
  */

@@ -1,5 +1,6 @@
 #include "tools/page/page.h"
 
+#include "base/arithmetic.h"
 #include "tools/page/data.h"
 #include "tools/text/json.h"
 #include "tools/text/units.h"
@@ -55,14 +56,40 @@ static void json_folded(json_writer *json, const page_entries *entries, int side
     json_close_array(json);
 }
 
+/* Names are cut, so that the page stays small whatever they are. */
+static void json_page_unattributed(json_writer *json, const unattributed_list *list) {
+    enum {
+        LISTED = 20
+    };
+    json_number(json, "unattributedBytes", list->bytes);
+    json_number(json, "unattributedCount", list->rows.count);
+    json_open_array(json, "unattributed");
+    for (size_t i = 0; i < MPD_MIN(list->rows.count, LISTED); i++) {
+        const mpd_unattributed *row = &list->rows.items[i];
+        char plain[1024], source[2 * sizeof plain];
+        snprintf(plain, sizeof plain, "%.500s%s%.500s", row->symbol, *row->symbol ? " in " : "",
+                 row->module);
+        mpd_escape(source, sizeof source, plain);
+        json_open_object(json, NULL);
+        json_text(json, "source", source);
+        json_number(json, "bytes", row->bytes);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static void json_sides(json_writer *json, const page_entries *entries, const page_data *data,
                        const page_options *options) {
     json_open_array(json, "sides");
     for (int side = 0; side < entries->side_count; side++) {
         const mpd_summary *summary = &entries->sides[side]->summary;
+        const unattributed_list *unattributed = &entries->sides[side]->unattributed;
         json_open_object(json, NULL);
         json_text(json, "title", side == SIDE_NEW ? options->title : options->base_title);
-        json_number(json, "profileBytes", summary->fields[MPD_SUMMARY_TOTAL_BYTES]);
+        json_number(
+            json, "profileBytes",
+            mpd_add_saturating(summary->fields[MPD_SUMMARY_TOTAL_BYTES], unattributed->all_bytes));
+        json_page_unattributed(json, unattributed);
         json_folded(json, entries, side, data);
         json_close_object(json);
     }

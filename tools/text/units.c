@@ -55,3 +55,11 @@ short_text human_percent(uint64_t part, uint64_t whole) {
     snprintf(out.text, sizeof out.text, "%.1f%%", whole ? 100.0 * (double)part / (double)whole : 0);
     return out;
 }
+
+short_text human_change(uint64_t before, uint64_t after, short_text (*unit)(uint64_t)) {
+    short_text result = {"0"};
+    if (before != after)
+        snprintf(result.text, sizeof result.text, "%c%.30s", after > before ? '+' : '-',
+                 unit(after > before ? after - before : before - after).text);
+    return result;
+}

@@ -24,21 +24,24 @@ static const option frame_option_list[] = {
 
 const option_group frame_options = {"Functions", frame_option_list, COUNT_OF(frame_option_list)};
 
+int name_pattern_compile(name_pattern *pattern, const char *text, const char *what) {
+    *pattern = (name_pattern){.text = text};
+    int problem = regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB);
+    if (problem == 0 || problem == REG_ESPACE)
+        return problem ? fail_out_of_memory() : EXIT_OK;
+    char reason[128];
+    regerror(problem, &pattern->regex, reason, sizeof reason);
+    return fail_usage("%s '%s' is not a regular expression: %s", what, text, reason);
+}
+
 static int compile_patterns(glossary *self, const text_list *texts, const char *flag,
                             uint32_t mark) {
     for (size_t i = 0; i < texts->count; i++) {
-        name_pattern *pattern = &self->patterns[self->pattern_count];
-        *pattern = (name_pattern){.text = texts->items[i], .mark = mark};
-        int problem = regcomp(&pattern->regex, pattern->text, REG_EXTENDED | REG_NOSUB);
-        if (problem == REG_ESPACE)
-            return fail_out_of_memory();
-        if (problem) {
-            char reason[128];
-            regerror(problem, &pattern->regex, reason, sizeof reason);
-            return fail_usage("%s '%s' is not a regular expression: %s", flag, pattern->text,
-                              reason);
-        }
-        self->pattern_count++;
+        int status =
+            name_pattern_compile(&self->patterns[self->pattern_count], texts->items[i], flag);
+        if (status != EXIT_OK)
+            return status;
+        self->patterns[self->pattern_count++].mark = mark;
     }
     return EXIT_OK;
 }
@@ -127,22 +130,35 @@ const char *glossary_label(glossary *self, uint64_t guid) {
     return entry->label ? entry->label : "?";
 }
 
+/* glibc reports running out of memory as a failure to match. An allocation that succeeds may leave
+ * the same errno, but then a second try allocates nothing. */
 static bool regex_matches(glossary *self, const regex_t *regex, const char *text) {
-    errno = 0;
-    bool matches = regexec(regex, text, 0, NULL, 0) == 0;
-    /* glibc reports running out of memory as a failure to match. */
-    self->out_of_memory |= !matches && errno == ENOMEM;
-    return matches;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        errno = 0;
+        bool matches = regexec(regex, text, 0, NULL, 0) == 0;
+        if (matches || errno != ENOMEM)
+            return matches;
+    }
+    self->out_of_memory = true;
+    return false;
 }
 
 /* A name that was pasted whole matches, although "operator[]" is not that regular expression. */
-static bool pattern_matches(glossary *self, const name_pattern *pattern,
-                            const mpd_function *function) {
-    const char *label = glossary_label(self, function->guid);
+bool name_pattern_matches(glossary *self, const name_pattern *pattern, const mpd_function *function,
+                          const char *label) {
     return strcmp(pattern->text, label) == 0 ||
            (function->name && strcmp(pattern->text, function->name) == 0) ||
            regex_matches(self, &pattern->regex, label) ||
            (function->file && regex_matches(self, &pattern->regex, function->file));
+}
+
+uint32_t glossary_pattern_marks(glossary *self, const mpd_function *function, const char *label) {
+    uint32_t marks = 0;
+    for (size_t i = 0; i < self->pattern_count; i++) {
+        if (name_pattern_matches(self, &self->patterns[i], function, label))
+            marks |= self->patterns[i].mark;
+    }
+    return marks;
 }
 
 uint32_t glossary_marks(glossary *self, uint64_t guid) {
@@ -150,15 +166,17 @@ uint32_t glossary_marks(glossary *self, uint64_t guid) {
     if (entry->is_marked)
         return entry->marks;
     uint32_t marks = self->settings->all_frames ? 0 : mpd_mark_provenance(NULL, &entry->about);
-    for (size_t i = 0; i < self->pattern_count; i++) {
-        if (pattern_matches(self, &self->patterns[i], &entry->about))
-            marks |= self->patterns[i].mark;
-    }
+    if (self->pattern_count)
+        marks |= glossary_pattern_marks(self, &entry->about, glossary_label(self, guid));
     if (marks & MPD_MARK_RUNTIME)
         marks &= ~(uint32_t)MPD_MARK_LIBRARY;
     entry->marks = marks;
     entry->is_marked = true;
     return marks;
+}
+
+const char *glossary_name_function(void *names, const mpd_function *function) {
+    return glossary_label(names, function->guid);
 }
 
 uint32_t glossary_distance(glossary *self, uint64_t guid) {

@@ -50,6 +50,17 @@ function_info *glossary_find(glossary *self, uint64_t guid);
 /* Not yet escaped. */
 const char *glossary_label(glossary *self, uint64_t guid);
 
+/* The same as an mpd_name_fn. */
+const char *glossary_name_function(void *names, const mpd_function *function);
+
+/* Returns an exit status. After a success, regfree the pattern's regex. */
+int name_pattern_compile(name_pattern *pattern, const char *text, const char *what);
+bool name_pattern_matches(glossary *self, const name_pattern *pattern, const mpd_function *function,
+                          const char *label);
+
+/* The marks that the user's patterns give to a function, which need not be the profile's. */
+uint32_t glossary_pattern_marks(glossary *self, const mpd_function *function, const char *label);
+
 /* A set of mpd_mark. */
 uint32_t glossary_marks(glossary *self, uint64_t guid);
 

@@ -16,8 +16,8 @@
 
 static const option table_option_list[] = {
     {"n|topn", OPTION_NUMBER, FIELD(limit), "N", "how many rows to list; 0 lists all"},
-    {"group", OPTION_CHOICE, FIELD(grouping), "contexts|sites|functions",
-     "a row for each call stack (the default), line of code, or function"},
+    {"group", OPTION_CHOICE, FIELD(grouping), "contexts|sites|functions|types",
+     "a row for each call stack (the default), line of code, function or allocated type"},
     {"stacks", OPTION_FLAG, FIELD(stacks), NULL, "print each context's whole stack"},
     {"format", OPTION_CHOICE, FIELD(format), "text|json", "the form of the output"},
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write here, not to standard output"},
@@ -43,7 +43,7 @@ row_printer row_printer_for(FILE *stream, const table_settings *table,
 }
 
 const char *grouping_key(mpd_grouping grouping) {
-    static const char *const keys[] = {"contexts", "sites", "functions"};
+    static const char *const keys[] = {"contexts", "sites", "functions", "types"};
     return keys[grouping];
 }
 
@@ -166,17 +166,40 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
     line_end(&self->line);
 }
 
+static void print_leaf(row_printer *self, const view *from, const mpd_leaf *leaf) {
+    leaf_text remark;
+    from->glossary->out_of_memory |=
+        !spell_leaf(&remark, leaf, self->grouping == MPD_GROUP_CONTEXTS);
+    if (leaf->type) {
+        line_put(&self->line, STYLE_FAINT, INDENT "type ");
+        line_put(&self->line, STYLE_PLAIN, leaf->type);
+        line_end(&self->line);
+    }
+    if (*remark.text) {
+        line_put(&self->line, STYLE_FAINT, INDENT);
+        line_put(&self->line, STYLE_FAINT, remark.text);
+        line_end(&self->line);
+    }
+}
+
 void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row) {
-    if (self->grouping != MPD_GROUP_CONTEXTS) {
-        print_group_source(self, from, &row->site);
+    if (self->grouping == MPD_GROUP_TYPES) {
+        line_put(&self->line, STYLE_BOLD, row->leaf.type ? row->leaf.type : "(unknown type)");
+        line_end(&self->line);
         return;
     }
-    line_put_name(&self->line, STYLE_BOLD, glossary_label(from->glossary, row->site.function), 0);
-    line_end(&self->line);
+    if (self->grouping != MPD_GROUP_CONTEXTS) {
+        print_group_source(self, from, &row->site);
+    } else {
+        line_put_name(&self->line, STYLE_BOLD, glossary_label(from->glossary, row->site.function),
+                      0);
+        line_end(&self->line);
+    }
     if (self->stacks)
         print_whole_stack(self, from, row);
     else if (row->call_count)
         print_folded_stack(self, from, row);
+    print_leaf(self, from, &row->leaf);
 }
 
 void print_row_footnote(row_printer *self) {
@@ -215,7 +238,7 @@ static void print_used_ranges(line_printer *line, const mpd_rank_row *row) {
 
 void print_row_histogram(row_printer *self, const mpd_rank_row *row) {
     size_t size = row->histogram_size;
-    if (size == 0)
+    if (size == 0 || self->grouping == MPD_GROUP_TYPES)
         return;
     char strip[HISTOGRAM_CELLS + 1] = "";
     size_t cells = size < HISTOGRAM_CELLS ? size : HISTOGRAM_CELLS;
@@ -278,7 +301,9 @@ static void json_context_id(json_writer *json, const view *from, const mpd_rank_
 
 void json_row_source(json_writer *json, const view *from, const mpd_rank_row *row,
                      mpd_grouping grouping) {
-    json_frame(json, "site", from, &row->site, grouping);
+    json_leaf(json, &row->leaf);
+    if (grouping != MPD_GROUP_TYPES)
+        json_frame(json, "site", from, &row->site, grouping);
     if (grouping != MPD_GROUP_CONTEXTS)
         return;
     frame_walk walk = {.ranking = from->ranking, .row = row};

@@ -1,5 +1,6 @@
 #include "tools/view/view.h"
 
+#include "base/arithmetic.h"
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
@@ -20,6 +21,12 @@ static const option filter_option_list[] = {
 
 const option_group filter_options = {"Filters", filter_option_list, COUNT_OF(filter_option_list)};
 
+/* Unattributed bytes have no class, lifetime or accesses. */
+static bool asks_about_use(const filter_settings *filters) {
+    return filters->cold || filters->warm || filters->hot || filters->short_lived ||
+           filters->shorter_than_ms || filters->never_accessed;
+}
+
 int view_open(view *self, const char *path, const view_settings *settings, glossary *names) {
     mpd_read_options options = read_options_from(&settings->input);
     int status = open_profile(&self->owned_profile, path, &options);
@@ -39,7 +46,11 @@ int view_attach(view *self, const mpd_profile *profile, const view_settings *set
     if (!(self->summary.present >> MPD_SUMMARY_COLD_BYTES & 1) &&
         mpd_profile_summary(profile, &self->thresholds, &self->summary, &err) != MPD_OK)
         return fail_with(&err);
-    status = load_places(profile);
+    status = unattributed_list_make(&self->unattributed, profile, names);
+    if (asks_about_use(&settings->filters))
+        unattributed_list_clear(&self->unattributed);
+    if (status == EXIT_OK)
+        status = load_places(profile);
     return status == EXIT_OK ? glossary_learn(names, profile) : status;
 }
 
@@ -71,15 +82,18 @@ int view_rank(view *self, const mpd_rank_options *options) {
 }
 
 void view_free(view *self) {
+    unattributed_list_clear(&self->unattributed);
     mpd_ranking_free(self->ranking);
     mpd_profile_free(self->owned_profile);
 }
 
 bool view_is_filtered(const view_settings *settings) {
-    const filter_settings *filters = &settings->filters;
-    return filters->cold || filters->warm || filters->hot || filters->short_lived ||
-           filters->shorter_than_ms || filters->never_accessed || settings->frames.focus.count ||
+    return asks_about_use(&settings->filters) || settings->frames.focus.count ||
            settings->frames.ignore.count;
+}
+
+uint64_t view_bytes(const view *self) {
+    return mpd_add_saturating(mpd_ranking_total(self->ranking)->bytes, self->unattributed.bytes);
 }
 
 void explain_empty_view(const view *self, const view_settings *settings) {

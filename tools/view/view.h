@@ -6,6 +6,7 @@
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
 #include "tools/view/glossary.h"
+#include "tools/view/unattributed.h"
 
 #define SHORT_LIVED_MS 10
 
@@ -43,6 +44,7 @@ typedef struct view {
     mpd_thresholds thresholds;
     mpd_summary summary; /* of the whole profile; has every field */
     mpd_ranking *ranking;
+    unattributed_list unattributed; /* that passes the filters */
 } view;
 
 /* Opens the profile at `path`, or on standard input if that is NULL, and attaches it. */
@@ -57,6 +59,9 @@ int view_rank(view *self, const mpd_rank_options *options);
 void view_free(view *self);
 
 bool view_is_filtered(const view_settings *settings);
+
+/* What shares are taken of: all that passed the filters, attributed or not. */
+uint64_t view_bytes(const view *self);
 
 /* Says why no context passed the filters, if none did. */
 void explain_empty_view(const view *self, const view_settings *settings);

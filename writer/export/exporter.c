@@ -30,3 +30,13 @@ uint32_t mpd_export_name(mpd_exporter *self, uint32_t function) {
         self->names[function] = ask_name(self, about) + 1;
     return self->names[function] - 1;
 }
+
+size_t mpd_export_unattributed(mpd_exporter *self, const mpd_unattributed *row, uint32_t names[3]) {
+    const char *const texts[] = {row->symbol, row->module, "[unattributed]"};
+    size_t count = 0;
+    for (size_t i = *row->symbol ? 0 : 1; i < MPD_COUNT_OF(texts); i++) {
+        if ((names[count++] = mpd_export_string(self, texts[i])) == MPD_NONE)
+            return 0;
+    }
+    return count;
+}

@@ -21,4 +21,8 @@ uint32_t mpd_export_string(mpd_exporter *self, const char *text);
 /* `function` is a row of the profile, or MPD_NONE for the frame that stands for an empty stack. */
 uint32_t mpd_export_name(mpd_exporter *self, uint32_t function);
 
+/* Sets `names` to those of the row's stack, leaf first, and returns their number; 0 if memory ran
+ * out. */
+size_t mpd_export_unattributed(mpd_exporter *self, const mpd_unattributed *row, uint32_t names[3]);
+
 #endif

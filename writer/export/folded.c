@@ -14,21 +14,33 @@ static uint32_t name_frame(void *user, const mpd_frame *frame) {
                            mpd_profile_find_function(exporter->ranking->profile, frame->function));
 }
 
-static bool add_row(folder *self, mpd_stack_keys *speller, const mpd_rank_row *row) {
+static uint64_t value_of(const folder *self, const mpd_rank_row *row) {
     const uint64_t values[] = {[MPD_VALUE_BYTES] = row->bytes,
                                [MPD_VALUE_ALLOCATIONS] = row->allocations,
                                [MPD_VALUE_COLD_BYTES] = row->cold_bytes};
-    uint64_t value = values[self->exporter->options.value];
-    if (value == 0)
-        return true;
-    if (!mpd_stack_keys_make(speller, row))
-        return false;
-    const mpd_u32s *names = &speller->key;
-    uint32_t stack = mpd_intern_add(&self->stacks, names->items, names->count * sizeof(uint32_t));
+    return values[self->exporter->options.value];
+}
+
+static bool add_line(folder *self, const uint32_t *names, size_t count, uint64_t value) {
+    uint32_t stack = mpd_intern_add(&self->stacks, names, count * sizeof *names);
     if (stack == MPD_NONE || (stack == self->sums.count && !mpd_vec_push(&self->sums, 0)))
         return false;
     self->sums.items[stack] = mpd_add_saturating(self->sums.items[stack], value);
     return true;
+}
+
+static bool add_row(folder *self, mpd_stack_keys *speller, const mpd_rank_row *row) {
+    uint64_t value = value_of(self, row);
+    return value == 0 || (mpd_stack_keys_make(speller, row) &&
+                          add_line(self, speller->key.items, speller->key.count, value));
+}
+
+static bool add_unattributed(folder *self, const mpd_unattributed *row) {
+    uint64_t value =
+        value_of(self, &(mpd_rank_row){.allocations = row->allocations, .bytes = row->bytes});
+    uint32_t names[3];
+    size_t count = mpd_export_unattributed(self->exporter, row, names);
+    return count && (value == 0 || add_line(self, names, count, value));
 }
 
 static void put_name(mpd_buffer *out, const char *name) {
@@ -58,6 +70,10 @@ mpd_status mpd_export_folded(mpd_exporter *self, mpd_error *err) {
     mpd_status status = MPD_OK;
     for (size_t i = 0; status == MPD_OK && i < self->ranking->tallies.count; i++) {
         if (!add_row(&lines, &speller, &self->ranking->tallies.items[i].row))
+            status = mpd_out_of_memory(err);
+    }
+    for (size_t i = 0; status == MPD_OK && i < self->options.unattributed_count; i++) {
+        if (!add_unattributed(&lines, &self->options.unattributed[i]))
             status = mpd_out_of_memory(err);
     }
     for (size_t i = 0; status == MPD_OK && i < lines.sums.count; i++)

@@ -79,7 +79,8 @@ enum {
 };
 
 typedef struct pprof_function {
-    uint32_t row, file; /* of the profile's functions, and of the strings */
+    /* Of the profile's functions, and of the strings. Without a row, the string is its name. */
+    uint32_t row, file;
 } pprof_function;
 
 typedef struct pprof_writer {
@@ -88,6 +89,7 @@ typedef struct pprof_writer {
     mpd_error *err;
     mpd_buffer profile, message, part; /* each is put into the one before */
     bool *chain_is_used;
+    uint64_t last_location;
     mpd_intern functions; /* of pprof_function */
     z_stream gzip;
 } pprof_writer;
@@ -155,19 +157,61 @@ static mpd_status write_header(pprof_writer *self) {
     return end_message(self, PROFILE_MAPPING);
 }
 
+/* Ends the locations, which are in `part`. */
+static void put_values(pprof_writer *self, uint64_t allocations, uint64_t bytes, uint64_t cold) {
+    put_nested(&self->message, SAMPLE_LOCATIONS, &self->part);
+    const uint64_t values[] = {allocations, bytes, cold};
+    for (size_t i = 0; i < MPD_COUNT_OF(values); i++)
+        mpd_put_varint(&self->part, MPD_MIN(values[i], (uint64_t)INT64_MAX));
+    put_nested(&self->message, SAMPLE_VALUES, &self->part);
+}
+
+static mpd_status put_label(pprof_writer *self, const char *key, const char *text) {
+    if (!text)
+        return MPD_OK;
+    uint32_t numbers[] = {mpd_export_string(self->exporter, key),
+                          mpd_export_string(self->exporter, text)};
+    MPD_TRY_ALLOC(numbers[0] != MPD_NONE && numbers[1] != MPD_NONE, self->err);
+    put_number(&self->part, LABEL_KEY, numbers[0]);
+    put_number(&self->part, LABEL_TEXT, numbers[1]);
+    put_nested(&self->message, SAMPLE_LABEL, &self->part);
+    return MPD_OK;
+}
+
 static mpd_status write_sample(pprof_writer *self, const mpd_rank_row *row) {
     for (size_t i = 0; i < row->call_count; i++) {
         self->chain_is_used[row->calls[i]] = true;
         mpd_put_varint(&self->part, (uint64_t)row->calls[i] + 1);
     }
-    put_nested(&self->message, SAMPLE_LOCATIONS, &self->part);
-    const uint64_t values[] = {row->allocations, row->bytes, row->cold_bytes};
-    for (size_t i = 0; i < MPD_COUNT_OF(values); i++)
-        mpd_put_varint(&self->part, MPD_MIN(values[i], (uint64_t)INT64_MAX));
-    put_nested(&self->message, SAMPLE_VALUES, &self->part);
+    put_values(self, row->allocations, row->bytes, row->cold_bytes);
     put_number(&self->part, LABEL_KEY, S_CLASS);
     put_number(&self->part, LABEL_TEXT, (unsigned)S_FIRST_CLASS + row->main_class);
     put_nested(&self->message, SAMPLE_LABEL, &self->part);
+    const mpd_leaf *leaf = &row->leaf;
+    MPD_TRY(put_label(self, "type", leaf->type));
+    MPD_TRY(put_label(self, "through",
+                      leaf->is_indirect && !leaf->module ? "other code" : leaf->module));
+    MPD_TRY(put_label(self, "stack", leaf->is_cut ? "cut short" : NULL));
+    return end_message(self, PROFILE_SAMPLE);
+}
+
+static mpd_status write_unattributed(pprof_writer *self, const mpd_unattributed *row) {
+    uint32_t names[3];
+    size_t count = mpd_export_unattributed(self->exporter, row, names);
+    MPD_TRY_ALLOC(count, self->err);
+    for (size_t i = 0; i < count; i++) {
+        pprof_function function = {MPD_NONE, names[i]};
+        uint32_t number = mpd_intern_add(&self->functions, &function, sizeof function);
+        MPD_TRY_ALLOC(number != MPD_NONE, self->err);
+        put_number(&self->message, LOCATION_ID, ++self->last_location);
+        put_number(&self->message, LOCATION_MAPPING, ONLY_MAPPING);
+        put_number(&self->part, LINE_FUNCTION, (uint64_t)number + 1);
+        put_nested(&self->message, LOCATION_LINE, &self->part);
+        MPD_TRY(end_message(self, PROFILE_LOCATION));
+    }
+    while (count--)
+        mpd_put_varint(&self->part, self->last_location - count);
+    put_values(self, row->allocations, row->bytes, 0);
     return end_message(self, PROFILE_SAMPLE);
 }
 
@@ -202,6 +246,11 @@ static mpd_status write_location(pprof_writer *self, size_t row) {
 
 static mpd_status write_function(pprof_writer *self, size_t number) {
     const pprof_function *key = self->functions.keys.items[number].data;
+    put_number(&self->message, FUNCTION_ID, number + 1);
+    if (key->row == MPD_NONE) {
+        put_number(&self->message, FUNCTION_NAME, key->file);
+        return end_message(self, PROFILE_FUNCTION);
+    }
     const mpd_function *function = &self->tables->functions.items[key->row].about;
     uint32_t name = mpd_export_name(self->exporter, key->row);
     /* pprof cuts down a name that equals its linkage name, which suits only mangled ones. */
@@ -209,7 +258,6 @@ static mpd_status write_function(pprof_writer *self, size_t number) {
     uint32_t linkage_name = mpd_export_string(self->exporter, is_mangled ? function->name : "");
     uint32_t own_file = mpd_export_string(self->exporter, function->file ? function->file : "");
     MPD_TRY_ALLOC(name != MPD_NONE && linkage_name != MPD_NONE && own_file != MPD_NONE, self->err);
-    put_number(&self->message, FUNCTION_ID, number + 1);
     put_number(&self->message, FUNCTION_NAME, name);
     put_number(&self->message, FUNCTION_LINKAGE_NAME, linkage_name);
     put_number(&self->message, FUNCTION_FILE, key->file);
@@ -224,6 +272,9 @@ static mpd_status write_profile(pprof_writer *self) {
         MPD_TRY(write_sample(self, &exporter->ranking->tallies.items[i].row));
     for (size_t i = 0; i < self->tables->chains.count; i++)
         MPD_TRY(self->chain_is_used[i] ? write_location(self, i) : MPD_OK);
+    self->last_location = self->tables->chains.count;
+    for (size_t i = 0; i < exporter->options.unattributed_count; i++)
+        MPD_TRY(write_unattributed(self, &exporter->options.unattributed[i]));
     for (size_t i = 0; i < self->functions.keys.count; i++)
         MPD_TRY(write_function(self, i));
     for (size_t i = 0; i < exporter->strings.keys.count; i++) {

@@ -1,6 +1,8 @@
 #include "writer/llvm/tune.h"
 
 #include "format/canonical.h"
+#include "format/coroutines.h"
+#include "format/ids.h"
 #include "format/stack_walk.h"
 #include "summary/summary.h"
 #include "writer/llvm/cold_paths.h"
@@ -192,8 +194,8 @@ static bool build(tuner *self) {
     return done;
 }
 
-mpd_status mpd_tune(mpd_profile **out, const mpd_profile *profile, const mpd_thresholds *thresholds,
-                    mpd_error *err) {
+static mpd_status tune(mpd_profile **out, const mpd_profile *profile,
+                       const mpd_thresholds *thresholds, mpd_error *err) {
     tuner self = {.profile = profile,
                   .from = &profile->tables,
                   .thresholds = *thresholds,
@@ -207,5 +209,44 @@ mpd_status mpd_tune(mpd_profile **out, const mpd_profile *profile, const mpd_thr
     mpd_map_free(&self.filed);
     free(self.chain_rows);
     free(self.scratch.items);
+    return status;
+}
+
+/* Gives the parts of each coroutine its own name. `out` stays NULL if there are none. */
+static mpd_status join_coroutines(mpd_profile **out, const mpd_profile *profile, mpd_error *err) {
+    mpd_tables renamed = profile->tables;
+    size_t count = renamed.functions.count;
+    mpd_builder builder = {0};
+    bool has_parts = false;
+    mpd_function_row *rows = mpd_new_array(mpd_function_row, count);
+    bool done = rows != NULL;
+    for (size_t i = 0; done && i < count; i++) {
+        rows[i] = renamed.functions.items[i];
+        mpd_function *about = &rows[i].about;
+        size_t size = mpd_coroutine_name_size(about->name);
+        if (size) {
+            about->guid = mpd_guid_of_bytes(about->name, size);
+            done = (about->name = mpd_builder_text(&builder, about->name, size)) != NULL;
+            has_parts = true;
+        }
+    }
+    renamed.functions.items = rows;
+    mpd_status status = MPD_OK;
+    if (!done || (has_parts && !mpd_builder_absorb(&builder, &renamed, 1)))
+        status = mpd_out_of_memory(err);
+    else if (has_parts)
+        status = mpd_builder_to_profile(&builder, out, err);
+    mpd_builder_clear(&builder);
+    free(rows);
+    return status;
+}
+
+mpd_status mpd_tune(mpd_profile **out, const mpd_profile *profile, const mpd_thresholds *thresholds,
+                    mpd_error *err) {
+    mpd_profile *joined = NULL;
+    *out = NULL;
+    MPD_TRY(join_coroutines(&joined, profile, err));
+    mpd_status status = tune(out, joined ? joined : profile, thresholds, err);
+    mpd_profile_free(joined);
     return status;
 }

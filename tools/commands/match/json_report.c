@@ -24,6 +24,16 @@ static void write_frame_keys(json_writer *json, const mpd_debug_frame *frame, ui
     json_number(json, "line", frame->line);
 }
 
+static void write_site(json_writer *json, const mpd_user_frame *site) {
+    if (!site->function_guid) {
+        json_text(json, "site", NULL);
+        return;
+    }
+    json_open_object(json, "site");
+    write_frame_keys(json, &site->frame, site->function_guid);
+    json_close_object(json);
+}
+
 static void write_entry(json_writer *json, const mpd_hint_entry *entry) {
     json_open_object(json, NULL);
     write_ids(json, "stack", entry->stack, entry->stack_size);
@@ -61,6 +71,7 @@ static void write_allocation(json_writer *json, const match_report *report,
         json_close_object(json);
     }
     json_close_array(json);
+    write_site(json, &allocation->site);
     json_number(json, "matched_contexts", allocation->contexts);
     json_number(json, "matched_cold_contexts", allocation->cold_contexts);
     json_number(json, "matched_bytes", allocation->bytes);
@@ -81,6 +92,9 @@ static void write_totals(json_writer *json, const mpd_match_totals *totals) {
     json_number(json, "matched_bytes", totals->matched_bytes);
     json_number(json, "matched_cold_bytes", totals->matched_cold_bytes);
     write_outcome_keys(json, totals);
+    json_number(json, "cold_bytes_hinted_at_once",
+                totals->cold_bytes_hinted - totals->cold_bytes_needing_cloning);
+    json_number(json, "cold_bytes_needing_cloning", totals->cold_bytes_needing_cloning);
     json_open_object(json, "cold_bytes_lost");
     for (mpd_loss_cause cause = 0; mpd_loss_cause_name(cause); cause++)
         json_number(json, mpd_loss_cause_name(cause), totals->cold_bytes_lost[cause]);
@@ -96,6 +110,7 @@ static void write_losses(json_writer *json, const mpd_match *match) {
         json_open_object(json, NULL);
         json_text(json, "cause", mpd_loss_cause_name(loss->cause));
         write_frame_keys(json, &loss->frame, loss->function_guid);
+        write_site(json, &loss->site);
         json_number(json, "cold_contexts", loss->contexts);
         json_number(json, "cold_bytes", loss->bytes);
         json_close_object(json);

@@ -2,6 +2,7 @@
 
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
+#include "tools/cli/text_files.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/match/modules.h"
@@ -60,7 +61,7 @@ static const option matcher_table[] = {
      "after matching, inline the always-inline functions"},
 };
 
-static const option_group report_options = {"Report", report_table, COUNT_OF(report_table)};
+static const option_group own_options = {"Report", report_table, COUNT_OF(report_table)};
 static const option_group matcher_options = {"Matching", matcher_table, COUNT_OF(matcher_table)};
 
 static const uint32_t sweep_percents[] = {100, 95, 90, 80, 70, 60, 50};
@@ -198,18 +199,14 @@ static int check_usage(const match_settings *settings, const text_list *operands
     return EXIT_OK;
 }
 
-static int run_match(void *given, const text_list *operands) {
-    const match_settings *settings = given;
-    int status = check_usage(settings, operands);
-    if (status != EXIT_OK)
-        return status;
+static int match_files(const match_settings *settings, const text_list *operands) {
     size_t count = operands->count ? operands->count - 1 : 0;
     mpd_module **modules = calloc(count + 1, sizeof(mpd_module *));
     if (!modules)
         return fail_out_of_memory();
     mpd_profile *profile = NULL;
     mpd_read_options read_options = read_options_from(&settings->input);
-    status = open_profile(&profile, operands->count ? operands->items[0] : NULL, &read_options);
+    int status = open_profile(&profile, operands->count ? operands->items[0] : NULL, &read_options);
     for (size_t i = 0; status == EXIT_OK && i < count; i++) {
         show_progress("reading module %zu of %zu", i + 1, count);
         status = read_module(&modules[i], operands->items[i + 1]);
@@ -224,8 +221,22 @@ static int run_match(void *given, const text_list *operands) {
     return status;
 }
 
+static int run_match(void *settings, const text_list *operands) {
+    text_list files = {0}, owned = {0};
+    int status = check_usage(settings, operands);
+    if (status == EXIT_OK && operands->count && !text_list_add(&files, operands->items[0]))
+        status = EXIT_FAILED;
+    for (size_t i = 1; status == EXIT_OK && i < operands->count; i++)
+        status = find_modules(operands->items[i], &files, &owned);
+    if (status == EXIT_OK)
+        status = match_files(settings, &files);
+    free(files.items);
+    free_owned(&owned);
+    return status;
+}
+
 static const option_use uses[] = {
-    {&report_options, 0},
+    {&own_options, 0},
     {&matcher_options, 0},
     {&threshold_options, FIELD(thresholds)},
     {&input_options, FIELD(input)},
@@ -240,7 +251,8 @@ const command match_command = {
     .summary = "Show which allocations the compiler will hint, and why",
     .details =
         "Decides each allocation as LLVM 22 does, and accounts for every cold byte that gets no "
-        "hint. A MODULE is LLVM IR (.ll or .bc) or a YAML list of call sites. With none, every "
+        "hint. A MODULE is LLVM IR (.ll, .bc or a ThinLTO object), a YAML list of call sites, or a "
+        "directory of those. With none, every "
         "allocation location of the profile is taken as present.\n"
         "To get the IR that clang matches, add '-mllvm -print-before=memprof-use -mllvm "
         "-ir-dump-directory=DIR' to a compile with -fmemory-profile-use.",

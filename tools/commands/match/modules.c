@@ -2,11 +2,15 @@
  * module may come from a pipe, and nothing can block or be left behind. */
 #include "tools/commands/match/modules.h"
 #include "tools/cli/console.h"
+#include "tools/cli/inputs.h"
 #include "tools/cli/options.h"
+#include "tools/cli/overwriting.h"
+#include "tools/cli/text_files.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <limits.h>
 #include <spawn.h>
 #include <string.h>
@@ -179,10 +183,56 @@ static int convert(const module_job *job, mpd_module **out) {
 
 int read_module(mpd_module **out, const char *path) {
     module_job job = {strcmp(path, "-") == 0 ? "standard input" : path, {-1, -1, -1}};
-    int status = fetch(&job, path);
+    int status = protect_input(path);
+    if (status == EXIT_OK)
+        status = fetch(&job, path);
     if (status == EXIT_OK)
         status = convert(&job, out);
     for (size_t i = 0; i < COUNT_OF(job.files) && job.files[i] >= 0; i++)
         close(job.files[i]);
+    return status;
+}
+
+/* A build directory holds much else, so text counts only under the name of IR or of a list. */
+static bool is_module_file(const char *path, size_t *machine_code) {
+    char head[4096] = "";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return true; /* reading it will say why not */
+    read_head(file, head, sizeof head);
+    close(file);
+    const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
+    *machine_code += starts_with(head, "\177ELF");
+    return starts_with(head, "BC\xc0\xde") || strcmp(ending, ".ll") == 0 ||
+           strcmp(ending, ".bc") == 0 ||
+           ((strcmp(ending, ".yaml") == 0 || strcmp(ending, ".yml") == 0) &&
+            strstr(head, "Functions:"));
+}
+
+int find_modules(const char *path, text_list *paths, text_list *owned) {
+    struct stat about;
+    if (strcmp(path, "-") == 0 || stat(path, &about) != 0 || !S_ISDIR(about.st_mode))
+        return text_list_add(paths, path) ? EXIT_OK : EXIT_FAILED;
+    char *roots[] = {(char *)path, NULL};
+    FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_file_names);
+    if (!tree)
+        return fail("%s: cannot list: %s", path, strerror(errno));
+    size_t known = paths->count, machine_code = 0;
+    int status = EXIT_OK;
+    const FTSENT *entry = NULL;
+    while (status == EXIT_OK && (entry = fts_read(tree))) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            status = fail("%s: cannot list: %s", entry->fts_path, strerror(entry->fts_errno));
+        if (entry->fts_info != FTS_F || !is_module_file(entry->fts_path, &machine_code))
+            continue;
+        char *copy = strdup(entry->fts_path);
+        status = own(owned, copy) && text_list_add(paths, copy) ? EXIT_OK : EXIT_FAILED;
+    }
+    if (!entry && errno)
+        status = fail("%s: cannot list: %s", path, strerror(errno));
+    fts_close(tree);
+    if (status == EXIT_OK && paths->count == known)
+        return fail("%s: the directory holds no LLVM IR%s", path,
+                    machine_code ? ", only machine code; compile with -flto=thin" : "");
     return status;
 }

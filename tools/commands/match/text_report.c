@@ -15,6 +15,7 @@ static const char *const cause_labels[] = {
     [MPD_LOSS_ABSENT] = "function not in these modules",
     [MPD_LOSS_INLINED] = "inlining",
     [MPD_LOSS_NO_LINE] = "no line in the profile",
+    [MPD_LOSS_COROUTINE] = "coroutine; merge with --tune",
 };
 
 static int print_name(FILE *stream, const char *name, uint64_t guid) {
@@ -35,9 +36,21 @@ static int print_frame(FILE *stream, const mpd_debug_frame *frame, uint64_t guid
         print_escaped(stream, slash ? slash + 1 : frame->file);
         fprintf(stream, ":%" PRIu32, frame->line);
     } else {
-        fprintf(stream, "+%" PRIu32, frame->line_offset);
+        fprintf(stream, "%+" PRId32, (int32_t)frame->line_offset);
     }
     fprintf(stream, ":%" PRIu32 ")", frame->column);
+    return status;
+}
+
+/* Puts the user's frame in front of a library's. */
+static int print_site(FILE *stream, const mpd_user_frame *site, const mpd_debug_frame *frame,
+                      uint64_t guid) {
+    mpd_function function = {guid, frame->function, frame->file, 0};
+    if (!site->function_guid || site->function_guid == guid ||
+        !mpd_mark_provenance(NULL, &function))
+        return EXIT_OK;
+    int status = print_frame(stream, &site->frame, site->function_guid);
+    fputs(" via ", stream);
     return status;
 }
 
@@ -92,7 +105,9 @@ static int print_location(FILE *stream, const mpd_allocation *allocation) {
     if (allocation->frame_count == 0)
         return print_name(stream, allocation->function, allocation->function_guid);
     const mpd_debug_frame *outermost = &allocation->frames[allocation->frame_count - 1];
-    int status = print_frame(stream, outermost, allocation->function_guid);
+    int status = print_site(stream, &allocation->site, outermost, allocation->function_guid);
+    if (status == EXIT_OK)
+        status = print_frame(stream, outermost, allocation->function_guid);
     if (status != EXIT_OK || allocation->frame_count == 1)
         return status;
     fputs(", inlined from ", stream);
@@ -161,7 +176,9 @@ static int print_losses(FILE *stream, const match_report *report) {
         const mpd_loss *loss = mpd_match_get_loss(report->match, i);
         fprintf(stream, "%10s %9s  %-29s  ", human_bytes(loss->bytes).text,
                 human_count(loss->contexts).text, cause_labels[loss->cause]);
-        status = print_frame(stream, &loss->frame, loss->function_guid);
+        status = print_site(stream, &loss->site, &loss->frame, loss->function_guid);
+        if (status == EXIT_OK)
+            status = print_frame(stream, &loss->frame, loss->function_guid);
         fputc('\n', stream);
     }
     end_table(stream, count - shown);
@@ -193,6 +210,11 @@ static void print_totals(FILE *stream, const mpd_match_totals *totals) {
     uint64_t cold = totals->cold_bytes;
     print_share(stream, 0, "Cold bytes", cold, cold);
     print_share(stream, 2, "hinted cold", totals->cold_bytes_hinted, cold);
+    uint64_t cloned = totals->cold_bytes_needing_cloning;
+    if (totals->cold_bytes_hinted) {
+        print_share(stream, 4, "at once", totals->cold_bytes_hinted - cloned, cold);
+        print_share(stream, 4, "only if the link clones", cloned, cold);
+    }
     print_share(stream, 2, "lost", cold - totals->cold_bytes_hinted, cold);
     for (size_t cause = 0; cause < COUNT_OF(cause_labels); cause++) {
         if (totals->cold_bytes_lost[cause])
@@ -225,6 +247,9 @@ static void print_summary(FILE *stream, const match_report *report, size_t count
     if (report->module_count)
         print_share(stream, 0, "Cold bytes found in the modules", totals->matched_cold_bytes,
                     totals->cold_bytes);
+    if (totals->cold_bytes_needing_cloning)
+        fputs("Cloning can fail; 'mpdata audit' tells from a build's log what became of it.\n",
+              stream);
 }
 
 int print_match_text(FILE *stream, const match_report *report) {

@@ -5,6 +5,7 @@
 #include "tools/text/units.h"
 #include "tools/view/names.h"
 #include "tools/view/place.h"
+#include "tools/view/unattributed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -122,6 +123,26 @@ static void print_frame(printer *self, const char *lead, const mpd_frame *frame)
     fputs(frame->is_inline ? "  (inlined)\n" : "\n", self->out);
 }
 
+static mpd_leaf leaf_of(printer *self, const mpd_context *context) {
+    mpd_leaf leaf = {0};
+    mpd_error err;
+    if (self->status == EXIT_OK && mpd_profile_leaf(self->profile, context->frames,
+                                                    context->frame_count, &leaf, &err) != MPD_OK)
+        self->status = fail_with(&err);
+    return leaf;
+}
+
+static void print_leaf(printer *self, const mpd_context *context) {
+    mpd_leaf leaf = leaf_of(self, context);
+    leaf_text remark;
+    if (!spell_leaf(&remark, &leaf, true))
+        self->status = fail_out_of_memory();
+    fputs(leaf.type ? ", type " : "", self->out);
+    print_escaped(self->out, leaf.type ? leaf.type : "");
+    fputs(*remark.text ? ", " : "", self->out);
+    print_escaped(self->out, remark.text);
+}
+
 static void print_context(printer *self, const mpd_context *context) {
     const uint64_t *counters = context->counters;
     fprintf(self->out, "\n%s: %" PRIu64 " bytes in %" PRIu64 " allocation%s",
@@ -131,6 +152,7 @@ static void print_context(printer *self, const mpd_context *context) {
         fprintf(self->out, ", living %s, %.3g accesses per byte per second",
                 human_duration(mpd_context_lifetime_ms(context)).text,
                 mpd_context_density(context));
+    print_leaf(self, context);
     putc('\n', self->out);
     for (size_t i = 0; i < context->frame_count; i++)
         print_frame(self, "    ", &context->frames[i]);
@@ -226,6 +248,8 @@ static void json_context(printer *self, const mpd_context *context) {
     json_open_object(json, NULL);
     json_id(json, "id", mpd_context_id(context->frames, context->frame_count));
     json_text(json, "class", mpd_class_name(mpd_classify(context, self->thresholds)));
+    mpd_leaf leaf = leaf_of(self, context);
+    json_leaf(json, &leaf);
     json_open_object(json, "counters");
     for (mpd_counter counter = 0; mpd_counter_name(counter); counter++) {
         if (context->present >> counter & 1)

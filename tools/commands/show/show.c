@@ -1,5 +1,6 @@
 #include "tools/commands/show/show.h"
 
+#include "base/arithmetic.h"
 #include "tools/cli/console.h"
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
@@ -7,6 +8,7 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/top.h"
 #include "tools/text/units.h"
+#include "tools/view/unattributed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,6 +26,10 @@ enum {
     AS_TEXT,
     AS_JSON,
     AS_YAML
+};
+
+enum {
+    UNATTRIBUTED_SHOWN = 3
 };
 
 #define FIELD(name) offsetof(show_settings, name)
@@ -49,6 +55,7 @@ typedef struct showing {
     mpd_profile *profile;
     mpd_thresholds thresholds;
     mpd_summary summary;
+    unattributed_list unattributed;
     guid_list functions;
     FILE *out;
 } showing;
@@ -121,6 +128,7 @@ static int print_json(const showing *self) {
     int status = EXIT_OK;
     json_open_object(&json, NULL);
     json_summary(&json, self);
+    json_unattributed(&json, &self->unattributed, 0);
     if (settings->function || settings->memory)
         status = json_records(&json, self->profile, settings->function ? &self->functions : NULL,
                               &self->thresholds);
@@ -142,7 +150,8 @@ static void print_class_row(FILE *out, const char *label, uint64_t contexts, uin
 static void print_classes(const showing *self) {
     const uint64_t *fields = self->summary.fields;
     const uint64_t all = fields[MPD_SUMMARY_CONTEXTS];
-    const uint64_t total = fields[MPD_SUMMARY_TOTAL_BYTES];
+    const uint64_t total =
+        mpd_add_saturating(fields[MPD_SUMMARY_TOTAL_BYTES], self->unattributed.bytes);
     uint64_t contexts[] = {fields[MPD_SUMMARY_COLD_CONTEXTS], 0, fields[MPD_SUMMARY_HOT_CONTEXTS]};
     contexts[MPD_WARM] = all - contexts[MPD_COLD] - contexts[MPD_HOT];
     uint64_t largest = 0;
@@ -155,7 +164,10 @@ static void print_classes(const showing *self) {
                         fields[MPD_SUMMARY_COLD_BYTES + (int)which], total, largest_here);
         largest = largest_here > largest ? largest_here : largest;
     }
-    print_class_row(self->out, "total", all, total, total, largest);
+    print_class_row(self->out, "total", all, fields[MPD_SUMMARY_TOTAL_BYTES], total, largest);
+    line_printer line = line_printer_for(self->out);
+    if (!self->settings->top_count) /* which lists them too */
+        print_unattributed(&line, &self->unattributed, total, UNATTRIBUTED_SHOWN);
     fprintf(self->out,
             "\nCold: lives %" PRIu32 " s or more, with under %g accesses per byte per second.\n",
             self->thresholds.cold_lifetime, self->thresholds.cold_density);
@@ -248,6 +260,8 @@ static int run(void *user, const text_list *operands) {
     int status = open_profile(&self.profile, self.path, &reading);
     if (status == EXIT_OK)
         status = summarize(self.profile, &settings->thresholds, &self.thresholds, &self.summary);
+    if (status == EXIT_OK)
+        status = unattributed_list_make(&self.unattributed, self.profile, NULL);
     if (status == EXIT_OK && settings->function)
         status = find_functions(self.profile, settings->function, &self.functions);
     if (status == EXIT_OK)
@@ -256,6 +270,7 @@ static int run(void *user, const text_list *operands) {
         self.out = mpd_output_stream(output);
         status = close_output(output, print(&self));
     }
+    unattributed_list_clear(&self.unattributed);
     free(self.functions.items);
     mpd_profile_free(self.profile);
     return status;

@@ -14,7 +14,15 @@ function namesOnLine(profile, contexts) {
 
 function membersText(profile, contexts) {
   if (contexts.length === 1) return callerText(profile, contexts[0]);
-  return `in ${humanCount(contexts.length, 'context')}`;
+  const shared = column => contexts.every(context => column[context] === column[contexts[0]]) &&
+    profile.texts[column[contexts[0]]];
+  const type = shared(profile.types);
+  const isPartial = contexts.some(context => profile.texts[profile.remarks[context]]);
+  return [
+    `in ${humanCount(contexts.length, 'context')}`,
+    type && `type ${type}`,
+    shared(profile.remarks) || isPartial && 'some through other code or cut short',
+  ].filter(Boolean).join(', ');
 }
 
 // Contexts with equal keys share a row. `describe` is given them with the largest first.
@@ -42,6 +50,17 @@ const GROUPINGS = new Map([
         name: profile.texts[name],
         place: hasLine ? place.replace(/:\d+$/, '') : path && place,
         remark: membersText(profile, contexts),
+      };
+    },
+  }],
+  ['type', {
+    key: (profile, context) => `type ${profile.texts[profile.types[context]]}`,
+    name: (profile, context) => profile.texts[profile.types[context]] || '(unknown type)',
+    describe(profile, contexts) {
+      return {
+        name: this.name(profile, contexts[0]),
+        place: '',
+        remark: `from ${namesOnLine(profile, contexts)}`,
       };
     },
   }],

@@ -59,6 +59,8 @@ class Profile {
     this.sites = Array.from(numbers(Uint32Array), frame => this.frames[frame]);
     this.siteDepths = numbers(Uint32Array);
     this.flags = numbers(Uint8Array);
+    this.types = numbers(Uint32Array);
+    this.remarks = numbers(Uint32Array);
     this.sides = facts.sides.map(() => ({
       contexts: numbers(Float64Array),
       bytes: numbers(Float64Array),

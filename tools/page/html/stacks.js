@@ -31,6 +31,8 @@ function callerText(profile, context) {
   return [
     depth && `via ${texts[frames[depth - 1].name]}${depth > 1 ? ` (+${depth - 1})` : ''}`,
     callers.length && `from ${callers.join(' < ')}`,
+    texts[profile.types[context]] && `type ${texts[profile.types[context]]}`,
+    texts[profile.remarks[context]],
     profile.flags[context] & MOVED && 'moved by an edit',
   ].filter(Boolean).join(', ');
 }

@@ -26,10 +26,29 @@ function showSummary(profile) {
   showFigure('cold-contexts', profile.totals('contexts', COLD), humanCount);
 }
 
+function showUnattributed(profile, forEachSide) {
+  const box = byId('unattributed');
+  const {sides} = profile.facts;
+  const amounts = forEachSide(({unattributedBytes: more}, bytes) =>
+    `${humanBytes(more)} (${humanPercent(more, bytes + more)} of all)`);
+  box.hidden = !sides.some(side => side.unattributedBytes);
+  box.dataset.bytes = sides[NEW].unattributedBytes;
+  box.firstChild.textContent = `Unattributed: ${amounts}. No frame of these bytes has debug ` +
+    'info, so they are in neither the figures above nor the graph.';
+  box.lastChild.replaceChildren(...sides.flatMap(({title, unattributed, unattributedCount}) => {
+    const rest = unattributedCount - unattributed.length;
+    return [
+      ...unattributed.map(({bytes, source}) => `${humanBytes(bytes)}: ${source}`),
+      ...rest ? [`and ${humanCount(rest)} more`] : [],
+    ].map(text => element('li', '', profile.isComparison ? `${text} (${title})` : text));
+  }));
+}
+
 function showNotices(profile) {
   const totals = profile.totals('bytes');
   const forEachSide = spell => profile.facts.sides.map((side, index) =>
     spell(side, totals[index]) + (profile.isComparison ? ` of ${side.title}` : '')).join(' and ');
+  showUnattributed(profile, forEachSide);
   if (profile.facts.isFiltered) {
     const shares = forEachSide(({profileBytes}, bytes) =>
       `${humanPercent(bytes, profileBytes)} of the ${humanBytes(profileBytes)}`);

@@ -33,7 +33,9 @@ class Table {
       this.columns[0];
     this.contexts = shown.filter(context => context < profile.listed);
     this.sums = subset.sumByGroup(this.contexts, this.groups);
-    this.shownBytes = subset.sums('bytes', shown)[NEW];
+    // Unattributed bytes pass no filter, so they count only in the whole.
+    this.shownBytes = subset.sums('bytes', shown)[NEW] +
+      (scopeText ? 0 : profile.facts.sides[NEW].unattributedBytes);
 
     const present = [...this.groups.keys.keys()]
       .filter(row => this.sums.some(sums => sums.contexts[row]));
@@ -51,9 +53,11 @@ class Table {
     const {bytes} = this.sums[NEW];
     const bySize = (a, b) => bytes[b] - bytes[a] || a - b;
     if (this.sorted === SITE_COLUMN) {
-      const {sites, texts} = this.profile;
+      const {profile} = this;
+      const {name = (_, each) => profile.texts[profile.sites[each].name]} =
+        GROUPINGS.get(this.state.group);
       const names = new Array(this.groups.count);
-      for (const each of this.contexts) names[this.groups.groupOf[each]] = texts[sites[each].name];
+      for (const each of this.contexts) names[this.groups.groupOf[each]] = name(profile, each);
       return rows.sort((a, b) => sign * ((names[a] > names[b]) - (names[a] < names[b])) ||
         bySize(a, b));
     }

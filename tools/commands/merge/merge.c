@@ -1,9 +1,11 @@
+#include "base/arithmetic.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/merge/total.h"
 #include "tools/text/units.h"
 
 #include <inttypes.h>
@@ -107,15 +109,13 @@ static int gather_inputs(const merge_settings *settings, const text_list *operan
 typedef struct progress {
     const input_list *inputs;
     size_t done;
-    bool output_is_input, output_was_skipped;
+    bool output_was_skipped;
 } progress;
 
 static void input_done(void *user, size_t index, const mpd_error *failure) {
     progress *self = user;
-    if (is_the_output(self->inputs, self->inputs->items[index].path)) {
-        self->output_is_input = true;
-        self->output_was_skipped |= failure != NULL;
-    }
+    self->output_was_skipped |=
+        failure && is_the_output(self->inputs, self->inputs->items[index].path);
     show_progress("read %zu of %zu inputs", ++self->done, self->inputs->count);
 }
 
@@ -165,20 +165,31 @@ static int write_output(const merge_settings *settings, mpd_format format,
     return fail_to_write(settings->output, &err);
 }
 
-static void tell_result(const char *path, mpd_format format, const mpd_origin *origin,
+static void tell_result(const char *path, mpd_format format, const mpd_profile *profile,
                         const mpd_summary *summary, uint64_t size) {
+    const mpd_origin *origin = mpd_profile_origin(profile);
     const uint64_t *fields = summary->fields;
     char skipped[48] = "";
     if (origin->inputs_skipped)
         snprintf(skipped, sizeof skipped, " (%" PRIu64 " skipped)", origin->inputs_skipped);
+    const mpd_unattributed *rows = NULL;
+    size_t count = 0;
+    uint64_t unattributed = 0;
+    mpd_profile_unattributed(profile, &rows, &count, NULL); /* writing has loaded them */
+    for (size_t i = 0; i < count; i++)
+        unattributed = mpd_add_saturating(unattributed, rows[i].bytes);
+    char more[80] = "";
+    if (unattributed)
+        snprintf(more, sizeof more, "; %s unattributed%s", human_bytes(unattributed).text,
+                 format == MPD_FORMAT_MPD ? "" : " and left out");
     explain_nothing_cold(summary);
-    tell("merged %" PRIu64 " input%s%s into %s (%s, %s): %s context%s, %s cold (%s of %s)",
+    tell("merged %" PRIu64 " input%s%s into %s (%s, %s): %s context%s, %s cold (%s of %s)%s",
          origin->inputs_used, plural(origin->inputs_used), skipped,
          strcmp(path, "-") == 0 ? "<stdout>" : path, mpd_format_name(format),
          human_bytes(size).text, human_count(fields[MPD_SUMMARY_CONTEXTS]).text,
          plural(fields[MPD_SUMMARY_CONTEXTS]), human_count(fields[MPD_SUMMARY_COLD_CONTEXTS]).text,
          human_bytes(fields[MPD_SUMMARY_COLD_BYTES]).text,
-         human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text);
+         human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text, more);
 }
 
 static int classify_by(const merge_settings *settings, mpd_format format,
@@ -196,8 +207,10 @@ static int classify_by(const merge_settings *settings, mpd_format format,
     return status;
 }
 
-static int merge_inputs(const merge_settings *settings, mpd_format format,
-                        const input_list *inputs) {
+static int merge_inputs(const merge_settings *settings, mpd_format format, const input_list *inputs,
+                        total_file *total) {
+    static const file_kind kinds[] = {
+        [MPD_FORMAT_MPD] = FILE_MPD, [MPD_FORMAT_LLVM] = FILE_LLVM, [MPD_FORMAT_YAML] = FILE_TEXT};
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
     progress state = {.inputs = inputs};
     mpd_output *output = NULL;
@@ -207,7 +220,12 @@ static int merge_inputs(const merge_settings *settings, mpd_format format,
     mpd_error err;
 
     /* The output is opened first, so that a mistake in its path costs no time. */
-    int status = open_output(&output, settings->output, format != MPD_FORMAT_YAML);
+    int status = total_check(total, inputs, kinds[format]);
+    if (status == EXIT_OK)
+        status = open_output(&output, settings->output, format != MPD_FORMAT_YAML);
+    if (status == EXIT_OK && total->is_input && total->existed &&
+        !mpd_output_temporary_path(output))
+        status = fail("%s is an input, and cannot be replaced through a descriptor", total->path);
     if (status == EXIT_OK)
         status = read_inputs(settings, format, &state, &profile);
     if (status == EXIT_OK)
@@ -217,10 +235,9 @@ static int merge_inputs(const merge_settings *settings, mpd_format format,
     if (status == EXIT_OK)
         status =
             write_output(settings, format, profile, &thresholds, mpd_output_stream(output), &size);
-    status =
-        state.output_is_input ? close_output_durably(output, status) : close_output(output, status);
+    status = total_close(total, output, status);
     if (status == EXIT_OK)
-        tell_result(settings->output, format, mpd_profile_origin(profile), &summary, size);
+        tell_result(settings->output, format, profile, &summary, size);
     clear_progress();
     mpd_profile_free(profile);
     return status;
@@ -244,6 +261,7 @@ static int run(void *user, const text_list *operands) {
              ".memprofdata file",
              mpd_format_name(format));
 
+    total_file total = total_lock(settings->dump_inputs ? "-" : settings->output);
     input_list inputs = new_input_list(settings->output);
     int status = gather_inputs(settings, operands, &inputs);
     for (size_t i = 0; status == EXIT_OK && settings->dump_inputs && i < inputs.count; i++) {
@@ -252,7 +270,8 @@ static int run(void *user, const text_list *operands) {
         putchar('\n');
     }
     if (status == EXIT_OK && !settings->dump_inputs)
-        status = merge_inputs(settings, format, &inputs);
+        status = merge_inputs(settings, format, &inputs, &total);
+    total_release(&total);
     free_input_list(&inputs);
     return status;
 }

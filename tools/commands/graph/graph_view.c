@@ -1,0 +1,144 @@
+#include "tools/commands/graph/graph_view.h"
+
+#include "base/arithmetic.h"
+#include "base/sort.h"
+#include "tools/text/units.h"
+
+#include <string.h>
+
+void json_amount(json_writer *json, const char *key, const mpd_amount *amount) {
+    json_open_object(json, key);
+    json_number(json, "bytes", amount->bytes);
+    json_number(json, "cold_bytes", amount->cold_bytes);
+    json_number(json, "allocations", amount->allocations);
+    json_close_object(json);
+}
+
+static int make_graph(graph_view *self, bool by_line) {
+    mpd_graph_options options = MPD_GRAPH_OPTIONS_INIT;
+    options.name = glossary_name_function;
+    options.user = self->from.glossary;
+    options.by_line = by_line;
+    mpd_error err;
+    return mpd_ranking_graph(self->from.ranking, &options,
+                             by_line ? &self->lines : &self->functions, &err) == MPD_OK
+               ? EXIT_OK
+               : fail_with(&err);
+}
+
+static int largest_first(const void *left, const void *right) {
+    const graph_function *a = left, *b = right;
+    int order = MPD_ORDER(b->whole->cumulative.bytes, a->whole->cumulative.bytes);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static int find_matches(graph_view *self, const name_pattern *pattern) {
+    const mpd_graph_node *node, *line;
+    size_t end = 0;
+    for (size_t i = 0; (node = mpd_graph_get_node(self->functions, i)); i++) {
+        size_t first = end;
+        while (self->lines && (line = mpd_graph_get_node(self->lines, end)) &&
+               strcmp(line->name, node->name) == 0)
+            end++;
+        if (name_pattern_matches(self->from.glossary, pattern,
+                                 &(mpd_function){.name = node->function->name}, node->name) &&
+            !mpd_vec_push(&self->matches, (graph_function){node->name, first, end, node}))
+            return fail_out_of_memory();
+    }
+    mpd_sort(self->matches.items, self->matches.count, sizeof(graph_function), largest_first);
+    if (self->matches.count)
+        return EXIT_OK;
+    explain_missing_names(self->from.glossary);
+    return fail("no function matches '%s'; 'mpdata top --cumulative' lists them", pattern->text);
+}
+
+static int report_json(const void *settings, const graph_view *self, graph_report_fn *report,
+                       FILE *stream) {
+    json_writer json = {.stream = stream};
+    int status = EXIT_OK;
+    json_open_object(&json, NULL);
+    json_number(&json, "total_bytes", view_bytes(&self->from));
+    json_open_array(&json, "functions");
+    for (size_t i = 0; status == EXIT_OK && i < self->matches.count; i++) {
+        const graph_function *match = &self->matches.items[i];
+        json_open_object(&json, NULL);
+        json_text(&json, "function", match->name);
+        json_amount(&json, "own", &match->whole->own);
+        json_amount(&json, "cumulative", &match->whole->cumulative);
+        status = report(settings, self, match, NULL, &json);
+        json_close_object(&json);
+    }
+    json_close_array(&json);
+    json_close_object(&json);
+    fputc('\n', stream);
+    return status;
+}
+
+static int report_text(const void *settings, const graph_view *self, graph_report_fn *report,
+                       FILE *stream) {
+    line_printer line = line_printer_for(stream);
+    int status = EXIT_OK;
+    for (size_t i = 0; status == EXIT_OK && i < self->matches.count; i++) {
+        const mpd_graph_node *whole = self->matches.items[i].whole;
+        if (i > 0)
+            line_end(&line);
+        line_put_name(&line, STYLE_BOLD, whole->name, 0);
+        line_end(&line);
+        line_format(&line, STYLE_PLAIN, "%s cumulative (%s of %s), %s of it cold; %s its own",
+                    human_bytes(whole->cumulative.bytes).text,
+                    human_percent(whole->cumulative.bytes, view_bytes(&self->from)).text,
+                    human_bytes(view_bytes(&self->from)).text,
+                    human_bytes(whole->cumulative.cold_bytes).text,
+                    human_bytes(whole->own.bytes).text);
+        line_end(&line);
+        status = report(settings, self, &self->matches.items[i], &line, NULL);
+    }
+    return status;
+}
+
+static int prepare(graph_view *self, const view_settings *settings, const char *path,
+                   glossary *names, bool by_line) {
+    int status = view_open(&self->from, path, settings, names);
+    if (status != EXIT_OK)
+        return status;
+    mpd_rank_options options = view_rank_options(&self->from, settings);
+    status = view_rank(&self->from, &options);
+    if (status == EXIT_OK)
+        explain_empty_view(&self->from, settings);
+    if (status == EXIT_OK)
+        status = make_graph(self, false);
+    return status == EXIT_OK && by_line ? make_graph(self, true) : status;
+}
+
+int run_graph_command(const void *settings, const text_list *operands, bool by_line,
+                      graph_report_fn *report) {
+    const graph_settings *common = settings;
+    if (operands->count != 2)
+        return fail_usage("name a profile, and a regular expression for functions");
+    name_pattern pattern;
+    int status = name_pattern_compile(&pattern, operands->items[1], "REGEX");
+    if (status != EXIT_OK)
+        return status;
+    glossary names;
+    graph_view self = {0};
+    mpd_output *output = NULL;
+    status = glossary_start(&names, &common->view.frames);
+    if (status == EXIT_OK)
+        status = prepare(&self, &common->view, operands->items[0], &names, by_line);
+    if (status == EXIT_OK)
+        status = find_matches(&self, &pattern);
+    if (status == EXIT_OK)
+        status = open_output(&output, common->report.output, false);
+    if (status == EXIT_OK) {
+        status = (common->report.format == REPORT_JSON ? report_json : report_text)(
+            settings, &self, report, mpd_output_stream(output));
+        status = close_view_output(output, &names, status);
+    }
+    free(self.matches.items);
+    mpd_graph_free(self.functions);
+    mpd_graph_free(self.lines);
+    view_free(&self.from);
+    glossary_free(&names);
+    regfree(&pattern.regex);
+    return status;
+}

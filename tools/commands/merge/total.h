@@ -1,0 +1,26 @@
+/* The output of a merge, which may be the total that it adds to. An int is an exit status. */
+#ifndef MPDATA_TOOLS_COMMANDS_MERGE_TOTAL_H
+#define MPDATA_TOOLS_COMMANDS_MERGE_TOTAL_H
+
+#include "tools/cli/inputs.h"
+#include "tools/cli/output.h"
+#include "tools/cli/overwriting.h"
+
+typedef struct total_file {
+    const char *path;
+    int lock; /* -1 if there is none */
+    bool existed, is_input;
+    struct stat before;
+} total_file;
+
+/* Waits until no other merge is replacing the file. Release it afterwards. */
+total_file total_lock(const char *path);
+void total_release(total_file *total);
+
+/* Lets the output be an input only if it is of the kind that is about to be written. */
+int total_check(total_file *total, const input_list *inputs, file_kind written);
+
+/* As close_output, but fails if another process has replaced a total since it was read. */
+int total_close(const total_file *total, mpd_output *output, int status);
+
+#endif
