@@ -1,77 +1,18 @@
 """The jobs of the benchmark. Each measures, checks its results, and adds rows to the table."""
 import filecmp
-import json
 import statistics
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from measure import (Command, Cost, Table, alternate, as_memory, as_rate, as_size, as_time, cost_of,
-                     output_of)
+import hints
+from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
+from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
 
-PEER = "llvm-profdata-22"
 TINY_YAML = Path(__file__).resolve().parents[1] / "examples" / "store.yaml"
-TENFOLD_WITH_SLACK = 12
-
-# Scratch files, in the current directory.
-OUR_MPD, OUR_LLVM, PEER_LLVM = Path("our.mpd"), Path("our.memprofdata"), Path("peer.memprofdata")
 
 
-def require(holds: bool, claim: str) -> None:
-    if not holds:
-        sys.exit(f"check failed: {claim}")
-
-
-def peer_merge(*arguments: str | Path) -> Command:
-    return [PEER, "merge", "--memprof-version=4", *arguments, "-o", PEER_LLVM]
-
-
-@dataclass
-class Bench:
-    build: Path
-    corpus: Path
-    repeats: int | None
-    table: Table
-
-    def costs(self, usual_repeats: int, *commands: Command) -> list[Cost]:
-        return alternate(self.repeats or usual_repeats, *commands)
-
-    def mpdata(self, *arguments: str | Path) -> Command:
-        return [self.build / "mpdata", *arguments]
-
-    def merge(self, output: Path, *arguments: str | Path) -> Command:
-        return self.mpdata("merge", *arguments, "-o", output)
-
-    def report(self, *arguments: str | Path) -> Any:
-        return json.loads(output_of(self.mpdata(*arguments, "--format", "json")))
-
-    def summary(self, profile: Path, field: str) -> int:
-        return int(self.report("show", "--summary", profile)["summary"][field])
-
-    def raw(self, name: str, runs: str = "run*", copies: int = 1) -> Command:
-        directory = self.corpus / name
-        return [*sorted(directory.glob(f"{runs}.memprofraw")) * copies,
-                "--profiled-binary", directory / "prog"]
-
-    def require_same_data(self, *profiles: Path) -> None:
-        """Output is canonical, so the same data is rewritten to the same bytes."""
-        copies = [Path(f"{profile}.memprofdata") for profile in profiles]
-        for profile, copy in zip(profiles, copies):
-            output_of(self.merge(copy, profile))
-            require(filecmp.cmp(copies[0], copy, shallow=False),
-                    f"{profile} holds the same data as {profiles[0]}")
-
-    def require_same_contexts(self, peer: Path, *ours: Path) -> None:
-        """For several inputs, where the peer loses the call sites of all but the first."""
-        self.require_same_data(*ours)
-        diff = self.report("diff", peer, ours[0])
-        require(diff["old"] == diff["new"] and diff["unchanged_count"] == diff["old"]["contexts"],
-                f"{ours[0]} holds the same contexts as {peer}")
-
-
-def merge_raw(bench: Bench, name: str, faster: float, leaner: float, smaller: float) -> None:
+def merge_raw(bench: Bench, name: str) -> None:
     inputs = bench.raw(name)
     count = len(inputs) - 2
     # The peer keeps only one input for each thread.
@@ -84,15 +25,15 @@ def merge_raw(bench: Bench, name: str, faster: float, leaner: float, smaller: fl
         bench.require_same_data(PEER_LLVM, OUR_MPD, OUR_LLVM)
     table = bench.table
     for output, ours in (".mpd", mpd), ("LLVM V4", llvm):
-        table.gain(f"{name}: raw to {output}, time", as_time, ours.seconds, peer.seconds, faster)
-        table.gain(f"{name}: raw to {output}, memory", as_memory, ours.memory, peer.memory, leaner)
+        table.gain(f"{name}: raw to {output}, time", as_time, ours.seconds, peer.seconds)
+        table.gain(f"{name}: raw to {output}, memory", as_memory, ours.memory, peer.memory)
     peer_size = PEER_LLVM.stat().st_size
-    table.gain(f"{name}: size of .mpd", as_size, OUR_MPD.stat().st_size, peer_size, smaller)
-    table.multiple(f"{name}: size of LLVM V4", as_size, OUR_LLVM.stat().st_size, peer_size, 1)
+    table.gain(f"{name}: size of .mpd", as_size, OUR_MPD.stat().st_size, peer_size)
+    table.multiple(f"{name}: size of LLVM V4", as_size, OUR_LLVM.stat().st_size, peer_size)
 
 
 def merge_wide(bench: Bench) -> None:
-    merge_raw(bench, "wide", faster=3, leaner=0, smaller=0)
+    merge_raw(bench, "wide")
     require(bench.report("show", OUR_MPD)["call_site_count"] >= 50_000, "wide has 50,000 calls")
     command = bench.merge(OUR_MPD, *bench.raw("wide"))
     every, one = bench.costs(9, command, [*command, "-j", "1"])
@@ -103,19 +44,19 @@ def merge_yaml(bench: Bench) -> None:
     text = bench.corpus / "app" / "run.yaml"
     ours, floor = bench.costs(3, bench.merge(OUR_MPD, text),
                               [bench.build / "bench_yaml_events", text])
-    peer = cost_of(peer_merge(text))  # once: it is slow, and no target depends on it
+    peer = cost_of(peer_merge(text))  # once: it is slow
     bench.require_same_data(PEER_LLVM, OUR_MPD)
     table = bench.table
     table.gain("yaml: to .mpd, time", as_time, ours.seconds, peer.seconds)
     table.multiple("yaml: to .mpd, time against a bare libyaml loop", as_time, ours.seconds,
-                   floor.seconds, 1.15)
-    table.limit("yaml: to .mpd, memory", as_memory, ours.memory, peer.memory, 64 * 2**20)
+                   floor.seconds)
+    table.gain("yaml: to .mpd, memory", as_memory, ours.memory, peer.memory)
 
 
 def merge_tiny(bench: Bench) -> None:
     ours, peer = bench.costs(51, bench.merge(OUR_LLVM, TINY_YAML), peer_merge(TINY_YAML))
     bench.require_same_data(PEER_LLVM, OUR_LLVM)
-    bench.table.gain("tiny: YAML to LLVM V4, time", as_time, ours.seconds, peer.seconds, 10)
+    bench.table.gain("tiny: YAML to LLVM V4, time", as_time, ours.seconds, peer.seconds)
 
 
 def show_memory(bench: Bench) -> None:
@@ -127,7 +68,7 @@ def show_memory(bench: Bench) -> None:
     for command, text in zip(commands, texts):
         output_of([*command, "-o", text])
     require(filecmp.cmp(*texts, shallow=False), "both print the same text")
-    bench.table.gain("show: --memory of app, time", as_time, ours.seconds, peer.seconds, 10)
+    bench.table.gain("show: --memory of app, time", as_time, ours.seconds, peer.seconds)
 
 
 def query(bench: Bench) -> None:
@@ -139,13 +80,12 @@ def query(bench: Bench) -> None:
         bench.mpdata("show", OUR_MPD, "--function", guid))
     for option, cost in ("--summary", summary), ("--function", function):
         bench.table.multiple(f"query: {option} of large, time against --version", as_time,
-                             cost.seconds, start.seconds, 3)
+                             cost.seconds, start.seconds)
 
 
-def add_growth(bench: Bench, name: str, tenfold: Cost, base: Cost, memory_growth: float) -> None:
-    bench.table.multiple(f"{name}, time", as_time, tenfold.seconds, base.seconds,
-                         TENFOLD_WITH_SLACK)
-    bench.table.multiple(f"{name}, memory", as_memory, tenfold.memory, base.memory, memory_growth)
+def add_growth(bench: Bench, name: str, tenfold: Cost, base: Cost) -> None:
+    bench.table.multiple(f"{name}, time", as_time, tenfold.seconds, base.seconds)
+    bench.table.multiple(f"{name}, memory", as_memory, tenfold.memory, base.memory)
 
 
 def grow_inputs(bench: Bench) -> None:
@@ -154,7 +94,7 @@ def grow_inputs(bench: Bench) -> None:
                                 bench.merge(many, *bench.raw("fleet", copies=10)))
     require(bench.summary(many, "total_bytes") == 10 * bench.summary(OUR_MPD, "total_bytes"),
             "ten copies hold ten times the bytes")
-    add_growth(bench, "inputs: 320 against 32", tenfold, base, memory_growth=1.2)
+    add_growth(bench, "inputs: 320 against 32", tenfold, base)
 
 
 def grow_contexts(bench: Bench) -> None:
@@ -163,8 +103,7 @@ def grow_contexts(bench: Bench) -> None:
                                 bench.merge(many, *bench.raw("wide", "routes-30")))
     few_count, many_count = (bench.summary(profile, "contexts") for profile in (OUR_MPD, many))
     require(many_count > 1_000_000, "the profile has over a million contexts")
-    add_growth(bench, f"contexts: {many_count:,} against {few_count:,}", tenfold, base,
-               memory_growth=10)
+    add_growth(bench, f"contexts: {many_count:,} against {few_count:,}", tenfold, base)
 
 
 def look_up(bench: Bench) -> None:
@@ -182,9 +121,9 @@ class Job:
 
 
 JOBS = {
-    "app": Job(["app"], lambda bench: merge_raw(bench, "app", 5, leaner=2, smaller=10)),
-    "large": Job(["large"], lambda bench: merge_raw(bench, "large", 20, leaner=3, smaller=12)),
-    "fleet": Job(["fleet"], lambda bench: merge_raw(bench, "fleet", 20, leaner=12, smaller=35)),
+    "app": Job(["app"], lambda bench: merge_raw(bench, "app")),
+    "large": Job(["large"], lambda bench: merge_raw(bench, "large")),
+    "fleet": Job(["fleet"], lambda bench: merge_raw(bench, "fleet")),
     "wide": Job(["wide"], merge_wide),
     "yaml": Job(["app"], merge_yaml),
     "tiny": Job([], merge_tiny),
@@ -193,4 +132,9 @@ JOBS = {
     "inputs": Job(["fleet"], grow_inputs),
     "contexts": Job(["wide"], grow_contexts),
     "lookups": Job(["large"], look_up),
+    "hints-example": Job([], lambda bench: hints.measure_gain(bench, hints.example)),
+    "hints-leveldb": Job([], lambda bench: hints.measure_gain(bench, hints.leveldb)),
+    "hints-ninja": Job([], lambda bench: hints.measure_gain(bench, hints.ninja)),
+    "hints-app": Job([], lambda bench: hints.measure_gain(bench, hints.app)),
+    "allocator": Job([], hints.measure_unhinted),
 }

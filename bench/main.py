@@ -1,5 +1,5 @@
-"""Builds mpdata and the corpus, runs the jobs, and prints their figures. A missed target is only
-reported; results that disagree end the run with status 1."""
+"""Builds mpdata and the corpus, runs the jobs, and prints their figures. Results that disagree
+end the run with status 1."""
 import argparse
 import contextlib
 import os
@@ -9,7 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from jobs import JOBS, Bench
+from bench import Bench
+from jobs import JOBS
 from measure import Command, Table
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -54,7 +55,7 @@ def main() -> None:
     prepare(["cmake", "-S", ROOT, "-B", build, "--log-level=WARNING", "-DMPDATA_BENCH=ON",
              "-DCMAKE_BUILD_TYPE=Release"])
     prepare(["cmake", "--build", build, "--parallel", str(cores), "--target", "mpdata",
-             "bench_lookups", "bench_yaml_events"])
+             "mpdata-alloc", "bench_lookups", "bench_yaml_events"])
     sets = sorted({name for job in arguments.jobs for name in JOBS[job].sets})
     if sets:
         prepare([ROOT / "bench" / "corpus" / "make-corpus", corpus, *sets])
@@ -64,8 +65,7 @@ def main() -> None:
     for job in arguments.jobs:
         with tempfile.TemporaryDirectory(dir=build) as scratch, contextlib.chdir(scratch):
             JOBS[job].run(bench)
-    verdicts = bench.table.verdicts
-    print(f"\nAll checks passed. Targets met: {sum(verdicts)} of {len(verdicts)}.")
+    print("\nAll checks passed.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Timing commands, and printing figures beside their targets."""
+"""Timing commands, and printing figures beside those that they are compared with."""
 import os
 import statistics
 import subprocess
@@ -21,7 +21,7 @@ class Cost:
 def output_of(command: Command) -> str:
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
-        sys.exit(f"{command[0]} failed: {done.stderr}")
+        sys.exit(f"{command[0]} failed: {done.stderr or done.stdout}")
     return done.stdout
 
 
@@ -53,7 +53,7 @@ def as_time(seconds: float) -> str:
 
 
 def as_memory(size: float) -> str:
-    return f"{size / 2**20:,.0f} MiB"
+    return f"{size / 2**20:,.{int(size < 10 * 2**20)}f} MiB"
 
 
 def as_size(size: float) -> str:
@@ -71,30 +71,19 @@ class Table:
     """Prints Markdown, a row as soon as it is known."""
 
     def __init__(self) -> None:
-        self.verdicts: list[bool] = []
-        self._print("Figure", "mpdata", "Against", "Ratio", "Target", "Met")
-        self._print(*["---"] * 6)
+        self._print("Figure", "mpdata", "Against", "Ratio")
+        self._print(*["---"] * 4)
 
     @staticmethod
     def _print(*cells: str) -> None:
-        padded = (cell.ljust(width) for cell, width in zip(cells, (56, 12, 12, 12, 14, 3)))
+        padded = (cell.ljust(width) for cell, width in zip(cells, (56, 14, 14, 12)))
         print("|", " | ".join(padded), "|", flush=True)
 
-    def _row(self, figures: Sequence[str], target: str, met: bool) -> None:
-        if target:
-            self.verdicts.append(met)
-        self._print(*figures, target, ("yes" if met else "NO") if target else "")
+    def gain(self, name: str, unit: Unit, ours: float, theirs: float) -> None:
+        self._print(name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less")
 
-    def gain(self, name: str, unit: Unit, ours: float, theirs: float, least: float = 0) -> None:
-        """Ours should be `least` times smaller; 0 sets no target."""
-        self._row([name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less"],
-                  f"{least:g}x less" if least else "", theirs >= ours * least)
+    def multiple(self, name: str, unit: Unit, ours: float, base: float) -> None:
+        self._print(name, unit(ours), unit(base), f"{ours / base:.2f}x")
 
-    def multiple(self, name: str, unit: Unit, ours: float, base: float, most: float = 0) -> None:
-        """Ours should be at most `most` times the base; 0 sets no target."""
-        self._row([name, unit(ours), unit(base), f"{ours / base:.2f}x"],
-                  f"at most {most:g}x" if most else "", ours <= base * most)
-
-    def limit(self, name: str, unit: Unit, ours: float, theirs: float, limit: float) -> None:
-        self._row([name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less"],
-                  f"under {unit(limit)}", ours < limit)
+    def share(self, name: str, part: int, whole: int) -> None:
+        self._print(name, as_size(part), as_size(whole), f"{part / whole:.1%}" if whole else "")

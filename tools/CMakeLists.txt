@@ -12,7 +12,12 @@ target_sources(mpdata PRIVATE page_text.c)
 target_link_libraries(mpdata PRIVATE ZLIB::ZLIB)
 target_include_directories(mpdata PRIVATE ${MPDATA_DEPS_INCLUDE_DIRS})
 
-# mpdata finds its IR reader relative to itself, so that an installation can be moved.
+# mpdata finds its other files relative to itself, so that an installation can be moved.
 file(RELATIVE_PATH helper_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata)
-target_compile_definitions(mpdata PRIVATE MPDATA_HELPER_DIR="${helper_dir}")
+file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH data_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mpdata)
+target_compile_definitions(mpdata PRIVATE MPDATA_HELPER_DIR="${helper_dir}"
+                           MPDATA_LIBRARY_DIR="${library_dir}" MPDATA_DATA_DIR="${data_dir}")
+configure_file(own-strings/bits/c++config.h ${PROJECT_BINARY_DIR}/own-strings/bits/c++config.h
+               COPYONLY)
 add_subdirectory(ir)

@@ -3,6 +3,7 @@
 #ifndef MPDATA_MPDATA_H
 #define MPDATA_MPDATA_H
 
+#include <mpdata/audit.h>
 #include <mpdata/base.h>
 #include <mpdata/builder.h>
 #include <mpdata/diff.h>

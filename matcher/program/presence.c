@@ -124,8 +124,8 @@ mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location
     return MPD_OK;
 }
 
-mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_stack *stack,
-                                      mpd_user_frame *site, mpd_error *err) {
+mpd_status mpd_presence_find_site(const mpd_presence *presence, const mpd_stack *stack,
+                                  uint32_t *site, mpd_error *err) {
     const mpd_tables *tables = &presence->profile->tables;
     uint32_t best = MPD_NONE, least = UINT32_MAX;
     mpd_stack_walk walk = mpd_walk_stack(tables, stack);
@@ -141,6 +141,15 @@ mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_st
             best = location;
         }
     }
+    *site = best;
+    return MPD_OK;
+}
+
+mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_stack *stack,
+                                      mpd_user_frame *site, mpd_error *err) {
+    const mpd_tables *tables = &presence->profile->tables;
+    uint32_t best;
+    MPD_TRY(mpd_presence_find_site(presence, stack, &best, err));
     *site = (mpd_user_frame){0};
     if (best == MPD_NONE)
         return MPD_OK;

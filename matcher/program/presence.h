@@ -41,7 +41,11 @@ static inline bool mpd_presence_is_stale(const mpd_presence *presence, uint32_t 
 mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location,
                                  mpd_debug_frame *frame, mpd_error *err);
 
-/* Where the stack's site is, likewise; zeroed for an empty stack. */
+/* The location of the stack's site; MPD_NONE for an empty stack. */
+mpd_status mpd_presence_find_site(const mpd_presence *presence, const mpd_stack *stack,
+                                  uint32_t *site, mpd_error *err);
+
+/* That site for people; zeroed for an empty stack. */
 mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_stack *stack,
                                       mpd_user_frame *site, mpd_error *err);
 

@@ -4,9 +4,11 @@
 
 #include "tools/cli/options.h"
 
+extern const command flags_command;
 extern const command merge_command;
 extern const command show_command;
 extern const command match_command;
+extern const command audit_command;
 extern const command top_command;
 extern const command list_command;
 extern const command peek_command;

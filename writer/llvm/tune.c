@@ -4,8 +4,8 @@
 #include "format/coroutines.h"
 #include "format/ids.h"
 #include "format/stack_walk.h"
+#include "summary/cold_paths.h"
 #include "summary/summary.h"
-#include "writer/llvm/cold_paths.h"
 
 /* How far clang's inlining before it matches may go beyond that of the profiled build: the frames
  * in one call's location, and how many of the profiled build's real calls lie among them. */

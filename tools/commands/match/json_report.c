@@ -1,37 +1,12 @@
 /* The JSON report of `mpdata match`. docs/matching.md lists its keys. */
 #include "tools/commands/match/report.h"
-#include "tools/text/json.h"
+#include "tools/view/debug_frames.h"
 
 static void write_ids(json_writer *json, const char *key, const uint64_t *ids, size_t count) {
     json_open_array(json, key);
     for (size_t i = 0; i < count; i++)
         json_id(json, NULL, ids[i]);
     json_close_array(json);
-}
-
-static void write_function(json_writer *json, const char *name, uint64_t guid) {
-    if (name)
-        json_text(json, "function", name);
-    else
-        json_id(json, "function", guid);
-}
-
-static void write_frame_keys(json_writer *json, const mpd_debug_frame *frame, uint64_t guid) {
-    write_function(json, frame->function, guid);
-    json_number(json, "line_offset", frame->line_offset);
-    json_number(json, "column", frame->column);
-    json_text(json, "file", frame->file);
-    json_number(json, "line", frame->line);
-}
-
-static void write_site(json_writer *json, const mpd_user_frame *site) {
-    if (!site->function_guid) {
-        json_text(json, "site", NULL);
-        return;
-    }
-    json_open_object(json, "site");
-    write_frame_keys(json, &site->frame, site->function_guid);
-    json_close_object(json);
 }
 
 static void write_entry(json_writer *json, const mpd_hint_entry *entry) {
@@ -71,7 +46,7 @@ static void write_allocation(json_writer *json, const match_report *report,
         json_close_object(json);
     }
     json_close_array(json);
-    write_site(json, &allocation->site);
+    write_user_frame(json, "site", &allocation->site);
     json_number(json, "matched_contexts", allocation->contexts);
     json_number(json, "matched_cold_contexts", allocation->cold_contexts);
     json_number(json, "matched_bytes", allocation->bytes);
@@ -110,7 +85,7 @@ static void write_losses(json_writer *json, const mpd_match *match) {
         json_open_object(json, NULL);
         json_text(json, "cause", mpd_loss_cause_name(loss->cause));
         write_frame_keys(json, &loss->frame, loss->function_guid);
-        write_site(json, &loss->site);
+        write_user_frame(json, "site", &loss->site);
         json_number(json, "cold_contexts", loss->contexts);
         json_number(json, "cold_bytes", loss->bytes);
         json_close_object(json);

@@ -3,6 +3,7 @@
 #include "tools/commands/match/modules.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/installed.h"
 #include "tools/cli/options.h"
 #include "tools/cli/overwriting.h"
 #include "tools/cli/text_files.h"
@@ -99,19 +100,6 @@ static bool is_ir(const char *head) {
     return *head == '%' && !starts_with(head, "%YAML") && !starts_with(head, "%TAG");
 }
 
-/* Beside this program in a build tree, or in the libexec directory of its installation. */
-static bool find_helper(char path[PATH_MAX]) {
-    static const char *const places[] = {HELPER, MPDATA_HELPER_DIR "/" HELPER};
-    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX);
-    char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
-    for (size_t i = 0; slash && i < COUNT_OF(places); i++) {
-        size_t room = (size_t)(path + PATH_MAX - slash);
-        if ((size_t)snprintf(slash, room, "/%s", places[i]) < room && access(path, X_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Returns an errno. */
 static int spawn_helper(const module_job *job, char *helper, pid_t *child) {
     char standard_input[] = "-";
@@ -130,7 +118,7 @@ static int spawn_helper(const module_job *job, char *helper, pid_t *child) {
 
 static int run_helper(const module_job *job) {
     char helper[PATH_MAX];
-    if (!find_helper(helper))
+    if (!find_installed(helper, MPDATA_HELPER_DIR, HELPER))
         return fail("%s: reading LLVM IR needs " HELPER
                     ", which is not installed with this mpdata; install the mpdata-ir package, "
                     "build mpdata again with llvm-22-dev, or give a YAML call-site list",

@@ -2,7 +2,7 @@
 #include "tools/cli/options.h"
 #include "tools/commands/match/report.h"
 #include "tools/text/units.h"
-#include "tools/view/names.h"
+#include "tools/view/debug_frames.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,30 +18,6 @@ static const char *const cause_labels[] = {
     [MPD_LOSS_COROUTINE] = "coroutine; merge with --tune",
 };
 
-static int print_name(FILE *stream, const char *name, uint64_t guid) {
-    char *label = function_label(&(mpd_function){.guid = guid, .name = name}, false);
-    if (!label)
-        return fail_out_of_memory();
-    print_escaped(stream, label);
-    free(label);
-    return EXIT_OK;
-}
-
-/* "make (store.cpp:12:5)", or with the line offset if the source is unknown: "make (+2:5)". */
-static int print_frame(FILE *stream, const mpd_debug_frame *frame, uint64_t guid) {
-    int status = print_name(stream, frame->function, guid);
-    fputs(" (", stream);
-    if (frame->file) {
-        const char *slash = strrchr(frame->file, '/');
-        print_escaped(stream, slash ? slash + 1 : frame->file);
-        fprintf(stream, ":%" PRIu32, frame->line);
-    } else {
-        fprintf(stream, "%+" PRId32, (int32_t)frame->line_offset);
-    }
-    fprintf(stream, ":%" PRIu32 ")", frame->column);
-    return status;
-}
-
 /* Puts the user's frame in front of a library's. */
 static int print_site(FILE *stream, const mpd_user_frame *site, const mpd_debug_frame *frame,
                       uint64_t guid) {
@@ -49,7 +25,7 @@ static int print_site(FILE *stream, const mpd_user_frame *site, const mpd_debug_
     if (!site->function_guid || site->function_guid == guid ||
         !mpd_mark_provenance(NULL, &function))
         return EXIT_OK;
-    int status = print_frame(stream, &site->frame, site->function_guid);
+    int status = print_debug_frame(stream, &site->frame, site->function_guid);
     fputs(" via ", stream);
     return status;
 }
@@ -95,7 +71,7 @@ static int print_entry(FILE *stream, const mpd_match *match, const mpd_hint_entr
         if (mpd_match_describe(match, entry->stack[i], &guid, &frame, &err) != MPD_OK)
             return fail_with(&err);
         fprintf(stream, "  %-7s from ", i == 1 ? mpd_hint_name(entry->hint) : "");
-        status = print_frame(stream, &frame, guid);
+        status = print_debug_frame(stream, &frame, guid);
         fputc('\n', stream);
     }
     return status;
@@ -103,15 +79,15 @@ static int print_entry(FILE *stream, const mpd_match *match, const mpd_hint_entr
 
 static int print_location(FILE *stream, const mpd_allocation *allocation) {
     if (allocation->frame_count == 0)
-        return print_name(stream, allocation->function, allocation->function_guid);
+        return print_function(stream, allocation->function, allocation->function_guid);
     const mpd_debug_frame *outermost = &allocation->frames[allocation->frame_count - 1];
     int status = print_site(stream, &allocation->site, outermost, allocation->function_guid);
     if (status == EXIT_OK)
-        status = print_frame(stream, outermost, allocation->function_guid);
+        status = print_debug_frame(stream, outermost, allocation->function_guid);
     if (status != EXIT_OK || allocation->frame_count == 1)
         return status;
     fputs(", inlined from ", stream);
-    return print_frame(stream, allocation->frames, 0);
+    return print_debug_frame(stream, allocation->frames, 0);
 }
 
 static int print_allocation(FILE *stream, const match_report *report,
@@ -178,7 +154,7 @@ static int print_losses(FILE *stream, const match_report *report) {
                 human_count(loss->contexts).text, cause_labels[loss->cause]);
         status = print_site(stream, &loss->site, &loss->frame, loss->function_guid);
         if (status == EXIT_OK)
-            status = print_frame(stream, &loss->frame, loss->function_guid);
+            status = print_debug_frame(stream, &loss->frame, loss->function_guid);
         fputc('\n', stream);
     }
     end_table(stream, count - shown);
@@ -198,12 +174,6 @@ static void print_sweep(FILE *stream, const match_report *report) {
                 human_count(row->totals.entries).text);
     }
     fputc('\n', stream);
-}
-
-static void print_share(FILE *stream, int indent, const char *label, uint64_t part,
-                        uint64_t whole) {
-    fprintf(stream, "%*s%-*s %10s %7s\n", indent, "", 34 - indent, label, human_bytes(part).text,
-            human_percent(part, whole).text);
 }
 
 static void print_totals(FILE *stream, const mpd_match_totals *totals) {

@@ -1,7 +1,7 @@
 /* The cold contexts of a profile as a tree, from each allocation out through its callers. Frames
  * are told apart as the compiler does it, without regard to whether they were inlined. */
-#ifndef MPD_WRITER_LLVM_COLD_PATHS_H
-#define MPD_WRITER_LLVM_COLD_PATHS_H
+#ifndef MPD_SUMMARY_COLD_PATHS_H
+#define MPD_SUMMARY_COLD_PATHS_H
 
 #include "format/profile.h"
 

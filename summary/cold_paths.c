@@ -1,4 +1,4 @@
-#include "writer/llvm/cold_paths.h"
+#include "summary/cold_paths.h"
 
 #include "format/stack_walk.h"
 #include "summary/summary.h"

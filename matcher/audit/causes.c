@@ -1,0 +1,121 @@
+#include "matcher/audit/causes.h"
+
+#include "format/coroutines.h"
+#include "format/stack_walk.h"
+#include "matcher/rules.h"
+
+/* What lies on the part of a stack that its hint depends on. Each is a location or MPD_NONE. */
+typedef struct obstacles {
+    uint32_t no_line, coroutine, indirect;
+    bool needs_cloning, is_shadowed;
+} obstacles;
+
+const char *mpd_audit_cause_name(mpd_audit_cause cause) {
+    static const char *const names[] = {"unexplained", "not_new",   "other_code", "unmatched",
+                                        "thresholds",  "shadowed",  "recursion",  "indirect",
+                                        "no_line",     "coroutine", "no_report"};
+    return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
+}
+
+bool mpd_evidence_start(mpd_evidence *evidence, const mpd_profile *profile,
+                        const mpd_thresholds *thresholds, const mpd_audit_totals *totals) {
+    const mpd_tables *tables = &profile->tables;
+    *evidence = (mpd_evidence){.tables = tables,
+                               .totals = totals,
+                               .is_reported = mpd_new_array(bool, tables->chains.count),
+                               .visit_of = mpd_new_array(uint32_t, tables->functions.count)};
+    return evidence->is_reported && evidence->visit_of &&
+           mpd_cold_paths_build(&evidence->paths, profile, thresholds);
+}
+
+void mpd_evidence_free(mpd_evidence *evidence) {
+    mpd_cold_paths_free(&evidence->paths);
+    free(evidence->is_reported);
+    free(evidence->visit_of);
+}
+
+uint32_t mpd_find_recursion(mpd_evidence *evidence, const mpd_stack *stack) {
+    mpd_stack_walk walk = mpd_walk_stack(evidence->tables, stack);
+    uint32_t location;
+    evidence->visit++;
+    while ((location = mpd_next_location(&walk)) != MPD_NONE) {
+        uint32_t *last = &evidence->visit_of[evidence->tables->locations.items[location].function];
+        if (*last == evidence->visit)
+            break;
+        *last = evidence->visit;
+    }
+    return location;
+}
+
+static void note_first(uint32_t *first, bool is_here, uint32_t location) {
+    if (is_here && *first == MPD_NONE)
+        *first = location;
+}
+
+/* A hint depends on the allocation's chain, and on callers up to the first that only cold contexts
+ * have. */
+static obstacles find_obstacles(const mpd_evidence *evidence, const mpd_stack *stack) {
+    const mpd_tables *tables = evidence->tables;
+    const mpd_cold_paths *paths = &evidence->paths;
+    obstacles found = {MPD_NONE, MPD_NONE, MPD_NONE, false, true};
+    mpd_stack_walk walk = mpd_walk_stack(tables, stack);
+    uint32_t step = MPD_NONE;
+    for (uint32_t location; (location = mpd_next_location(&walk)) != MPD_NONE;) {
+        const mpd_location *row = &tables->locations.items[location];
+        bool is_caller = walk.chains_left + 1 < stack->count;
+        if (is_caller && !found.is_shadowed)
+            break;
+        const char *name = tables->functions.items[row->function].about.name;
+        note_first(&found.no_line, row->line_offset > UINT16_MAX, location);
+        note_first(&found.coroutine, mpd_coroutine_name_size(name) > 0, location);
+        note_first(&found.indirect,
+                   paths->target_at[paths->position_of[location]] == MPD_SEVERAL_TARGETS, location);
+        found.needs_cloning = is_caller;
+        step = mpd_cold_paths_follow(paths, step, location);
+        found.is_shadowed = paths->steps.items[step].is_shared;
+    }
+    return found;
+}
+
+static mpd_diagnosis diagnose_silence(const mpd_evidence *evidence, const mpd_stack *stack,
+                                      const obstacles *found) {
+    const mpd_tables *tables = evidence->tables;
+    uint32_t first = mpd_first_location(tables, stack);
+    if (mpd_calls_no_new(&(mpd_rules){0}, &tables->leaves, stack)) {
+        bool is_indirect = mpd_leaf_of_chain(&tables->leaves, stack->items[0]).is_indirect;
+        return (mpd_diagnosis){is_indirect ? MPD_AUDIT_OTHER_CODE : MPD_AUDIT_NOT_NEW, first};
+    }
+    if (!(found->needs_cloning ? evidence->totals->link_reports
+                               : evidence->totals->compile_reports))
+        return (mpd_diagnosis){MPD_AUDIT_NO_REPORT, first};
+    if (found->coroutine != MPD_NONE)
+        return (mpd_diagnosis){MPD_AUDIT_COROUTINE, found->coroutine};
+    if (found->no_line != MPD_NONE)
+        return (mpd_diagnosis){MPD_AUDIT_NO_LINE, found->no_line};
+    if (!stack->count || !evidence->is_reported[stack->items[0]])
+        return (mpd_diagnosis){MPD_AUDIT_UNMATCHED, first};
+    return (mpd_diagnosis){found->is_shadowed ? MPD_AUDIT_SHADOWED : MPD_AUDIT_UNEXPLAINED, first};
+}
+
+mpd_diagnosis mpd_diagnose(mpd_evidence *evidence, const mpd_stack *stack, unsigned said) {
+    uint32_t first = mpd_first_location(evidence->tables, stack);
+    obstacles found = find_obstacles(evidence, stack);
+    if (!said)
+        return diagnose_silence(evidence, stack, &found);
+    if (said & MPD_SAID_NOT_COLD)
+        return (mpd_diagnosis){MPD_AUDIT_THRESHOLDS, first};
+    if (found.is_shadowed || (said & MPD_SAID_SHADOWED))
+        return (mpd_diagnosis){MPD_AUDIT_SHADOWED, first};
+    if (said & MPD_SAID_GARBLED)
+        return (mpd_diagnosis){MPD_AUDIT_NO_REPORT, first};
+    if (found.no_line != MPD_NONE)
+        return (mpd_diagnosis){MPD_AUDIT_NO_LINE, found.no_line};
+    if (found.coroutine != MPD_NONE)
+        return (mpd_diagnosis){MPD_AUDIT_COROUTINE, found.coroutine};
+    uint32_t repeated = mpd_find_recursion(evidence, stack);
+    if (repeated != MPD_NONE)
+        return (mpd_diagnosis){MPD_AUDIT_RECURSION, repeated};
+    if (found.indirect != MPD_NONE)
+        return (mpd_diagnosis){MPD_AUDIT_INDIRECT, found.indirect};
+    return (mpd_diagnosis){MPD_AUDIT_UNEXPLAINED, first};
+}

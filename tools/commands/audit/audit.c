@@ -1,0 +1,200 @@
+/* mpdata audit: what a build did with a profile. */
+#include "base/arithmetic.h"
+#include "tools/cli/output.h"
+#include "tools/cli/overwriting.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/text_files.h"
+#include "tools/cli/thresholds.h"
+#include "tools/commands/audit/report.h"
+#include "tools/commands/commands.h"
+#include "tools/text/units.h"
+
+#include <string.h>
+
+enum {
+    FIRST_WARM_HINT = 128
+};
+
+typedef struct audit_settings {
+    const char *run_report;
+    float min_hinted; /* negative if there is no gate */
+    uint32_t limit;
+    report_settings report;
+    threshold_settings thresholds;
+    input_settings input;
+} audit_settings;
+
+/* "hint 1: 4096 bytes" */
+static bool parse_tally_line(const char *line, uint64_t *hint, uint64_t *bytes) {
+    char first[4], second[21];
+    int size = 0;
+    return sscanf(line, "hint %3[0-9]: %20[0-9] bytes%n", first, second, &size) == 2 && size &&
+           !line[size] && parse_number(first, hint) && parse_number(second, bytes);
+}
+
+static int read_tally(const char *path, uint64_t *cold_bytes) {
+    text_list owned = {0};
+    char *text = NULL;
+    int status = read_text_file(path, &owned, &text);
+    size_t number = 1;
+    for (const char *line; status == EXIT_OK && (line = next_line(&text)); number++) {
+        uint64_t hint = 0, bytes = 0;
+        if (*line && !parse_tally_line(line, &hint, &bytes))
+            status = fail("%s:%zu: expected 'hint N: B bytes'; give the file that a run with "
+                          "MPDATA_ALLOC=report=FILE writes",
+                          path, number);
+        *cold_bytes = mpd_add_saturating(*cold_bytes, hint < FIRST_WARM_HINT ? bytes : 0);
+    }
+    free_owned(&owned);
+    return status;
+}
+
+static void warn_of_logs(const mpd_audit_totals *totals) {
+    bool lacks_some = totals->cold_bytes_lost[MPD_AUDIT_NO_REPORT] > 0;
+    if (!totals->compile_reports && !totals->link_reports && !totals->garbled_reports)
+        warn("the log has no compile and no link reports; build from clean with --audit in both "
+             "'mpdata flags compile' and 'mpdata flags link', and keep standard error");
+    else if (!totals->compile_reports && !totals->garbled_reports)
+        (lacks_some ? warn : note)("the log has no compile reports; a build from clean with "
+                                   "'mpdata flags compile --audit' prints them");
+    else if (!totals->link_reports)
+        (lacks_some ? warn : note)("the log has no link reports; if any allocation needs cloning, "
+                                   "a link with 'mpdata flags link --audit' prints them");
+    if (totals->foreign_reports)
+        warn("%s report%s a context or a size that this profile lacks; was the build made with "
+             "another one?",
+             human_count(totals->foreign_reports).text,
+             totals->foreign_reports == 1 ? " has" : "s have");
+    if (totals->garbled_reports && lacks_some)
+        warn("parallel jobs garbled %s report%s; give make -O",
+             human_count(totals->garbled_reports).text, plural(totals->garbled_reports));
+}
+
+/* A run seldom repeats the profiled one exactly, so a difference of a twentieth gets no word. */
+static void compare_tally(const mpd_audit_totals *totals, uint64_t arrived) {
+    uint64_t least = totals->cold_bytes_hinted - totals->cold_bytes_unconfirmed;
+    uint64_t most =
+        mpd_add_saturating(totals->cold_bytes_hinted, totals->not_cold_bytes_hinted_cold);
+    if (!arrived && least)
+        warn("no cold hint arrived in the run; link with 'mpdata flags link'");
+    else if (arrived < least - least / 20 || arrived - arrived / 20 > most)
+        note("%s arrived, where the log leads to expect %s to %s; they compare only if the run did "
+             "the work of all the profiled ones",
+             human_bytes(arrived).text, human_bytes(least).text, human_bytes(most).text);
+}
+
+static int check_gate(const mpd_audit_totals *totals, float percent) {
+    uint64_t hinted = totals->cold_bytes_hinted, cold = totals->cold_bytes;
+    float share = cold ? (float)((long double)hinted * 100 / cold) : 0;
+    if (share >= percent && (percent < 100 || hinted == cold))
+        return EXIT_OK;
+    if (cold)
+        fail("only %s of the cold bytes are hinted, less than --min-hinted %g",
+             human_percent(hinted, cold).text, (double)percent);
+    else
+        fail("nothing is cold, so --min-hinted %g is not met", (double)percent);
+    return EXIT_GATE;
+}
+
+static int report_audit(const audit_settings *settings, const audit_report *report) {
+    const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
+    warn_of_logs(totals);
+    if (report->arrived)
+        compare_tally(totals, *report->arrived);
+    mpd_output *output;
+    int status = open_output(&output, settings->report.output, false);
+    if (status != EXIT_OK)
+        return status;
+    if (settings->report.format == REPORT_JSON)
+        print_audit_json(mpd_output_stream(output), report);
+    else
+        status = print_audit_text(mpd_output_stream(output), report);
+    status = close_output(output, status);
+    return status == EXIT_OK && settings->min_hinted >= 0 ? check_gate(totals, settings->min_hinted)
+                                                          : status;
+}
+
+static int audit_profile(const audit_settings *settings, const mpd_profile *profile,
+                         const text_list *operands, audit_report *report) {
+    mpd_thresholds thresholds;
+    mpd_summary summary;
+    int status = summarize(profile, &settings->thresholds, &thresholds, &summary);
+    if (status != EXIT_OK)
+        return status;
+    explain_nothing_cold(&summary);
+    const mpd_unattributed *rows;
+    size_t count;
+    mpd_audit *audit;
+    mpd_error err;
+    if (mpd_profile_unattributed(profile, &rows, &count, &err) != MPD_OK ||
+        mpd_audit_logs(&audit, profile, operands->items + 1, operands->count - 1, &thresholds,
+                       &err) != MPD_OK)
+        return fail_with(&err);
+    for (size_t i = 0; i < count; i++)
+        report->unattributed_bytes = mpd_add_saturating(report->unattributed_bytes, rows[i].bytes);
+    report->audit = audit;
+    status = report_audit(settings, report);
+    mpd_audit_free(audit);
+    return status;
+}
+
+static int run(void *untyped, const text_list *operands) {
+    const audit_settings *settings = untyped;
+    if (operands->count < 2)
+        return fail_usage("give a profile, and the log of a build that used it");
+    if (settings->min_hinted > 100)
+        return fail_usage("--min-hinted takes a percentage from 0 to 100");
+    uint64_t arrived = 0;
+    audit_report report = {.arrived = settings->run_report ? &arrived : NULL,
+                           .limit = settings->limit};
+    int status = settings->run_report ? read_tally(settings->run_report, &arrived) : EXIT_OK;
+    for (size_t i = 1; status == EXIT_OK && i < operands->count; i++)
+        status = protect_input(operands->items[i]);
+    mpd_profile *profile = NULL;
+    mpd_read_options read_options = read_options_from(&settings->input);
+    if (status == EXIT_OK)
+        status = open_profile(&profile, operands->items[0], &read_options);
+    if (status == EXIT_OK)
+        status = audit_profile(settings, profile, operands, &report);
+    mpd_profile_free(profile);
+    return status;
+}
+
+#define FIELD(name) offsetof(audit_settings, name)
+
+static const option options[] = {
+    {"run-report", OPTION_TEXT, FIELD(run_report), "FILE",
+     "add the tally that a run with MPDATA_ALLOC=report=FILE wrote"},
+    {"min-hinted", OPTION_REAL, FIELD(min_hinted), "PERCENT",
+     "exit with status 3 if less of the cold bytes is hinted"},
+    {"n|limit", OPTION_NUMBER, FIELD(limit), "N",
+     "list at most N losses in the text, or all for 0 (default: 10)"},
+};
+
+static const option_group own_group = {"Options", options, COUNT_OF(options)};
+static const option_use uses[] = {
+    {&own_group, 0},
+    {&report_options, FIELD(report)},
+    {&threshold_options, FIELD(thresholds)},
+    {&input_options, FIELD(input)},
+};
+
+static const audit_settings defaults = {
+    .min_hinted = -1, .limit = 10, .thresholds = THRESHOLDS_UNSET};
+
+const command audit_command = {
+    .name = "audit",
+    .operands = "PROFILE LOG...",
+    .summary = "Show how many cold bytes a build hinted, and why it lost the rest",
+    .details =
+        "A LOG is the output of a full build with the flags of 'mpdata flags compile --audit' "
+        "and 'mpdata flags link --audit', standard error included. PROFILE is the file that "
+        "was tuned for that build.",
+    .examples = "mpdata audit app.mpd build.log\n"
+                "mpdata audit app.mpd build.log --run-report tally.txt --min-hinted 90",
+    .uses = uses,
+    .use_count = COUNT_OF(uses),
+    .settings_size = sizeof defaults,
+    .defaults = &defaults,
+    .run = run,
+};

@@ -1,0 +1,145 @@
+#include "tools/commands/audit/report.h"
+
+#include "tools/cli/options.h"
+#include "tools/text/units.h"
+#include "tools/view/debug_frames.h"
+
+static const struct {
+    const char *label, *cure;
+} causes[] = {
+    [MPD_AUDIT_UNEXPLAINED] = {"unexplained",
+                               "merge with --tune, and compile and link each caller with the flags "
+                               "of 'mpdata flags'"},
+    [MPD_AUDIT_NOT_NEW] = {"not an operator new",
+                           "clang hints no malloc; allocate with new, or from a pool of your own"},
+    [MPD_AUDIT_OTHER_CODE] =
+        {"allocated in other code",
+         "build the library that it calls with 'mpdata flags', in both builds"},
+    [MPD_AUDIT_UNMATCHED] = {"allocation not matched",
+                             "compile its file with the profile, and profile again if it has "
+                             "changed; the log must be of a full build"},
+    [MPD_AUDIT_THRESHOLDS] = {"not cold for clang",
+                              "give clang the file that 'mpdata merge --tune' writes"},
+    [MPD_AUDIT_SHADOWED] = {"same stack as busy data",
+                            "allocate the cold data on a line of its own; if the stack is cut "
+                            "short, raise malloc_context_size in MEMPROF_OPTIONS"},
+    [MPD_AUDIT_RECURSION] = {"recursion",
+                             "the link cannot clone through it; copy what is kept outside the "
+                             "recursion, or give it a function of its own"},
+    [MPD_AUDIT_INDIRECT] = {"indirect call",
+                            "merge with --tune for clang 21 or later, or call the target directly"},
+    [MPD_AUDIT_NO_LINE] = {"call without a line",
+                           "the optimiser merged calls; mark the callee [[clang::nomerge]], and "
+                           "profile again"},
+    [MPD_AUDIT_COROUTINE] = {"coroutine", "give clang the file that 'mpdata merge --tune' writes"},
+    [MPD_AUDIT_NO_REPORT] = {"no report in the log",
+                             "these may have their hint; log a full build with 'mpdata flags "
+                             "--audit', both streams, and for a parallel make add -O"},
+};
+
+static int print_loss(FILE *stream, const mpd_audit_loss *loss) {
+    const mpd_user_frame *site = &loss->site, *obstacle = &loss->obstacle;
+    fprintf(stream, "%10s %9s  %-24s ", human_bytes(loss->bytes).text,
+            human_count(loss->contexts).text, causes[loss->cause].label);
+    int status = print_debug_frame(stream, &site->frame, site->function_guid);
+    bool names_a_caller = loss->cause >= MPD_AUDIT_RECURSION && loss->cause <= MPD_AUDIT_COROUTINE;
+    if (status == EXIT_OK && names_a_caller && obstacle->function_guid != site->function_guid) {
+        fputs(", at ", stream);
+        status = print_debug_frame(stream, &obstacle->frame, obstacle->function_guid);
+    }
+    fputc('\n', stream);
+    return status;
+}
+
+static int print_losses(FILE *stream, const audit_report *report) {
+    if (!mpd_audit_get_loss(report->audit, 0))
+        return EXIT_OK;
+    fprintf(stream, "%10s %9s  %-24s %s\n", "COLD LOST", "CONTEXTS", "CAUSE", "SITE");
+    int status = EXIT_OK;
+    size_t count = 0;
+    for (const mpd_audit_loss *loss; (loss = mpd_audit_get_loss(report->audit, count)); count++) {
+        if (status == EXIT_OK && (!report->limit || count < report->limit))
+            status = print_loss(stream, loss);
+    }
+    if (report->limit && count > report->limit)
+        fprintf(stream, "... and %s more\n", human_count(count - report->limit).text);
+    fputc('\n', stream);
+    for (size_t cause = 0; cause < COUNT_OF(causes); cause++) {
+        if (mpd_audit_get_totals(report->audit)->cold_bytes_lost[cause])
+            fprintf(stream, "%s: %s\n", causes[cause].label, causes[cause].cure);
+    }
+    fputc('\n', stream);
+    return status;
+}
+
+int print_audit_text(FILE *stream, const audit_report *report) {
+    const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
+    uint64_t cold = totals->cold_bytes;
+    int status = print_losses(stream, report);
+    print_share(stream, 0, "Cold bytes", cold, cold);
+    print_share(stream, 2, "matched", totals->cold_bytes_matched, cold);
+    print_share(stream, 2, "hinted cold", totals->cold_bytes_hinted, cold);
+    if (totals->cold_bytes_unconfirmed)
+        print_share(stream, 4, "in recursion, may not arrive", totals->cold_bytes_unconfirmed,
+                    cold);
+    if (report->arrived)
+        print_share(stream, 2, "arrived in the run", *report->arrived, cold);
+    print_share(stream, 2, "lost in the build", cold - totals->cold_bytes_hinted, cold);
+    for (size_t cause = 0; cause < COUNT_OF(causes); cause++) {
+        if (totals->cold_bytes_lost[cause])
+            print_share(stream, 4, causes[cause].label, totals->cold_bytes_lost[cause], cold);
+    }
+    print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
+                totals->bytes - cold);
+    if (report->unattributed_bytes)
+        fprintf(stream, "Another %s are unattributed, and can get no hint.\n",
+                human_bytes(report->unattributed_bytes).text);
+    return status;
+}
+
+static void write_totals(json_writer *json, const audit_report *report) {
+    const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
+    json_open_object(json, "totals");
+    json_number(json, "bytes", totals->bytes);
+    json_number(json, "unattributed_bytes", report->unattributed_bytes);
+    json_number(json, "cold_bytes", totals->cold_bytes);
+    json_number(json, "cold_bytes_matched", totals->cold_bytes_matched);
+    json_number(json, "cold_bytes_hinted", totals->cold_bytes_hinted);
+    json_number(json, "cold_bytes_unconfirmed", totals->cold_bytes_unconfirmed);
+    if (report->arrived)
+        json_number(json, "cold_bytes_arrived", *report->arrived);
+    json_number(json, "not_cold_bytes_hinted_cold", totals->not_cold_bytes_hinted_cold);
+    json_open_object(json, "cold_bytes_lost");
+    for (size_t cause = 0; cause < COUNT_OF(causes); cause++)
+        json_number(json, mpd_audit_cause_name((mpd_audit_cause)cause),
+                    totals->cold_bytes_lost[cause]);
+    json_close_object(json);
+    json_close_object(json);
+    json_open_object(json, "reports");
+    json_number(json, "compile", totals->compile_reports);
+    json_number(json, "link", totals->link_reports);
+    json_number(json, "foreign", totals->foreign_reports);
+    json_number(json, "garbled", totals->garbled_reports);
+    json_close_object(json);
+}
+
+void print_audit_json(FILE *stream, const audit_report *report) {
+    json_writer json = {.stream = stream};
+    json_open_object(&json, NULL);
+    write_totals(&json, report);
+    json_open_array(&json, "losses");
+    const mpd_audit_loss *loss;
+    for (size_t i = 0; (loss = mpd_audit_get_loss(report->audit, i)); i++) {
+        json_open_object(&json, NULL);
+        json_text(&json, "cause", mpd_audit_cause_name(loss->cause));
+        json_text(&json, "cure", causes[loss->cause].cure);
+        json_number(&json, "contexts", loss->contexts);
+        json_number(&json, "bytes", loss->bytes);
+        write_user_frame(&json, "site", &loss->site);
+        write_user_frame(&json, "obstacle", &loss->obstacle);
+        json_close_object(&json);
+    }
+    json_close_array(&json);
+    json_close_object(&json);
+    fputc('\n', stream);
+}

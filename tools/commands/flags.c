@@ -1,0 +1,210 @@
+/* mpdata flags: what clang needs at each step. docs/workflow.md gives the reason for each flag. */
+#include "base/buffer.h"
+#include "tools/cli/console.h"
+#include "tools/cli/installed.h"
+#include "tools/cli/overwriting.h"
+#include "tools/commands/commands.h"
+
+#include <unistd.h>
+
+/* The first releases of clang that have these. */
+enum {
+    OLDEST_CLANG = 16,
+    HINTS_SINCE = 17,
+    HISTOGRAMS_SINCE = 19,
+    SIZE_REPORTS_SINCE = 20,
+    RUNTIME_OPTIONS_SINCE = 20,
+    NEWEST_CLANG = 22
+};
+
+typedef struct flags_settings {
+    bool audit, fields, no_allocator;
+    uint32_t clang;
+} flags_settings;
+
+typedef struct flag_line {
+    const flags_settings *settings;
+    mpd_buffer text;
+    bool has_quotes;
+} flag_line;
+
+static void put_flags(flag_line *line, const char *flags) {
+    mpd_put_format(&line->text, " %s", flags);
+}
+
+static bool is_plain_in_a_shell(const char *path) {
+    for (; *path; path++) {
+        if ((unsigned char)*path <= ' ' || strchr("!\"#$&'()*;<>?[\\]^`{|}", *path))
+            return false;
+    }
+    return true;
+}
+
+static void put_path(flag_line *line, const char *flag, const char *path) {
+    if (is_plain_in_a_shell(path)) {
+        mpd_put_format(&line->text, " %s%s", flag, path);
+        return;
+    }
+    line->has_quotes = true;
+    mpd_put_format(&line->text, " %s'", flag);
+    for (; *path; path++)
+        mpd_put(&line->text, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
+    mpd_put_text(&line->text, "'");
+}
+
+static int needs_clang(const flag_line *line, uint32_t release, const char *what) {
+    return line->settings->clang >= release
+               ? EXIT_OK
+               : fail_usage("%s clang %" PRIu32 " or later", what, release);
+}
+
+/* Both builds must name their frames alike. */
+static void put_shared_flags(flag_line *line) {
+    char path[PATH_MAX];
+    put_flags(line, "-fdebug-info-for-profiling");
+    if (find_installed(path, MPDATA_DATA_DIR, "own-strings"))
+        put_path(line, "-isystem", path);
+    else
+        warn("own-strings is not installed with this mpdata, so up to C++17 the bytes of "
+             "std::string cannot be hinted");
+}
+
+static int put_instrument(flag_line *line) {
+    const flags_settings *settings = line->settings;
+    put_flags(line, "-fmemory-profile -g");
+    put_shared_flags(line);
+    put_flags(line, "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "
+                    "-fno-optimize-sibling-calls -Wl,--build-id");
+    if (settings->clang >= RUNTIME_OPTIONS_SINCE)
+        put_flags(line, "-mllvm -memprof-runtime-default-options=malloc_context_size=128");
+    if (!settings->fields)
+        return EXIT_OK;
+    put_flags(line,
+              "-mllvm -memprof-histogram -fstandalone-debug -fno-vectorize -fno-slp-vectorize");
+    return needs_clang(line, HISTOGRAMS_SINCE, "--fields needs");
+}
+
+/* A missing file is for clang to refuse: printing nothing would build without it. */
+static int check_profile(const flag_line *line, const char *path) {
+    if (access(path, F_OK) != 0) {
+        warn("%s: %s; write it with 'mpdata merge --tune' before you compile", path,
+             strerror(errno));
+        return EXIT_OK;
+    }
+    if (kind_of_file(path) != FILE_LLVM)
+        return fail("%s is not in LLVM's format, which is the only one that clang reads; write "
+                    "that with 'mpdata merge FILE --tune -o FILE.memprofdata'",
+                    path);
+    uint32_t clang = line->settings->clang, newest = clang >= 21 ? 4 : clang >= 19 ? 3 : 0;
+    mpd_profile *profile = NULL;
+    mpd_error err;
+    if (newest < 4 && mpd_profile_open(&profile, path, NULL, &err) != MPD_OK)
+        return fail_with(&err);
+    bool is_too_new = profile && mpd_profile_origin(profile)->version > newest;
+    mpd_profile_free(profile);
+    return is_too_new
+               ? fail("%s is too new for clang %" PRIu32 "; merge it with --for-clang %" PRIu32,
+                      path, clang, clang)
+               : EXIT_OK;
+}
+
+static int put_compile(flag_line *line, const char *profile) {
+    char here[PATH_MAX] = "", path[2 * PATH_MAX];
+    if (*profile != '/' && !getcwd(here, sizeof here))
+        return fail("cannot tell the current directory: %s", strerror(errno));
+    snprintf(path, sizeof path, "%s%s%s", here, *here ? "/" : "", profile);
+    put_path(line, "-fmemory-profile-use=", path);
+    put_path(line, "-Xclang -fdepfile-entry=", path);
+    /* Asking for remarks, though none has this name, keeps line numbers. -gmlt would undo a -g. */
+    put_flags(line, "-flto=thin -Rpass=keep-line-numbers");
+    put_shared_flags(line);
+    if (line->settings->audit)
+        put_flags(line, "-mllvm -memprof-report-hinted-sizes");
+    return check_profile(line, profile);
+}
+
+static int put_link(flag_line *line) {
+    put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
+                    "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
+    if (line->settings->audit)
+        put_flags(line, "-Wl,-mllvm,-memprof-report-hinted-sizes");
+    if (line->settings->no_allocator)
+        return EXIT_OK;
+    char path[PATH_MAX];
+    if (!find_installed(path, MPDATA_LIBRARY_DIR, "libmpdata-alloc.so"))
+        return fail("libmpdata-alloc is not installed with this mpdata; build it again with "
+                    "libjemalloc-dev, or give --no-allocator and link one of your own");
+    *strrchr(path, '/') = '\0';
+    put_path(line, "-L", path);
+    put_path(line, "-Xlinker -rpath=", path);
+    put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-alloc,--pop-state");
+    return EXIT_OK;
+}
+
+static int put_step(flag_line *line, const text_list *operands) {
+    const flags_settings *settings = line->settings;
+    const char *step = operands->count ? operands->items[0] : "";
+    bool is_compile = strcmp(step, "compile") == 0, is_instrument = strcmp(step, "instrument") == 0;
+    if ((!is_compile && !is_instrument && strcmp(step, "link") != 0) ||
+        operands->count != 1U + is_compile)
+        return fail_usage("name a step: instrument, compile FILE.memprofdata, or link");
+    if (settings->fields && !is_instrument)
+        return fail_usage("--fields is only for the step instrument");
+    if (settings->clang < OLDEST_CLANG)
+        return fail_usage("--for-clang takes a release from %d", OLDEST_CLANG);
+    if (is_instrument)
+        return put_instrument(line);
+    int status = needs_clang(line, HINTS_SINCE, "hints need");
+    if (status == EXIT_OK && settings->audit)
+        status = needs_clang(line, SIZE_REPORTS_SINCE, "--audit needs");
+    if (status != EXIT_OK)
+        return status;
+    return is_compile ? put_compile(line, operands->items[1]) : put_link(line);
+}
+
+static int run(void *settings, const text_list *operands) {
+    flag_line line = {.settings = settings};
+    int status = put_step(&line, operands);
+    if (status == EXIT_OK && line.text.failed)
+        status = fail_out_of_memory();
+    /* Build systems pass one set to both compiler and linker, perhaps with -Werror. */
+    if (status == EXIT_OK)
+        printf("--start-no-unused-arguments%.*s --end-no-unused-arguments\n", (int)line.text.count,
+               (const char *)line.text.items);
+    if (status == EXIT_OK && line.has_quotes)
+        note("a path is quoted, which make and CMake understand; a shell needs eval");
+    free(line.text.items);
+    return status;
+}
+
+#define FIELD(name) offsetof(flags_settings, name)
+
+static const option options[] = {
+    {"audit", OPTION_FLAG, FIELD(audit), NULL,
+     "have compile and link print the size reports that 'mpdata audit' reads"},
+    {"fields", OPTION_FLAG, FIELD(fields), NULL,
+     "have instrument record the histograms that 'mpdata fields' needs"},
+    {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
+     "leave libmpdata-alloc out of link, for an allocator of your own"},
+    {"for-clang", OPTION_NUMBER, FIELD(clang), "N", "for this release of clang (default: 22)"},
+};
+
+static const option_group own_group = {"Options", options, COUNT_OF(options)};
+static const option_use uses[] = {{&own_group, 0}};
+static const flags_settings defaults = {.clang = NEWEST_CLANG};
+
+const command flags_command = {
+    .name = "flags",
+    .operands = "instrument | compile FILE.memprofdata | link",
+    .summary = "Print the flags that clang needs, for $(...) in any build system",
+    .details = "instrument is for compiling and linking the program that is profiled. compile and "
+               "link are for the optimised one. Give both builds the same -O level and macros.",
+    .examples = "mpdata flags instrument\n"
+                "mpdata flags compile app.memprofdata --audit\n"
+                "mpdata flags link --audit",
+    .uses = uses,
+    .use_count = COUNT_OF(uses),
+    .settings_size = sizeof defaults,
+    .defaults = &defaults,
+    .run = run,
+};
