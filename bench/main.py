@@ -54,8 +54,7 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
     prepare(["cmake", "-S", ROOT, "-B", build, "--log-level=WARNING", "-DMPDATA_BENCH=ON",
              "-DCMAKE_BUILD_TYPE=Release"])
-    prepare(["cmake", "--build", build, "--parallel", str(cores), "--target", "mpdata",
-             "mpdata-alloc", "bench_lookups", "bench_yaml_events"])
+    prepare(["cmake", "--build", build, "--parallel", str(cores)])
     sets = sorted({name for job in arguments.jobs for name in JOBS[job].sets})
     if sets:
         prepare([ROOT / "bench" / "corpus" / "make-corpus", corpus, *sets])

@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME mpdata)
-set(CPACK_DEBIAN_MAIN_DESCRIPTION "The mpdata command, libmpdata and its headers.
+set(CPACK_DEBIAN_MAIN_DESCRIPTION "The mpdata command, libmpdata with its headers, and libmpdata-alloc.
 The suggested packages are needed only to link the static library.")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS
     "libdw-dev, libelf-dev, libiberty-dev, libmd-dev, libyaml-dev, libzstd-dev, zlib1g-dev")
@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS
 if(TARGET mpdata-ir)
   set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS mpdata-ir)
   set(CPACK_DEBIAN_IR_PACKAGE_NAME mpdata-ir)
-  set(CPACK_DEBIAN_IR_DESCRIPTION "Lets mpdata match read LLVM IR and bitcode.")
+  set(CPACK_DEBIAN_IR_DESCRIPTION "Lets mpdata match read IR, and holds the plug-in for lld.")
   set(CPACK_DEBIAN_IR_PACKAGE_DEPENDS "mpdata (= ${PROJECT_VERSION})")
 endif()
 

@@ -21,3 +21,4 @@ target_compile_definitions(mpdata PRIVATE MPDATA_HELPER_DIR="${helper_dir}"
 configure_file(own-strings/bits/c++config.h ${PROJECT_BINARY_DIR}/own-strings/bits/c++config.h
                COPYONLY)
 add_subdirectory(ir)
+add_subdirectory(plugin)

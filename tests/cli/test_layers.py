@@ -23,8 +23,8 @@ SUBFOLDERS = {
     "reader": {"llvm", "mpd", "raw", "symbolize", "yaml"},
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},
-    "matcher": {"program", "salvage"},
-    "tools": {"cli", "commands", "ir", "page", "text", "view"},
+    "matcher": {"audit", "program", "salvage"},
+    "tools": {"cli", "commands", "ir", "own-strings", "page", "plugin", "text", "view"},
 }
 
 
@@ -85,7 +85,8 @@ def test_no_struct_is_defined_twice():
 
 @pytest.mark.parametrize("pattern, folder", [
     (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm-c/.*", "tools/ir"),
-    (r"(llvm|libiberty)/.*", "summary/names"),
+    (r"(llvm/Demangle|libiberty)/.*", "summary/names"),
+    (r"llvm/(?!Demangle|Config).*", "tools/plugin"),
     (r"jemalloc/.*", "allocator"),
     (r"yaml\.h", "reader/yaml")])
 def test_one_folder_knows_a_dependency(pattern, folder):

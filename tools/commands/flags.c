@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct flags_settings {
-    bool audit, fields, no_allocator;
+    bool audit, fields, no_allocator, no_plugin;
     uint32_t clang;
 } flags_settings;
 
@@ -123,11 +123,24 @@ static int put_compile(flag_line *line, const char *profile) {
     return check_profile(line, profile);
 }
 
+static void put_plugin(flag_line *line) {
+    char name[40], path[PATH_MAX];
+    snprintf(name, sizeof name, "hint-invokes-%" PRIu32 ".so", line->settings->clang);
+    if (find_installed(path, MPDATA_HELPER_DIR, name))
+        put_path(line, "-Xlinker --load-pass-plugin=", path);
+    else
+        note("this mpdata has no plug-in for lld %" PRIu32 ", so a new that may have to run a "
+             "destructor or a handler will get no hint; see docs/workflow.md",
+             line->settings->clang);
+}
+
 static int put_link(flag_line *line) {
     put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
                     "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
     if (line->settings->audit)
         put_flags(line, "-Wl,-mllvm,-memprof-report-hinted-sizes");
+    if (!line->settings->no_plugin)
+        put_plugin(line);
     if (line->settings->no_allocator)
         return EXIT_OK;
     char path[PATH_MAX];
@@ -186,6 +199,8 @@ static const option options[] = {
      "have instrument record the histograms that 'mpdata fields' needs"},
     {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
      "leave libmpdata-alloc out of link, for an allocator of your own"},
+    {"no-plugin", OPTION_FLAG, FIELD(no_plugin), NULL,
+     "leave out of link the plug-in that hints a new which may unwind"},
     {"for-clang", OPTION_NUMBER, FIELD(clang), "N", "for this release of clang (default: 22)"},
 };
 
