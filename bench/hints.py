@@ -121,10 +121,11 @@ def measure_gain(bench: Bench, describe: Callable[[Path], Program]) -> None:
     output_of(bench.merge(Path("run.mpd"), *Path().glob("raw.*"), "--profiled-binary", profiled,
                           "--thresholds", "auto"))
     output_of(bench.merge(Path("run.memprofdata"), "run.mpd", "--tune"))
-    hinting = flags("compile", "run.memprofdata", "--audit")
-    hinted = build(program, "hinted", hinting, flags("link", "--audit"))
+    hinted = build(program, "hinted", flags("compile", "run.memprofdata", "--audit"),
+                   flags("link", "--audit"))
     plain = build(program, "plain", shlex.join(
-        word for word in shlex.split(hinting) if "profile-use" not in word), flags("link"))
+        word for word in shlex.split(flags("compile", "run.memprofdata", "--no-plugin"))
+        if "profile-use" not in word), flags("link"))
     output_of(run(hinted, "report=tally"))
     add_funnel(bench, name, json.loads(output_of(bench.mpdata(
         "audit", "run.mpd", "hinted.log", "--run-report", "tally", "--format", "json")))["totals"])

@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS
 if(TARGET mpdata-ir)
   set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS mpdata-ir)
   set(CPACK_DEBIAN_IR_PACKAGE_NAME mpdata-ir)
-  set(CPACK_DEBIAN_IR_DESCRIPTION "Lets mpdata match read IR, and holds the plug-in for lld.")
+  set(CPACK_DEBIAN_IR_DESCRIPTION "Lets mpdata match read IR, and holds the plug-in for clang and lld.")
   set(CPACK_DEBIAN_IR_PACKAGE_DEPENDS "mpdata (= ${PROJECT_VERSION})")
 endif()
 

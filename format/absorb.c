@@ -158,6 +158,9 @@ static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t
     }
     tables->build_ids.count = mpd_sort_unique(tables->build_ids.items, tables->build_ids.count,
                                               sizeof *tables->build_ids.items, mpd_compare_text);
+    if (!mpd_vec_append(&tables->local_ids, from->local_ids.items, from->local_ids.count))
+        return false;
+    mpd_local_ids_sort(&tables->local_ids);
     for (size_t i = 0; i < from->accesses.count; i++) {
         mpd_access_fact fact = from->accesses.items[i];
         if (fact.kind == MPD_ACCESS_SAMPLED)

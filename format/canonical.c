@@ -271,6 +271,7 @@ static bool sort_tables(mpd_builder *builder, uint64_t *context_count) {
     free(stack_rank);
     free(pass.leaf_functions.items);
     free(pass.further_copies.items);
+    mpd_local_ids_sort(&tables->local_ids);
     mpd_access_combine(&tables->accesses);
     mpd_sort(tables->unattributed.items, tables->unattributed.count, sizeof(mpd_unattributed),
              mpd_unattributed_compare);

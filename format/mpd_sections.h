@@ -24,6 +24,7 @@
     TABLE(PLACES, places, MPD_OPTIONAL)            \
     TABLE(LEAVES, leaves, MPD_OPTIONAL)            \
     TABLE(UNATTRIBUTED, unattributed, MPD_OPTIONAL)\
+    TABLE(LOCAL_IDS, local_ids, MPD_OPTIONAL)      \
     PLAIN(PADDING, padding, MPD_OPTIONAL)
 /* clang-format on */
 

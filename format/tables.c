@@ -15,6 +15,7 @@ void mpd_tables_free_indexed(mpd_tables *tables) {
     free(tables->build_ids.items);
     mpd_places_free(&tables->places);
     mpd_leaves_free(&tables->leaves);
+    free(tables->local_ids.items);
     free(tables->accesses.items);
     mpd_arena_free(&tables->storage);
     memset(tables, 0, offsetof(mpd_tables, unattributed));

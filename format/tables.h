@@ -11,6 +11,7 @@
 #include "format/access.h"
 #include "format/counters.h"
 #include "format/leaves.h"
+#include "format/local_ids.h"
 #include "format/places.h"
 
 typedef struct mpd_function_row {
@@ -69,6 +70,7 @@ typedef struct mpd_tables {
     MPD_VEC(const char *) build_ids;
     mpd_places places;
     mpd_leaves leaves;
+    mpd_local_ids local_ids;
     mpd_access_facts accesses;
     mpd_pgo pgo;
     mpd_arena storage; /* for all that the rows point at */

@@ -135,6 +135,9 @@ static bool intern_chain(mpd_dump_reader *self, mpd_raw_address *at, const mpd_s
             (frame->file && !add_place(self, row, frame)))
             return false;
     }
+    mpd_local_id id = {symbol->frames[symbol->frame_count - 1].function->guid, symbol->link_guid};
+    if (id.link_guid && !mpd_vec_push(&builder->tables.local_ids, id))
+        return false;
     at->chain = mpd_builder_chain(builder, self->locations.items, self->locations.count);
     at->frame_count = (uint32_t)symbol->frame_count;
     return at->chain != MPD_NONE;

@@ -30,6 +30,7 @@ typedef struct mpd_symbol {
     uint32_t frame_count;
     mpd_detail detail;
     const mpd_type *type; /* NULL if unknown */
+    uint64_t link_guid;   /* of the outermost function, if that may be local; else 0 */
 } mpd_symbol;
 
 #endif

@@ -1,6 +1,7 @@
 /* The frames at each address. All addresses in one function descend its scopes together. */
 #include "base/path.h"
 #include "base/search.h"
+#include "format/local_ids.h"
 #include "reader/symbolize/types.h"
 
 #include <dwarf.h>
@@ -179,6 +180,24 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     return MPD_OK;
 }
 
+static void add_link_guids(const descent *self, Dwarf_Die *function) {
+    uint64_t guid = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        mpd_symbol *symbol = self->symbols[i];
+        if (!guid && symbol->frame_count) {
+            const char *name = symbol->frames[symbol->frame_count - 1].function->name;
+            Dwarf_Die root;
+            const char *unit = mpd_may_be_local(name) && dwarf_diecu(function, &root, NULL, NULL)
+                                   ? mpd_die_text(&root, DW_AT_name)
+                                   : NULL;
+            if (!unit)
+                return;
+            guid = mpd_link_guid(unit, name);
+        }
+        symbol->link_guid = guid;
+    }
+}
+
 mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
                             mpd_symbol *const *symbols, size_t count) {
     MPD_TRY(mpd_unit_index(reader, unit, false));
@@ -200,6 +219,7 @@ mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
         MPD_TRY(find_scopes(&self, &unit->functions.items[function]));
         for (size_t i = 0; i < self.count; i++)
             MPD_TRY(make_frames(&self, self.symbols[i], reader->scope_by_symbol.items[i]));
+        add_link_guids(&self, &unit->functions.items[function]);
     }
     return MPD_OK;
 }

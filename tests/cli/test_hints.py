@@ -18,7 +18,7 @@ CALL void use(char *block) {
 }
 """
 MAIN = """
-CALL void busy() { char *block = MAKE(64); use(block); delete[] block; }
+CALL void busy() { for (int i = 0; i < 5; i++) { char *b = MAKE(64); use(b); delete[] b; } }
 CALL void idle() { for (int i = 0; i < 100; i++) kept = MAKE(1000); }
 int main() { busy(); idle(); }
 """
@@ -37,6 +37,26 @@ THROUGH = {
         char *(*volatile pointer)(int) = make;
         #undef MAKE
         #define MAKE pointer""",
+    "local": """
+        namespace { CALL char *make(int size) { return new char[size]; } }
+        char *(*volatile pointer)(int) = make;
+        #define MAKE pointer""",
+    "many targets": """
+        template <int N> CALL static char *make(int size) { return new char[size]; }
+        char *(*volatile pointers[])(int) = {make<0>, make<1>, make<2>, make<3>, make<4>};
+        CALL char *ask(int size) {
+            static int turn;
+            char *block = pointers[turn++ % 5](size);
+            kept = block;
+            return block;
+        }
+        #define MAKE ask""",
+    "inlined where it may unwind": DIRECT + """
+        struct Guard { ~Guard() { kept = this; } };
+        inline char *wrap(int size) { char *block = make(size); kept = block; return block; }
+        CALL char *ask(int size) { Guard guard; return wrap(size); }
+        #undef MAKE
+        #define MAKE ask""",
 }
 
 
@@ -173,10 +193,10 @@ def test_a_log_counts_however_it_was_kept(logs, change):
 
 
 def test_reports_that_a_parallel_make_interleaved(logs):
-    lines = [line for line in logs.splitlines(True) if "single alloc type cold" in line]
+    lines = sorted({line for line in logs.splitlines(True) if "single alloc type cold" in line})
     first, second = (re.split(r"(\d+|single|cold)", line) for line in lines)
     mixed = "".join(a + b for a, b in zip(first, second))
-    Path("log").write_text(logs.replace(lines[0], mixed).replace(lines[1], ""))
+    Path("log").write_text(mixed + logs.replace(lines[0], "").replace(lines[1], ""))
     report = Hinted.audit("log")
     assert (report["reports"]["garbled"], report["totals"]["cold_bytes_hinted"]) == (2, 105300)
     Path("log").write_text(Path("log").read_text().replace("singlesingle", "indistinguishablesingle"))
@@ -268,6 +288,6 @@ def test_cmake_rebuilds_when_the_profile_changes(installed, generator):
     run("cmake", "--build", "b", "--target", "profiled")
     merge = ["merge", record(Path("b/profiled").resolve(), "raw"), "--profiled-binary", "b/profiled"]
     mpdata(*merge, "-o", "p.mpd")
-    assert hinted_bytes() == "hint 128: 100064 bytes"
+    assert hinted_bytes() == "hint 128: 100320 bytes"
     mpdata(*merge, *UNTOUCHED, "-o", "p.mpd")
     assert hinted_bytes() == "hint 1: 100000 bytes"

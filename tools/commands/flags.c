@@ -14,6 +14,7 @@ enum {
     HISTOGRAMS_SINCE = 19,
     SIZE_REPORTS_SINCE = 20,
     RUNTIME_OPTIONS_SINCE = 20,
+    MORE_TARGETS_SINCE = 22,
     NEWEST_CLANG = 22
 };
 
@@ -108,6 +109,27 @@ static int check_profile(const flag_line *line, const char *path) {
                : EXIT_OK;
 }
 
+/* Both steps take these. False if the plug-in is left out. */
+static bool put_hinting_flags(flag_line *line, const char *to_llvm, const char *to_load) {
+    const flags_settings *settings = line->settings;
+    char name[40], path[PATH_MAX];
+    if (settings->audit)
+        mpd_put_format(&line->text, " %s-memprof-report-hinted-sizes", to_llvm);
+    if (settings->clang >= MORE_TARGETS_SINCE)
+        mpd_put_format(&line->text, " %s-module-summary-max-indirect-edges=64", to_llvm);
+    if (settings->no_plugin)
+        return false;
+    snprintf(name, sizeof name, "plugin-llvm-%" PRIu32 ".so", settings->clang);
+    bool is_found = find_installed(path, MPDATA_HELPER_DIR, name);
+    if (is_found)
+        put_path(line, to_load, path);
+    else
+        note("this mpdata has no plug-in for LLVM %" PRIu32 ", so calls with a destructor or a "
+             "handler pending lose their hints; see docs/workflow.md",
+             settings->clang);
+    return is_found;
+}
+
 static int put_compile(flag_line *line, const char *profile) {
     char here[PATH_MAX] = "", path[2 * PATH_MAX];
     if (*profile != '/' && !getcwd(here, sizeof here))
@@ -118,29 +140,15 @@ static int put_compile(flag_line *line, const char *profile) {
     /* Asking for remarks, though none has this name, keeps line numbers. -gmlt would undo a -g. */
     put_flags(line, "-flto=thin -Rpass=keep-line-numbers");
     put_shared_flags(line);
-    if (line->settings->audit)
-        put_flags(line, "-mllvm -memprof-report-hinted-sizes");
+    if (put_hinting_flags(line, "-mllvm ", "-fpass-plugin="))
+        put_path(line, "-mllvm -mpdata-match-again=", path);
     return check_profile(line, profile);
-}
-
-static void put_plugin(flag_line *line) {
-    char name[40], path[PATH_MAX];
-    snprintf(name, sizeof name, "hint-invokes-%" PRIu32 ".so", line->settings->clang);
-    if (find_installed(path, MPDATA_HELPER_DIR, name))
-        put_path(line, "-Xlinker --load-pass-plugin=", path);
-    else
-        note("this mpdata has no plug-in for lld %" PRIu32 ", so a new that may have to run a "
-             "destructor or a handler will get no hint; see docs/workflow.md",
-             line->settings->clang);
 }
 
 static int put_link(flag_line *line) {
     put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
                     "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
-    if (line->settings->audit)
-        put_flags(line, "-Wl,-mllvm,-memprof-report-hinted-sizes");
-    if (!line->settings->no_plugin)
-        put_plugin(line);
+    put_hinting_flags(line, "-Wl,-mllvm,", "-Xlinker --load-pass-plugin=");
     if (line->settings->no_allocator)
         return EXIT_OK;
     char path[PATH_MAX];
@@ -200,7 +208,7 @@ static const option options[] = {
     {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
      "leave libmpdata-alloc out of link, for an allocator of your own"},
     {"no-plugin", OPTION_FLAG, FIELD(no_plugin), NULL,
-     "leave out of link the plug-in that hints a new which may unwind"},
+     "leave out the plug-in that keeps the hints of calls which may unwind"},
     {"for-clang", OPTION_NUMBER, FIELD(clang), "N", "for this release of clang (default: 22)"},
 };
 

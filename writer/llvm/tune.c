@@ -128,6 +128,15 @@ static bool add_contexts(tuner *self) {
 
 /* Call sites */
 
+static bool add_callee(tuner *self, uint32_t site, uint64_t guid) {
+    const mpd_local_ids *ids = &self->from->local_ids;
+    bool done = mpd_builder_callee(&self->builder, site, guid);
+    for (size_t i = mpd_local_ids_find(ids, guid);
+         done && i < ids->count && ids->items[i].guid == guid; i++)
+        done = mpd_builder_callee(&self->builder, site, ids->items[i].link_guid);
+    return done;
+}
+
 /* `steps` are those of the site, outermost first. */
 static bool add_site(tuner *self, const mpd_path_step *const *steps, size_t count,
                      bool with_callee) {
@@ -147,9 +156,8 @@ static bool add_site(tuner *self, const mpd_path_step *const *steps, size_t coun
     if (site == MPD_NONE || !with_callee)
         return site != MPD_NONE;
     const mpd_path_step *callee = &self->paths.steps.items[steps[count - 1]->callee];
-    return mpd_builder_callee(
-        &self->builder, site,
-        mpd_guid_at(self->from, location_at(self, callee->location)->function));
+    return add_callee(self, site,
+                      mpd_guid_at(self->from, location_at(self, callee->location)->function));
 }
 
 /* A call with several targets is indirect, so nothing is inlined there before matching. */

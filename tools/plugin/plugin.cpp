@@ -1,18 +1,29 @@
-// A plug-in for lld. LLVM passes a hint to operator new only where that is a plain call. Wherever a
-// destructor or a handler is pending it is an invoke, which loses its hint without a word. This has
-// LLVM rewrite a call that stands in for the invoke, so all of its options still apply.
+// A plug-in for clang and lld. Wherever a destructor or a handler is pending, a call is an invoke,
+// and LLVM loses hints there twice, without a word:
+// - A call that becomes an invoke by inlining drops what matching gave it. So clang matches again
+//   when it has finished inlining.
+// - Only a plain call of operator new is given its hint. So lld rewrites a call that stands in for
+//   the invoke, and all of LLVM's options still apply.
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/ProfileData/InstrProf.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Transforms/Instrumentation/MemProfUse.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/SimplifyLibCalls.h>
 
 namespace {
 
 using namespace llvm;
+
+// NOLINTNEXTLINE(cert-err58-cpp): built without exceptions
+cl::opt<std::string> profile("mpdata-match-again",
+                             cl::desc("The profile, as for -fmemory-profile-use"));
 
 // The hinted call, inserted before the invoke; null if LLVM gives it no hint.
 CallInst *hinted_call_for(InvokeInst *invoke, FunctionAnalysisManager &analyses) {
@@ -56,7 +67,26 @@ struct HintInvokes : PassInfoMixin<HintInvokes> {
     }
 };
 
-void add_pass(PassBuilder &builder) {
+// The link finds a local function as the target of an indirect call only by the name that PGO
+// would have attached to it.
+struct NameLocals : PassInfoMixin<NameLocals> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        for (Function &function : module) {
+            if (function.hasLocalLinkage() && function.hasAddressTaken())
+                createPGOFuncNameMetadata(function, getIRPGOFuncName(function));
+        }
+        return PreservedAnalyses::all();
+    }
+};
+
+void add_passes(PassBuilder &builder) {
+    builder.registerOptimizerLastEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+            if (profile.empty() || level == OptimizationLevel::O0)
+                return;
+            passes.addPass(MemProfUsePass(profile));
+            passes.addPass(NameLocals());
+        });
     builder.registerPeepholeEPCallback(
         [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(HintInvokes()); });
 }
@@ -64,5 +94,5 @@ void add_pass(PassBuilder &builder) {
 } // namespace
 
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
-    return {LLVM_PLUGIN_API_VERSION, "mpdata-hint-invokes", "1", add_pass};
+    return {LLVM_PLUGIN_API_VERSION, "mpdata", "1", add_passes};
 }
