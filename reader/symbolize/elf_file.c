@@ -21,6 +21,15 @@ mpd_status mpd_elf_failure(const char *path, const char *cause, mpd_error *err) 
                     "%s: the ELF file is damaged: %s; " MPD_DAMAGED_BINARY_ADVICE, path, cause);
 }
 
+/* The first look at a section header loads them all, and gelf_getshdr would hide why that failed.
+ */
+static bool load_section_headers(Elf *elf) {
+    Elf_Scn *first = elf_getscn(elf, 0);
+    bool is_loaded = gelf_getclass(elf) == ELFCLASS32 ? elf32_getshdr(first) != NULL
+                                                      : elf64_getshdr(first) != NULL;
+    return is_loaded || !libelf_ran_out_of_memory();
+}
+
 static mpd_status map_file(const char *path, int descriptor, Elf **elf, mpd_error *err) {
     struct stat about;
     if (descriptor < 0 || fstat(descriptor, &about) != 0)
@@ -29,7 +38,7 @@ static mpd_status map_file(const char *path, int descriptor, Elf **elf, mpd_erro
     if (S_ISREG(about.st_mode))
         *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     if (*elf && elf_kind(*elf) == ELF_K_ELF && elf_cntl(*elf, ELF_C_FDREAD) == 0)
-        return MPD_OK;
+        return load_section_headers(*elf) ? MPD_OK : mpd_out_of_memory(err);
     MPD_TRY_ALLOC(!libelf_ran_out_of_memory(), err);
     return mpd_fail(err, MPD_E_BINARY,
                     "%s: not an ELF file; name the executable or shared library that ran", path);

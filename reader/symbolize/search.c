@@ -16,7 +16,7 @@ typedef struct quest {
 static bool inspect(quest *self, const char *path, mpd_elf_file *file) {
     mpd_error failure = {0};
     mpd_status status = mpd_elf_inspect(path, &self->search->storage, file, &failure);
-    if (mpd_is_shortage(&failure))
+    if (mpd_is_shortage(&failure) || failure.system_error == EIO)
         self->shortage = failure;
     return status == MPD_OK;
 }

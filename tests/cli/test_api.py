@@ -1,9 +1,10 @@
 """The public headers and the symbols of both libraries."""
+import json
 import re
 import sys
 
 import pytest
-from support import BUILD, EXAMPLE, ROOT, mpdata, run
+from support import BUILD, EXAMPLE, ROOT, mpdata, run, with_keys_of
 
 pytestmark = pytest.mark.unsanitized
 
@@ -47,7 +48,11 @@ def test_a_program_built_against_the_first_release_runs_with_this_library(first_
                     ["export", small.mpd, "--format=folded"], ["verify", small.mpd],
                     ["match", EXAMPLE, ROOT / "tests/fuzz/calls.yaml", "--format=json"]):
         expected = run(first_release / "mpdata", *command).stdout
-        assert run("./old", *command, **with_new).stdout == expected != ""
+        actual = run("./old", *command, **with_new).stdout
+        if "--format=json" in command:
+            expected = json.loads(expected)
+            actual = with_keys_of(expected, json.loads(actual))
+        assert actual == expected != ""
 
 
 def test_the_library_names_no_option_of_the_command():

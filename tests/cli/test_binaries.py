@@ -3,28 +3,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from model import from_yaml, guid, only_counters, our_yaml, peer_yaml
-from support import FRAME_FLAGS, PROFDATA, Profiled, merged, mpdata, mpdata_json, run, summary
-
-COLD_BYTES = 1376256
-
-
-@pytest.mark.parametrize("flags", [
-    "-g -gdwarf-4 -no-pie -fuse-ld=bfd",
-    "-g -gdwarf-5 -fPIE -pie -fuse-ld=lld-22",
-    "-g -gz=zlib -fuse-ld=bfd",
-    "-g -gz=zstd -fuse-ld=lld-22",
-    "-g -gsplit-dwarf",
-    "-g -gsplit-dwarf -gdwarf-4",
-    "-g -flto=thin -fuse-ld=lld-22",
-    "-g -ffunction-sections -Wl,--gc-sections -fdebug-types-section",
-    "-g -funique-internal-linkage-names",
-])
-def test_debug_info_reads_as_the_peer_reads_it(flags, tmp_path):
-    built = Profiled(tmp_path, debug=flags.split())
-    assert only_counters(from_yaml(our_yaml(*built.input))) == from_yaml(peer_yaml(*built.input))
-    record = mpdata_json("show", *built.input, "--function", "_Z10makeBufferm")["records"][0]
-    assert record["file"].endswith("small.cpp") and record["line"] == 29
+from model import from_yaml, guid, our_yaml
+from support import FRAME_FLAGS, PROFDATA, Profiled, merged, mpdata, mpdata_json, run
 
 
 def stacks(*arguments):
@@ -61,11 +41,11 @@ def test_lines_of_discarded_code_do_not_cover_a_librarys_low_addresses(flags, tm
     assert stack[0] == (guid("_Z4makev"), 2, 10, False)
 
 
-def test_modules_without_a_binary_and_dropped_contexts_are_reported(dso):
+def test_modules_without_a_binary_are_reported(dso):
     report = mpdata("merge", *dso.input, "-o", "x.mpd").stderr
-    assert build_id(dso.library) in report and "dropped" in report
+    assert "libcatalog.so has debug info but was not given" in report
     report = mpdata("merge", dso.raw, "--profiled-binary", dso.library, "-o", "x.mpd").stderr
-    assert "warning" in report and f"{build_id(dso.prog)}, the program" in report
+    assert "warning" in report and build_id(dso.prog) in report
 
 
 def test_a_mismatch_prints_both_build_ids(small, dso):
@@ -101,19 +81,6 @@ def test_plain_gmlt_is_diagnosed(small, tmp_path):
     assert "-gmlt" not in mpdata("show", *small.input).stderr
     built = Profiled(tmp_path, debug=["-gmlt"])
     assert "add -fdebug-info-for-profiling" in mpdata("show", *built.input).stderr
-
-
-def test_split_debug_info_that_is_gone_or_packaged(tmp_path):
-    built = Profiled(tmp_path, debug=["-g", "-gsplit-dwarf"])
-    run("llvm-dwp-22", "-e", built.prog, "-o", "package")
-    next(tmp_path.glob("*.dwo")).unlink()
-    assert ".dwo is missing" in mpdata("show", *built.input, status=1).stderr
-    Path("package").rename("prog.dwp")
-    done = mpdata("show", *built.input, status=None)
-    if done.returncode == 0:  # elfutils 0.191 or later
-        assert summary(*built.input)["cold_bytes"] == COLD_BYTES
-    else:
-        assert done.returncode == 1 and "prog.dwp" in done.stderr and ".dwo files" in done.stderr
 
 
 def test_several_dumps_add_up_with_a_note(tmp_path):

@@ -43,9 +43,10 @@ def test_all_views_agree_with_the_summary(dso):
     for value, sample_type, key in [("bytes", "alloc_space", "total_bytes"),
                                     ("count", "alloc_objects", "allocations"),
                                     ("cold-bytes", "cold_space", "cold_bytes")]:
-        assert sum(size for _, size in folded(app, "--value", value)) == figures[key]
+        lines = folded(app, "--value", value)
+        assert sum(size for stack, size in lines if "[unattributed]" not in stack) == figures[key]
         table = pprof_top(app, f"-sample_index={sample_type}")
-        assert re.search(f"100% of {figures[key]}B? total", table)
+        assert re.search(f"100% of {sum(size for _, size in lines)}B? total", table)
 
 
 def test_names_stay_text_in_exports(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from model import from_yaml, guid, our_yaml
 from spec_reader import File, join_sections, split_sections
-from support import BUILD, EXAMPLE, ROOT, merged, mpdata, mpdata_json, run, summary
+from support import BUILD, EXAMPLE, ROOT, merged, mpdata, mpdata_json, run, summary, with_keys_of
 
 DATA = ROOT / "tests" / "data"
 
@@ -92,7 +92,7 @@ def test_golden_files_open_whole(golden):
     mpdata("verify", golden)
     expected = json.loads(golden.with_suffix(".json").read_text())
     shown = mpdata_json("show", "--memory", golden)
-    assert {key: shown[key] for key in expected} == expected
+    assert with_keys_of(expected, shown) == expected
     assert from_yaml((DATA / "everything.yaml").read_text()).items() <= from_yaml(
         our_yaml(golden)).items()
 

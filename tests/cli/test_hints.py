@@ -78,6 +78,20 @@ def test_cold_bytes_arrive_and_the_audit_says_so(call, level):
     assert totals["cold_bytes_unconfirmed"] == totals["not_cold_bytes_hinted_cold"] == 0
 
 
+@pytest.mark.parametrize("attribute", ["", "CALL"], ids=["large", "noinline"])
+@pytest.mark.parametrize("namespace", ["namespace", "inline namespace v1"], ids=["local", "global"])
+def test_a_virtual_call_into_another_file(namespace, attribute):
+    base = "struct Maker { virtual char *make(int) = 0; }; Maker *maker();\n"
+    Path("other.cpp").write_text(f"""#define CALL [[gnu::noinline]]
+        {base} extern void *volatile kept;
+        {namespace} {{ struct Plain : Maker {{ {attribute} char *make(int size) override {{
+            {"kept = this;" * 300} return new char[size]; }} }} plain; }}
+        Maker *volatile chosen = &plain;
+        Maker *maker() {{ return chosen; }}""")
+    build = Hinted(write(base + "#define MAKE maker()->make" + MAIN), "other.cpp")
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 100000
+
+
 def test_the_flags_serve_clang_19():
     assert Hinted(write(DIRECT + MAIN), clang=19).arrived == 100000
 
@@ -235,11 +249,11 @@ def test_automatic_thresholds_fit_the_run_and_are_stored():
                 f"], MemInfoBlock: {{AllocCount: 1, TotalSize: {10 ** line}, TotalLifetime: "
                 f"{lifetime_ms}, TotalLifetimeAccessDensity: {density}}}}}")
 
-    contexts = [context(1, 8000, 10), context(2, 1000, 10), context(3, 8000, 500),
+    contexts = [context(1, 8000, 10), context(2, 1000, 10), context(3, 8000, 900),
                 context(4, 2100, 10)]
     Path("p.yaml").write_text(f"HeapProfileRecords: [{{GUID: f, AllocSites: [{','.join(contexts)}]}}]")
     messages = mpdata("merge", "p.yaml", "--thresholds", "auto", "-o", "p.mpd").stderr
-    assert "2 s or more, with under 1.2 accesses" in messages and "close to a threshold" in messages
+    assert "2 s or more, with under 5 accesses" in messages and "close to a threshold" in messages
     assert summary("p.mpd")["cold_bytes"] == 10010
 
 

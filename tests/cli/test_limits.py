@@ -104,8 +104,9 @@ def test_raw_stacks_through_the_most_modules(inputs):
     stacks = words(1, 1, modules, *range(4, 16 * modules, 16))
     stacks_at = 48 + len(segments) + len(counters)
     header = raw[:16] + words(stacks_at + len(stacks), 48, 48 + len(segments), stacks_at)
-    assert "none of its 400 call stacks" in refusal(
-        header + segments + counters + stacks, "verify", "--profiled-binary", inputs / "prog")
+    Path("input").write_bytes(header + segments + counters + stacks)
+    assert "0 contexts" in mpdata("verify", "--profiled-binary", inputs / "prog", "input",
+                                  **capped()).stdout
 
 
 def test_indexed_stacks_that_share_a_long_tail(inputs):

@@ -72,7 +72,7 @@ def test_the_gate_is_met_exactly(cold):
     (["module.yaml", "--min-matched=101"], 2, "from 0 to 100"),
     (["-", "-"], 2, "standard input"),
     (["missing.ll"], 1, "missing.ll: cannot open"),
-    (["."], 1, "cannot read"),
+    (["."], 1, "holds no LLVM IR"),
     (["/bin/sh"], 1, "--profiled-binary"),
     (["profile.yaml"], 1, "in a call-site list")])
 def test_mistakes_are_explained(arguments, status, message):
@@ -129,4 +129,4 @@ def test_inlining_that_doubles_at_each_level_is_stopped():
 
     module = module_of(*map(doubler, range(60)))
     done = mpdata("match", profile_of(context("a", 1, True)), module, "--inline", status=1)
-    assert "too many copies" in done.stderr
+    assert "limit of 512 MiB" in done.stderr

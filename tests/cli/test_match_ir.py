@@ -53,7 +53,7 @@ def test_every_form_of_profile_and_module_agrees(program):
 
     def decide(*arguments, **options):
         found = mpdata_json("match", *arguments, **options)["allocations"]
-        return [{**each, "module": None} for each in found]
+        return [{**each, "module": None, "site": None} for each in found]
 
     expected = decide(program.mpd, program.ir)
     assert decide(*program.input, "bitcode") == expected

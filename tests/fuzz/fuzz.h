@@ -12,6 +12,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 void require(bool holds, const char *promise, const mpd_error *err);
 
+/* Some targets take several pieces, each ending in this. */
+#define SEPARATOR "<|>"
+
+typedef struct span {
+    const uint8_t *data;
+    size_t size;
+} span;
+
+static inline span next_piece(span *rest) {
+    const uint8_t *end = memmem(rest->data, rest->size, SEPARATOR, strlen(SEPARATOR));
+    span piece = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
+    size_t used = piece.size + (end ? strlen(SEPARATOR) : 0);
+    *rest = (span){rest->data + used, rest->size - used};
+    return piece;
+}
+
 /* The path of a file that seeds.py has put in $MPDATA_FUZZ_FILES. Valid until the next call. */
 const char *fuzz_file(const char *name);
 

@@ -13,21 +13,6 @@
 
 #include <zstd.h>
 
-#define SEPARATOR "<|>"
-
-typedef struct span {
-    const uint8_t *data;
-    size_t size;
-} span;
-
-static span next_piece(span *rest) {
-    const uint8_t *end = memmem(rest->data, rest->size, SEPARATOR, strlen(SEPARATOR));
-    span piece = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
-    size_t used = piece.size + (end ? strlen(SEPARATOR) : 0);
-    *rest = (span){rest->data + used, rest->size - used};
-    return piece;
-}
-
 static span put_packed(mpd_buffer *out, span plain) {
     static ZSTD_CCtx *zstd;
     zstd = zstd ? zstd : ZSTD_createCCtx();

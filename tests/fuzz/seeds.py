@@ -24,7 +24,7 @@ def raw_profiles(directory: Path) -> list[bytes]:
     profiles = []
     builds: dict[str, list[str]] = {"histogram": ["-mllvm", "-memprof-histogram"], "prog": []}
     for name, flags in builds.items():
-        run("clang++-22", "-O2", "-gmlt", "-fdebug-info-for-profiling", "-fmemory-profile",
+        run("clang++-22", "-O2", "-g", "-fdebug-info-for-profiling", "-fmemory-profile",
             "-shared-libsan", f"-Wl,-rpath,{runtime}", "-fno-omit-frame-pointer",
             "-fno-optimize-sibling-calls", "-Wl,--build-id", *flags, HERE / "program.cpp",
             "-o", directory / name)
@@ -57,6 +57,27 @@ def pieces(file: bytes) -> bytes:
     return b"<|>".join([summary, bytes(rest), *tables, *listed, *optional])
 
 
+def debug_sections(directory: Path, version: int) -> list[bytes]:
+    """In the form that fuzz_dwarf.c describes, for a range list and for the unit of a package."""
+    def section(file: Path, name: str) -> bytes:
+        target = directory / "section"
+        target.write_bytes(b"")
+        subprocess.run(["llvm-objcopy-22", f"--dump-section=.debug_{name}={target}", file,
+                        os.devnull], capture_output=True, check=False)
+        return target.read_bytes()
+
+    program, package = directory / "split", directory / "split.dwp"
+    run("clang++-22", "-O2", f"-gdwarf-{version}", "-gsplit-dwarf", "-ffunction-sections",
+        HERE / "program.cpp", "-o", program)
+    run("llvm-dwp-22", "-e", program, "-o", package)
+    sections = [section(program, name)
+                for name in ("line", "line_str", "addr", "ranges", "rnglists")]
+    index = section(package, "cu_index")
+    starts = [bytes([9 * (version == 5), 8, 12, 0, 0, 0, 0, 0]), max(index[16:24], index[24:32])]
+    return [b"<|>".join([start, *sections, index, section(package, "info.dwo")])
+            for start in starts]
+
+
 def main(mpdata: Path, directory: Path) -> None:
     def merge(data: bytes, *options: object) -> bytes:
         return run(mpdata, "merge", "-q", "-", "-o", "-", *options, data=data)
@@ -79,6 +100,7 @@ def main(mpdata: Path, directory: Path) -> None:
                    or (directory / "both").read_bytes())
     seeds = {
         "calls": [(HERE / "calls.yaml").read_bytes()],
+        "dwarf": debug_sections(directory, 4) + debug_sections(directory, 5),
         "llvm": indexed,
         "mpd": files[:1] + [pieces(file) for file in files],
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],

@@ -159,6 +159,19 @@ def read_places(table, frames):
     return places
 
 
+def read_type(table):
+    name, size = table.text(), table.var()
+    members = table.many(lambda: (table.text(), table.var(), table.var()))
+    offsets = itertools.accumulate(step for _, step, _ in members)
+    return name, size, [(member[0], offset, member[2]) for member, offset in zip(members, offsets)]
+
+
+def read_stepped(table, read):
+    """Rows whose first field is a step from that of the row before."""
+    rows = table.many(lambda: (table.var(), read()))
+    return list(zip(itertools.accumulate(step for step, _ in rows), (rest for _, rest in rows)))
+
+
 class File:
     """`records` has the shape of model.py's models."""
 
@@ -192,8 +205,24 @@ class File:
         table = unpacked(sections["extras"])
         self.build_ids = table.many(table.text)
         self.facts = table.many(lambda: read_fact(table))
-        self.places = read_places(unpacked(sections["places"]), frames) \
-            if "places" in sections else {}
+        optional = {name: unpacked(sections[name]) if name in sections else Bytes(bytes(4))
+                    for name in ("places", "leaves", "unattributed", "local_ids")}
+        self.places = read_places(optional["places"], frames)
+        self.read_leaves(optional["leaves"])
+        table = optional["unattributed"]
+        self.unattributed = table.many(
+            lambda: (table.text(), table.text(), table.var(), table.var()))
+        table = optional["local_ids"]
+        self.local_ids = [(guids[row], link) for row, link in read_stepped(table, table.u64)]
+        assert all(table.at == len(table.data) for name, table in optional.items()
+                   if name in sections)
+
+    def read_leaves(self, table):
+        texts = ["", *table.many(table.text)]
+        self.types = table.many(lambda: read_type(table))
+        self.leaves = read_stepped(table, lambda: (
+            *table.many(lambda: texts[table.var()], 3), [None, *self.types][table.var()]))
+        self.cuts = read_stepped(table, table.var)
 
     def stack(self, chains):
         return tuple(frame for chain in chains for frame in self.chains[chain])

@@ -50,6 +50,15 @@ def mpdata_json(*arguments, **options):
     return json.loads(mpdata(*arguments, "--format", "json", **options).stdout)
 
 
+def with_keys_of(old, new):
+    """JSON without the keys that a later release has added."""
+    if isinstance(old, dict):
+        return {key: with_keys_of(value, new[key]) for key, value in old.items()}
+    if isinstance(old, list):
+        return [with_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def summary(*arguments):
     return mpdata_json("show", "--summary", *arguments)["summary"]
 

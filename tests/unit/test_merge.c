@@ -1,4 +1,5 @@
 /* The rules of spec/data-model.md, as seeded properties and as single cases. */
+#include "base/sort.h"
 #include "tests/support/support.h"
 
 enum {
@@ -125,7 +126,7 @@ static bool list_record(void *user, const mpd_function *function) {
     const mpd_context *context;
     for (size_t i = 0; (context = mpd_record_context(record, i)); i++) {
         const uint64_t *values = context->counters;
-        fprintf(self->text, "%lu bytes", values[MPD_TOTAL_SIZE]);
+        fprintf(self->text, "in %lx: %lu bytes", function->guid, values[MPD_TOTAL_SIZE]);
         if (values[MPD_ALLOC_COUNT] < INT32_MAX) /* a wider one is scaled, as tested below */
             fprintf(self->text, " %lu %lu %lu", values[MPD_ALLOC_COUNT], values[MPD_TOTAL_LIFETIME],
                     values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY]);
@@ -133,6 +134,7 @@ static bool list_record(void *user, const mpd_function *function) {
     }
     const mpd_call_site *site;
     for (size_t i = 0; (site = mpd_record_call_site(record, i)); i++) {
+        fprintf(self->text, "in %lx: ", function->guid);
         for (size_t j = 0; j < site->callee_count; j++)
             fprintf(self->text, "calls %lx", site->callees[j]);
         list_frames(self->text, site->frames, site->frame_count);
@@ -147,6 +149,23 @@ static bool list_access(void *user, const mpd_access_fact *fact) {
     return true;
 }
 
+/* Which copy of a stack comes first in a record can depend on counters that a format lacks. */
+static bytes with_sorted_lines(bytes text) {
+    const char **lines = calloc(text.size, sizeof *lines);
+    size_t count = 0;
+    for (char *rest = text.data; rest;)
+        lines[count++] = strsep(&rest, "\n");
+    qsort(lines, count, sizeof *lines, mpd_compare_text);
+    bytes out = {0};
+    FILE *sorted = open_memstream(&out.data, &out.size);
+    for (size_t i = 0; i < count; i++)
+        fprintf(sorted, "%s\n", lines[i]);
+    fclose(sorted);
+    free(lines);
+    free(text.data);
+    return out;
+}
+
 /* All that LLVM's format holds, as text that none of the library's writers made. */
 static bytes list_merge(const mpd_input *inputs, size_t count) {
     bytes out = {0};
@@ -157,7 +176,7 @@ static bytes list_merge(const mpd_input *inputs, size_t count) {
     ASSERT_OK(mpd_profile_each_access(profile, list_access, self.text, &err));
     fclose(self.text);
     mpd_profile_free(profile);
-    return out;
+    return with_sorted_lines(out);
 }
 
 START_TEST(every_format_gives_back_what_went_in) {

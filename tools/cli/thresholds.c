@@ -54,14 +54,14 @@ static bool apply_options(const threshold_settings *settings, mpd_thresholds *th
     return has_density || has_lifetime || has_hot_density || settings->use_hot_hints;
 }
 
-/* Cold lives for a quarter of the run, and would get ten accesses per byte in the whole of it.
- * Neither is ever stricter than LLVM's. */
+/* Cold lives for a quarter of the run and, like LLVM's, gets under ten accesses per byte in that
+ * time. Neither threshold is ever stricter than LLVM's. */
 static void fit_to_run(uint64_t run_ms, mpd_thresholds *thresholds) {
     uint64_t quarter = run_ms < 1000 ? 0 : MPD_MAX(1, (run_ms / 2000 + 1) / 2);
     thresholds->cold_lifetime = (uint32_t)MPD_MIN(quarter, thresholds->cold_lifetime);
     /* Two digits, so that the printed choice can be given back as an option. */
     char density[32];
-    snprintf(density, sizeof density, "%.2g", 10000.0 / (double)MPD_MAX(run_ms, 100));
+    snprintf(density, sizeof density, "%.2g", 40000.0 / (double)MPD_MAX(run_ms, 100));
     thresholds->cold_density = MPD_MAX((float)strtod(density, NULL), thresholds->cold_density);
 }
 

@@ -124,8 +124,8 @@ static bool put_hinting_flags(flag_line *line, const char *to_llvm, const char *
     if (is_found)
         put_path(line, to_load, path);
     else
-        note("this mpdata has no plug-in for LLVM %" PRIu32 ", so calls with a destructor or a "
-             "handler pending lose their hints; see docs/workflow.md",
+        note("this mpdata has no plug-in for LLVM %" PRIu32 ", so some hints will be lost "
+             "though the log claims them; see docs/workflow.md",
              settings->clang);
     return is_found;
 }
@@ -208,7 +208,7 @@ static const option options[] = {
     {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
      "leave libmpdata-alloc out of link, for an allocator of your own"},
     {"no-plugin", OPTION_FLAG, FIELD(no_plugin), NULL,
-     "leave out the plug-in that keeps the hints of calls which may unwind"},
+     "leave out the plug-in that keeps hints which LLVM would lose; for both steps or neither"},
     {"for-clang", OPTION_NUMBER, FIELD(clang), "N", "for this release of clang (default: 22)"},
 };
 

@@ -7,7 +7,8 @@ file(STRINGS ${MPDATA_LLVM_INCLUDE_DIR}/llvm/Config/llvm-config.h release
      REGEX "^#define LLVM_VERSION_MAJOR ")
 string(REGEX MATCH "[0-9]+" release "${release}")
 
-add_library(mpdata-plugin MODULE plugin.cpp)
+add_library(mpdata-plugin MODULE invokes.cpp plugin.cpp targets.cpp)
+target_include_directories(mpdata-plugin PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(mpdata-plugin SYSTEM PRIVATE ${MPDATA_LLVM_INCLUDE_DIR})
 target_compile_options(mpdata-plugin PRIVATE -fno-rtti -fno-exceptions -fno-sanitize=all -g0)
 target_link_options(mpdata-plugin PRIVATE -fno-sanitize=all)
