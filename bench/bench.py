@@ -39,6 +39,10 @@ class Bench:
     def merge(self, output: Path, *arguments: str | Path) -> Command:
         return self.mpdata("merge", *arguments, "-o", output)
 
+    def reading(self, *words: str | Path) -> Command:
+        """The floor of a job: it reads the files among these words once, and does nothing else."""
+        return [self.build / "bench_read", *(word for word in words if Path(word).is_file())]
+
     def report(self, *arguments: str | Path) -> Any:
         return json.loads(output_of(self.mpdata(*arguments, "--format", "json")))
 

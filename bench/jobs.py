@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import counters
 import hints
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
@@ -132,6 +133,8 @@ JOBS = {
     "inputs": Job(["fleet"], grow_inputs),
     "contexts": Job(["wide"], grow_contexts),
     "lookups": Job(["large"], look_up),
+    "counters": Job([], counters.merge_many),
+    "counter-kinds": Job([], counters.check_kinds),
     "hints-example": Job([], lambda bench: hints.measure_gain(bench, hints.example)),
     "hints-leveldb": Job([], lambda bench: hints.measure_gain(bench, hints.leveldb)),
     "hints-ninja": Job([], lambda bench: hints.measure_gain(bench, hints.ninja)),

@@ -55,6 +55,7 @@ def main() -> None:
     prepare(["cmake", "-S", ROOT, "-B", build, "--log-level=WARNING", "-DMPDATA_BENCH=ON",
              "-DCMAKE_BUILD_TYPE=Release"])
     prepare(["cmake", "--build", build, "--parallel", str(cores)])
+    os.environ["PATH"] += f":{build}"
     sets = sorted({name for job in arguments.jobs for name in JOBS[job].sets})
     if sets:
         prepare([ROOT / "bench" / "corpus" / "make-corpus", corpus, *sets])

@@ -1,10 +1,7 @@
 """Timing commands, and printing figures beside those that they are compared with."""
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +12,7 @@ Command = Sequence[str | Path]
 @dataclass
 class Cost:
     seconds: float
-    memory: float  # peak resident bytes; the kernel counts this script's own as the least
+    memory: float  # peak resident bytes
 
 
 def output_of(command: Command) -> str:
@@ -26,19 +23,13 @@ def output_of(command: Command) -> str:
 
 
 def cost_of(command: Command) -> Cost:
-    """Runs a command once, discarding its standard output."""
-    words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as messages:
-        start = time.perf_counter()
-        child = os.posix_spawnp(words[0], words, os.environ, file_actions=[
-            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
-            (os.POSIX_SPAWN_DUP2, messages.fileno(), 2)])
-        _, status, usage = os.wait4(child, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            messages.seek(0)
-            sys.exit(f"{words[0]} failed: {messages.read()}")
-    return Cost(seconds, usage.ru_maxrss * 1024)
+    """Runs a command once, discarding its standard output. The kernel counts a parent's memory as
+    its child's least, so a small program starts it."""
+    done = subprocess.run(["bench_cost", *command], capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed: {done.stderr}")
+    seconds, memory = map(float, done.stdout.split())
+    return Cost(seconds, memory)
 
 
 def alternate(repeats: int, *commands: Command) -> list[Cost]:
@@ -71,19 +62,21 @@ class Table:
     """Prints Markdown, a row as soon as it is known."""
 
     def __init__(self) -> None:
-        self._print("Figure", "mpdata", "Against", "Ratio")
-        self._print(*["---"] * 4)
+        self._print("Figure", "mpdata", "Against", "Ratio", "Floor")
+        self._print(*["---"] * 5)
 
     @staticmethod
     def _print(*cells: str) -> None:
-        padded = (cell.ljust(width) for cell, width in zip(cells, (56, 14, 14, 12)))
+        padded = (cell.ljust(width) for cell, width in zip([*cells, ""], (56, 14, 14, 12, 8)))
         print("|", " | ".join(padded), "|", flush=True)
 
-    def gain(self, name: str, unit: Unit, ours: float, theirs: float) -> None:
-        self._print(name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less")
+    def gain(self, name: str, unit: Unit, ours: float, theirs: float, floor: float = 0) -> None:
+        self._print(name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less",
+                    unit(floor) if floor else "")
 
-    def multiple(self, name: str, unit: Unit, ours: float, base: float) -> None:
-        self._print(name, unit(ours), unit(base), f"{ours / base:.2f}x")
+    def multiple(self, name: str, unit: Unit, ours: float, base: float, floor: float = 0) -> None:
+        self._print(name, unit(ours), unit(base), f"{ours / base:.2f}x",
+                    unit(floor) if floor else "")
 
     def share(self, name: str, part: int, whole: int) -> None:
         self._print(name, as_size(part), as_size(whole), f"{part / whole:.1%}" if whole else "")

@@ -170,7 +170,7 @@ static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t
     }
     if (from->accesses.count)
         mpd_access_combine(&tables->accesses);
-    return !from->pgo.head || mpd_builder_pgo(builder, &from->pgo);
+    return true;
 }
 
 static bool absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight,

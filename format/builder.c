@@ -162,15 +162,3 @@ bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact) {
     return own_text(builder, &fact.symbol) && own_text(builder, &fact.file) &&
            mpd_builder_own_access(builder, fact);
 }
-
-bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo) {
-    mpd_pgo *copy = &builder->tables.pgo;
-    *copy = *pgo;
-    copy->head = mpd_arena_copy(&builder->tables.storage, pgo->head, pgo->head_size);
-    copy->tail = mpd_arena_copy(&builder->tables.storage, pgo->tail, pgo->tail_size);
-    return copy->head && copy->tail;
-}
-
-void mpd_builder_drop_pgo(mpd_builder *builder) {
-    builder->tables.pgo = (mpd_pgo){0};
-}

@@ -73,8 +73,6 @@ bool mpd_builder_own_access(mpd_builder *builder, mpd_access_fact fact);
 
 /* Copies the fact's strings. */
 bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact);
-bool mpd_builder_pgo(mpd_builder *builder, const mpd_pgo *pgo);
-void mpd_builder_drop_pgo(mpd_builder *builder);
 
 /* Adds `weight` copies of everything in `from`. */
 bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight);

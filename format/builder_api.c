@@ -131,6 +131,10 @@ mpd_status mpd_builder_add_profile(mpd_builder *builder, const mpd_profile *prof
     MPD_TRY(check_usable(builder, profile, err));
     if (weight == 0)
         return mpd_fail(err, MPD_E_MISUSE, "a weight is at least 1");
+    if (profile->pgo)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "a builder takes no PGO counters; open the profile without them, or merge "
+                        "its file");
     MPD_TRY(mpd_profile_need_everything(profile, err));
     if (diagnostics && mpd_profile_is_file(profile))
         profile->loader->report_unknown(profile->loader, diagnostics);

@@ -2,8 +2,7 @@
 #ifndef MPD_FORMAT_LLVM_LAYOUT_H
 #define MPD_FORMAT_LLVM_LAYOUT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/cursor.h"
 
 #define MPD_LLVM_MAGIC UINT64_C(0x8169666f72706cff)
 #define MPD_LLVM_RAW_MAGIC UINT64_C(0xff6d70726f667281)
@@ -36,6 +35,11 @@ static inline size_t mpd_llvm_header_size(uint32_t container) {
     if (container >= 10)
         return MPD_LLVM_TRACES_AT + 8;
     return container == 9 ? MPD_LLVM_BINARY_IDS_AT + 8 : MPD_LLVM_MEMPROF_AT + 8;
+}
+
+static inline uint64_t mpd_llvm_header_field(mpd_cursor *file, size_t offset) {
+    mpd_cursor_seek(file, offset, "the header");
+    return mpd_cursor_u64(file);
 }
 
 #endif

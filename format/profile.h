@@ -61,7 +61,8 @@ struct mpd_profile {
     mpd_summary stored_summary; /* nothing is present if the input stored none */
     mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *raw_listing;
-    mpd_loader *loader; /* NULL if everything is in memory */
+    const struct mpd_pgo_counters *pgo; /* in the tables' storage; NULL if there are none */
+    mpd_loader *loader;                 /* NULL if everything is in memory */
 };
 
 static inline bool mpd_profile_is_file(const mpd_profile *profile) {

@@ -53,13 +53,6 @@ typedef struct mpd_callee {
     uint32_t call;
 } mpd_callee;
 
-/* An LLVM indexed file with PGO counters, cut in two where its MemProf section goes. */
-typedef struct mpd_pgo {
-    const uint8_t *head, *tail; /* `head` is NULL if there are no counters */
-    size_t head_size, tail_size;
-    uint64_t tail_offset; /* where the tail stood in that file */
-} mpd_pgo;
-
 typedef struct mpd_tables {
     MPD_VEC(mpd_function_row) functions;
     MPD_VEC(mpd_location) locations;
@@ -72,7 +65,6 @@ typedef struct mpd_tables {
     mpd_leaves leaves;
     mpd_local_ids local_ids;
     mpd_access_facts accesses;
-    mpd_pgo pgo;
     mpd_arena storage; /* for all that the rows point at */
     mpd_unattributed_rows unattributed;
 } mpd_tables;

@@ -2,6 +2,7 @@
 
 #include "format/llvm_layout.h"
 #include "format/mpd_layout.h"
+#include "reader/counters.h"
 #include "reader/mpd/mapped.h"
 #include "reader/strangers.h"
 
@@ -16,16 +17,6 @@ static mpd_status read_mpd(mpd_reading *reading, mpd_error *err) {
 
 static bool is_llvm(const mpd_source *source) {
     return mpd_load(source->head, 8) == MPD_LLVM_MAGIC;
-}
-
-static mpd_status read_llvm(mpd_reading *reading, mpd_error *err) {
-    MPD_TRY(mpd_read_llvm(reading, err));
-    if (reading->lacks_heap_profile &&
-        !(reading->options->keep_pgo_counters && mpd_builder_tables(&reading->builder)->pgo.head))
-        return mpd_fail(err, MPD_E_UNSUPPORTED,
-                        "byte 8: the file is an indexed PGO or coverage profile without heap data; "
-                        "use llvm-profdata for it, or merge it into a file in LLVM's format");
-    return MPD_OK;
 }
 
 static bool is_raw(const mpd_source *source) {
@@ -47,8 +38,10 @@ static bool may_be_yaml(const mpd_source *source) {
 /* The first that recognises a file reads it. YAML has no signature, so it comes last. */
 static const mpd_input_format formats[] = {
     {MPD_FORMAT_MPD, "mpd", is_mpd, read_mpd},
-    {MPD_FORMAT_LLVM, "llvm", is_llvm, read_llvm},
+    {MPD_FORMAT_LLVM, "llvm", is_llvm, mpd_read_llvm},
     {MPD_FORMAT_RAW, "raw", is_raw, read_raw},
+    {MPD_FORMAT_PGO_RAW, "profraw", mpd_is_raw_counters, mpd_read_raw_counters},
+    {MPD_FORMAT_PGO_TEXT, "proftext", mpd_is_text_counters, mpd_read_text_counters},
     {MPD_FORMAT_YAML, "yaml", may_be_yaml, mpd_read_yaml},
 };
 

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/sized_options.h"
 #include "format/plain_order.h"
+#include "reader/counters.h"
 #include "reader/formats.h"
 #include "reader/mpd/streamed.h"
 #include "reader/random_hotness.h"
@@ -18,9 +19,12 @@ typedef struct merger {
     size_t input_count;
     mpd_source *opened; /* the only input, if the caller has opened it */
     mpd_symbolizer *symbolizer;
+    mpd_pgo_tally *tallies; /* one for each thread, so counters need no lock */
+    size_t thread_count;
 
     pthread_mutex_t lock; /* guards the rest, and the callbacks */
     mpd_builder total;
+    bool has_heap_data;
     mpd_streamed_inputs streamed; /* their tables are in the total, but not their entries */
     bool is_broken;               /* memory ran out, perhaps while the total was being changed */
     mpd_gaps gaps;
@@ -28,7 +32,6 @@ typedef struct merger {
     mpd_summary stored_summary;
     mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *listing;
-    const mpd_input *pgo_input;
     mpd_error **failures; /* for each input; NULL if it was good */
 } merger;
 
@@ -78,39 +81,39 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
         mpd_error_prefix(err, "%s: ", reading->name);
         return status;
     }
+    if (reading->counters)
+        MPD_TRY_ALLOC(mpd_pgo_tally_add(reading->tally, self->options.pgo_options, reading->name,
+                                        staged->input->weight, !reading->lacks_heap_profile),
+                      err);
     return reading->mapped ? check_mapped(self, staged, err) : MPD_OK;
 }
 
-static mpd_status settle_pgo_counters(merger *self, staged_input *staged, mpd_error *err) {
-    if (!mpd_builder_tables(&staged->reading.builder)->pgo.head)
-        return MPD_OK;
-    if (!self->options.keep_pgo_counters) {
-        mpd_builder_drop_pgo(&staged->reading.builder);
-        mpd_report(&self->options.diagnostics, MPD_WARNING,
-                   "%s: its PGO counters are left out; only output in LLVM's format keeps them, "
-                   "and llvm-profdata shows them",
-                   staged->reading.name);
-        return MPD_OK;
+/* False if memory ran out. */
+static bool add_heap_data(merger *self, staged_input *staged) {
+    mpd_reading *reading = &staged->reading;
+    uint64_t weight = staged->input->weight;
+    bool is_first = !self->has_heap_data;
+    self->has_heap_data = true;
+    if (is_first && weight == 1 && !reading->mapped) {
+        self->total = reading->builder;
+        reading->builder = (mpd_builder){0};
+        return true;
     }
-    if (self->pgo_input)
-        return mpd_fail(err, MPD_E_UNSUPPORTED,
-                        "%s and %s both hold PGO counters, which mpdata does not add up; merge "
-                        "those with llvm-profdata first",
-                        mpd_input_name(MPD_MIN(self->pgo_input, staged->input)),
-                        mpd_input_name(MPD_MAX(self->pgo_input, staged->input)));
-    if (staged->input->weight != 1)
-        return mpd_fail(err, MPD_E_UNSUPPORTED,
-                        "%s holds PGO counters, which mpdata does not weight; do that with "
-                        "llvm-profdata first",
-                        staged->reading.name);
-    self->pgo_input = staged->input;
-    return MPD_OK;
+    if (staged->will_stream)
+        return mpd_streamed_inputs_add(&self->streamed, &self->total, reading->mapped, weight);
+    const mpd_tables *tables =
+        reading->mapped ? &reading->mapped->tables : mpd_builder_tables(&reading->builder);
+    return mpd_builder_absorb(&self->total, tables, weight);
 }
 
 static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err) {
     mpd_reading *reading = &staged->reading;
     uint64_t weight = staged->input->weight;
-    MPD_TRY(settle_pgo_counters(self, staged, err));
+    if (reading->has_counters && !reading->counters)
+        mpd_report(&self->options.diagnostics, MPD_WARNING,
+                   "%s: its PGO counters are left out; only output in LLVM's format keeps them "
+                   "beside heap data",
+                   reading->name);
     if (reading->mapped)
         reading->mapped->loader->report_unknown(reading->mapped->loader,
                                                 &self->options.diagnostics);
@@ -118,17 +121,8 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     reading->listing = NULL;
 
     bool is_first = self->origin.inputs_used++ == 0;
-    if (is_first && weight == 1 && !reading->mapped) {
-        self->total = reading->builder;
-        reading->builder = (mpd_builder){0};
-    } else if (staged->will_stream) {
-        MPD_TRY_ALLOC(
-            mpd_streamed_inputs_add(&self->streamed, &self->total, reading->mapped, weight), err);
-    } else {
-        const mpd_tables *tables =
-            reading->mapped ? &reading->mapped->tables : mpd_builder_tables(&reading->builder);
-        MPD_TRY_ALLOC(mpd_builder_absorb(&self->total, tables, weight), err);
-    }
+    if (!reading->lacks_heap_profile)
+        MPD_TRY_ALLOC(add_heap_data(self, staged), err);
     MPD_TRY_ALLOC(mpd_gaps_add(&self->gaps, &reading->gaps, weight), err);
     self->origin.format =
         is_first || self->origin.format == reading->format ? reading->format : MPD_FORMAT_MIXED;
@@ -155,7 +149,6 @@ static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
 }
 
 static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_error *err) {
-    (void)worker;
     merger *self = user;
     mpd_source source = {.descriptor = -1};
     staged_input staged = {.input = &self->inputs[index],
@@ -163,6 +156,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
                                        .name = mpd_input_name(&self->inputs[index]),
                                        .options = &self->options,
                                        .symbolizer = self->symbolizer,
+                                       .tally = &self->tallies[worker],
                                        .is_only_input = self->input_count == 1}};
     mpd_status status = stage(self, &staged, err);
     mpd_source_close(staged.reading.source);
@@ -208,10 +202,12 @@ static mpd_status judge_failures(const merger *self, mpd_error *err) {
 
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     self->failures = mpd_new_array(mpd_error *, self->input_count);
-    MPD_TRY_ALLOC(self->failures, err);
+    self->thread_count = MPD_MIN(self->input_count, mpd_thread_count(self->options.threads));
+    self->tallies = mpd_new_array(mpd_pgo_tally, self->thread_count);
+    MPD_TRY_ALLOC(self->failures && self->tallies, err);
     MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
-    MPD_TRY(mpd_parallel_for(self->input_count, mpd_thread_count(self->options.threads),
-                             merge_input, self, err));
+    MPD_TRY(
+        mpd_parallel_for(self->input_count, (unsigned)self->thread_count, merge_input, self, err));
     mpd_symbolizer_rest(self->symbolizer);
     mpd_symbolizer_report(self->symbolizer);
     MPD_TRY(judge_failures(self, err));
@@ -231,6 +227,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     profile->chosen_thresholds = self->chosen_thresholds;
     profile->raw_listing = self->listing;
     self->listing = NULL;
+    MPD_TRY(mpd_gather_counters(self->tallies, self->thread_count, &self->options, profile, err));
     return mpd_symbolizer_name_functions(self->symbolizer, profile, err);
 }
 
@@ -240,6 +237,10 @@ mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_optio
     MPD_TRY(mpd_take_options(options, given, err));
     if (options->failure_mode > MPD_FAIL_NEVER)
         return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
+    if (options->pgo_options >= 2 * MPD_PGO_ONLY_ALONE)
+        return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
+    if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
+        return mpd_fail(err, MPD_E_MISUSE, "only one input, without a weight, can stay as listed");
     size_t from_stdin = 0;
     for (size_t i = 0; i < count; i++) {
         if (inputs[i].weight == 0 || (!inputs[i].path && !inputs[i].data))
@@ -268,6 +269,9 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
     for (size_t i = 0; self->failures && i < self->input_count; i++)
         free(self->failures[i]);
     free(self->failures);
+    for (size_t i = 0; self->tallies && i < self->thread_count; i++)
+        mpd_pgo_tally_free(&self->tallies[i]);
+    free(self->tallies);
     mpd_symbolizer_free(self->symbolizer);
     mpd_builder_clear(&self->total);
     mpd_streamed_inputs_free(&self->streamed);

@@ -6,6 +6,7 @@
 #include "format/builder.h"
 #include "format/profile.h"
 #include "format/raw_listing.h"
+#include "pgo/tally.h"
 #include "reader/raw/gaps.h"
 #include "reader/source.h"
 
@@ -16,15 +17,17 @@ typedef struct mpd_reading {
     const char *name; /* for messages */
     const mpd_read_options *options;
     struct mpd_symbolizer *symbolizer;
-    bool is_only_input; /* debug info can be let go once this input has used it */
+    bool is_only_input;   /* debug info can be let go once this input has used it */
+    mpd_pgo_tally *tally; /* this thread's */
 
     mpd_builder builder;
     mpd_profile *mapped; /* in place of the builder, for a .mpd file */
     mpd_format format;
     uint32_t version;
     mpd_summary stored_summary;
-    bool lacks_heap_profile;  /* an LLVM indexed file with only PGO counters */
-    mpd_raw_listing *listing; /* of the only input, if it is raw and the options ask for it */
+    bool lacks_heap_profile, has_counters;
+    mpd_pgo_listing *counters; /* NULL unless they are kept; it borrows from the source */
+    mpd_raw_listing *listing;  /* of the only input, if it is raw and the options ask for it */
     mpd_gaps gaps;
 } mpd_reading;
 

@@ -16,9 +16,7 @@ static const struct {
     size_t size;
     const char *description;
 } strangers[] = {
-    {SIGNATURE("\x81rforpl\xff"), FOR_PEER("a raw PGO or coverage profile")},
-    {SIGNATURE("\x81Rforpl\xff"), FOR_PEER("a raw PGO or coverage profile")},
-    {SIGNATURE("\xfflprofr\x81"), FOR_PEER("a raw PGO or coverage profile")},
+    {SIGNATURE("\xfflprofr\x81"), FOR_PEER("a big-endian raw PGO or coverage profile")},
     {SIGNATURE("\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
     {SIGNATURE("\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
     {SIGNATURE("CTXP"), FOR_PEER("a contextual PGO profile")},
@@ -41,7 +39,6 @@ static const struct {
 static const struct {
     const char *marker, *description;
 } text_strangers[] = {
-    {"\n# Func Hash:", FOR_PEER("a text PGO profile")},
     {"\nMemprofProfile:",
      "the listing of a raw profile, which has lost the bounds of its call "
      "sites; give the raw file itself, and name its program as a profiled binary"},
@@ -67,15 +64,6 @@ static bool is_sample_header(const char *line) {
     return true;
 }
 
-/* A PGO profile starts with a :FLAG, or with a function's name and then its hash. */
-static bool is_pgo_header(const char *line) {
-    size_t size = strcspn(line, "\n");
-    if (!line[size] || line[0] == ':')
-        return line[0] == ':';
-    size_t digits = strspn(line + size + 1, "0123456789");
-    return digits && line[size + 1 + digits] == '\n' && !strpbrk(line, "{[");
-}
-
 static const char *describe_text(const char *text) {
     /* A name in a real profile may hold any marker. */
     if (strstr(text, "HeapProfileRecords:") || strstr(text, "DataAccessProfiles:"))
@@ -87,8 +75,6 @@ static const char *describe_text(const char *text) {
     if (strncmp(text, "MIB:", 4) == 0 || strstr(text, "\nMIB:"))
         return TEXT_REPORT;
     const char *line = first_line_of_data(text);
-    if (is_pgo_header(line))
-        return FOR_PEER("a text PGO profile");
     return is_sample_header(line) ? FOR_PEER("a text sample profile") : NULL;
 }
 
@@ -99,7 +85,8 @@ static bool is_start_of_signature(const mpd_source *source) {
     size_t size = source->head_size;
     return size < 8 &&
            (memcmp(source->head, raw, size) == 0 || memcmp(source->head, indexed, size) == 0 ||
-            memcmp(source->head, MPD_MAGIC, size) == 0);
+            memcmp(source->head, MPD_MAGIC, size) == 0 ||
+            memcmp(source->head, "\x81rforpl", size) == 0);
 }
 
 const char *mpd_describe_stranger(const mpd_source *source) {

@@ -1,11 +1,34 @@
 #include "base/sized_options.h"
+#include "pgo/writers.h"
 #include "writer/llvm/tune.h"
 #include "writer/writing.h"
 
+static mpd_status write_counters_as_text(mpd_writing *self) {
+    const mpd_pgo *pgo = mpd_profile_pgo(self->profile);
+    if (!pgo)
+        return mpd_fail(
+            self->err, MPD_E_UNSUPPORTED,
+            "there are no PGO counters, and their text format holds nothing else; write "
+            "heap data as YAML");
+    if (!mpd_pgo_is_alone(pgo, &self->profile->origin))
+        mpd_report(&self->options.diagnostics, MPD_WARNING,
+                   "the heap data is left out; only LLVM's indexed format keeps it beside PGO "
+                   "counters");
+    return mpd_pgo_put_text(&self->sink.pending, pgo, &self->options.diagnostics, self->err);
+}
+
 static mpd_status write_as_asked(mpd_writing *self) {
     const mpd_write_options *options = &self->options;
+    const mpd_pgo_counters *counters = self->profile->pgo;
+    if (counters && counters->is_as_listed &&
+        (options->format == MPD_FORMAT_LLVM || options->format == MPD_FORMAT_PGO_TEXT))
+        return mpd_fail(self->err, MPD_E_MISUSE,
+                        "counters that were read as listed cannot be written");
+    if (options->format == MPD_FORMAT_PGO_TEXT)
+        return write_counters_as_text(self);
     if (options->format > MPD_FORMAT_YAML)
-        return mpd_fail(self->err, MPD_E_MISUSE, "profiles are written as .mpd, LLVM or YAML only");
+        return mpd_fail(self->err, MPD_E_MISUSE,
+                        "profiles are written as .mpd, LLVM, YAML or PGO text only");
     MPD_TRY(mpd_take_thresholds(&self->thresholds, options->thresholds, self->err));
     const mpd_profile *profile = self->profile;
     MPD_TRY(mpd_profile_need_tables(profile, self->err));
@@ -23,14 +46,14 @@ static mpd_status write_as_asked(mpd_writing *self) {
 
     if (options->format == MPD_FORMAT_LLVM)
         return mpd_write_llvm(self);
-    if (self->tables->pgo.head)
+    if (counters)
         mpd_report(&options->diagnostics, MPD_WARNING,
                    "the PGO counters are left out; only LLVM's format keeps them");
     return options->format == MPD_FORMAT_MPD ? mpd_write_mpd(self) : mpd_write_yaml(self);
 }
 
 static mpd_status write_tuned(mpd_writing *self) {
-    if (self->options.format == MPD_FORMAT_MPD)
+    if (self->options.format != MPD_FORMAT_LLVM && self->options.format != MPD_FORMAT_YAML)
         return mpd_fail(self->err, MPD_E_MISUSE,
                         "tuning changes counters, so it is for LLVM's format and YAML only");
     mpd_thresholds given;
@@ -39,6 +62,8 @@ static mpd_status write_tuned(mpd_writing *self) {
     mpd_profile *tuned;
     MPD_TRY(mpd_tune(&tuned, self->profile, &given, self->err));
     mpd_thresholds clang_thresholds = mpd_clang_thresholds(&given);
+    tuned->pgo = self->profile->pgo;
+    tuned->origin = self->profile->origin;
     self->profile = tuned;
     self->tables = &tuned->tables;
     self->options.thresholds = &clang_thresholds;

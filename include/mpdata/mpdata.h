@@ -14,6 +14,7 @@
 #include <mpdata/match.h>
 #include <mpdata/module.h>
 #include <mpdata/names.h>
+#include <mpdata/pgo.h>
 #include <mpdata/place.h>
 #include <mpdata/profile.h>
 #include <mpdata/rank.h>

@@ -92,8 +92,10 @@ typedef enum mpd_format {
     MPD_FORMAT_MPD = 0,
     MPD_FORMAT_LLVM = 1, /* LLVM's indexed format */
     MPD_FORMAT_YAML = 2,
-    MPD_FORMAT_RAW = 3,  /* what the profiling runtime writes */
-    MPD_FORMAT_MIXED = 4 /* a merge of several formats, or of nothing */
+    MPD_FORMAT_RAW = 3,   /* what the profiling runtime writes */
+    MPD_FORMAT_MIXED = 4, /* a merge of several formats, or of nothing */
+    MPD_FORMAT_PGO_TEXT = 5,
+    MPD_FORMAT_PGO_RAW = 6
 } mpd_format;
 
 /* A short lower-case name, such as "mpd", "llvm" or "mixed". */

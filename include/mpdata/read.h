@@ -1,5 +1,5 @@
 /* Opening and merging profiles. The format of an input is told by its content: .mpd, LLVM raw,
- * LLVM indexed or YAML, each perhaps compressed with zstd. */
+ * LLVM indexed, YAML, or raw or text PGO counters, each perhaps compressed with zstd. */
 #ifndef MPDATA_READ_H
 #define MPDATA_READ_H
 
@@ -10,6 +10,13 @@ typedef enum mpd_failure_mode {
     MPD_FAIL_IF_ALL = 1, /* bad inputs are skipped, unless all are bad */
     MPD_FAIL_NEVER = 2   /* bad inputs are skipped */
 } mpd_failure_mode;
+
+typedef enum mpd_pgo_option {
+    MPD_PGO_SPARSE = 1,            /* leave out functions that never ran */
+    MPD_PGO_KEEP_VTABLE_NAMES = 2, /* which the text format needs to name vtable targets */
+    MPD_PGO_AS_LISTED = 4, /* for looking at one input: its records, unsummed, in its order */
+    MPD_PGO_ONLY_ALONE = 8 /* leave out, with a warning, counters that lie beside heap data */
+} mpd_pgo_option;
 
 /* Told that input number `index` is done: `failure` is NULL if it was read. Calls come from any
  * thread and in any order, but one at a time. */
@@ -28,8 +35,8 @@ typedef struct mpd_read_options {
     uint32_t threads; /* 0 uses every core */
     mpd_failure_mode failure_mode;
 
-    /* Carry the PGO counters of one LLVM indexed input through to LLVM output. Otherwise they are
-     * left out with a warning, and an input that holds nothing else is a bad input. */
+    /* Add up PGO and coverage counters too (<mpdata/pgo.h>). Otherwise they are left out with a
+     * warning, and an input that holds nothing else is a bad input. */
     bool keep_pgo_counters;
     /* If the only input is raw, keep its blocks as they are, for mpd_profile_write_raw_listing. */
     bool keep_raw_listing;
@@ -44,12 +51,14 @@ typedef struct mpd_read_options {
      * for functions and frames only; anything else loads the contexts. The inputs must stay as they
      * are until the profile is freed, as for mpd_profile_open. */
     uint64_t borrow_inputs;
+
+    uint64_t pgo_options; /* bits of mpd_pgo_option, for keep_pgo_counters */
 } mpd_read_options;
 
 #define MPD_READ_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(mpd_read_options), NULL, 0, NULL, 0, 0, MPD_FAIL_IF_ANY, false, false, 0,           \
-            {NULL, NULL}, NULL, 0                                                                  \
+            {NULL, NULL}, NULL, 0, 0                                                               \
     }
 
 /* One input of a merge. Its layout is final. */

@@ -8,7 +8,7 @@
 
 typedef struct mpd_write_options {
     size_t size;
-    mpd_format format; /* MPD_FORMAT_MPD, MPD_FORMAT_LLVM or MPD_FORMAT_YAML */
+    mpd_format format; /* MPD_FORMAT_MPD, _LLVM, _YAML or _PGO_TEXT */
     uint32_t threads;  /* 0 uses every core */
 
     /* For the summary, which is always recomputed. NULL means LLVM's defaults. */

@@ -1,33 +1,18 @@
 /* The data access profile of MemProf version 4. */
-#include "format/llvm_layout.h"
+#include "format/llvm_names.h"
 #include "reader/llvm/sections.h"
-
-#include <zlib.h>
-
-enum {
-    ZLIB_MAX_RATIO = 1032,
-    NAMES_PER_BYTE = 4 /* distinct names cannot be packed tighter */
-};
 
 typedef struct access_reader {
     mpd_builder *builder;
     mpd_cursor *file;
-    uint8_t *unpacked;
     MPD_VEC(const char *) names; /* the builder's copies */
     uint64_t string_count;       /* the names after these are cold symbols */
 } access_reader;
 
-static mpd_status split_names(access_reader *self, const uint8_t *text, size_t size) {
-    for (size_t start = 0; start <= size;) {
-        const uint8_t *separator = memchr(text + start, MPD_LLVM_NAME_SEPARATOR, size - start);
-        size_t end = separator ? (size_t)(separator - text) : size;
-        if (end - start > MPD_MAX_NAME_SIZE || memchr(text + start, 0, end - start) ||
-            self->names.count / NAMES_PER_BYTE >= self->file->end)
-            return mpd_cursor_fail(self->file, "its names are too many, too long or hold a NUL");
-        const char *name = mpd_builder_text(self->builder, text + start, end - start);
-        MPD_TRY_ALLOC(name && mpd_vec_push(&self->names, name), self->file->err);
-        start = end + 1;
-    }
+static mpd_status add_name(void *user, const char *text, size_t size) {
+    access_reader *self = user;
+    const char *name = mpd_builder_text(self->builder, text, size);
+    MPD_TRY_ALLOC(name && mpd_vec_push(&self->names, name), self->file->err);
     return MPD_OK;
 }
 
@@ -39,23 +24,7 @@ static mpd_status read_names(access_reader *self) {
     mpd_cursor_bytes(file, (blob_size + 7) / 8 * 8);
     if (file->status != MPD_OK || blob_size == 0)
         return file->status;
-
-    uint64_t size = mpd_cursor_varint(&blob);
-    uint64_t packed_size = mpd_cursor_varint(&blob);
-    const uint8_t *text = mpd_cursor_bytes(&blob, packed_size ? packed_size : size);
-    if (!text)
-        return blob.status;
-    if (!packed_size)
-        return split_names(self, text, size);
-    if (size > packed_size * ZLIB_MAX_RATIO)
-        return mpd_cursor_fail(&blob, "its names cannot unpack to %" PRIu64 " bytes", size);
-    self->unpacked = malloc(size + 1);
-    uLongf got = size;
-    int result = self->unpacked ? uncompress(self->unpacked, &got, text, packed_size) : Z_MEM_ERROR;
-    MPD_TRY_ALLOC(result != Z_MEM_ERROR, file->err);
-    if (result != Z_OK || got != size)
-        return mpd_cursor_fail(&blob, "its names cannot be unpacked");
-    return split_names(self, self->unpacked, size);
+    return mpd_llvm_read_names(&blob, add_name, self);
 }
 
 static const char *name_at(access_reader *self, uint64_t index) {
@@ -114,7 +83,6 @@ static mpd_status read_accesses(access_reader *self) {
 mpd_status mpd_read_llvm_accesses(mpd_builder *builder, mpd_cursor *file) {
     access_reader self = {.builder = builder, .file = file};
     mpd_status status = read_accesses(&self);
-    free(self.unpacked);
     free(self.names.items);
     return status;
 }

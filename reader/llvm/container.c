@@ -1,31 +1,23 @@
 /* The outside of an LLVM indexed file: its header, and any PGO counters beside the heap data. */
 #include "format/llvm_layout.h"
+#include "reader/counters.h"
 #include "reader/llvm/sections.h"
 
-static uint64_t header_field(mpd_cursor *file, size_t offset) {
-    mpd_cursor_seek(file, offset, "the header");
-    return mpd_cursor_u64(file);
-}
-
-/* The least offset after `start` of the parts that LLVM writes last; the end if there is none. */
-static uint64_t find_tail(mpd_cursor *file, uint64_t version, uint64_t start) {
-    uint64_t tail = file->end;
+/* Whether or not they are read, the sections after the heap data must be there. */
+static void check_tail(mpd_cursor *file, uint64_t version) {
     for (size_t at = MPD_LLVM_BINARY_IDS_AT; at < mpd_llvm_header_size((uint32_t)version);
          at += 8) {
         if (at == MPD_LLVM_TRACES_AT && !(version & MPD_LLVM_HAS_TRACES))
             continue;
-        uint64_t offset = header_field(file, at);
-        mpd_cursor_seek(file, offset, "a section after the profile");
+        mpd_cursor_seek(file, mpd_llvm_header_field(file, at), "a section after the profile");
         mpd_cursor_count(file, 1);
-        if (offset > start)
-            tail = MPD_MIN(tail, offset);
     }
-    return tail;
 }
 
 /* Finds out whether there are counters, and where the function table ends. */
 static uint64_t skip_function_table(mpd_cursor *file, bool *has_counters) {
-    mpd_cursor_seek(file, header_field(file, MPD_LLVM_FUNCTIONS_AT), "the table of PGO counters");
+    mpd_cursor_seek(file, mpd_llvm_header_field(file, MPD_LLVM_FUNCTIONS_AT),
+                    "the table of PGO counters");
     size_t buckets = mpd_cursor_count(file, 8);
     *has_counters = mpd_cursor_u64(file) != 0;
     mpd_cursor_bytes(file, buckets * 8);
@@ -35,7 +27,7 @@ static uint64_t skip_function_table(mpd_cursor *file, bool *has_counters) {
 mpd_status mpd_read_llvm(mpd_reading *reading, mpd_error *err) {
     MPD_TRY(mpd_source_load(reading->source, err));
     mpd_cursor file = mpd_cursor_over(reading->source->data, reading->source->size, "", err);
-    uint64_t version = header_field(&file, MPD_LLVM_VERSION_AT);
+    uint64_t version = mpd_llvm_header_field(&file, MPD_LLVM_VERSION_AT);
     uint32_t container = (uint32_t)version;
     MPD_TRY(file.status);
     if (container < MPD_LLVM_FIRST_CONTAINER)
@@ -52,20 +44,21 @@ mpd_status mpd_read_llvm(mpd_reading *reading, mpd_error *err) {
     bool has_counters = false;
     bool has_memprof = version & MPD_LLVM_HAS_MEMPROF;
     uint64_t counters_end = skip_function_table(&file, &has_counters);
-    uint64_t memprof = has_memprof ? header_field(&file, MPD_LLVM_MEMPROF_AT) : 0;
-    uint64_t tail = find_tail(&file, version, has_memprof ? memprof : counters_end - 1);
-    uint64_t head_size = has_memprof ? memprof : tail;
-    if (head_size < MPD_MAX(counters_end, mpd_llvm_header_size(container))) {
-        mpd_cursor_seek(&file, MPD_LLVM_MEMPROF_AT, "the header");
-        return mpd_cursor_fail(&file, "its sections overlap");
-    }
+    check_tail(&file, version);
+    reading->lacks_heap_profile = !has_memprof;
     if (has_memprof) {
+        uint64_t memprof = mpd_llvm_header_field(&file, MPD_LLVM_MEMPROF_AT);
+        if (memprof < MPD_MAX(counters_end, mpd_llvm_header_size(container))) {
+            mpd_cursor_seek(&file, MPD_LLVM_MEMPROF_AT, "the header");
+            return mpd_cursor_fail(&file, "its sections overlap");
+        }
         mpd_cursor_seek(&file, memprof, "the MemProf section");
         MPD_TRY(mpd_read_llvm_memprof(reading, &file));
+    } else {
+        reading->version = container;
     }
     MPD_TRY(file.status);
-    reading->lacks_heap_profile = !has_memprof;
-    mpd_pgo pgo = {file.data, file.data + tail, head_size, file.end - tail, tail};
-    MPD_TRY_ALLOC(!has_counters || mpd_builder_pgo(&reading->builder, &pgo), err);
-    return MPD_OK;
+    if (has_counters || !has_memprof)
+        MPD_TRY(mpd_meet_counters(reading, "an indexed", err));
+    return reading->counters ? mpd_pgo_read_indexed(reading->counters, &file) : MPD_OK;
 }

@@ -1,5 +1,6 @@
 /* The MemProf section of an LLVM indexed file, versions 0 to 4. */
 #include "format/llvm_layout.h"
+#include "format/llvm_table.h"
 #include "reader/llvm/sections.h"
 #include "reader/record_copies.h"
 #include "reader/stored_summary.h"
@@ -32,61 +33,14 @@ typedef struct memprof_reader {
     mpd_record_copies log;
 } memprof_reader;
 
-typedef struct hash_table {
-    const char *part;
-    uint64_t payload, directory;
-    bool has_key_sizes;
-    mpd_status (*read_entry)(memprof_reader *self, uint64_t key, mpd_cursor *value);
-} hash_table;
-
-static mpd_status read_bucket(memprof_reader *self, const hash_table *table, const uint8_t *buckets,
-                              uint64_t bucket_count, uint64_t *entries_left) {
-    mpd_cursor *file = self->file;
-    size_t start = file->position;
-    uint64_t count = mpd_cursor_uint(file, 2);
-    if (count == 0 || count > *entries_left)
-        return mpd_cursor_fail(file, "a bucket has %" PRIu64 " entries", count);
-    for (*entries_left -= count; count; count--) {
-        uint64_t hash = mpd_cursor_u64(file);
-        uint64_t key_size = table->has_key_sizes ? mpd_cursor_u64(file) : 8;
-        uint64_t value_size = mpd_cursor_u64(file);
-        if (key_size != 8 || mpd_cursor_u64(file) != hash ||
-            mpd_load(buckets + 8 * (hash & (bucket_count - 1)), 8) != start)
-            return mpd_cursor_fail(file, "an entry's key, hash and bucket disagree");
-        mpd_cursor value = *file;
-        mpd_cursor_bytes(file, value_size);
-        MPD_TRY(file->status);
-        value.end = file->position;
-        MPD_TRY(table->read_entry(self, hash, &value));
-        MPD_TRY(mpd_cursor_finish(&value));
-    }
-    return MPD_OK;
-}
-
-/* Walks the payload front to back, so that no offset can make it loop or read a byte twice. */
-static mpd_status read_table(memprof_reader *self, hash_table table) {
-    mpd_cursor *file = self->file;
-    mpd_cursor_seek(file, table.directory, table.part);
-    uint64_t bucket_count = mpd_cursor_count(file, 8);
-    uint64_t entries_left = mpd_cursor_u64(file);
-    const uint8_t *buckets = mpd_cursor_bytes(file, bucket_count * 8);
-    if (!buckets || bucket_count == 0 || (bucket_count & (bucket_count - 1)))
-        return mpd_cursor_fail(file, "its number of buckets is not a power of two");
-    mpd_cursor_seek(file, table.payload, table.part);
-    while (entries_left)
-        MPD_TRY(read_bucket(self, &table, buckets, bucket_count, &entries_left));
-    if (file->position > table.directory || table.directory - file->position >= 8)
-        return mpd_cursor_fail(file, "its entries do not end where its directory starts");
-    return file->status;
-}
-
 static mpd_status add_frame(memprof_reader *self, size_t offset) {
     MPD_TRY_ALLOC(mpd_vec_push(&self->frames, (stored_frame){offset, MPD_NONE}), self->file->err);
     return MPD_OK;
 }
 
-static mpd_status read_frame_entry(memprof_reader *self, uint64_t id, mpd_cursor *value) {
-    uint32_t *frame = mpd_map_at(&self->frame_by_id, id);
+static mpd_status read_frame_entry(void *user, const mpd_llvm_key *key, mpd_cursor *value) {
+    memprof_reader *self = user;
+    uint32_t *frame = mpd_map_at(&self->frame_by_id, key->hash);
     MPD_TRY_ALLOC(frame, value->err);
     *frame = (uint32_t)self->frames.count;
     MPD_TRY(add_frame(self, value->position));
@@ -147,8 +101,9 @@ static mpd_status read_frame_ids(memprof_reader *self, mpd_cursor *ids, size_t c
     return finish_stack(self, stack);
 }
 
-static mpd_status read_stack_entry(memprof_reader *self, uint64_t id, mpd_cursor *value) {
-    uint32_t *stack = mpd_map_at(&self->stack_by_reference, id);
+static mpd_status read_stack_entry(void *user, const mpd_llvm_key *key, mpd_cursor *value) {
+    memprof_reader *self = user;
+    uint32_t *stack = mpd_map_at(&self->stack_by_reference, key->hash);
     MPD_TRY_ALLOC(stack, value->err);
     return read_frame_ids(self, value, mpd_cursor_left(value) / 8, stack);
 }
@@ -198,7 +153,9 @@ static mpd_counters read_block(const memprof_reader *self, mpd_cursor *value) {
     return counters;
 }
 
-static mpd_status read_record_entry(memprof_reader *self, uint64_t guid, mpd_cursor *value) {
+static mpd_status read_record_entry(void *user, const mpd_llvm_key *key, mpd_cursor *value) {
+    memprof_reader *self = user;
+    uint64_t guid = key->hash;
     uint32_t record_of = mpd_builder_function(self->builder, &(mpd_function){.guid = guid});
     MPD_TRY_ALLOC(record_of != MPD_NONE, value->err);
     mpd_builder_record(self->builder, record_of);
@@ -239,14 +196,15 @@ static mpd_status read_schema(memprof_reader *self) {
     return file->status;
 }
 
-static hash_table record_table(uint64_t payload, uint64_t directory) {
-    return (hash_table){"the record table", payload, directory, true, read_record_entry};
+static mpd_llvm_table record_table(uint64_t payload, uint64_t directory) {
+    return (mpd_llvm_table){"the record table", payload, directory, MPD_LLVM_SIZED_IDS,
+                            read_record_entry};
 }
 
 static mpd_status read_versions_0_to_2(memprof_reader *self) {
     mpd_cursor *file = self->file;
-    hash_table frames = {"the frame table", 0, 0, true, read_frame_entry};
-    hash_table stacks = {"the call stack table", 0, 0, false, read_stack_entry};
+    mpd_llvm_table frames = {"the frame table", 0, 0, MPD_LLVM_SIZED_IDS, read_frame_entry};
+    mpd_llvm_table stacks = {"the call stack table", 0, 0, MPD_LLVM_BARE_IDS, read_stack_entry};
     uint64_t record_directory = mpd_cursor_u64(file);
     frames.payload = mpd_cursor_u64(file);
     frames.directory = mpd_cursor_u64(file);
@@ -255,11 +213,11 @@ static mpd_status read_versions_0_to_2(memprof_reader *self) {
         stacks.directory = mpd_cursor_u64(file);
     }
     MPD_TRY(read_schema(self));
-    hash_table records = record_table(file->position, record_directory);
-    MPD_TRY(read_table(self, frames));
+    mpd_llvm_table records = record_table(file->position, record_directory);
+    MPD_TRY(mpd_llvm_read_table(file, frames, self));
     if (self->version == 2)
-        MPD_TRY(read_table(self, stacks));
-    return read_table(self, records);
+        MPD_TRY(mpd_llvm_read_table(file, stacks, self));
+    return mpd_llvm_read_table(file, records, self);
 }
 
 static mpd_status read_versions_3_and_4(memprof_reader *self, mpd_summary *summary) {
@@ -278,7 +236,7 @@ static mpd_status read_versions_3_and_4(memprof_reader *self, mpd_summary *summa
         MPD_TRY(add_frame(self, offset));
     self->stack_array = stack_array;
     self->word_count = (record_payload - stack_array) / 4;
-    MPD_TRY(read_table(self, record_table(record_payload, record_directory)));
+    MPD_TRY(mpd_llvm_read_table(file, record_table(record_payload, record_directory), self));
     if (!accesses)
         return MPD_OK;
     mpd_cursor_seek(file, accesses, "the data access profile");

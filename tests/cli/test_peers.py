@@ -136,45 +136,11 @@ def test_older_versions_warn_of_what_they_cannot_hold():
                                      "-o", "out", status=2).stderr
 
 
-@pytest.fixture(scope="module")
-def pgo(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("pgo")
-    run("clang++-22", "-O2", "-fprofile-generate", "-Wl,--build-id", SMALL,
-        "-o", directory / "prog")
-    run(directory / "prog", env={"LLVM_PROFILE_FILE": str(directory / "pgo.profraw")})
-    run(PROFDATA, "merge", directory / "pgo.profraw", "-o", directory / "pgo.profdata")
-    return directory / "pgo.profdata"
-
-
-def test_pgo_counters_pass_through(small, pgo):
-    def counters(path):
-        return run(PROFDATA, "show", "--all-functions", "--counts", "--binary-ids", path).stdout
-
-    mpdata("merge", pgo, small.mpd, "-o", "both.profdata")
-    mpdata("merge", "both.profdata", small.mpd, "-o", "again.profdata")
-    assert counters("both.profdata") == counters("again.profdata") == counters(pgo)
-    assert summary("again.profdata")["cold_bytes"] == 2 * 1376256
-    module = run("clang++-22", *FRAME_FLAGS, *DEBUG_FLAGS, "-fprofile-use=both.profdata",
-                 "-fmemory-profile-use=both.profdata", "-S", "-emit-llvm", "-o-", SMALL).stdout
-    assert "function_entry_count" in module and '"memprof"="cold"' in module
-
-
-def test_pgo_counters_are_never_dropped_in_silence(small, pgo):
-    mpdata("merge", pgo, small.mpd, "-o", "both.profdata")
-    assert "PGO counters are left out" in mpdata("merge", "both.profdata", "-o", "x.mpd").stderr
-    for arguments in ([pgo, "-o", "x.mpd"], [pgo, "both.profdata", "-o", "x.profdata"],
-                      [f"--weighted-input=2,{pgo}", "-o", "x.profdata"]):
-        message = mpdata("merge", *arguments, status=1).stderr
-        assert "PGO" in message and "llvm-profdata" in message
-
-
-def test_other_profiles_are_named(pgo):
+def test_other_profiles_are_named():
     Path("sample.txt").write_text("main:184019:0\n 4: 534\n")
-    run(PROFDATA, "merge", "--text", pgo, "-o", "pgo.txt")
     run(PROFDATA, "merge", "--sample", "--binary", "sample.txt", "-o", "sample.bin")
     run(PROFDATA, "merge", "--sample", "--extbinary", "sample.txt", "-o", "sample.ext")
-    for path, what in [(pgo.with_suffix(".profraw"), "raw PGO or coverage"),
-                       ("pgo.txt", "text PGO"), ("sample.txt", "text sample"),
+    for path, what in [("sample.txt", "text sample"),
                        ("sample.bin", "binary sample"), ("sample.ext", "binary sample")]:
         message = mpdata("merge", path, "-o", "x.profdata", status=1).stderr
         assert what in message and "llvm-profdata" in message

@@ -1,5 +1,5 @@
 # Built by scripts/fuzz.
-foreach(target calls dwarf llvm mpd raw yaml)
+foreach(target calls counters dwarf llvm mpd raw yaml)
   add_executable(fuzz_${target} fuzz_${target}.c fuzz.c)
   target_include_directories(fuzz_${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzz_${target} PRIVATE mpdata_static PkgConfig::MPDATA_DEPS)

@@ -78,6 +78,24 @@ def debug_sections(directory: Path, version: int) -> list[bytes]:
             for start in starts]
 
 
+def counters(directory: Path) -> list[bytes]:
+    """Raw, text and indexed."""
+    source, program, raw = (directory / name for name in ("counted.cpp", "counted", "counted.raw"))
+    source.write_text("struct A { virtual void f(int n) { __builtin_memset(b, 0, n); } char b[9]; };"
+                      "A a, *volatile p = &a; int main(int n, char **) { p->f(n && n < 9); }")
+    seeds = []
+    for clang, flags in ((16, "-fprofile-generate"),
+                         (22, "-fprofile-generate -mllvm -enable-vtable-value-profiling"),
+                         (19, "-fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc")):
+        run(f"clang++-{clang}", *flags.split(), "-Wl,--build-id", source, "-o", program)
+        run("env", f"LLVM_PROFILE_FILE={raw}", program)
+        seeds.append(raw.read_bytes())
+        seeds.append(run("llvm-profdata-22", "merge", "--keep-vtable-symbols", "--text", raw))
+        run("llvm-profdata-22", "merge", "--keep-vtable-symbols", raw, "-o", program)
+        seeds.append(program.read_bytes())
+    return seeds
+
+
 def main(mpdata: Path, directory: Path) -> None:
     def merge(data: bytes, *options: object) -> bytes:
         return run(mpdata, "merge", "-q", "-", "-o", "-", *options, data=data)
@@ -100,6 +118,7 @@ def main(mpdata: Path, directory: Path) -> None:
                    or (directory / "both").read_bytes())
     seeds = {
         "calls": [(HERE / "calls.yaml").read_bytes()],
+        "counters": counters(directory),
         "dwarf": debug_sections(directory, 4) + debug_sections(directory, 5),
         "llvm": indexed,
         "mpd": files[:1] + [pieces(file) for file in files],

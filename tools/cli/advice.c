@@ -12,6 +12,8 @@ static const struct {
     {"as a profiled binary", ", with --profiled-binary"},
     {"as a binary directory", ", with --binary-dir"},
     {"link it with a build id", " (-Wl,--build-id)"},
+    {"merged into LLVM's format", ", under a name that ends in .profdata"},
+    {"keeps them beside heap data", ", and `mpdata show --instr` shows them"},
     {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},
 };

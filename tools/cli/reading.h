@@ -19,4 +19,9 @@ mpd_read_options read_options_from(const input_settings *settings);
 /* A NULL path means standard input, which must then not be a terminal. */
 int open_profile(mpd_profile **out, const char *path, const mpd_read_options *options);
 
+static inline bool has_only_counters(const mpd_profile *profile) {
+    const mpd_pgo *pgo = mpd_profile_pgo(profile);
+    return pgo && pgo->inputs_without_heap == mpd_profile_origin(profile)->inputs_used;
+}
+
 #endif

@@ -16,9 +16,15 @@ static int verify_file(const char *path, const mpd_read_options *options) {
     } else if (!console.quiet) {
         mpd_format format = mpd_profile_origin(profile)->format;
         print_escaped(stdout, path ? path : "-");
-        printf(": ok (%s, %s context%s%s)\n", mpd_format_name(format),
-               human_count(inventory->contexts).text, plural(inventory->contexts),
-               format == MPD_FORMAT_MPD ? "" : "; this format has no checksums");
+        printf(": ok (%s", mpd_format_name(format));
+        if (!has_only_counters(profile))
+            printf(", %s context%s", human_count(inventory->contexts).text,
+                   plural(inventory->contexts));
+        const mpd_pgo *pgo = mpd_profile_pgo(profile);
+        if (pgo)
+            printf(", counters of %s function%s", human_count(pgo->record_count).text,
+                   plural(pgo->record_count));
+        puts(format == MPD_FORMAT_MPD ? ")" : "; this format has no checksums)");
     }
     mpd_profile_free(profile);
     return status;
@@ -26,6 +32,7 @@ static int verify_file(const char *path, const mpd_read_options *options) {
 
 static int run(void *settings, const text_list *operands) {
     mpd_read_options options = read_options_from(settings);
+    options.keep_pgo_counters = true;
     int status = operands->count ? EXIT_OK : verify_file(NULL, &options);
     for (size_t i = 0; i < operands->count; i++) {
         if (verify_file(operands->items[i], &options) != EXIT_OK)

@@ -1,5 +1,6 @@
 /* The data access profile of MemProf version 4. */
 #include "format/llvm_layout.h"
+#include "format/llvm_names.h"
 #include "writer/llvm/parts.h"
 
 typedef struct access_writer {
@@ -49,15 +50,7 @@ static mpd_status collect_names(access_writer *self) {
 static void put_names(const access_writer *self, mpd_buffer *out) {
     mpd_put_u64(out, self->strings.keys.count);
     mpd_put_u64(out, self->name_count - self->strings.keys.count);
-    mpd_put_u64(out, 0);
-    size_t start = out->count;
-    if (self->name_count) {
-        mpd_put_varint(out, self->names.count);
-        mpd_put_varint(out, 0); /* not compressed */
-        mpd_put(out, self->names.items, self->names.count);
-    }
-    mpd_patch_u64(out, start - 8, out->count - start);
-    mpd_put_repeated(out, 0, (start - out->count) % 8);
+    mpd_llvm_put_names(out, &self->names, self->name_count == 0);
 }
 
 static uint64_t string_number(const access_writer *self, const char *text) {

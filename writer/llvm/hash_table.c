@@ -34,7 +34,7 @@ static size_t bucket_size(const mpd_hash_table *table, size_t first) {
     return end - first;
 }
 
-mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, bool with_key_sizes,
+mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, mpd_llvm_keys keys,
                               mpd_value_fn *put_value, void *user, uint64_t *directory,
                               mpd_error *err) {
     uint64_t *offsets = mpd_new_array(uint64_t, table->bucket_count);
@@ -49,7 +49,11 @@ mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, bool
             mpd_put_uint(out, size, 2);
         }
         mpd_put_u64(out, item->key);
-        if (with_key_sizes)
+        if (keys == MPD_LLVM_NAMES) {
+            put_value(user, item->row);
+            continue;
+        }
+        if (keys == MPD_LLVM_SIZED_IDS)
             mpd_put_u64(out, 8);
         size_t size_at = out->count;
         mpd_put_u64(out, 0);

@@ -79,8 +79,9 @@ static void put_record(void *user, uint32_t function) {
 static mpd_status put_table(memprof_writer *self, const mpd_hash_table *table,
                             mpd_value_fn *put_value) {
     uint64_t directory = 0;
-    MPD_TRY(mpd_hash_table_put(table, self->out, table != &self->stacks, put_value, self,
-                               &directory, self->writing->err));
+    MPD_TRY(mpd_hash_table_put(table, self->out,
+                               table == &self->stacks ? MPD_LLVM_BARE_IDS : MPD_LLVM_SIZED_IDS,
+                               put_value, self, &directory, self->writing->err));
     set_next_offset(self, directory);
     return MPD_OK;
 }

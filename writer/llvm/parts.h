@@ -2,6 +2,7 @@
 #ifndef MPD_WRITER_LLVM_PARTS_H
 #define MPD_WRITER_LLVM_PARTS_H
 
+#include "format/llvm_table.h"
 #include "writer/writing.h"
 
 /* One key of an on-disk hash table, and the caller's row for it. */
@@ -21,9 +22,10 @@ void mpd_hash_table_arrange(mpd_hash_table *table);
 /* The arranged table of a profile's records. False if memory ran out. */
 bool mpd_record_table(const mpd_tables *tables, mpd_hash_table *table);
 
-/* Appends the table and gives the offset of its directory. */
+/* Appends the table and gives the offset of its directory. With MPD_LLVM_NAMES, `put_value` puts
+ * all of an entry that follows its hash. */
 typedef void mpd_value_fn(void *user, uint32_t row);
-mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, bool with_key_sizes,
+mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, mpd_llvm_keys keys,
                               mpd_value_fn *put_value, void *user, uint64_t *directory,
                               mpd_error *err);
 

@@ -1,10 +1,10 @@
-#include "base/arithmetic.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/merge/result.h"
 #include "tools/commands/merge/total.h"
 #include "tools/text/units.h"
 
@@ -24,6 +24,7 @@ typedef struct merge_settings {
     int format, failure_mode;
     text_list lists, weighted;
     bool text, binary, use_names, full_schema, tune, random_hotness, dump_inputs, ignored;
+    bool sparse, keep_vtable_names;
     uint32_t memprof_version, for_clang;
     uint64_t seed;
 } merge_settings;
@@ -32,9 +33,10 @@ typedef struct merge_settings {
 
 static const option options[] = {
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "where to write; '-' is standard output"},
-    {"format", OPTION_CHOICE, FIELD(format), "mpd|llvm|yaml",
+    {"format", OPTION_CHOICE, FIELD(format), "mpd|llvm|yaml|proftext",
      "the output's format (default: by its name)"},
-    {"text", OPTION_FLAG, FIELD(text), NULL, "the same as --format yaml"},
+    {"text", OPTION_FLAG, FIELD(text), NULL,
+     "write YAML or, for PGO counters alone, their text format"},
     {"names", OPTION_FLAG, FIELD(use_names), NULL, "in YAML, write names in place of GUIDs"},
     {"f|input-files", OPTION_LIST, FIELD(lists), "FILE",
      "also merge the inputs in this list: PATH or WEIGHT,PATH on each line"},
@@ -43,6 +45,10 @@ static const option options[] = {
     {"failure-mode", OPTION_CHOICE, FIELD(failure_mode), "any|all|warn",
      "fail if any input is bad (default), only if all are, or never; bad inputs are otherwise "
      "skipped"},
+    {"sparse", OPTION_FLAG, FIELD(sparse), NULL,
+     "leave out the PGO counters of functions that never ran"},
+    {"keep-vtable-symbols", OPTION_FLAG, FIELD(keep_vtable_names), NULL,
+     "keep the names of vtables with the PGO counters"},
     {"dump-input-file-list", OPTION_FLAG, FIELD(dump_inputs), NULL,
      "only list the inputs and their weights"},
     {"memprof-random-hotness", OPTION_FLAG, FIELD(random_hotness), NULL,
@@ -51,7 +57,7 @@ static const option options[] = {
      "the seed for that (default: the time)"},
     /* For scripts written for llvm-profdata. */
     {"binary|extbinary", OPTION_FLAG, FIELD(binary), NULL, NULL},
-    {"instr|sparse", OPTION_FLAG, FIELD(ignored), NULL, NULL},
+    {"instr", OPTION_FLAG, FIELD(ignored), NULL, NULL},
 };
 
 static const option llvm_options[] = {
@@ -75,18 +81,35 @@ static bool asks_for_llvm(const merge_settings *settings) {
     return settings->for_clang || settings->memprof_version != UINT32_MAX;
 }
 
-static mpd_format choose_format(const merge_settings *settings, const char *path) {
+/* The two differ if neither the name nor an option settles the format. */
+typedef struct format_choice {
+    mpd_format usual, for_counters_alone;
+} format_choice;
+
+static format_choice only(mpd_format format) {
+    return (format_choice){format, format};
+}
+
+static format_choice choose_format(const merge_settings *settings, const char *path) {
     if (settings->format != UNSET)
-        return (mpd_format)settings->format;
-    if (settings->text || ends_with(path, ".yaml") || ends_with(path, ".yml"))
-        return MPD_FORMAT_YAML;
+        return only(settings->format > MPD_FORMAT_YAML ? MPD_FORMAT_PGO_TEXT
+                                                       : (mpd_format)settings->format);
+    if (ends_with(path, ".proftext") && !settings->text)
+        return only(MPD_FORMAT_PGO_TEXT);
+    if (ends_with(path, ".yaml") || ends_with(path, ".yml"))
+        return only(MPD_FORMAT_YAML);
+    if (settings->text)
+        return (format_choice){MPD_FORMAT_YAML, MPD_FORMAT_PGO_TEXT};
     if (ends_with(path, ".mpd"))
-        return MPD_FORMAT_MPD;
-    return ends_with(path, ".memprofdata") || ends_with(path, ".profdata") ||
-                   asks_for_llvm(settings) || settings->full_schema || settings->binary ||
-                   settings->tune
-               ? MPD_FORMAT_LLVM
-               : MPD_FORMAT_MPD;
+        return only(MPD_FORMAT_MPD);
+    if (ends_with(path, ".memprofdata") || ends_with(path, ".profdata") ||
+        asks_for_llvm(settings) || settings->full_schema || settings->binary || settings->tune)
+        return only(MPD_FORMAT_LLVM);
+    return (format_choice){MPD_FORMAT_MPD, MPD_FORMAT_LLVM};
+}
+
+static bool holds_counters(mpd_format format) {
+    return format == MPD_FORMAT_LLVM || format == MPD_FORMAT_PGO_TEXT;
 }
 
 static int gather_inputs(const merge_settings *settings, const text_list *operands,
@@ -119,12 +142,15 @@ static void input_done(void *user, size_t index, const mpd_error *failure) {
     show_progress("read %zu of %zu inputs", ++self->done, self->inputs->count);
 }
 
-static int read_inputs(const merge_settings *settings, mpd_format format, progress *state,
+static int read_inputs(const merge_settings *settings, format_choice choice, progress *state,
                        mpd_profile **out) {
     mpd_read_options reading = read_options_from(&settings->input);
     reading.failure_mode = (mpd_failure_mode)settings->failure_mode;
-    reading.keep_pgo_counters = format == MPD_FORMAT_LLVM;
-    reading.borrow_inputs = format == MPD_FORMAT_MPD;
+    reading.keep_pgo_counters = holds_counters(choice.for_counters_alone);
+    reading.pgo_options = (settings->sparse ? MPD_PGO_SPARSE : 0U) |
+                          (settings->keep_vtable_names ? MPD_PGO_KEEP_VTABLE_NAMES : 0U) |
+                          (holds_counters(choice.usual) ? 0U : MPD_PGO_ONLY_ALONE);
+    reading.borrow_inputs = choice.usual == MPD_FORMAT_MPD;
     reading.diagnostics.user = state;
     reading.progress = input_done;
     if (settings->random_hotness) {
@@ -139,6 +165,10 @@ static int read_inputs(const merge_settings *settings, mpd_format format, progre
         return fail("%s is both a skipped input and the output, so it is left as it is; write to "
                     "another file",
                     settings->output);
+    if (mpd_profile_pgo(*out) && !has_only_counters(*out) && !holds_counters(choice.usual) &&
+        reading.failure_mode == MPD_FAIL_IF_ANY)
+        return fail("some inputs hold heap data and others PGO counters, which only LLVM's format "
+                    "keeps together; give the output a name that ends in .profdata");
     return EXIT_OK;
 }
 
@@ -165,33 +195,6 @@ static int write_output(const merge_settings *settings, mpd_format format,
     return fail_to_write(settings->output, &err);
 }
 
-static void tell_result(const char *path, mpd_format format, const mpd_profile *profile,
-                        const mpd_summary *summary, uint64_t size) {
-    const mpd_origin *origin = mpd_profile_origin(profile);
-    const uint64_t *fields = summary->fields;
-    char skipped[48] = "";
-    if (origin->inputs_skipped)
-        snprintf(skipped, sizeof skipped, " (%" PRIu64 " skipped)", origin->inputs_skipped);
-    const mpd_unattributed *rows = NULL;
-    size_t count = 0;
-    uint64_t unattributed = 0;
-    mpd_profile_unattributed(profile, &rows, &count, NULL); /* writing has loaded them */
-    for (size_t i = 0; i < count; i++)
-        unattributed = mpd_add_saturating(unattributed, rows[i].bytes);
-    char more[80] = "";
-    if (unattributed)
-        snprintf(more, sizeof more, "; %s unattributed%s", human_bytes(unattributed).text,
-                 format == MPD_FORMAT_MPD ? "" : " and left out");
-    explain_nothing_cold(summary);
-    tell("merged %" PRIu64 " input%s%s into %s (%s, %s): %s context%s, %s cold (%s of %s)%s",
-         origin->inputs_used, plural(origin->inputs_used), skipped,
-         strcmp(path, "-") == 0 ? "<stdout>" : path, mpd_format_name(format),
-         human_bytes(size).text, human_count(fields[MPD_SUMMARY_CONTEXTS]).text,
-         plural(fields[MPD_SUMMARY_CONTEXTS]), human_count(fields[MPD_SUMMARY_COLD_CONTEXTS]).text,
-         human_bytes(fields[MPD_SUMMARY_COLD_BYTES]).text,
-         human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text, more);
-}
-
 static int classify_by(const merge_settings *settings, mpd_format format,
                        const mpd_profile *profile, mpd_thresholds *thresholds) {
     int status =
@@ -207,10 +210,12 @@ static int classify_by(const merge_settings *settings, mpd_format format,
     return status;
 }
 
-static int merge_inputs(const merge_settings *settings, mpd_format format, const input_list *inputs,
-                        total_file *total) {
-    static const file_kind kinds[] = {
-        [MPD_FORMAT_MPD] = FILE_MPD, [MPD_FORMAT_LLVM] = FILE_LLVM, [MPD_FORMAT_YAML] = FILE_TEXT};
+static file_kind kind_of(mpd_format format) {
+    return format == MPD_FORMAT_MPD ? FILE_MPD : format == MPD_FORMAT_LLVM ? FILE_LLVM : FILE_TEXT;
+}
+
+static int merge_inputs(const merge_settings *settings, format_choice choice,
+                        const input_list *inputs, total_file *total) {
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
     progress state = {.inputs = inputs};
     mpd_output *output = NULL;
@@ -220,15 +225,21 @@ static int merge_inputs(const merge_settings *settings, mpd_format format, const
     mpd_error err;
 
     /* The output is opened first, so that a mistake in its path costs no time. */
-    int status = total_check(total, inputs, kinds[format]);
+    total_find_among(total, inputs);
+    if (total->is_input && total->existed && kind_of_file(total->path) == FILE_LLVM &&
+        choice.for_counters_alone == MPD_FORMAT_LLVM)
+        choice = only(MPD_FORMAT_LLVM);
+    int status = total_check(total, inputs, kind_of(choice.usual));
     if (status == EXIT_OK)
-        status = open_output(&output, settings->output, format != MPD_FORMAT_YAML);
+        status = open_output(&output, settings->output, kind_of(choice.usual) != FILE_TEXT);
     if (status == EXIT_OK && total->is_input && total->existed &&
         !mpd_output_temporary_path(output))
         status = fail("%s is an input, and cannot be replaced through a descriptor", total->path);
     if (status == EXIT_OK)
-        status = read_inputs(settings, format, &state, &profile);
-    if (status == EXIT_OK)
+        status = read_inputs(settings, choice, &state, &profile);
+    bool has_heap = status == EXIT_OK && !has_only_counters(profile);
+    mpd_format format = has_heap ? choice.usual : choice.for_counters_alone;
+    if (has_heap && format != MPD_FORMAT_PGO_TEXT)
         status = classify_by(settings, format, profile, &thresholds);
     if (status == EXIT_OK && mpd_profile_summary(profile, &thresholds, &summary, &err) != MPD_OK)
         status = fail_with(&err);
@@ -245,7 +256,8 @@ static int merge_inputs(const merge_settings *settings, mpd_format format, const
 
 static int run(void *user, const text_list *operands) {
     merge_settings *settings = user;
-    mpd_format format = choose_format(settings, settings->output ? settings->output : "");
+    format_choice choice = choose_format(settings, settings->output ? settings->output : "");
+    mpd_format format = choice.usual;
     if (!settings->output && settings->format == UNSET && !settings->text && !settings->dump_inputs)
         return fail_usage("name the output with -o FILE");
     if (!settings->output)
@@ -270,7 +282,7 @@ static int run(void *user, const text_list *operands) {
         putchar('\n');
     }
     if (status == EXIT_OK && !settings->dump_inputs)
-        status = merge_inputs(settings, format, &inputs, &total);
+        status = merge_inputs(settings, choice, &inputs, &total);
     total_release(&total);
     free_input_list(&inputs);
     return status;
@@ -288,13 +300,16 @@ static const merge_settings defaults = {
 const command merge_command = {
     .name = "merge",
     .operands = "INPUT... -o OUT",
-    .summary = "combine profiles into one .mpd, LLVM indexed or YAML file",
+    .summary = "combine heap profiles, PGO counters or both into one file",
     .details =
         "Combines profiles of any formats, adding up equal contexts. An INPUT may be a directory. "
         "The output may be one of the inputs, and is replaced only when it is complete.\n"
         "Names ending in .memprofdata or .profdata get LLVM's format, which clang reads with "
         "-fmemory-profile-use. Names ending in .yaml or .yml get YAML. Others get .mpd, which "
-        "keeps names and all counters, unless an option for clang is given.",
+        "keeps names and all counters, unless an option for clang is given.\n"
+        "PGO and coverage counters go into LLVM's format, alone or beside heap data, or into a "
+        "name "
+        "ending in .proftext. Alone, they get LLVM's format where heap data would get .mpd.",
     .examples =
         "mpdata merge memprof.profraw.* --profiled-binary app --thresholds auto -o app.mpd\n"
         "mpdata merge app.mpd --tune -o app.memprofdata",

@@ -37,13 +37,17 @@ void total_release(total_file *total) {
     total->lock = -1;
 }
 
-int total_check(total_file *total, const input_list *inputs, file_kind written) {
+void total_find_among(total_file *total, const input_list *inputs) {
     bool is_stream = strcmp(total->path, "-") == 0;
     for (size_t i = 0; !total->is_input && i < inputs->count; i++) {
         const char *path = inputs->items[i].path;
         total->is_input =
             is_the_output(inputs, path) || (!is_stream && strcmp(path, total->path) == 0);
     }
+}
+
+int total_check(const total_file *total, const input_list *inputs, file_kind written) {
+    bool is_stream = strcmp(total->path, "-") == 0;
     if (!total->is_input || !inputs->output_exists)
         return EXIT_OK;
     file_kind found = is_stream ? FILE_TEXT : kind_of_file(total->path);

@@ -17,8 +17,11 @@ typedef struct total_file {
 total_file total_lock(const char *path);
 void total_release(total_file *total);
 
+/* Sets `is_input`. */
+void total_find_among(total_file *total, const input_list *inputs);
+
 /* Lets the output be an input only if it is of the kind that is about to be written. */
-int total_check(total_file *total, const input_list *inputs, file_kind written);
+int total_check(const total_file *total, const input_list *inputs, file_kind written);
 
 /* As close_output, but fails if another process has replaced a total since it was read. */
 int total_close(const total_file *total, mpd_output *output, int status);

@@ -6,6 +6,7 @@
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/show/counters.h"
 #include "tools/commands/top.h"
 #include "tools/text/units.h"
 #include "tools/view/unattributed.h"
@@ -17,7 +18,8 @@ typedef struct show_settings {
     input_settings input;
     threshold_settings thresholds;
     const char *output, *function;
-    bool summary, memory, use_names, ignored;
+    bool summary, memory, use_names, instr;
+    counter_view counters;
     int format;
     uint32_t top_count;
 } show_settings;
@@ -41,12 +43,24 @@ static const option options[] = {
      "print one function's contexts and call sites; NAME may be mangled or not"},
     {"names", OPTION_FLAG, FIELD(use_names), NULL, "with --memory, print names in place of GUIDs"},
     {"topn", OPTION_NUMBER, FIELD(top_count), "N",
-     "also list the N largest contexts; 'mpdata top' has more choices"},
+     "also list the N largest contexts, or hottest functions; 'mpdata top' has more choices"},
     {"format", OPTION_CHOICE, FIELD(format), "text|json", "how to print (default: text)"},
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write to a file"},
     /* For scripts written for llvm-profdata. */
     {"show-format", OPTION_CHOICE, FIELD(format), "text|json|yaml", NULL},
-    {"all-functions|counts|instr", OPTION_FLAG, FIELD(ignored), NULL, NULL},
+};
+
+static const option counter_options[] = {
+    {"instr", OPTION_FLAG, FIELD(instr), NULL,
+     "show the counters of a file that also has heap data; the options below imply it"},
+    {"all-functions", OPTION_FLAG, FIELD(counters.all_functions), NULL,
+     "list every function; --function lists those whose names contain NAME"},
+    {"counts", OPTION_FLAG, FIELD(counters.counts), NULL,
+     "give the counts of the listed functions"},
+    {"detailed-summary", OPTION_FLAG, FIELD(counters.detailed_summary), NULL,
+     "show how many blocks make up each share of the total count"},
+    {"showcs", OPTION_FLAG, FIELD(counters.context_sensitive), NULL,
+     "show the context-sensitive records instead of the others"},
 };
 
 typedef struct showing {
@@ -122,6 +136,13 @@ static int print_top(const showing *self, json_writer *json) {
                                   settings->top_count);
 }
 
+static counter_view counters_to_show(const show_settings *settings) {
+    counter_view wanted = settings->counters;
+    wanted.function = settings->function;
+    wanted.top_count = settings->top_count;
+    return wanted;
+}
+
 static int print_json(const showing *self) {
     const show_settings *settings = self->settings;
     json_writer json = {.stream = self->out};
@@ -136,6 +157,10 @@ static int print_json(const showing *self) {
         status = json_inventory(&json, self);
     if (status == EXIT_OK)
         status = print_top(self, &json);
+    const mpd_pgo *pgo = mpd_profile_pgo(self->profile);
+    counter_view wanted = counters_to_show(settings);
+    if (status == EXIT_OK && pgo)
+        status = json_counters(&json, pgo, &wanted);
     if (status == EXIT_OK)
         fputs("}\n", self->out);
     return status;
@@ -244,6 +269,36 @@ static int print(showing *self) {
     return status == EXIT_OK ? print_top(self, NULL) : status;
 }
 
+static bool asks_for_counters(const show_settings *settings) {
+    const counter_view *wanted = &settings->counters;
+    return !settings->memory && !settings->summary &&
+           (settings->instr || wanted->all_functions || wanted->counts ||
+            wanted->detailed_summary || wanted->context_sensitive);
+}
+
+static int print_only_counters(showing *self) {
+    const mpd_pgo *pgo = mpd_profile_pgo(self->profile);
+    counter_view wanted = counters_to_show(self->settings);
+    if (self->settings->format != AS_JSON)
+        return print_counters(self->out, pgo, &wanted);
+    json_writer json = {.stream = self->out};
+    json_open_object(&json, NULL);
+    json_text(&json, "format", mpd_format_name(mpd_profile_origin(self->profile)->format));
+    int status = json_counters(&json, pgo, &wanted);
+    fputs("}\n", self->out);
+    return status;
+}
+
+static int prepare_heap_data(showing *self) {
+    const show_settings *settings = self->settings;
+    int status = summarize(self->profile, &settings->thresholds, &self->thresholds, &self->summary);
+    if (status == EXIT_OK)
+        status = unattributed_list_make(&self->unattributed, self->profile, NULL);
+    if (status == EXIT_OK && settings->function)
+        status = find_functions(self->profile, settings->function, &self->functions);
+    return status;
+}
+
 static int run(void *user, const text_list *operands) {
     show_settings *settings = user;
     if (operands->count > 1)
@@ -256,19 +311,20 @@ static int run(void *user, const text_list *operands) {
     mpd_read_options reading = read_options_from(&settings->input);
     reading.keep_raw_listing =
         settings->memory && !settings->function && settings->format != AS_JSON;
+    reading.keep_pgo_counters = !settings->memory && !settings->summary;
+    reading.pgo_options =
+        MPD_PGO_AS_LISTED | (asks_for_counters(settings) ? 0U : MPD_PGO_ONLY_ALONE);
     mpd_output *output = NULL;
     int status = open_profile(&self.profile, self.path, &reading);
-    if (status == EXIT_OK)
-        status = summarize(self.profile, &settings->thresholds, &self.thresholds, &self.summary);
-    if (status == EXIT_OK)
-        status = unattributed_list_make(&self.unattributed, self.profile, NULL);
-    if (status == EXIT_OK && settings->function)
-        status = find_functions(self.profile, settings->function, &self.functions);
+    bool is_of_counters = status == EXIT_OK && mpd_profile_pgo(self.profile) &&
+                          (has_only_counters(self.profile) || settings->format != AS_JSON);
+    if (status == EXIT_OK && !is_of_counters)
+        status = prepare_heap_data(&self);
     if (status == EXIT_OK)
         status = open_output(&output, settings->output, false);
     if (status == EXIT_OK) {
         self.out = mpd_output_stream(output);
-        status = close_output(output, print(&self));
+        status = close_output(output, is_of_counters ? print_only_counters(&self) : print(&self));
     }
     unattributed_list_clear(&self.unattributed);
     free(self.functions.items);
@@ -277,8 +333,12 @@ static int run(void *user, const text_list *operands) {
 }
 
 static const option_group own_group = {"Options", options, COUNT_OF(options)};
-static const option_use uses[] = {
-    {&own_group, 0}, {&input_options, FIELD(input)}, {&threshold_options, FIELD(thresholds)}};
+static const option_group counter_group = {"PGO and coverage counters", counter_options,
+                                           COUNT_OF(counter_options)};
+static const option_use uses[] = {{&own_group, 0},
+                                  {&counter_group, 0},
+                                  {&input_options, FIELD(input)},
+                                  {&threshold_options, FIELD(thresholds)}};
 static const show_settings defaults = {.thresholds = THRESHOLDS_UNSET};
 
 const command show_command = {

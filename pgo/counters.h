@@ -1,0 +1,64 @@
+/* The finished counters of a profile, and what their readers and writers agree on. */
+#ifndef MPD_PGO_COUNTERS_H
+#define MPD_PGO_COUNTERS_H
+
+#include <mpdata/pgo.h>
+
+/* Sums stop here, below the pseudo counts. */
+#define MPD_PGO_MAX_COUNT (UINT64_MAX - 2)
+#define MPD_PGO_UNKNOWN_TARGET "** External Symbol **"
+
+enum {
+    MPD_PGO_KIND_SHIFT = 55, /* where the kinds stand in a file's version word */
+    MPD_PGO_KINDS = MPD_PGO_LOOP_ENTRIES | MPD_PGO_IR | MPD_PGO_CONTEXT_SENSITIVE |
+                    MPD_PGO_ENTRY_FIRST | MPD_PGO_SINGLE_BYTE | MPD_PGO_ENTRY_ONLY,
+    MPD_PGO_MAX_SITE_VALUES = 255
+};
+
+/* The first version of the indexed container with each feature. */
+enum {
+    MPD_PGO_WITH_BINARY_IDS = 9,
+    MPD_PGO_WITH_BITMAPS = 11,
+    MPD_PGO_WITH_VTABLES = 12,
+    MPD_PGO_WITH_NARROW_HASHES = 13,
+    MPD_PGO_WITH_PACKED_BITMAPS = 14
+};
+
+/* Clang 22 cut the front end's hashes to 60 bits, and goes by the container to know which it is
+ * given. Of several inputs, the greatest holds. */
+typedef enum mpd_pgo_hashes {
+    MPD_PGO_ANY_HASHES, /* IR level, or none that the cut could have changed */
+    MPD_PGO_NARROW_HASHES,
+    MPD_PGO_WIDE_HASHES
+} mpd_pgo_hashes;
+
+typedef struct mpd_pgo_counters {
+    mpd_pgo visible;
+    uint32_t container; /* the one that the inputs' releases read */
+    mpd_pgo_hashes hashes;
+    bool is_as_listed; /* neither summed nor sorted */
+} mpd_pgo_counters;
+
+/* For a profile that has counters. */
+static inline bool mpd_pgo_is_alone(const mpd_pgo *pgo, const mpd_origin *origin) {
+    return pgo->inputs_without_heap == origin->inputs_used;
+}
+
+static inline bool mpd_pgo_is_pseudo(const mpd_pgo_record *record) {
+    return record->counts[0] >= MPD_PGO_PSEUDO_WARM;
+}
+
+static inline bool mpd_pgo_has_context_bit(const mpd_pgo_record *record) {
+    return record->hash >> 60 & 1;
+}
+
+/* The end of the run of records that share the name of the one at `first`. */
+static inline size_t mpd_pgo_name_end(const mpd_pgo_record *const *records, size_t count,
+                                      size_t first) {
+    size_t end = first + 1;
+    while (end < count && records[end]->guid == records[first]->guid)
+        end++;
+    return end;
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* From the tally of all inputs to a profile's counters. */
+#ifndef MPD_PGO_FINISH_H
+#define MPD_PGO_FINISH_H
+
+#include "pgo/tally.h"
+
+/* Refuses kinds that cannot be merged, reports what could not be added, and puts the rest in
+ * canonical order. All of the result lies in `storage`. The tally can then only be freed. */
+mpd_status mpd_pgo_finish(mpd_pgo_tally *tally, const mpd_read_options *options, mpd_arena *storage,
+                          const mpd_pgo_counters **out, mpd_error *err);
+
+#endif

@@ -1,0 +1,105 @@
+/* The parts of an LLVM indexed file that belong to its counters. */
+#include "format/limits.h"
+#include "format/llvm_layout.h"
+#include "format/llvm_table.h"
+#include "pgo/binary_parts.h"
+
+typedef struct indexed_reader {
+    mpd_pgo_listing *listing;
+    uint32_t container;
+} indexed_reader;
+
+static mpd_status read_counts(indexed_reader *self, mpd_cursor *value, mpd_pgo_record *record) {
+    record->counter_count = mpd_cursor_count(value, 8);
+    if (record->counter_count == 0)
+        return mpd_cursor_fail(value, "a function has no counters");
+    uint64_t *counts = mpd_arena_array(&self->listing->storage, uint64_t, record->counter_count);
+    MPD_TRY_ALLOC(counts, value->err);
+    for (size_t i = 0; i < record->counter_count; i++)
+        counts[i] = mpd_cursor_u64(value);
+    record->counts = counts;
+    return value->status;
+}
+
+static mpd_status read_bitmap(indexed_reader *self, mpd_cursor *value, mpd_pgo_record *record) {
+    bool is_packed = self->container >= MPD_PGO_WITH_PACKED_BITMAPS;
+    size_t width = is_packed ? 1 : 8;
+    size_t size = mpd_cursor_count(value, width);
+    uint8_t *bitmap = mpd_arena_array(&self->listing->storage, uint8_t, size);
+    MPD_TRY_ALLOC(bitmap, value->err);
+    for (size_t i = 0; i < size; i++)
+        bitmap[i] =
+            (uint8_t)mpd_cursor_below(value, mpd_cursor_uint(value, width), 256, "a bitmap's byte");
+    record->bitmap = bitmap;
+    record->bitmap_size = size;
+    mpd_cursor_bytes(value, mpd_pgo_padding(size * width));
+    if (is_packed && mpd_cursor_count(value, 1))
+        return mpd_fail(value->err, MPD_E_UNSUPPORTED,
+                        "byte %zu: the profile has a GPU's uniformity bits, " MPD_PGO_USE_PEER,
+                        value->position - 8);
+    return value->status;
+}
+
+static mpd_status read_entry(void *user, const mpd_llvm_key *key, mpd_cursor *value) {
+    indexed_reader *self = user;
+    mpd_pgo_listing *listing = self->listing;
+    if (key->size > MPD_MAX_NAME_SIZE || memchr(key->bytes, 0, key->size))
+        return mpd_cursor_fail(value, "a name is too long or holds a NUL");
+    const char *name = mpd_arena_copy(&listing->storage, key->bytes, key->size);
+    MPD_TRY_ALLOC(name, value->err);
+    do {
+        mpd_pgo_record record = {.name = name, .guid = key->hash, .hash = mpd_cursor_u64(value)};
+        MPD_TRY(read_counts(self, value, &record));
+        if (self->container >= MPD_PGO_WITH_BITMAPS)
+            MPD_TRY(read_bitmap(self, value, &record));
+        MPD_TRY(mpd_pgo_read_sites(listing, value, &record));
+        MPD_TRY_ALLOC(mpd_vec_push(&listing->records, record), value->err);
+    } while (mpd_cursor_left(value));
+    return MPD_OK;
+}
+
+/* A summary is always made anew. */
+static void skip_summary(mpd_cursor *file) {
+    size_t fields = mpd_cursor_count(file, 8);
+    size_t cutoffs = mpd_cursor_count(file, 24);
+    mpd_cursor_bytes(file, 8 * fields + 24 * cutoffs);
+}
+
+static mpd_cursor sized_section(mpd_cursor *file, size_t field, const char *part) {
+    mpd_cursor_seek(file, mpd_llvm_header_field(file, field), part);
+    size_t size = mpd_cursor_count(file, 1);
+    mpd_cursor section = mpd_pgo_take_section(file, size, part);
+    return mpd_cursor_bytes(file, mpd_pgo_padding(size)) ? section : *file;
+}
+
+static mpd_status read_vtable_names(mpd_pgo_listing *listing, mpd_cursor *file) {
+    mpd_cursor section = sized_section(file, MPD_LLVM_VTABLES_AT, "the section of vtable names");
+    mpd_pgo_names names;
+    MPD_TRY(mpd_pgo_decode_names(&listing->name_cache, section, &names));
+    MPD_TRY_ALLOC(mpd_vec_append(&listing->vtable_names, names.texts.items, names.texts.count),
+                  file->err);
+    return MPD_OK;
+}
+
+mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
+    uint64_t version = mpd_llvm_header_field(file, MPD_LLVM_VERSION_AT);
+    indexed_reader self = {listing, (uint32_t)version};
+    MPD_TRY(mpd_pgo_take_kinds(listing, version, MPD_LLVM_VERSION_AT, file->err));
+    listing->container = self.container;
+
+    mpd_llvm_table table = {.part = "the table of PGO counters",
+                            .directory = mpd_llvm_header_field(file, MPD_LLVM_FUNCTIONS_AT),
+                            .keys = MPD_LLVM_NAMES,
+                            .read_entry = read_entry};
+    mpd_cursor_seek(file, mpd_llvm_header_size(self.container), "the PGO summary");
+    skip_summary(file);
+    if (listing->kinds & MPD_PGO_CONTEXT_SENSITIVE)
+        skip_summary(file);
+    table.payload = file->position;
+    MPD_TRY(mpd_llvm_read_table(file, table, &self));
+
+    if (self.container >= MPD_PGO_WITH_BINARY_IDS)
+        MPD_TRY(mpd_pgo_read_binary_ids(
+            listing, sized_section(file, MPD_LLVM_BINARY_IDS_AT, "the list of binary ids")));
+    return self.container >= MPD_PGO_WITH_VTABLES ? read_vtable_names(listing, file) : MPD_OK;
+}

@@ -1,0 +1,248 @@
+#include "pgo/sum.h"
+
+#include "base/sort.h"
+
+#include <string.h>
+
+/* One record on its way into its total. */
+typedef struct addition {
+    mpd_arena *storage;
+    mpd_pgo_total *total;
+    const mpd_pgo_record *from;
+    uint64_t weight;
+    const char *input;
+    bool overflowed;
+} addition;
+
+static bool note_trouble(addition *self, mpd_pgo_trouble trouble, const char *input) {
+    mpd_pgo_total *total = self->total;
+    if (!total->troubles) {
+        total->troubles = mpd_arena_array(self->storage, const char *, MPD_PGO_TROUBLE_COUNT);
+        if (!total->troubles)
+            return false;
+        memset(total->troubles, 0, MPD_PGO_TROUBLE_COUNT * sizeof *total->troubles);
+    }
+    if (!total->troubles[trouble] || strcmp(input, total->troubles[trouble]) < 0)
+        total->troubles[trouble] = input;
+    return true;
+}
+
+static void *zeroed(addition *self, size_t count, size_t item_size) {
+    void *items = mpd_arena_alloc(self->storage, count, item_size);
+    return items ? memset(items, 0, count * item_size) : NULL;
+}
+
+static inline uint64_t add_count(addition *self, uint64_t sum, uint64_t count, uint64_t most) {
+    if (__builtin_mul_overflow(count, self->weight, &count) ||
+        __builtin_add_overflow(sum, count, &sum) || sum > most) {
+        self->overflowed = true;
+        return most;
+    }
+    return sum;
+}
+
+static void add_counts(addition *self) {
+    uint64_t *sums = (uint64_t *)self->total->record.counts;
+    const uint64_t *counts = self->from->counts;
+    size_t count = self->from->counter_count;
+    if (mpd_pgo_is_pseudo(self->from)) {
+        for (size_t i = 0; i < count; i++)
+            sums[i] = MPD_MAX(sums[i], counts[i]);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        sums[i] = add_count(self, sums[i], counts[i], MPD_PGO_MAX_COUNT);
+}
+
+static bool add_bitmap(addition *self, bool is_new) {
+    mpd_pgo_record *record = &self->total->record;
+    size_t size = self->from->bitmap_size;
+    if (size != record->bitmap_size && !is_new &&
+        !note_trouble(self, MPD_PGO_BITMAP_MISMATCH,
+                      size < record->bitmap_size ? self->input : self->total->input))
+        return false;
+    if (size > record->bitmap_size) {
+        record->bitmap = zeroed(self, size, 1);
+        record->bitmap_size = size;
+        if (!record->bitmap)
+            return false;
+    }
+    for (size_t i = 0; size == record->bitmap_size && i < size; i++)
+        ((uint8_t *)record->bitmap)[i] |= self->from->bitmap[i];
+    return true;
+}
+
+/* The value 0 stands once for each unknown target. Those are paired off by rank. */
+static int by_value_then_rank(const void *left, const void *right) {
+    const mpd_pgo_value *a = left;
+    const mpd_pgo_value *b = right;
+    return a->value != b->value ? MPD_ORDER(a->value, b->value) : MPD_ORDER(b->count, a->count);
+}
+
+static mpd_pgo_value *sorted_values(const mpd_pgo_site *site) {
+    mpd_pgo_value *values = (mpd_pgo_value *)site->values;
+    for (size_t i = 1; i < site->value_count; i++) {
+        if (by_value_then_rank(&values[i - 1], &values[i]) > 0) {
+            mpd_sort(values, site->value_count, sizeof *values, by_value_then_rank);
+            break;
+        }
+    }
+    return values;
+}
+
+/* A site has room up to the next power of two. */
+static bool push_value(addition *self, mpd_pgo_site *site, mpd_pgo_value value) {
+    size_t count = site->value_count;
+    mpd_pgo_value *values = (mpd_pgo_value *)site->values;
+    if ((count & (count - 1)) == 0) {
+        values = mpd_arena_array(self->storage, mpd_pgo_value, count ? 2 * count : 1);
+        if (!values)
+            return false;
+        if (count)
+            memcpy(values, site->values, count * sizeof *values);
+    }
+    values[count] = (mpd_pgo_value){value.value, add_count(self, 0, value.count, UINT64_MAX)};
+    *site = (mpd_pgo_site){values, count + 1};
+    return true;
+}
+
+static bool add_site(addition *self, mpd_pgo_site *site, const mpd_pgo_site *from, bool is_new) {
+    /* As in LLVM, a site that is never added to keeps the order of its values with equal counts. */
+    const mpd_pgo_value *values = is_new && self->weight == 1 ? from->values : sorted_values(from);
+    size_t known = site->value_count;
+    sorted_values(site);
+    for (size_t i = 0, at = 0; i < from->value_count; i++) {
+        mpd_pgo_value *sums = (mpd_pgo_value *)site->values;
+        while (at < known && sums[at].value < values[i].value)
+            at++;
+        if (at < known && sums[at].value == values[i].value) {
+            sums[at].count = add_count(self, sums[at].count, values[i].count, UINT64_MAX);
+            at++;
+        } else if (!push_value(self, site, values[i])) {
+            return false;
+        }
+    }
+    if (!is_new && site->value_count > known)
+        sorted_values(site);
+    return true;
+}
+
+static bool add_sites(addition *self, size_t kind, bool is_new) {
+    mpd_pgo_record *record = &self->total->record;
+    size_t count = self->from->site_counts[kind];
+    size_t had = record->site_counts[kind];
+    if (count != had && !is_new &&
+        !note_trouble(self, MPD_PGO_SITE_MISMATCH, count < had ? self->input : self->total->input))
+        return false;
+    if (count > had) {
+        record->sites[kind] = zeroed(self, count, sizeof(mpd_pgo_site));
+        record->site_counts[kind] = count;
+        if (!record->sites[kind])
+            return false;
+    }
+    mpd_pgo_site *sites = (mpd_pgo_site *)record->sites[kind];
+    for (size_t i = 0; count >= had && i < count; i++) {
+        const mpd_pgo_site *from = &self->from->sites[kind][i];
+        if ((from->value_count || sites[i].value_count > 1) &&
+            !add_site(self, &sites[i], from, count > had))
+            return false;
+    }
+    return true;
+}
+
+/* Of records that cannot be added, the greater by this order stays. */
+static int compare_shapes(const mpd_pgo_record *a, const mpd_pgo_record *b) {
+    if (mpd_pgo_is_pseudo(a) != mpd_pgo_is_pseudo(b))
+        return mpd_pgo_is_pseudo(a) ? -1 : 1;
+    return MPD_ORDER(a->counter_count, b->counter_count);
+}
+
+static bool add_record(addition *self) {
+    mpd_pgo_record *record = &self->total->record;
+    int order = record->counts ? compare_shapes(self->from, record) : 1;
+    if (order && record->counts &&
+        !note_trouble(self, MPD_PGO_COUNTER_MISMATCH, order < 0 ? self->input : self->total->input))
+        return false;
+    if (order < 0)
+        return true;
+    bool is_new = order > 0;
+    if (is_new) {
+        size_t count = self->from->counter_count;
+        *record = (mpd_pgo_record){.name = record->name,
+                                   .guid = record->guid,
+                                   .hash = record->hash,
+                                   .counts = zeroed(self, count, sizeof(uint64_t)),
+                                   .counter_count = count};
+        self->total->input = self->input;
+        if (!record->counts)
+            return false;
+    }
+    add_counts(self);
+    if (!add_bitmap(self, is_new))
+        return false;
+    for (size_t kind = 0; kind < MPD_PGO_VALUE_KIND_COUNT; kind++) {
+        if (!add_sites(self, kind, is_new))
+            return false;
+    }
+    return !self->overflowed || note_trouble(self, MPD_PGO_OVERFLOW, self->input);
+}
+
+static mpd_pgo_total *new_total(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
+    const char *name = mpd_arena_copy(&sum->storage, record->name, strlen(record->name));
+    mpd_pgo_total total = {.record = {.name = name, .guid = record->guid, .hash = record->hash}};
+    return name && mpd_vec_push(&sum->totals, total) ? &sum->totals.items[sum->totals.count - 1]
+                                                     : NULL;
+}
+
+/* Runs of one binary list their functions in one order, so a lookup is seldom needed. */
+static mpd_pgo_total *total_for(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
+    size_t row = sum->expected;
+    if (row >= sum->totals.count || sum->totals.items[row].record.guid != record->guid ||
+        sum->totals.items[row].record.hash != record->hash) {
+        uint64_t key[] = {record->guid, record->hash};
+        row = mpd_intern_add(&sum->keys, key, sizeof key);
+        if (row == MPD_NONE)
+            return NULL;
+    }
+    sum->expected = row + 1;
+    return row < sum->totals.count ? &sum->totals.items[row] : new_total(sum, record);
+}
+
+bool mpd_pgo_sum_add(mpd_pgo_sum *sum, const mpd_pgo_record *record, uint64_t weight,
+                     const char *input) {
+    addition self = {&sum->storage, total_for(sum, record), record, weight, input, false};
+    return self.total && add_record(&self);
+}
+
+bool mpd_pgo_sum_absorb(mpd_pgo_sum *sum, const mpd_pgo_sum *other) {
+    for (size_t i = 0; i < other->totals.count; i++) {
+        const mpd_pgo_total *from = &other->totals.items[i];
+        addition self = {
+            &sum->storage, total_for(sum, &from->record), &from->record, 1, from->input, false};
+        if (!self.total || !add_record(&self))
+            return false;
+        for (int trouble = 0; from->troubles && trouble < MPD_PGO_TROUBLE_COUNT; trouble++) {
+            if (from->troubles[trouble] &&
+                !note_trouble(&self, (mpd_pgo_trouble)trouble, from->troubles[trouble]))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool mpd_pgo_sum_append(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
+    addition self = {&sum->storage, new_total(sum, record), record, 1, "", false};
+    if (!self.total || !add_record(&self))
+        return false;
+    self.total->troubles = NULL; /* a count above the cap is listed as it is */
+    memcpy((uint64_t *)self.total->record.counts, record->counts,
+           record->counter_count * sizeof *record->counts);
+    return true;
+}
+
+void mpd_pgo_sum_free(mpd_pgo_sum *sum) {
+    free(sum->totals.items);
+    mpd_intern_free(&sum->keys);
+    mpd_arena_free(&sum->storage);
+    *sum = (mpd_pgo_sum){0};
+}

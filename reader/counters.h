@@ -1,0 +1,21 @@
+/* Where reading and merging meet PGO counters. */
+#ifndef MPD_READER_COUNTERS_H
+#define MPD_READER_COUNTERS_H
+
+#include "reader/reading.h"
+
+/* Sets `reading->counters` if they are wanted. If not, refuses an input that has nothing else;
+ * `form` is for that message, such as "a raw". */
+mpd_status mpd_meet_counters(mpd_reading *reading, const char *form, mpd_error *err);
+
+bool mpd_is_raw_counters(const mpd_source *source);
+mpd_status mpd_read_raw_counters(mpd_reading *reading, mpd_error *err);
+bool mpd_is_text_counters(const mpd_source *source);
+mpd_status mpd_read_text_counters(mpd_reading *reading, mpd_error *err);
+
+/* Gives the profile the sum of the threads' tallies, if any has an input. */
+mpd_status mpd_gather_counters(mpd_pgo_tally *tallies, size_t count,
+                               const mpd_read_options *options, mpd_profile *profile,
+                               mpd_error *err);
+
+#endif

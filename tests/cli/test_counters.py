@@ -1,0 +1,185 @@
+"""PGO and coverage counters, against llvm-profdata, llvm-cov and clang."""
+import itertools
+import random
+from pathlib import Path
+
+import pytest
+from counter_kinds import KINDS, compare
+from support import (CORPUS, DEBUG_FLAGS, FRAME_FLAGS, MPDATA, PROFDATA, mpdata, mpdata_json, run,
+                     summary)
+
+PROGRAM = """#include <cstdlib>
+#include <cstring>
+struct Shape { virtual int area(int) = 0; };
+struct Square : Shape { int area(int n) override { return n * n; } } square;
+struct Line : Shape { int area(int n) override { return n > 3 && n % 2 ? 0 : n; } } line;
+static int never(int n) { return -n; }
+char from[99], to[99];
+int main(int count, char **words) {
+    Shape *shapes[] = {&square, &line, &line};
+    int (*volatile pointers[])(int) = {abs, never};
+    int sum = 0;
+    for (int i = 0; i < atoi(words[1]); i++) {
+        sum += shapes[i % 3]->area(i) + pointers[count > 5](i);
+        memcpy(to, from, i % 5 * 8);
+        if ((i % 7 == 0 || i % 11 == 0) && sum > 50) sum /= 2;
+        while (sum > 900) sum -= i & 1 ? 17 : 19;
+        switch (i % 4) { case 0: sum++; break; case 1: continue; default: sum--; }
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("clang, kind", [(clang, name) for clang in (16, 19, 22)
+                                         for name, kind in KINDS.items() if clang >= kind.since])
+def test_each_kind_equals_llvms(clang, kind):
+    Path("p.cpp").write_text(PROGRAM)
+    compare(MPDATA, clang, KINDS[kind], ["p.cpp"], [], [["1"], ["40"], ["333"]])
+
+
+def counted(*flags, name="run.profraw", clang=22):
+    Path("p.cpp").write_text(PROGRAM)
+    run(f"clang++-{clang}", *flags, "p.cpp", "-Wl,--build-id", "-o", "prog")
+    run("./prog", "50", env={"LLVM_PROFILE_FILE": name})
+    return name
+
+
+def dump(*arguments):
+    return run(PROFDATA, "merge", "--text", *arguments).stdout
+
+
+def text(path, *records, flags=":ir\n"):
+    """Each record is a name, a hash, its counts and perhaps further lines."""
+    Path(path).write_text(flags + "".join(
+        "\n".join(map(str, [name, digest, len(counts), *counts, *more, ""]))
+        for name, digest, counts, *more in records))
+    return path
+
+
+def counts(*arguments):
+    mpdata("merge", *arguments, "-o", "out.profdata")
+    functions = mpdata_json("show", "out.profdata", "--all-functions")["pgo"]["functions"]
+    return {each["name"]: each["counts"] for each in functions}
+
+
+def test_one_merge_serves_both_options_of_clang(small):
+    source = CORPUS / "small.cpp"
+    run("clang++-22", *FRAME_FLAGS, "-fprofile-generate", source, "-o", "counted")
+    run("./counted", env={"LLVM_PROFILE_FILE": "run.profraw"})
+    Path("run.proftext").write_text(dump("run.profraw"))
+    for tuning in [], ["--tune"]:
+        mpdata("merge", "run.profraw", "run.proftext", *small.input, *tuning, "-o", "both.profdata")
+        assert dump("both.profdata") == dump("run.profraw", "run.proftext")
+        module = run("clang++-22", *FRAME_FLAGS, *DEBUG_FLAGS, "-Werror", "-fprofile-use=both.profdata",
+                     "-fmemory-profile-use=both.profdata", "-S", "-emit-llvm", "-o-", source).stdout
+        assert '"function_entry_count", i64 2}' in module and '"memprof"="cold"' in module
+    mpdata("merge", "both.profdata", "both.profdata", "-o", "both.profdata")
+    assert summary("both.profdata")["cold_bytes"] == 2 * 1376256
+    assert dump("both.profdata") == dump("--weighted-input=4,run.profraw")
+    assert "Instrumentation level: IR" in mpdata("show", "--instr", "both.profdata").stdout
+    assert {"summary", "pgo"} <= mpdata_json("show", "--counts", "both.profdata").keys()
+
+
+def test_a_file_holds_the_profiles_of_a_program_and_its_library():
+    Path("library.c").write_text("int twice(int n) { return n ? 2 * n : 0; }")
+    Path("main.c").write_text("int twice(int); int main() { return twice(0); }")
+    run("clang-22", "-fprofile-instr-generate", "-shared", "-fPIC", "library.c", "-o", "l.so")
+    run("clang-22", "-fprofile-instr-generate", "main.c", Path("l.so").resolve(), "-o", "prog")
+    run("./prog", env={"LLVM_PROFILE_FILE": "run.profraw"})
+    assert counts("run.profraw") == {"main": [1], "twice": [1, 0]}
+
+
+@pytest.mark.threads
+def test_order_grouping_and_threads_change_no_byte():
+    dice = random.Random(1)
+
+    def record():
+        sizes = [f"{size}:{dice.randrange(1, 4)}" for size in dice.sample(range(6), 3)]
+        return (f"f{dice.randrange(5)}", dice.randrange(2),
+                [dice.randrange(9) for _ in range(dice.choice([2, 2, 3]))], 1, 1, 1, 3, *sizes)
+
+    inputs = [text(f"{number}.proftext", *(record() for _ in range(9))) for number in range(6)]
+
+    def merged(*arguments):
+        return mpdata("merge", *arguments, "--format=llvm", text=False).stdout
+
+    expected = merged(*inputs, "-j1")
+    for threads in 2, 3, 5:
+        dice.shuffle(inputs)
+        Path("part").write_bytes(merged(*inputs[:threads]))
+        assert merged(*inputs, f"-j{threads}") == merged(*inputs[threads:], "part") == expected
+
+
+def test_weights_lists_directories_sparse_and_failure_modes():
+    Path("runs").mkdir()
+    one = text("runs/a", ("f", 1, [1, 2]), ("idle", 1, [0]))
+    Path("list").write_text(f"3,{one}\n")
+    assert counts("runs", "-f", "list", f"--weighted-input=10,{one}") == {"f": [14, 28], "idle": [0]}
+    assert counts("runs", "--sparse") == {"f": [1, 2]}
+    Path("runs/b").write_text(":ir\nf\n1\n2\n100\n100\ng\n1\n2\n5\n")
+    assert "runs/b: line" in mpdata("merge", "runs", "-o", "out.profdata", status=1).stderr
+    assert counts("runs", "--failure-mode=all")["f"] == [1, 2]
+
+
+def test_mismatches_and_overflow_are_treated_as_llvm_treats_them():
+    first = text("a", ("f", 1, [1, 2]), ("g", 1, [2**63]))
+    second = text("b", ("f", 1, [7]), ("f", 2, [5]), ("g", 1, [2**63]))
+    messages = mpdata("merge", first, second, "-o", "out.profdata").stderr
+    assert "b: f: counter mismatch" in messages and "g: counter overflow" in messages
+    assert dump("out.profdata") == dump(first, second, "-j", "1")
+    front_end = text("c", ("f", 1, [1]), flags=":fe\n")
+    assert "cannot be merged" in mpdata("merge", first, front_end, "-o", "x", status=1).stderr
+
+
+def test_the_name_of_the_output_picks_its_format(small):
+    raw = counted("-fprofile-generate")
+    mpdata("merge", raw, "-o", "plain")
+    mpdata("merge", raw, "-o", "out.proftext")
+    assert dump("plain") == Path("out.proftext").read_text() == dump(raw)
+    assert mpdata("merge", "--text", raw).stdout == dump(raw)
+    mpdata("merge", "plain", raw, "-o", "plain")
+    assert dump("plain") == dump(raw, raw)
+    for inputs, name in ([raw], "x.mpd"), ([raw, small.mpd], "x.mpd"), ([raw, small.mpd], "x"):
+        assert ".profdata" in mpdata("merge", *inputs, "-o", name, status=1).stderr
+        assert not Path(name).exists()
+    mpdata("merge", raw, small.mpd, "-o", "both.profdata")
+    assert "PGO counters are left out" in mpdata("merge", "both.profdata", "-o", "x.mpd").stderr
+    assert "heap data is left out" in mpdata("merge", "both.profdata", "-o", "x.proftext").stderr
+    assert "HeapProfileRecords" in mpdata("merge", "--text", "both.profdata").stdout
+    assert "no PGO counters" in mpdata("merge", small.mpd, "-o", "y.proftext", status=1).stderr
+
+
+@pytest.mark.parametrize("clang", [16, 19, 22])
+def test_for_clang_picks_a_container_that_the_release_reads(clang):
+    raw = counted("-fprofile-generate")
+    mpdata("merge", raw, "--for-clang", clang, "-o", "out")
+    assert "Total functions: 4" in run(f"llvm-profdata-{clang}", "show", "out").stdout
+
+
+@pytest.mark.parametrize("flags, cause", [
+    ("-fprofile-generate -mllvm -pgo-temporal-instrumentation", "temporal traces"),
+    ("-fprofile-generate -g -mllvm -profile-correlate=debug-info -mllvm -disable-vp",
+     "debug-info correlation"),
+    ("-fprofile-instr-generate -mllvm -profile-correlate=binary", "binary correlation")])
+def test_what_is_not_merged_is_refused_by_name(flags, cause):
+    message = mpdata("merge", counted(*flags.split()), "-o", "out", status=1).stderr
+    assert cause in message and "llvm-profdata" in message
+
+
+def test_a_text_file_reads_alike_however_it_was_saved():
+    clean = dump(counted("-fprofile-generate"))
+    for start, line_end in itertools.product(["", "\ufeff", "\n"], ["\n", "\r\n"]):
+        Path("saved").write_bytes((start + clean.rstrip()).replace("\n", line_end).encode())
+        assert mpdata("merge", "--text", "saved").stdout == clean
+
+
+def test_a_cut_raw_file_is_refused_with_its_position():
+    data = Path(counted("-fprofile-generate")).read_bytes()
+    for size in range(8, len(data), 24):
+        Path("cut").write_bytes(data[:size])
+        assert "cut: byte " in mpdata("merge", "cut", "-o", "out", status=1).stderr
+
+
+def test_names_stay_text():
+    path = text("p", ("a\x1b[2Jb", 1, [1]))
+    assert "\x1b" not in mpdata("show", path, "--all-functions", "--topn=1").stdout
