@@ -20,6 +20,7 @@ COMMANDS = {
     "features.yaml": MERGE,
     "features.yaml.zst": MERGE,
     "run.memprofraw": MERGE + " --profiled-binary {inputs}/prog",
+    **{f"run.prof{form}": "merge {} -o out.profdata" for form in ("raw", "text", "data")},
     "calls.yaml": "match {inputs}/both.mpd {} --memprof-salvage-stale-profile --inline",
     "prog": "merge {inputs}/run.memprofraw --profiled-binary {} -o out.mpd",
 }

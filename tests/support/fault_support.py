@@ -33,6 +33,10 @@ def inputs_fixture(tmp_path_factory):
         f"-Wl,--build-id,-rpath,{Path(runtime).parent}", FUZZ / "program.cpp", "-o", "prog",
         cwd=directory)
     record(directory / "prog", "run.memprofraw")
+    run("clang++-22", "-fprofile-generate", FUZZ / "program.cpp", "-o", "counted", cwd=directory)
+    run(directory / "counted", env={"LLVM_PROFILE_FILE": str(directory / "run.profraw")})
+    for name in "run.proftext", "run.profdata":
+        mpdata("merge", "run.profraw", "-o", name, cwd=directory)
     run("zstd", "-q", "features.yaml", cwd=directory)
     for name, version in ("both.mpd", []), *(
             (f"v{number}.memprofdata", [f"--memprof-version={number}"]) for number in (0, 2, 3, 4)):
