@@ -16,6 +16,13 @@ endif()
 add_executable(sessions-profiled sessions.cpp)
 mpdata_instrument(sessions-profiled)
 
-# Built only when named, as it needs the profile.
-add_executable(sessions-hinted EXCLUDE_FROM_ALL sessions.cpp)
+# A larger project would rather keep a profile of real work among its sources.
+add_custom_command(OUTPUT sessions.mpd DEPENDS sessions-profiled VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E rm -rf raw
+  COMMAND ${CMAKE_COMMAND} -E make_directory raw
+  COMMAND ${CMAKE_COMMAND} -E env MEMPROF_OPTIONS=log_path=raw/run $<TARGET_FILE:sessions-profiled>
+  COMMAND mpdata::tool merge raw --profiled-binary $<TARGET_FILE:sessions-profiled>
+          --thresholds auto -o sessions.mpd)
+
+add_executable(sessions-hinted sessions.cpp)
 mpdata_optimize(sessions-hinted PROFILE ${PROJECT_BINARY_DIR}/sessions.mpd AUDIT)

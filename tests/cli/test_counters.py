@@ -131,6 +131,14 @@ def test_mismatches_and_overflow_are_treated_as_llvm_treats_them():
     assert "cannot be merged" in mpdata("merge", first, front_end, "-o", "x", status=1).stderr
 
 
+def test_unknown_targets_pair_up_by_count_where_llvm_goes_by_order():
+    inputs = [text(f"{a}", ("f", 1, [9], 1, 0, 1, 3, f"** External Symbol **:{a}", "f:1",
+                            f"** External Symbol **:{b}")) for a, b in ((1, 20), (300, 4))]
+    for order in inputs, inputs[::-1]:
+        assert mpdata("merge", "--text", *order).stdout == dump("-j", "1", *inputs)
+    assert "**:320" in dump("-j", "1", *inputs) and "**:301" in dump("-j", "1", *inputs[::-1])
+
+
 def test_the_name_of_the_output_picks_its_format(small):
     raw = counted("-fprofile-generate")
     mpdata("merge", raw, "-o", "plain")

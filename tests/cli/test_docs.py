@@ -1,8 +1,8 @@
 """The documentation works as written.
 
 The ```sh blocks of a page run in order, with `bash -e`, in one fresh directory. It holds copies of
-examples/ and bench/corpus/, the corpus's small.cpp, idle.h and hot-cold-new.cpp, `prog` (small.cpp,
-instrumented), its profile as run.memprofraw and memprof.profraw.1234, and small.mpd. mpdata and its
+examples/ and bench/corpus/, the corpus's small.cpp and idle.h, `prog` (small.cpp,
+instrumented), its profile as run.memprofraw, and small.mpd. mpdata and its
 library are installed. Other blocks are not run.
 """
 import os
@@ -47,10 +47,9 @@ def anchors(page):
 def test_commands_run(page, small, installed):
     shutil.copytree(ROOT / "examples", "examples")
     shutil.copytree(CORPUS, "bench/corpus")
-    for file in (CORPUS / "small.cpp", CORPUS / "idle.h", CORPUS / "hot-cold-new.cpp", small.prog,
+    for file in (CORPUS / "small.cpp", CORPUS / "idle.h", small.prog,
                  small.raw, small.mpd):
         shutil.copy(file, ".")
-    shutil.copy(small.raw, "memprof.profraw.1234")
     script = RUN_BY_CI.sub("", commands(page)) if page == README else commands(page)
     [pkgconfig] = installed.glob("lib*/**/pkgconfig")
     run("bash", "-e", "-o", "pipefail", "-x", "-c", script, errors="replace",

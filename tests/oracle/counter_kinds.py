@@ -1,6 +1,8 @@
 """Each kind of PGO and coverage instrumentation, and a comparison with LLVM's own tools for it.
 The tests run it on a small program, and bench/run on real ones."""
+import itertools
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,6 +50,13 @@ def require_same(what: str, ours: bytes, theirs: bytes) -> None:
     assert ours and ours == theirs, f"{what} differs in length"
 
 
+def without_unknown_targets(text: bytes) -> bytes:
+    """Leaves their total, of a text dump, and the total of each site, of IR."""
+    line = re.compile(rb"\*\* External Symbol \*\*:(\d+)\n")
+    total = sum(map(int, line.findall(text)))
+    return re.sub(rb", i64 0, i64 \d+", b"", line.sub(b"", text)) + b"%d" % total
+
+
 def compare(mpdata: Path, clang: int, kind: Kind, sources: Words, options: Words,
             runs: Sequence[Words]) -> None:
     """Works in the current directory. The first source is also compiled with each profile."""
@@ -62,9 +71,14 @@ def compare(mpdata: Path, clang: int, kind: Kind, sources: Words, options: Words
     output(peer, "merge", *raws, *names, "-o", "theirs")
     output(mpdata, "merge", *raws, *names, "-o", "ours")
 
+    depends_on_order = len({output(peer, "merge", "--text", "-j", "1", *order)
+                            for order in itertools.permutations(raws)}) > 1
+
     def on_both(*command: str | Path) -> None:
-        require_same(f"{command[:3]}", *(output(*(str(word).format(file) for word in command))
-                                         for file in ("ours", "theirs")))
+        texts = [output(*(str(word).format(file) for word in command))
+                 for file in ("ours", "theirs")]
+        require_same(f"{command[:3]}",
+                     *(map(without_unknown_targets, texts) if depends_on_order else texts))
 
     on_both(peer, "merge", "--text", *names, "{}")
     on_both(peer, "show", "--binary-ids", "--detailed-summary", "{}")
