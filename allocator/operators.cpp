@@ -142,7 +142,8 @@ __attribute__((constructor)) void ensure_started() {
 void start_cold_heap() {
     if (!may_separate) {
         mpd_alloc_complain(0, "cold blocks go to ordinary memory",
-                           "the program or a sanitizer replaces operator delete");
+                           "a sanitizer or the program replaces operator delete, or only a library "
+                           "links this one");
         return;
     }
     size_t size = 0;
@@ -163,8 +164,11 @@ __attribute__((noinline)) void *allocate_slowly(size_t size, size_t alignment, u
                                                 Ordinary ordinary) {
     ensure_started();
     void *block = hint < first_warm_hint ? allocate_cold(size, alignment) : nullptr;
+    bool is_misplaced = !block && hint < first_warm_hint;
     if (!block)
         block = ordinary();
+    if (block && has_tally && is_misplaced)
+        mpd_tally_add_misplaced(size);
     if (block && has_tally)
         mpd_tally_add(hint, size);
     return block;

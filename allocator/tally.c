@@ -15,14 +15,19 @@ enum {
     LONGEST_LINE = 40
 };
 
-static _Atomic uint64_t bytes[HINT_COUNT];
+static _Atomic uint64_t bytes[HINT_COUNT], misplaced_bytes;
 static pid_t first_process;
 
 void mpd_tally_add(uint8_t hint, size_t size) {
     atomic_fetch_add_explicit(&bytes[hint], size, memory_order_relaxed);
 }
 
+void mpd_tally_add_misplaced(size_t size) {
+    atomic_fetch_add_explicit(&misplaced_bytes, size, memory_order_relaxed);
+}
+
 static void forget_parent(void) {
+    misplaced_bytes = 0;
     for (int hint = 0; hint < HINT_COUNT; hint++)
         bytes[hint] = 0;
 }
@@ -44,6 +49,8 @@ static int write_report(const char *path) {
         if (sum)
             fprintf(file, "hint %d: %" PRIu64 " bytes\n", hint, sum);
     }
+    if (misplaced_bytes)
+        fprintf(file, "in ordinary memory: %" PRIu64 " bytes\n", (uint64_t)misplaced_bytes);
     return fclose(file) == 0 ? 0 : errno;
 }
 

@@ -7,6 +7,9 @@
 
 void mpd_tally_add(uint8_t hint, size_t size);
 
+/* For a cold block that the cold heap could not take. */
+void mpd_tally_add_misplaced(size_t size);
+
 /* Notes that this process is the one whose tally is wanted. */
 void mpd_tally_start(void);
 

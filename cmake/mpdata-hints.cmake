@@ -26,14 +26,15 @@ function(_mpdata_flags out)
   set(${out} "SHELL:${flags}" PARENT_SCOPE)
 endfunction()
 
-# A static library hands its link flags to the programs that use it.
+# A library hands its link flags on: the runtime and the allocator must be the program's own.
 function(_mpdata_apply target compile_flags link_flags)
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${compile_flags}>")
+  target_compile_options(${target} PRIVATE
+    "$<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:${compile_flags}>")
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
     target_link_options(${target} INTERFACE "${link_flags}")
   else()
-    target_link_options(${target} PRIVATE "${link_flags}")
+    target_link_options(${target} PUBLIC "${link_flags}")
   endif()
 endfunction()
 

@@ -27,7 +27,8 @@ enum {
 /* Clang 22 cut the front end's hashes to 60 bits, and goes by the container to know which it is
  * given. Of several inputs, the greatest holds. */
 typedef enum mpd_pgo_hashes {
-    MPD_PGO_ANY_HASHES, /* IR level, or none that the cut could have changed */
+    MPD_PGO_ANY_HASHES,            /* IR level, or none that the cut could have changed */
+    MPD_PGO_PERHAPS_NARROW_HASHES, /* so few that they may have been wide by chance */
     MPD_PGO_NARROW_HASHES,
     MPD_PGO_WIDE_HASHES
 } mpd_pgo_hashes;

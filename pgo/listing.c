@@ -33,15 +33,19 @@ static bool is_digest(uint64_t hash) {
 }
 
 mpd_pgo_hashes mpd_pgo_listing_hashes(const mpd_pgo_listing *listing) {
-    mpd_pgo_hashes hashes = MPD_PGO_ANY_HASHES;
+    enum {
+        CONVINCING = 4
+    }; /* a wide hash looks narrow once in 16 */
+    size_t digests = 0;
     for (size_t i = 0; !(listing->kinds & MPD_PGO_IR) && i < listing->records.count; i++) {
         uint64_t hash = listing->records.items[i].hash;
         if (hash >> 60)
             return MPD_PGO_WIDE_HASHES;
-        if (hashes == MPD_PGO_ANY_HASHES && is_digest(hash))
-            hashes = MPD_PGO_NARROW_HASHES;
+        digests += digests < CONVINCING && is_digest(hash);
     }
-    return hashes;
+    return digests == CONVINCING ? MPD_PGO_NARROW_HASHES
+           : digests             ? MPD_PGO_PERHAPS_NARROW_HASHES
+                                 : MPD_PGO_ANY_HASHES;
 }
 
 mpd_status mpd_pgo_has_repeated_size(mpd_pgo_listing *listing, const mpd_pgo_site *site,

@@ -34,7 +34,7 @@ bool mpd_pgo_tally_add(mpd_pgo_tally *tally, uint64_t options, const char *name,
     tally->inputs_without_heap += !has_heap;
     tally->hashes = MPD_MAX(tally->hashes, hashes);
     tally->container = MPD_MAX(tally->container, listing->container);
-    if (listing->may_be_either_age && hashes == MPD_PGO_NARROW_HASHES)
+    if (listing->may_be_either_age && hashes != MPD_PGO_ANY_HASHES && hashes != MPD_PGO_WIDE_HASHES)
         tally->container = MPD_MAX(tally->container, MPD_PGO_WITH_NARROW_HASHES);
     for (int bit = 0; bit < MPD_PGO_KIND_BITS; bit++)
         keep_first(&tally->witnesses[bit][listing->kinds >> bit & 1], name);

@@ -33,6 +33,7 @@ typedef struct mpd_audit_totals {
     uint64_t cold_bytes_lost[24]; /* indexed by mpd_audit_cause */
     /* Lines of the logs. A foreign one has a context or a size that the profile lacks. */
     uint64_t compile_reports, link_reports, foreign_reports, garbled_reports;
+    uint64_t hopeless_files; /* of which our plug-in said that no hint can arrive */
 } mpd_audit_totals;
 
 /* The cold bytes that one site loses for one cause. */

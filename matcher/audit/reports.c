@@ -125,6 +125,7 @@ static void add_pieces(mpd_reports *reports, const char *text) {
 }
 
 static void add_line(mpd_reports *reports, char *line) {
+    reports->totals->hopeless_files += strstr(line, "mpdata plug-in: no hint can arrive") != NULL;
     char *marker = strstr(line, MARKER);
     report parsed = {0};
     if (marker && parse_report(marker + strlen(MARKER), &parsed)) {

@@ -174,6 +174,13 @@ def test_what_is_not_merged_is_refused_by_name(flags, cause):
     assert cause in message and "llvm-profdata" in message
 
 
+def test_a_guess_at_the_release_gets_a_note_and_no_warning():
+    path = text("few", ("f", 0x0fedcba987654321, [1]), flags="")
+    assert "--for-clang" in mpdata("merge", path, "-o", "out").stderr
+    assert mpdata("merge", "-q", path, "--for-clang=19", "-o", "out").stderr == ""
+    run("llvm-profdata-19", "show", "out")
+
+
 def test_a_text_file_reads_alike_however_it_was_saved():
     clean = dump(counted("-fprofile-generate"))
     for start, line_end in itertools.product(["", "\ufeff", "\n"], ["\n", "\r\n"]):

@@ -221,6 +221,29 @@ def test_a_log_of_another_profile_gets_a_warning(logs):
     assert "another one" in mpdata("audit", EXAMPLE, "compile.log", "link.log").stderr
 
 
+@pytest.mark.parametrize("option", ["-O0", "-flto", "-fno-builtin"])
+def test_an_option_that_defeats_hints_is_named_in_the_log_and_the_audit(logs, option):
+    done = run("clang++-22", "-O2", "-Werror", *flags("compile", "p.memprofdata", "--audit"), option,
+               "-c", "p.cpp")
+    assert option[:2] in done.stderr.split("no hint can arrive")[1].splitlines()[0]
+    assert "from 1 file" in mpdata("audit", "p.mpd", "-", input=done.stderr).stderr
+
+
+def test_the_flags_suit_assembly_and_keep_noinline_without_the_link_flags(logs):
+    for name in "upper.S", "lower.s":
+        Path(name).write_text("nop\n")
+    compiler = ["clang++-22", "-O2", *flags("compile", "p.memprofdata"), "-c"]
+    run(*compiler, "upper.S", "lower.s", "p.cpp")
+    run("clang++-22", "-O2", "-fuse-ld=lld", "p.o", "-o", "plain")
+    assert "_Z4makei" in run("nm", "plain").stdout
+
+
+def test_a_tally_tells_when_cold_blocks_were_not_kept_apart(logs):
+    run("./hinted", env={"MPDATA_ALLOC": "report=tally", "LD_PRELOAD": "libstdc++.so.6"})
+    assert "in ordinary memory: 105300" in mpdata("audit", "p.mpd", "link.log", "--run-report",
+                                                  "tally").stderr
+
+
 def test_a_changed_source_is_unmatched(logs):
     Path("p.cpp").write_text(Path("p.cpp").read_text().replace("\nkept = new", "\n\nkept = new"))
     Path("compile.log").write_text(
@@ -282,15 +305,16 @@ def test_cmake_rebuilds_when_the_profile_changes(installed, generator):
         return Path("tally").read_text().splitlines()[0]
 
     write(DIRECT, "library.cpp")
+    Path("by_gcc.c").write_text("int unused;")
     Path("p.cpp").write_text("""char *make(int); void use(char *); extern void *volatile kept;
         #define CALL [[gnu::noinline]]
         #define MAKE make""" + MAIN)
     Path("CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.19)
-        project(p CXX)
+        project(p C CXX)
         find_package(mpdata REQUIRED)
         foreach(name profiled hinted)
           add_library(${name}_library library.cpp)
-          add_executable(${name} p.cpp)
+          add_executable(${name} p.cpp by_gcc.c)
           target_link_libraries(${name} ${name}_library)
         endforeach()
         mpdata_instrument(profiled_library)
@@ -298,7 +322,7 @@ def test_cmake_rebuilds_when_the_profile_changes(installed, generator):
         mpdata_optimize(hinted_library PROFILE p.mpd)
         mpdata_optimize(hinted PROFILE p.mpd)""")
     run("cmake", "-B", "b", "-G", generator, "-DCMAKE_BUILD_TYPE=Release",
-        f"-DCMAKE_PREFIX_PATH={installed}", env={"CXX": "clang++-22"})
+        f"-DCMAKE_PREFIX_PATH={installed}", env={"CC": "gcc", "CXX": "clang++-22"})
     run("cmake", "--build", "b", "--target", "profiled")
     merge = ["merge", record(Path("b/profiled").resolve(), "raw"), "--profiled-binary", "b/profiled"]
     mpdata(*merge, "-o", "p.mpd")

@@ -14,6 +14,7 @@ static const struct {
     {"link it with a build id", " (-Wl,--build-id)"},
     {"merged into LLVM's format", ", under a name that ends in .profdata"},
     {"keeps them beside heap data", ", and `mpdata show --instr` shows them"},
+    {"name the release", " with --for-clang"},
     {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},
 };

@@ -138,10 +138,11 @@ static int put_compile(flag_line *line, const char *profile) {
     put_path(line, "-fmemory-profile-use=", path);
     put_path(line, "-Xclang -fdepfile-entry=", path);
     /* Asking for remarks, though none has this name, keeps line numbers. -gmlt would undo a -g. */
-    put_flags(line, "-flto=thin -Rpass=keep-line-numbers");
+    put_flags(line, "-flto=thin -Rpass-analysis=keep-line-numbers");
     put_shared_flags(line);
+    /* Through -Xclang, because the assembler loads no plug-in and would refuse its option. */
     if (put_hinting_flags(line, "-mllvm ", "-fpass-plugin="))
-        put_path(line, "-mllvm -mpdata-match-again=", path);
+        put_path(line, "-Xclang -mllvm -Xclang -mpdata-match-again=", path);
     return check_profile(line, profile);
 }
 
@@ -208,7 +209,7 @@ static const option options[] = {
     {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
      "leave libmpdata-alloc out of link, for an allocator of your own"},
     {"no-plugin", OPTION_FLAG, FIELD(no_plugin), NULL,
-     "leave out the plug-in that keeps hints which LLVM would lose; for both steps or neither"},
+     "leave out the plug-in that keeps hints which LLVM would lose"},
     {"for-clang", OPTION_NUMBER, FIELD(clang), "N", "for this release of clang (default: 22)"},
 };
 

@@ -49,6 +49,7 @@ PreservedAnalyses ExposeTargets::run(Module &module, ModuleAnalysisManager &) {
         if (function.hasFnAttribute(Attribute::NoInline) && !function.hasOptNone()) {
             function.removeFnAttr(Attribute::NoInline);
             function.addFnAttr(was_noinline);
+            function.addFnAttr("function-inline-cost", "1000000000"); // for a link without us
         }
     }
     return PreservedAnalyses::none();

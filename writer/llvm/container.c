@@ -38,6 +38,12 @@ static mpd_status choose_versions(const mpd_writing *writing, uint32_t *version,
         return mpd_fail(writing->err, MPD_E_MISUSE,
                         "MemProf version %" PRId32 " is not one of 0, 2, 3 and 4", asked);
     *version = asked < 0 ? releases->newest_memprof : (uint32_t)asked;
+    if (clang == 0 && counters && counters->hashes == MPD_PGO_PERHAPS_NARROW_HASHES &&
+        *container >= MPD_PGO_WITH_NARROW_HASHES)
+        mpd_report(
+            &writing->options.diagnostics, MPD_NOTE,
+            "these counters look like those of clang 22 or later, whose tools alone read the "
+            "result; if they are older, name the release");
     if (clang == 0)
         return MPD_OK;
     const clang_release *release = releases;

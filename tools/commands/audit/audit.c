@@ -39,7 +39,9 @@ static int read_tally(const char *path, uint64_t *cold_bytes) {
     size_t number = 1;
     for (const char *line; status == EXIT_OK && (line = next_line(&text)); number++) {
         uint64_t hint = 0, bytes = 0;
-        if (*line && !parse_tally_line(line, &hint, &bytes))
+        if (strncmp(line, "in ordinary memory: ", 20) == 0)
+            warn("%s: the run could not keep all cold blocks apart, and said why; %s", path, line);
+        else if (*line && !parse_tally_line(line, &hint, &bytes))
             status = fail("%s:%zu: expected 'hint N: B bytes'; give the file that a run with "
                           "MPDATA_ALLOC=report=FILE writes",
                           path, number);
@@ -51,7 +53,12 @@ static int read_tally(const char *path, uint64_t *cold_bytes) {
 
 static void warn_of_logs(const mpd_audit_totals *totals) {
     bool lacks_some = totals->cold_bytes_lost[MPD_AUDIT_NO_REPORT] > 0;
-    if (!totals->compile_reports && !totals->link_reports && !totals->garbled_reports)
+    if (totals->hopeless_files)
+        warn(
+            "whatever else the log claims, no hint can arrive from %s file%s; its lines that start "
+            "with 'mpdata plug-in' say why",
+            human_count(totals->hopeless_files).text, plural(totals->hopeless_files));
+    else if (!totals->compile_reports && !totals->link_reports && !totals->garbled_reports)
         warn("the log has no compile and no link reports; build from clean with --audit in both "
              "'mpdata flags compile' and 'mpdata flags link', and keep standard error");
     else if (!totals->compile_reports && !totals->garbled_reports)
@@ -76,7 +83,7 @@ static void compare_tally(const mpd_audit_totals *totals, uint64_t arrived) {
     uint64_t most =
         mpd_add_saturating(totals->cold_bytes_hinted, totals->not_cold_bytes_hinted_cold);
     if (!arrived && least)
-        warn("no cold hint arrived in the run; link with 'mpdata flags link'");
+        warn("no cold hint arrived in the run; link with 'mpdata flags link', and without -O0");
     else if (arrived < least - least / 20 || arrived - arrived / 20 > most)
         note("%s arrived, where the log leads to expect %s to %s; they compare only if the run did "
              "the work of all the profiled ones",

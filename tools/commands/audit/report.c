@@ -120,6 +120,7 @@ static void write_totals(json_writer *json, const audit_report *report) {
     json_number(json, "link", totals->link_reports);
     json_number(json, "foreign", totals->foreign_reports);
     json_number(json, "garbled", totals->garbled_reports);
+    json_number(json, "hopeless_files", totals->hopeless_files);
     json_close_object(json);
 }
 

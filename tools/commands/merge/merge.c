@@ -94,7 +94,7 @@ static format_choice choose_format(const merge_settings *settings, const char *p
     if (settings->format != UNSET)
         return only(settings->format > MPD_FORMAT_YAML ? MPD_FORMAT_PGO_TEXT
                                                        : (mpd_format)settings->format);
-    if (ends_with(path, ".proftext") && !settings->text)
+    if (ends_with(path, ".proftext") && !settings->text && !settings->binary)
         return only(MPD_FORMAT_PGO_TEXT);
     if (ends_with(path, ".yaml") || ends_with(path, ".yml"))
         return only(MPD_FORMAT_YAML);
