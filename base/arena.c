@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/arithmetic.h"
+#include "base/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ typedef struct mpd_arena_chunk {
 } mpd_arena_chunk;
 
 static char *add_chunk(mpd_arena *arena, size_t size) {
-    mpd_arena_chunk *chunk = malloc(sizeof *chunk + size);
+    mpd_arena_chunk *chunk = mpd_with_huge_pages(malloc(sizeof *chunk + size), size);
     if (!chunk)
         return NULL;
     chunk->next = arena->chunks;

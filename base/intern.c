@@ -29,8 +29,12 @@ static mpd_intern_slot *probe(const mpd_intern *table, uint32_t hash, const void
     }
 }
 
-static bool grow(mpd_intern *table) {
-    size_t capacity = table->slots ? table->capacity * 2 : 32;
+bool mpd_intern_reserve(mpd_intern *table, size_t count) {
+    if (count <= table->capacity / 2)
+        return true;
+    size_t capacity = 32;
+    while (capacity / 2 < count && capacity <= MPD_NONE)
+        capacity *= 2;
     mpd_intern_slot *slots = capacity <= MPD_NONE ? calloc(capacity, sizeof *slots) : NULL;
     if (!slots)
         return false;
@@ -51,7 +55,8 @@ static bool grow(mpd_intern *table) {
 }
 
 uint32_t mpd_intern_add(mpd_intern *table, const void *data, size_t size) {
-    if (table->keys.count >= table->capacity / 2 && !grow(table))
+    if (table->keys.count >= table->capacity / 2 &&
+        !mpd_intern_reserve(table, table->keys.count + 1))
         return MPD_NONE;
     uint32_t hash = hash_of(table, data, size);
     mpd_intern_slot *slot = probe(table, hash, data, size);

@@ -22,6 +22,9 @@ typedef struct mpd_intern {
 /* The string's number; MPD_NONE if memory ran out. */
 uint32_t mpd_intern_add(mpd_intern *table, const void *data, size_t size);
 
+/* Makes room for `count` strings in all. False if memory ran out. */
+bool mpd_intern_reserve(mpd_intern *table, size_t count);
+
 /* The string's number; MPD_NONE if it was never added. */
 uint32_t mpd_intern_find(const mpd_intern *table, const void *data, size_t size);
 

@@ -60,3 +60,21 @@ mpd_status mpd_parallel_for(size_t count, unsigned threads, mpd_job_fn *run, voi
     pthread_mutex_destroy(&queue.lock);
     return queue.failed_job == SIZE_MAX ? MPD_OK : mpd_error_forward(err, &queue.failure);
 }
+
+typedef struct slicing {
+    size_t count, size;
+    mpd_slice_fn *run;
+    void *user;
+} slicing;
+
+static mpd_status run_slice(void *user, size_t job, unsigned worker, mpd_error *err) {
+    const slicing *self = user;
+    size_t first = job * self->size;
+    return self->run(self->user, first, MPD_MIN(self->count, first + self->size), worker, err);
+}
+
+mpd_status mpd_parallel_slices(size_t count, size_t slice_size, unsigned threads, mpd_slice_fn *run,
+                               void *user, mpd_error *err) {
+    return mpd_parallel_for((count + slice_size - 1) / slice_size, threads, run_slice,
+                            &(slicing){count, slice_size, run, user}, err);
+}

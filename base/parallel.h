@@ -17,4 +17,10 @@ unsigned mpd_thread_count(uint32_t requested);
 mpd_status mpd_parallel_for(size_t count, unsigned threads, mpd_job_fn *run, void *user,
                             mpd_error *err);
 
+/* The same for slices of `count` items, each of `slice_size` but the last. */
+typedef mpd_status mpd_slice_fn(void *user, size_t first, size_t end, unsigned worker,
+                                mpd_error *err);
+mpd_status mpd_parallel_slices(size_t count, size_t slice_size, unsigned threads, mpd_slice_fn *run,
+                               void *user, mpd_error *err);
+
 #endif

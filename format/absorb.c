@@ -71,13 +71,7 @@ static bool absorb_stacks(absorption *self, mpd_entry *const *entries, size_t co
         keys[i] = (mpd_interned){chains, stack->count * sizeof *chains};
         chains += stack->count;
     }
-    mpd_intern_prefetch(&self->builder->stacks, keys, count);
-    for (size_t i = 0; i < count; i++) {
-        stacks[i] = mpd_builder_stack(self->builder, keys[i].data, entries[i]->stack.count);
-        if (stacks[i] == MPD_NONE)
-            return false;
-    }
-    return true;
+    return mpd_builder_stacks(self->builder, keys, count, stacks);
 }
 
 /* The builder is too large for the cache, so entries join it in batches whose waits overlap. */
@@ -87,11 +81,6 @@ static bool absorb_batch(absorption *self, mpd_entry *const *entries, size_t cou
     uint32_t stacks[MPD_INTERN_BATCH_SIZE];
     if (!absorb_stacks(self, entries, count, stacks))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t known = builder->usual_entry_by_stack.items[stacks[i]];
-        if (known != MPD_NONE)
-            mpd_prefetch(builder->tables.entries.items[known], sizeof(mpd_entry));
-    }
     for (size_t i = 0; i < count; i++) {
         uint32_t record_of = entries[i]->record_of;
         if (record_of != MPD_USUAL_RECORDS)
@@ -199,6 +188,11 @@ bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t w
     bool done = absorb(builder, from, weight, chain_rows, true);
     free(chain_rows);
     return done;
+}
+
+bool mpd_builder_absorb_noting_chains(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
+                                      uint32_t *chain_rows) {
+    return absorb(builder, from, weight, chain_rows, true);
 }
 
 bool mpd_builder_absorb_tables(mpd_builder *builder, const mpd_tables *from, uint64_t weight,

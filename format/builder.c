@@ -87,6 +87,32 @@ uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t 
     return index;
 }
 
+bool mpd_builder_stacks(mpd_builder *builder, const mpd_interned *chains, size_t count,
+                        uint32_t *stacks) {
+    mpd_intern_prefetch(&builder->stacks, chains, count);
+    for (size_t i = 0; i < count; i++) {
+        stacks[i] = mpd_builder_stack(builder, chains[i].data, chains[i].size / sizeof(uint32_t));
+        if (stacks[i] == MPD_NONE)
+            return false;
+        __builtin_prefetch(&builder->usual_entry_by_stack.items[stacks[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t known = builder->usual_entry_by_stack.items[stacks[i]];
+        if (known != MPD_NONE)
+            mpd_prefetch(builder->tables.entries.items[known], sizeof(mpd_entry));
+    }
+    return true;
+}
+
+bool mpd_builder_expect_addresses(mpd_builder *builder, size_t count) {
+    mpd_intern *tables[] = {&builder->locations, &builder->chains, &builder->stacks};
+    for (size_t i = 0; i < MPD_COUNT_OF(tables); i++) {
+        if (!mpd_intern_reserve(tables[i], count) || !mpd_vec_reserve(&tables[i]->keys, count))
+            return false;
+    }
+    return mpd_map_reserve(&builder->call_site_by_record_and_stack, count);
+}
+
 uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *locations,
                                         size_t count) {
     mpd_u32s *chains = &builder->scratch;

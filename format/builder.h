@@ -18,7 +18,8 @@ typedef struct mpd_builder {
     mpd_map cuts;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
-    bool is_broken; /* a call of <mpdata/builder.h> ran out of memory */
+    unsigned threads; /* for sorting; 0 is 1 */
+    bool is_broken;   /* a call of <mpdata/builder.h> ran out of memory */
 } mpd_builder;
 
 void mpd_builder_clear(mpd_builder *builder);
@@ -42,6 +43,13 @@ bool mpd_builder_place(mpd_builder *builder, uint32_t location, uint32_t file, u
 
 uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size_t count);
 uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t count);
+
+/* The same for a batch of at most MPD_INTERN_BATCH_SIZE, whose entries it starts to fetch. */
+bool mpd_builder_stacks(mpd_builder *builder, const mpd_interned *chains, size_t count,
+                        uint32_t *stacks);
+
+/* Makes room for this many more return addresses that are call sites. */
+bool mpd_builder_expect_addresses(mpd_builder *builder, size_t count);
 
 /* The stack of these locations, cut into chains. */
 uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *locations,
@@ -77,7 +85,11 @@ bool mpd_builder_access(mpd_builder *builder, mpd_access_fact fact);
 /* Adds `weight` copies of everything in `from`. */
 bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight);
 
-/* The same without the entries. Sets `chain_rows` to the index here of each chain of `from`. */
+/* The same, and sets `chain_rows` to the index here of each chain of `from`. */
+bool mpd_builder_absorb_noting_chains(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
+                                      uint32_t *chain_rows);
+
+/* That without the entries. */
 bool mpd_builder_absorb_tables(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
                                uint32_t *chain_rows);
 

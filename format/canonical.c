@@ -83,9 +83,11 @@ static bool sort_chains(mpd_builder *builder) {
     mpd_chain *chains = builder->tables.chains.items;
     size_t count = builder->tables.chains.count;
     uint32_t *new_index = mpd_new_array(uint32_t, count);
-    if (!new_index)
+    if (!new_index ||
+        !mpd_sort_sequences(chains, count, builder->tables.locations.count, builder->threads)) {
+        free(new_index);
         return false;
-    mpd_sort_sequences(chains, count);
+    }
     for (uint32_t i = 0; i < count; i++)
         new_index[chains[i].tag] = i;
     renumber_sequences(&builder->stacks, new_index);
@@ -98,14 +100,13 @@ static bool sort_chains(mpd_builder *builder) {
 static uint32_t *rank_stacks(const mpd_builder *builder) {
     size_t count = builder->stacks.keys.count;
     mpd_stack *stacks = mpd_new_array(mpd_stack, count);
-    uint32_t *rank = stacks ? mpd_new_array(uint32_t, count) : NULL;
-    if (rank) {
-        for (uint32_t i = 0; i < count; i++)
-            stacks[i] = mpd_builder_stack_at(builder, i);
-        mpd_sort_sequences(stacks, count);
-        for (uint32_t i = 0; i < count; i++)
-            rank[stacks[i].tag] = i;
-    }
+    for (uint32_t i = 0; stacks && i < count; i++)
+        stacks[i] = mpd_builder_stack_at(builder, i);
+    bool is_sorted =
+        stacks && mpd_sort_sequences(stacks, count, builder->tables.chains.count, builder->threads);
+    uint32_t *rank = is_sorted ? mpd_new_array(uint32_t, count) : NULL;
+    for (uint32_t i = 0; rank && i < count; i++)
+        rank[stacks[i].tag] = i;
     free(stacks);
     return rank;
 }
@@ -298,4 +299,11 @@ mpd_status mpd_builder_to_profile(mpd_builder *builder, mpd_profile **out, mpd_e
     mpd_profile_mark_records(profile);
     *out = profile;
     return MPD_OK;
+}
+
+uint32_t *mpd_sorted_chain_rows(const mpd_tables *tables) {
+    uint32_t *new_row = mpd_new_array(uint32_t, tables->chains.count);
+    for (uint32_t row = 0; new_row && row < tables->chains.count; row++)
+        new_row[tables->chains.items[row].tag] = row;
+    return new_row;
 }

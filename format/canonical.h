@@ -10,4 +10,8 @@ mpd_status mpd_builder_to_profile(mpd_builder *builder, mpd_profile **out, mpd_e
 
 int mpd_location_compare(const mpd_location *a, const mpd_location *b);
 
+/* For each chain of a builder, its row in the profile that was made of it. NULL if memory ran out.
+ */
+uint32_t *mpd_sorted_chain_rows(const mpd_tables *tables);
+
 #endif

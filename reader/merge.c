@@ -21,10 +21,12 @@ typedef struct merger {
     mpd_symbolizer *symbolizer;
     mpd_pgo_tally *tallies; /* one for each thread, so counters need no lock */
     size_t thread_count;
+    unsigned total_threads; /* more, if there are few inputs */
 
     pthread_mutex_t lock; /* guards the rest, and the callbacks */
     mpd_builder total;
     bool has_heap_data;
+    mpd_raw_run *run;             /* of the only input, whose builder is the total */
     mpd_streamed_inputs streamed; /* their tables are in the total, but not their entries */
     bool is_broken;               /* memory ran out, perhaps while the total was being changed */
     mpd_gaps gaps;
@@ -88,6 +90,15 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
     return reading->mapped ? check_mapped(self, staged, err) : MPD_OK;
 }
 
+static bool add_raw_input(merger *self, mpd_reading *reading, uint64_t weight) {
+    const mpd_tables *tables = mpd_builder_tables(&reading->builder);
+    uint32_t *chain_rows = mpd_new_array(uint32_t, tables->chains.count);
+    bool done = mpd_builder_absorb_noting_chains(&self->total, tables, weight, chain_rows) &&
+                mpd_raw_run_absorb(reading->run, &self->total, chain_rows, weight);
+    free(chain_rows);
+    return done;
+}
+
 /* False if memory ran out. */
 static bool add_heap_data(merger *self, staged_input *staged) {
     mpd_reading *reading = &staged->reading;
@@ -97,8 +108,15 @@ static bool add_heap_data(merger *self, staged_input *staged) {
     if (is_first && weight == 1 && !reading->mapped) {
         self->total = reading->builder;
         reading->builder = (mpd_builder){0};
+        if (!reading->is_only_input || self->total.tables.entries.count ||
+            self->options.random_hotness_seed)
+            return !reading->run || mpd_raw_run_absorb(reading->run, &self->total, NULL, 1);
+        self->run = reading->run;
+        reading->run = NULL;
         return true;
     }
+    if (reading->run)
+        return add_raw_input(self, reading, weight);
     if (staged->will_stream)
         return mpd_streamed_inputs_add(&self->streamed, &self->total, reading->mapped, weight);
     const mpd_tables *tables =
@@ -151,13 +169,15 @@ static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
 static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_error *err) {
     merger *self = user;
     mpd_source source = {.descriptor = -1};
-    staged_input staged = {.input = &self->inputs[index],
-                           .reading = {.source = self->opened ? self->opened : &source,
-                                       .name = mpd_input_name(&self->inputs[index]),
-                                       .options = &self->options,
-                                       .symbolizer = self->symbolizer,
-                                       .tally = &self->tallies[worker],
-                                       .is_only_input = self->input_count == 1}};
+    staged_input staged = {
+        .input = &self->inputs[index],
+        .reading = {.source = self->opened ? self->opened : &source,
+                    .name = mpd_input_name(&self->inputs[index]),
+                    .options = &self->options,
+                    .symbolizer = self->symbolizer,
+                    .tally = &self->tallies[worker],
+                    .threads = self->total_threads / (unsigned)self->thread_count,
+                    .is_only_input = self->input_count == 1}};
     mpd_status status = stage(self, &staged, err);
     mpd_source_close(staged.reading.source);
 
@@ -172,6 +192,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     pthread_mutex_unlock(&self->lock);
 
     mpd_builder_clear(&staged.reading.builder);
+    mpd_raw_run_free(staged.reading.run);
     mpd_gaps_free(&staged.reading.gaps);
     mpd_raw_listing_free(staged.reading.listing);
     mpd_profile_free(staged.reading.mapped);
@@ -202,7 +223,8 @@ static mpd_status judge_failures(const merger *self, mpd_error *err) {
 
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     self->failures = mpd_new_array(mpd_error *, self->input_count);
-    self->thread_count = MPD_MIN(self->input_count, mpd_thread_count(self->options.threads));
+    self->total_threads = mpd_thread_count(self->options.threads);
+    self->thread_count = MPD_MIN(self->input_count, self->total_threads);
     self->tallies = mpd_new_array(mpd_pgo_tally, self->thread_count);
     MPD_TRY_ALLOC(self->failures && self->tallies, err);
     MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
@@ -218,8 +240,14 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
         mpd_randomize_hotness(mpd_builder_tables(&self->total), self->options.random_hotness_seed);
         self->stored_summary.present = 0;
     }
+    self->total.threads = self->total_threads;
     MPD_TRY(mpd_streamed_to_profile(&self->streamed, &self->total, out, err));
     mpd_profile *profile = *out;
+    mpd_raw_run *raw = self->run;
+    self->run = NULL;
+    if (raw)
+        MPD_TRY(mpd_raw_run_to_profile(raw, profile, self->options.borrow_inputs,
+                                       self->total_threads, err));
     profile->origin = self->origin;
     profile->origin.dropped_contexts = self->gaps.dropped_contexts;
     profile->origin.dropped_bytes = self->gaps.dropped_bytes;
@@ -274,6 +302,7 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
     free(self->tallies);
     mpd_symbolizer_free(self->symbolizer);
     mpd_builder_clear(&self->total);
+    mpd_raw_run_free(self->run);
     mpd_streamed_inputs_free(&self->streamed);
     mpd_gaps_free(&self->gaps);
     mpd_raw_listing_free(self->listing);

@@ -8,6 +8,7 @@
 #include "format/raw_listing.h"
 #include "pgo/tally.h"
 #include "reader/raw/gaps.h"
+#include "reader/raw/run.h"
 #include "reader/source.h"
 
 #include <mpdata/summary.h>
@@ -18,9 +19,11 @@ typedef struct mpd_reading {
     const mpd_read_options *options;
     struct mpd_symbolizer *symbolizer;
     bool is_only_input;   /* debug info can be let go once this input has used it */
+    unsigned threads;     /* that this input may use */
     mpd_pgo_tally *tally; /* this thread's */
 
     mpd_builder builder;
+    mpd_raw_run *run;    /* more contexts of the builder, for a raw file */
     mpd_profile *mapped; /* in place of the builder, for a .mpd file */
     mpd_format format;
     uint32_t version;

@@ -11,8 +11,7 @@
 #include <zstd_errors.h>
 
 enum {
-    CHUNK_SIZE = 64 << 10,
-    MAX_RESIDENT_SIZE = 4 << 20
+    CHUNK_SIZE = 64 << 10
 };
 
 typedef struct mpd_unpacker {
@@ -190,10 +189,8 @@ mpd_status mpd_source_load(mpd_source *source, mpd_error *err) {
     return MPD_OK;
 }
 
-void mpd_source_consumed(mpd_source *source, size_t bytes) {
-    source->resident += bytes;
-    if (source->mapped && source->resident >= MAX_RESIDENT_SIZE) {
-        madvise((void *)source->data, source->size, MADV_DONTNEED);
-        source->resident = 0;
-    }
+void mpd_source_release(const mpd_source *source, size_t first, size_t end) {
+    first -= first % (size_t)sysconf(_SC_PAGESIZE);
+    if (source->mapped && first < end)
+        madvise((void *)(source->data + first), end - first, MADV_DONTNEED);
 }

@@ -21,7 +21,6 @@ typedef struct mpd_source {
     uint64_t fetched; /* bytes taken from the descriptor or from memory */
     struct mpd_unpacker *unpacker;
     bool mapped;
-    size_t resident;
     mpd_buffer collected;
 } mpd_source;
 
@@ -39,8 +38,7 @@ mpd_status mpd_source_read(mpd_source *source, uint8_t *out, size_t size, size_t
 /* Instead of streaming, puts all of the content at `data`; a plain file is mapped. */
 mpd_status mpd_source_load(mpd_source *source, mpd_error *err);
 
-/* Says that `bytes` more of `data` have been read, so that a pass over a large mapped file does not
- * keep it all resident. */
-void mpd_source_consumed(mpd_source *source, size_t bytes);
+/* Lets the pages of this part of a mapped `data` go, until they are read again. Any thread may. */
+void mpd_source_release(const mpd_source *source, size_t first, size_t end);
 
 #endif

@@ -83,6 +83,8 @@ mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
     MPD_TRY(mpd_take_options(&self.options, options, err));
     MPD_TRY(mpd_sink_finish(&self.sink,
                             self.options.tune ? write_tuned(&self) : write_as_asked(&self)));
+    if (self.options.summary_out)
+        *self.options.summary_out = self.summary;
     if (written)
         *written = self.sink.written;
     return MPD_OK;

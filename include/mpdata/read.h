@@ -46,10 +46,10 @@ typedef struct mpd_read_options {
     mpd_diagnostics diagnostics;
     mpd_progress_fn *progress; /* is given diagnostics.user */
 
-    /* Not 0: mpd_merge may leave the contexts of large .mpd inputs where they are, and combine them
-     * on each pass over the result. Summaries, rankings and writing a .mpd file then take memory
-     * for functions and frames only; anything else loads the contexts. The inputs must stay as they
-     * are until the profile is freed, as for mpd_profile_open. */
+    /* Not 0: mpd_merge may leave the contexts of large .mpd inputs, or the counters of a large raw
+     * one, where they are, and combine them on each pass over the result. Summaries, rankings and
+     * writing a .mpd file then take little memory; anything else loads the contexts. The inputs
+     * must stay as they are until the profile is freed, as for mpd_profile_open. */
     uint64_t borrow_inputs;
 
     uint64_t pgo_options; /* bits of mpd_pgo_option, for keep_pgo_counters */

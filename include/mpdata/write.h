@@ -29,12 +29,14 @@ typedef struct mpd_write_options {
     /* LLVM format and YAML. Not 0: write the profile that gets the most hints out of clang, whose
      * default thresholds then give the classes that `thresholds` give here (spec/tuning.md). */
     uint64_t tune;
+
+    mpd_summary *summary_out; /* not NULL: receives the summary of the heap data that is written */
 } mpd_write_options;
 
 /* clang-format off */
 #define MPD_WRITE_OPTIONS_INIT \
     {sizeof(mpd_write_options), MPD_FORMAT_MPD, 0, NULL, -1, 0, false, false, NULL, NULL, \
-     {NULL, NULL}, 0}
+     {NULL, NULL}, 0, NULL}
 /* clang-format on */
 
 /* Writes to a stream, which need not be seekable, and flushes it. If `written` is not NULL, it

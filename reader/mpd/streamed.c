@@ -1,11 +1,9 @@
 #include "reader/mpd/streamed.h"
 
 #include "format/canonical.h"
+#include "format/entry_stream.h"
 #include "reader/mpd/k_way.h"
 #include "reader/mpd/mapped.h"
-
-#include <pthread.h>
-#include <stdatomic.h>
 
 bool mpd_streamed_inputs_add(mpd_streamed_inputs *inputs, mpd_builder *builder, mpd_profile *mapped,
                              uint64_t weight) {
@@ -27,74 +25,25 @@ void mpd_streamed_inputs_free(mpd_streamed_inputs *inputs) {
 }
 
 typedef struct streamed_merge {
-    mpd_loader loader;
-    mpd_profile *profile;
     mpd_streamed_inputs inputs;
     mpd_k_way lists;
-    pthread_mutex_t lock;
-    atomic_bool has_entries; /* set under the lock, once the tables hold them all */
 } streamed_merge;
 
-static mpd_status stream(mpd_loader *loader, mpd_entry_fn *visit, void *user, mpd_error *err) {
-    return mpd_k_way_each(&((streamed_merge *)loader)->lists, visit, user, err);
+static mpd_status each_entry(const void *state, mpd_entry_fn *visit, void *user, mpd_error *err) {
+    return mpd_k_way_each(&((const streamed_merge *)state)->lists, visit, user, err);
 }
 
-typedef struct entry_store {
-    mpd_entry **next, **end;
-    mpd_arena storage;
-} entry_store;
-
-static bool keep_entry(void *user, const mpd_entry *entry) {
-    entry_store *store = user;
-    if (store->next == store->end || !(*store->next = mpd_entry_copy(entry, &store->storage)))
-        return false;
-    store->next++;
-    return true;
-}
-
-/* The k-way merge cannot seek, so whoever needs one entry in place gets them all. */
-static mpd_status load_entries(streamed_merge *self, mpd_error *err) {
-    mpd_tables *tables = &self->profile->tables;
-    entry_store store = {.next = tables->entries.items,
-                         .end = tables->entries.items + tables->entries.count};
-    mpd_status status = mpd_k_way_each(&self->lists, keep_entry, &store, err);
-    if (status == MPD_OK && store.next != store.end)
-        status = mpd_out_of_memory(err);
-    if (status == MPD_OK) {
-        mpd_arena_adopt(&tables->storage, &store.storage);
-        atomic_store(&self->has_entries, true);
-    }
-    mpd_arena_free(&store.storage);
-    return status;
-}
-
-static mpd_status load(mpd_loader *loader, mpd_part part, mpd_range rows, mpd_error *err) {
-    (void)rows;
-    streamed_merge *self = (streamed_merge *)loader;
-    if ((part != MPD_PART_ENTRIES && part != MPD_PART_EVERYTHING) ||
-        atomic_load(&self->has_entries))
-        return MPD_OK;
-    pthread_mutex_lock(&self->lock);
-    mpd_status status = atomic_load(&self->has_entries) ? MPD_OK : load_entries(self, err);
-    pthread_mutex_unlock(&self->lock);
-    return status;
-}
-
-static void close_inputs(mpd_loader *loader) {
-    streamed_merge *self = (streamed_merge *)loader;
+static void close_inputs(void *state) {
+    streamed_merge *self = state;
     mpd_streamed_inputs_free(&self->inputs);
     free(self->lists.held);
-    pthread_mutex_destroy(&self->lock);
     free(self);
 }
 
-/* Sorting leaves in each chain's tag the row that it had in the builder. */
 static bool follow_sorted_chains(mpd_streamed_inputs *inputs, const mpd_tables *tables) {
-    uint32_t *new_row = mpd_new_array(uint32_t, tables->chains.count);
+    uint32_t *new_row = mpd_sorted_chain_rows(tables);
     if (!new_row)
         return false;
-    for (uint32_t row = 0; row < tables->chains.count; row++)
-        new_row[tables->chains.items[row].tag] = row;
     for (mpd_input_blocks *input = inputs->items; input < inputs->items + inputs->count; input++) {
         for (size_t i = 0; i < input->file.chain_count; i++)
             input->chain_rows[i] = new_row[input->chain_rows[i]];
@@ -108,24 +57,14 @@ static mpd_status attach(mpd_profile *profile, mpd_streamed_inputs *inputs, mpd_
     MPD_TRY_ALLOC(follow_sorted_chains(inputs, tables), err);
     streamed_merge *self = malloc(sizeof *self);
     MPD_TRY_ALLOC(self, err);
-    *self = (streamed_merge){.loader = {.load = load, .stream = stream, .close = close_inputs},
-                             .profile = profile,
-                             .inputs = *inputs,
-                             .lists = {tables, inputs->items, inputs->count, tables->entries.items,
-                                       tables->entries.count},
-                             .lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (streamed_merge){
+        *inputs,
+        {tables, inputs->items, inputs->count, tables->entries.items, tables->entries.count}};
     *inputs = (mpd_streamed_inputs){0};
     tables->entries.items = NULL;
     tables->entries.count = tables->entries.capacity = 0;
-    profile->loader = &self->loader;
-
-    mpd_record_index_free(&profile->index);
-    MPD_TRY(mpd_record_index_stream(&profile->index, profile, &profile->inventory.contexts, err));
-    /* Until it is filled in, this is only address space. */
-    MPD_TRY_ALLOC(mpd_vec_reserve(&tables->entries, profile->inventory.contexts), err);
-    tables->entries.count = profile->inventory.contexts;
-    mpd_profile_mark_records(profile);
-    return MPD_OK;
+    return mpd_profile_take_stream(profile, (mpd_entry_stream){each_entry, close_inputs, self},
+                                   err);
 }
 
 typedef struct absorption {

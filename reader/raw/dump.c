@@ -90,49 +90,66 @@ __attribute__((always_inline)) static inline void prefetch_ahead(const mpd_curso
     enum {
         DISTANCE = 2048
     };
-    if (mpd_cursor_left(in) > 2 * DISTANCE)
-        mpd_prefetch(in->data + in->position + DISTANCE, DISTANCE);
+    if (mpd_cursor_left(in) > DISTANCE + 256)
+        mpd_prefetch(in->data + in->position + DISTANCE, 256);
 }
 
-static mpd_status read_histogram(mpd_dump *dump, mpd_counters *counters, mpd_u64s *histogram) {
-    mpd_cursor *in = &dump->blocks;
-    size_t width = dump->version == 4 ? 8 : 2;
-    size_t size = mpd_cursor_fit(in, counters->values[MPD_ACCESS_HISTOGRAM_SIZE], width);
-    MPD_TRY_ALLOC(mpd_vec_reserve(histogram, size), in->err);
+static size_t histogram_width(const mpd_dump *dump) {
+    return dump->version == 4 ? 8 : 2;
+}
+
+mpd_status mpd_dump_skip_block(const mpd_dump *dump, mpd_cursor *blocks, uint64_t *stack_id) {
+    prefetch_ahead(blocks);
+    *stack_id = mpd_cursor_u64(blocks);
+    const uint8_t *fields = mpd_cursor_bytes(blocks, block_size(dump));
+    size_t size = fields && dump->version >= 4 ? mpd_load(fields + BLOCK_SIZE_BEFORE_V4, 4) : 0;
+    if (size)
+        mpd_cursor_bytes(blocks, mpd_cursor_fit(blocks, size, histogram_width(dump)) *
+                                     histogram_width(dump));
+    return blocks->status;
+}
+
+/* The file may have changed since it was checked, so the size is bounded again. */
+static bool read_histogram(const mpd_dump *dump, size_t at, mpd_counters *counters,
+                           mpd_u64s *histogram) {
+    size_t width = histogram_width(dump);
+    size_t size =
+        MPD_MIN(counters->values[MPD_ACCESS_HISTOGRAM_SIZE], (dump->blocks.end - at) / width);
+    if (!mpd_vec_reserve(histogram, size))
+        return false;
     for (size_t i = 0; i < size; i++) {
-        uint64_t count = mpd_cursor_uint(in, width);
+        uint64_t count = mpd_load(dump->blocks.data + at + i * width, width);
         /* Version 5 stores a 12-bit mantissa and a 4-bit exponent. */
         histogram->items[i] = width == 8 ? count : (count & 0xfff) << (count >> 12);
     }
     counters->histogram = histogram->items;
     counters->histogram_size = (uint32_t)size;
-    return in->status;
+    return true;
 }
 
-mpd_status mpd_dump_next_block(mpd_dump *dump, uint64_t *stack_id, mpd_counters *counters,
-                               mpd_u64s *histogram) {
-    prefetch_ahead(&dump->blocks);
-    *stack_id = mpd_cursor_u64(&dump->blocks);
-    const uint8_t *field = mpd_cursor_bytes(&dump->blocks, block_size(dump));
-    if (!field)
-        return dump->blocks.status;
-    *counters =
-        (mpd_counters){.present = MPD_ALL_COUNTERS & ~MPD_COUNTER_BIT(MPD_ACCESS_HISTOGRAM_SIZE)};
+bool mpd_dump_counters(const mpd_dump *dump, size_t block_at, mpd_counters *counters,
+                       mpd_u64s *histogram) {
+    const uint8_t *field = dump->blocks.data + block_at + 8;
+#pragma GCC unroll 32
     for (int counter = 0; counter < MPD_ACCESS_HISTOGRAM_SIZE; counter++) {
         size_t width = mpd_counter_table[counter].llvm_width;
         counters->values[counter] = width == 4 ? mpd_load(field, 4) : mpd_load(field, 8);
         field += width;
     }
-    if (dump->version < 4)
-        return MPD_OK;
-    mpd_counters_set(counters, MPD_ACCESS_HISTOGRAM_SIZE, mpd_load(field, 4));
-    return read_histogram(dump, counters, histogram);
+    bool has_size = dump->version >= 4;
+    counters->values[MPD_ACCESS_HISTOGRAM_SIZE] = has_size ? mpd_load(field, 4) : 0;
+    counters->present =
+        MPD_ALL_COUNTERS & ~(has_size ? 0 : MPD_COUNTER_BIT(MPD_ACCESS_HISTOGRAM_SIZE));
+    counters->histogram = NULL;
+    counters->histogram_size = 0;
+    return !counters->values[MPD_ACCESS_HISTOGRAM_SIZE] ||
+           read_histogram(dump, block_at + 8 + BLOCK_SIZE, counters, histogram);
 }
 
-mpd_status mpd_dump_next_stack(mpd_dump *dump, mpd_raw_stack *stack) {
-    prefetch_ahead(&dump->stacks);
-    stack->id = mpd_cursor_u64(&dump->stacks);
-    stack->count = mpd_cursor_count(&dump->stacks, 8);
-    stack->addresses = mpd_cursor_bytes(&dump->stacks, 8 * stack->count);
-    return dump->stacks.status;
+mpd_status mpd_dump_next_stack(mpd_cursor *stacks, mpd_raw_stack *stack) {
+    prefetch_ahead(stacks);
+    stack->id = mpd_cursor_u64(stacks);
+    stack->count = mpd_cursor_count(stacks, 8);
+    stack->addresses = mpd_cursor_bytes(stacks, 8 * stack->count);
+    return stacks->status;
 }

@@ -5,6 +5,8 @@
 #include "base/cursor.h"
 #include "format/raw_listing.h"
 
+#define MPD_RAW_BLOCK_SIZE 152 /* at most, with its stack id and without its histogram */
+
 typedef struct mpd_dump {
     uint32_t version;
     /* Each stands after its section's count. */
@@ -17,9 +19,19 @@ mpd_status mpd_dump_open(mpd_dump *dump, mpd_cursor *file);
 
 mpd_status mpd_dump_next_segment(mpd_dump *dump, mpd_segment *segment);
 
-/* `histogram` is where the counters' histogram is kept until the next call. */
-mpd_status mpd_dump_next_block(mpd_dump *dump, uint64_t *stack_id, mpd_counters *counters,
-                               mpd_u64s *histogram);
+/* Checks the next block and moves past it. */
+mpd_status mpd_dump_skip_block(const mpd_dump *dump, mpd_cursor *blocks, uint64_t *stack_id);
+
+/* These two are for a block that was checked. `histogram` keeps that of the counters until the next
+ * call. False if memory ran out. */
+bool mpd_dump_counters(const mpd_dump *dump, size_t block_at, mpd_counters *counters,
+                       mpd_u64s *histogram);
+
+static inline void mpd_dump_sizes(const mpd_dump *dump, size_t block_at, uint64_t *allocations,
+                                  uint64_t *bytes) {
+    *allocations = mpd_load(dump->blocks.data + block_at + 8, 4);
+    *bytes = mpd_load(dump->blocks.data + block_at + 36, 8);
+}
 
 typedef struct mpd_raw_stack {
     uint64_t id;
@@ -27,6 +39,6 @@ typedef struct mpd_raw_stack {
     size_t count;
 } mpd_raw_stack;
 
-mpd_status mpd_dump_next_stack(mpd_dump *dump, mpd_raw_stack *stack);
+mpd_status mpd_dump_next_stack(mpd_cursor *stacks, mpd_raw_stack *stack);
 
 #endif

@@ -74,10 +74,6 @@ mpd_status mpd_raw_name_frameless(mpd_dump_reader *self) {
     return status;
 }
 
-static uint32_t address_at(const mpd_dump_reader *self, const mpd_raw_stack *stack, size_t depth) {
-    return mpd_map_get(&self->address_by_pc, mpd_load(stack->addresses + 8 * depth, 8));
-}
-
 /* NULL if the stack is shorter, or has frames at that depth. */
 static const mpd_raw_address *frameless(const mpd_dump_reader *self, uint32_t row) {
     return row != MPD_NONE && self->addresses.items[row].module ? &self->addresses.items[row]
@@ -85,11 +81,11 @@ static const mpd_raw_address *frameless(const mpd_dump_reader *self, uint32_t ro
 }
 
 static bool note_unattributed(mpd_dump_reader *self, const mpd_raw_address *caller,
-                              const mpd_counters *counters) {
+                              const mpd_start_sums *sums) {
     mpd_gaps *gaps = &self->reading->gaps;
     mpd_unattributed row = {caller ? caller->module : "no stack", caller ? caller->symbol : "",
-                            counters->values[MPD_ALLOC_COUNT], counters->values[MPD_TOTAL_SIZE]};
-    gaps->dropped_contexts++;
+                            sums->allocations, sums->bytes};
+    gaps->dropped_contexts += sums->contexts;
     gaps->dropped_bytes = mpd_add_saturating(gaps->dropped_bytes, row.bytes);
     if (caller) {
         uint64_t *bytes = &gaps->modules.items[caller->gap].unattributed_bytes;
@@ -99,52 +95,49 @@ static bool note_unattributed(mpd_dump_reader *self, const mpd_raw_address *call
 }
 
 /* The runtime cuts all stacks at one length. A whole one ends in the C library, above main. */
-static bool was_cut(const mpd_dump_reader *self, const mpd_raw_stack *stack) {
+bool mpd_raw_was_cut(const mpd_dump_reader *self, const uint32_t *rows, size_t count) {
     enum {
         MOST_THAT_IS_RECORDED = 255
     };
-    if (stack->count < self->longest_stack)
+    if (count < self->longest_stack || count == 0 ||
+        (count < MOST_THAT_IS_RECORDED && frameless(self, rows[count - 1])))
         return false;
-    for (size_t depth = stack->count - MPD_MIN(stack->count, 4); depth < stack->count; depth++) {
-        uint32_t row = address_at(self, stack, depth);
-        const mpd_symbol *symbol = row == MPD_NONE ? NULL : &self->symbols.items[row];
-        if (!symbol ||
-            (symbol->frame_count &&
-             strcmp(symbol->frames[symbol->frame_count - 1].function->name, "main") == 0))
+    for (size_t depth = count - MPD_MIN(count, 4); depth < count; depth++) {
+        const mpd_symbol *symbol = &self->symbols.items[rows[depth]];
+        if (symbol->frame_count &&
+            strcmp(symbol->frames[symbol->frame_count - 1].function->name, "main") == 0)
             return false;
     }
-    return stack->count >= MOST_THAT_IS_RECORDED ||
-           !frameless(self, address_at(self, stack, stack->count - 1));
+    return true;
 }
 
-bool mpd_raw_note_ends(mpd_dump_reader *self, const mpd_raw_stack *stack,
-                       const mpd_counters *counters) {
-    mpd_builder *builder = &self->reading->builder;
+static bool note_start(mpd_dump_reader *self, const mpd_stack_start *start,
+                       const mpd_start_sums *sums) {
     mpd_gaps *gaps = &self->reading->gaps;
-    uint64_t bytes = counters->values[MPD_TOTAL_SIZE];
-    gaps->bytes = mpd_add_saturating(gaps->bytes, bytes);
-    uint32_t first = stack->count ? address_at(self, stack, 0) : MPD_NONE;
-    uint32_t second = stack->count > 1 ? address_at(self, stack, 1) : MPD_NONE;
-    const mpd_raw_address *allocator = frameless(self, first);
-    const mpd_raw_address *caller = allocator ? frameless(self, second) : NULL;
-    if (self->chains.count == 0)
-        return note_unattributed(self, caller ? caller : allocator, counters);
+    gaps->bytes = mpd_add_saturating(gaps->bytes, sums->bytes);
+    const mpd_raw_address *allocator = frameless(self, start->first);
+    const mpd_raw_address *caller = allocator ? frameless(self, start->second) : NULL;
+    if (start->leaf == MPD_NONE)
+        return note_unattributed(self, caller ? caller : allocator, sums);
     if (caller) {
         uint64_t *sum = &gaps->modules.items[caller->gap].indirect_bytes;
-        *sum = mpd_add_saturating(*sum, bytes);
+        *sum = mpd_add_saturating(*sum, sums->bytes);
     }
-    uint32_t leaf_row = self->listed.items[0] - (uint32_t)self->first_listed_address;
-    mpd_raw_address *leaf = &self->addresses.items[leaf_row];
-    if (allocator && (leaf->noted_allocator != first || leaf->noted_caller != second)) {
-        leaf->noted_allocator = first;
-        leaf->noted_caller = second;
-        mpd_leaf_row row = {leaf->chain, allocator->symbol, caller ? caller->module : "",
-                            caller ? caller->symbol : "",
-                            caller ? NULL : self->symbols.items[leaf_row].type};
-        if (!mpd_builder_leaf(builder, row))
-            return false;
+    if (!allocator)
+        return true;
+    mpd_leaf_row row = {self->addresses.items[start->leaf].chain, allocator->symbol,
+                        caller ? caller->module : "", caller ? caller->symbol : "",
+                        caller ? NULL : self->symbols.items[start->leaf].type};
+    return mpd_builder_leaf(&self->reading->builder, row);
+}
+
+bool mpd_raw_note_ends(mpd_dump_reader *self, const mpd_raw_worker *worker) {
+    bool done = true;
+    for (size_t i = 0; done && i < worker->sums.count; i++)
+        done = note_start(self, worker->starts.keys.items[i].data, &worker->sums.items[i]);
+    for (size_t i = 0; done && i < worker->cuts.keys.count; i++) {
+        uint64_t cut = *(const uint64_t *)worker->cuts.keys.items[i].data;
+        done = mpd_builder_cut(&self->reading->builder, (uint32_t)(cut >> 32), (uint32_t)cut);
     }
-    return !was_cut(self, stack) ||
-           mpd_builder_cut(builder, self->chains.items[self->chains.count - 1],
-                           (uint32_t)self->chains.count);
+    return done;
 }

@@ -39,36 +39,69 @@ void mpd_unit_reader_close(mpd_unit_reader *reader) {
     *reader = (mpd_unit_reader){.results = reader->results};
 }
 
-static mpd_status list_children(mpd_unit_reader *reader, Dwarf_Die *parent) {
-    reader->children.count = 0;
-    Dwarf_Die die, next;
+static mpd_status list_children(mpd_unit_reader *reader, Dwarf_Die *parent, int depth,
+                                void **after);
+
+/* Clang gives no entry a pointer to its sibling, so libdw gets there by a walk through all that
+ * lies between. A namespace will be listed anyway, and that walk ends at the same place. `step` is
+ * as for dwarf_siblingof. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static mpd_status find_sibling(mpd_unit_reader *reader, Dwarf_Die *die, int depth, Dwarf_Die *next,
+                               int *step) {
+    enum {
+        DEEPEST_NAMESPACE = 16
+    };
+    void *after = NULL;
+    if (dwarf_tag(die) == DW_TAG_namespace && depth < DEEPEST_NAMESPACE &&
+        mpd_map_get(&reader->children_by_die, (uintptr_t)die->addr) == MPD_NONE)
+        MPD_TRY(list_children(reader, die, depth + 1, &after));
+    /* `after` is the null entry that ends its children. */
+    if (after && dwarf_die_addr_die(dwarf_cu_getdwarf(die->cu), (char *)after + 1, next) &&
+        next->cu == die->cu)
+        *step = *(char *)next->addr == 0;
+    else
+        *step = dwarf_siblingof(die, next);
+    return MPD_OK;
+}
+
+/* Sets `after` to the end of the last child, if there is one that the unit goes on after. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static mpd_status list_children(mpd_unit_reader *reader, Dwarf_Die *parent, int depth,
+                                void **after) {
+    size_t first = reader->children.count;
+    Dwarf_Die die, next = {0};
     int step = dwarf_child(parent, &die);
     for (; step == 0; die = next) {
         bool is_kept = dwarf_tag(&die) == DW_TAG_subprogram
                            ? !dwarf_hasattr(&die, DW_AT_declaration)
                            : dwarf_haschildren(&die) > 0;
-        step = dwarf_siblingof(&die, &next);
+        MPD_TRY(find_sibling(reader, &die, depth, &next, &step));
         mpd_child child = {die, step == 0 ? (uintptr_t)next.addr : UINTPTR_MAX};
         MPD_TRY_ALLOC(!is_kept || mpd_vec_push(&reader->children, child), reader->err);
     }
-    return step > 0 ? MPD_OK : mpd_unit_failure(reader, parent);
+    if (step < 0)
+        return mpd_unit_failure(reader, parent);
+    *after = next.addr;
+    size_t count = reader->children.count - first;
+    mpd_child_list found = {count ? mpd_arena_copy(&reader->storage, reader->children.items + first,
+                                                   count * sizeof(mpd_child))
+                                  : NULL,
+                            count};
+    uint32_t *row = mpd_map_at(&reader->children_by_die, (uintptr_t)parent->addr);
+    MPD_TRY_ALLOC(row && (found.items || !count) && mpd_vec_push(&reader->child_lists, found),
+                  reader->err);
+    *row = (uint32_t)reader->child_lists.count - 1;
+    reader->children.count = first;
+    return MPD_OK;
 }
 
 mpd_status mpd_unit_children(mpd_unit_reader *reader, Dwarf_Die *parent, mpd_child_list *list) {
-    uint32_t *row = mpd_map_at(&reader->children_by_die, (uintptr_t)parent->addr);
-    MPD_TRY_ALLOC(row, reader->err);
-    if (*row == MPD_NONE) {
-        MPD_TRY(list_children(reader, parent));
-        size_t count = reader->children.count;
-        mpd_child_list found = {count ? mpd_arena_copy(&reader->storage, reader->children.items,
-                                                       count * sizeof(mpd_child))
-                                      : NULL,
-                                count};
-        MPD_TRY_ALLOC((found.items || !count) && mpd_vec_push(&reader->child_lists, found),
-                      reader->err);
-        *row = (uint32_t)reader->child_lists.count - 1;
-    }
-    *list = reader->child_lists.items[*row];
+    void *after = NULL;
+    reader->children.count = 0;
+    if (mpd_map_get(&reader->children_by_die, (uintptr_t)parent->addr) == MPD_NONE)
+        MPD_TRY(list_children(reader, parent, 0, &after));
+    *list =
+        reader->child_lists.items[mpd_map_get(&reader->children_by_die, (uintptr_t)parent->addr)];
     return MPD_OK;
 }
 

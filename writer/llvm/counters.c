@@ -71,19 +71,21 @@ void mpd_report_misfits(const mpd_writing *writing, const mpd_schema *schema) {
     uint64_t capped = 0;
     uint64_t zeroed = 0;
     for (size_t row = 0, count = writing->tables->entries.count; row < count; row++) {
-        mpd_counters counters =
-            mpd_entry_in_turn(writing->tables->entries.items, count, row)->counters;
-        if (is_too_wide(&counters, MPD_ALLOC_COUNT)) {
-            counters = with_narrow_count(&counters, &writing->thresholds);
+        const mpd_counters *counters =
+            &mpd_entry_in_turn(writing->tables->entries.items, count, row)->counters;
+        mpd_counters narrow;
+        if (is_too_wide(counters, MPD_ALLOC_COUNT)) {
+            narrow = with_narrow_count(counters, &writing->thresholds);
+            counters = &narrow;
             scaled++;
         }
         bool is_capped = false;
         bool lacks_minimum = false;
         for (size_t i = 0; i < schema->count; i++) {
             size_t counter = schema->counters[i];
-            is_capped |= is_too_wide(&counters, counter);
+            is_capped |= is_too_wide(counters, counter);
             lacks_minimum |= mpd_counter_table[counter].rule == MPD_COMBINE_MIN &&
-                             !(counters.present & MPD_COUNTER_BIT(counter));
+                             !(counters->present & MPD_COUNTER_BIT(counter));
         }
         capped += is_capped;
         zeroed += lacks_minimum;

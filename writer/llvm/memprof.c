@@ -1,5 +1,6 @@
 /* The MemProf section, versions 0, 2, 3 and 4. Readers take the ids of versions 0 and 2 on trust,
  * so frames and stacks are simply numbered from 1. */
+#include "base/parallel.h"
 #include "format/llvm_layout.h"
 #include "writer/llvm/counters.h"
 #include "writer/llvm/parts.h"
@@ -135,7 +136,9 @@ static mpd_status put_versions_3_and_4(memprof_writer *self) {
         put_frame(self, i);
     set_next_offset(self, out->count);
     MPD_TRY_ALLOC(!out->failed, self->writing->err);
-    MPD_TRY(mpd_put_stack_array(out, self->tables, self->reference_of_stack, self->writing->err));
+    MPD_TRY(mpd_put_stack_array(out, self->tables, self->reference_of_stack,
+                                mpd_thread_count(self->writing->options.threads),
+                                self->writing->err));
     set_next_offset(self, out->count);
     MPD_TRY(put_table(self, &self->records, put_record));
     if (self->version == 3 || self->tables->accesses.count == 0)

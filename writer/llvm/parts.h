@@ -40,7 +40,7 @@ static inline const mpd_stack *mpd_numbered_stack(const mpd_tables *tables, size
 /* Appends the call stack array, in which stacks share their root ends, and sets each stack's index
  * in it. Frames are the profile's locations. */
 mpd_status mpd_put_stack_array(mpd_buffer *out, const mpd_tables *tables, uint32_t *index_of_stack,
-                               mpd_error *err);
+                               unsigned threads, mpd_error *err);
 
 mpd_status mpd_put_accesses(mpd_buffer *out, const mpd_access_facts *facts, mpd_error *err);
 

@@ -1,5 +1,6 @@
 /* Stacks are sorted from the root, so each shares as much as it can with the one before. The array
  * is built root first and then reversed. Only what is not shared is ever expanded to frames. */
+#include "base/parallel.h"
 #include "writer/llvm/parts.h"
 
 typedef struct array_builder {
@@ -8,6 +9,8 @@ typedef struct array_builder {
     mpd_chain *chains; /* root first, in dictionary order; the tag is the chain's old index */
     mpd_stack *stacks; /* root first, of indexes into `chains`; the tag is the stack's number */
     size_t stack_count;
+    uint32_t *rank; /* of each chain */
+    unsigned threads;
     mpd_buffer *out;
     size_t start;
     mpd_u32s word_of_frame, frames_before_chain; /* of the previous stack */
@@ -24,30 +27,53 @@ static bool reverse_chains(array_builder *self, uint32_t *rank) {
             items[j] = chain->items[chain->count - 1 - j];
         self->chains[i] = (mpd_chain){items, chain->count, i};
     }
-    mpd_sort_sequences(self->chains, tables->chains.count);
+    if (!mpd_sort_sequences(self->chains, tables->chains.count, tables->locations.count,
+                            self->threads))
+        return false;
     for (uint32_t i = 0; i < tables->chains.count; i++)
         rank[self->chains[i].tag] = i;
     return true;
 }
 
+static mpd_status reverse_stacks(void *user, size_t first, size_t end, unsigned worker,
+                                 mpd_error *err) {
+    (void)worker, (void)err;
+    const array_builder *self = user;
+    for (size_t i = first; i < end; i++) {
+        const mpd_stack *stack = mpd_numbered_stack(self->tables, i);
+        uint32_t *items = (uint32_t *)self->stacks[i].items;
+        for (uint32_t j = 0; j < stack->count; j++)
+            items[j] = self->rank[stack->items[stack->count - 1 - j]];
+    }
+    return MPD_OK;
+}
+
 static bool sort_from_root(array_builder *self) {
-    size_t chain_count = self->tables->chains.count;
-    uint32_t *rank = mpd_arena_array(&self->storage, uint32_t, chain_count);
+    enum {
+        SLICE_SIZE = 4096
+    };
+    size_t chain_count = self->tables->chains.count, total = 0;
+    self->rank = mpd_arena_array(&self->storage, uint32_t, chain_count);
     self->chains = mpd_arena_array(&self->storage, mpd_chain, chain_count);
     self->stacks = mpd_arena_array(&self->storage, mpd_stack, self->stack_count);
-    if (!rank || !self->chains || !self->stacks || !reverse_chains(self, rank))
+    if (!self->rank || !self->chains || !self->stacks || !reverse_chains(self, self->rank))
         return false;
+    const mpd_tables *tables = self->tables;
     for (uint32_t i = 0; i < self->stack_count; i++) {
-        const mpd_stack *stack = mpd_numbered_stack(self->tables, i);
-        uint32_t *items = mpd_arena_array(&self->storage, uint32_t, stack->count);
-        if (!items)
-            return false;
-        for (uint32_t j = 0; j < stack->count; j++)
-            items[j] = rank[stack->items[stack->count - 1 - j]];
-        self->stacks[i] = (mpd_stack){items, stack->count, i};
+        size_t count = tables->entries.count;
+        const mpd_stack *stack = i < count
+                                     ? &mpd_entry_in_turn(tables->entries.items, count, i)->stack
+                                     : mpd_numbered_stack(tables, i);
+        self->stacks[i] = (mpd_stack){NULL, stack->count, i};
+        total += stack->count;
     }
-    mpd_sort_sequences(self->stacks, self->stack_count);
-    return true;
+    uint32_t *items = mpd_arena_array(&self->storage, uint32_t, total);
+    for (size_t i = 0; items && i < self->stack_count; items += self->stacks[i++].count)
+        self->stacks[i].items = items;
+    return items &&
+           mpd_parallel_slices(self->stack_count, SLICE_SIZE, self->threads, reverse_stacks, self,
+                               NULL) == MPD_OK &&
+           mpd_sort_sequences(self->stacks, self->stack_count, chain_count, self->threads);
 }
 
 static uint32_t word_count(const array_builder *self) {
@@ -109,8 +135,9 @@ static mpd_status build(array_builder *self, uint32_t *index_of_stack, mpd_error
 }
 
 mpd_status mpd_put_stack_array(mpd_buffer *out, const mpd_tables *tables, uint32_t *index_of_stack,
-                               mpd_error *err) {
+                               unsigned threads, mpd_error *err) {
     array_builder self = {.tables = tables,
+                          .threads = threads,
                           .stack_count = tables->entries.count + tables->call_sites.count,
                           .out = out,
                           .start = out->count};

@@ -174,7 +174,7 @@ static int read_inputs(const merge_settings *settings, format_choice choice, pro
 
 static int write_output(const merge_settings *settings, mpd_format format,
                         const mpd_profile *profile, const mpd_thresholds *thresholds, FILE *stream,
-                        uint64_t *size) {
+                        mpd_summary *summary, uint64_t *size) {
     mpd_write_options writing = MPD_WRITE_OPTIONS_INIT;
     writing.format = format;
     writing.threads = settings->input.threads;
@@ -183,6 +183,7 @@ static int write_output(const merge_settings *settings, mpd_format format,
     writing.for_clang = settings->for_clang;
     writing.full_schema = settings->full_schema;
     writing.tune = settings->tune;
+    writing.summary_out = summary;
     writing.use_names = settings->use_names;
     writing.diagnostics = console_diagnostics();
     if (stream != stdout)
@@ -222,7 +223,6 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
     mpd_profile *profile = NULL;
     mpd_summary summary = {0};
     uint64_t size = 0;
-    mpd_error err;
 
     /* The output is opened first, so that a mistake in its path costs no time. */
     total_find_among(total, inputs);
@@ -241,11 +241,9 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
     mpd_format format = has_heap ? choice.usual : choice.for_counters_alone;
     if (has_heap && format != MPD_FORMAT_PGO_TEXT)
         status = classify_by(settings, format, profile, &thresholds);
-    if (status == EXIT_OK && mpd_profile_summary(profile, &thresholds, &summary, &err) != MPD_OK)
-        status = fail_with(&err);
     if (status == EXIT_OK)
-        status =
-            write_output(settings, format, profile, &thresholds, mpd_output_stream(output), &size);
+        status = write_output(settings, format, profile, &thresholds, mpd_output_stream(output),
+                              &summary, &size);
     status = total_close(total, output, status);
     if (status == EXIT_OK)
         tell_result(settings->output, format, profile, &summary, size);
