@@ -31,7 +31,7 @@ typedef MPD_VEC(uint64_t) mpd_u64s;
      (mpd_vec_copy((vec)->items, sizeof *(vec)->items, &(vec)->count, source, extra), true))
 
 /* An array of `count` zeroed items; never NULL for want of items. */
-#define mpd_new_array(type, count) ((type *)calloc((count) ? (count) : 1, sizeof(type)))
+#define mpd_new_array(type, count) ((type *)calloc((count) != 0 ? (count) : 1, sizeof(type)))
 
 /* Leaves `items` and `capacity` as they were if memory ran out. */
 void *mpd_vec_grow(void *items, size_t item_size, size_t count, size_t extra, size_t *capacity);

@@ -1,4 +1,4 @@
-/* Pairs the equal items of two lists by Myers' difference algorithm, breaking ties as LLVM does. */
+/* Pairs the equal items of two lists as Myers' greedy algorithm does, with LLVM's ties. */
 #ifndef MPD_MATCHER_SALVAGE_ALIGN_H
 #define MPD_MATCHER_SALVAGE_ALIGN_H
 

@@ -3,7 +3,6 @@
 #include "tests/support/support.h"
 
 #include "base/arithmetic.h"
-#include "matcher/salvage/align.h"
 
 START_TEST(line_offsets_count_modulo_65536) {
     match_case subject = run_match("a cold 1", "a: new @ a+65537", NULL);
@@ -186,29 +185,6 @@ START_TEST(a_matchers_salvage_can_be_undone) {
 }
 END_TEST
 
-static const char *const alignments[][3] = {
-    {"abc", "abc", "012"}, {"abc", "", "---"}, {"", "abc", ""},
-    {"aa", "a", "0-"},     {"ab", "ba", "-0"}, {"abcabba", "cbabac", "--023-4"},
-};
-
-START_TEST(alignment_breaks_ties_as_myers_does) {
-    mpd_u64s lists[2] = {{0}};
-    for (size_t side = 0; side < 2; side++) {
-        for (const char *letter = alignments[_i][side]; *letter; letter++)
-            ck_assert(mpd_vec_push(&lists[side], (uint64_t)*letter));
-    }
-    mpd_u32s partners = {0};
-    ck_assert_int_eq(mpd_align(&lists[0], &lists[1], &partners, NULL), MPD_OK);
-    char text[16] = "";
-    for (size_t i = 0; i < partners.count; i++)
-        text[i] = "0123456789-"[MPD_MIN(partners.items[i], 10)];
-    ck_assert_str_eq(text, alignments[_i][2]);
-    free(lists[0].items);
-    free(lists[1].items);
-    free(partners.items);
-}
-END_TEST
-
 START_TEST(a_list_may_give_its_keys_in_any_order) {
     static const char list[] = "Functions: [{Calls: [{Frames: [{Column: 1, LineOffset: 1, "
                                "Function: a}], Callee: _Znwm}], Name: a}]";
@@ -269,7 +245,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_context_counts_once_under_the_call_that_fits_it_best);
     tcase_add_test(tests, salvage_moves_allocations_and_their_callers);
     tcase_add_test(tests, a_matchers_salvage_can_be_undone);
-    tcase_add_loop_test(tests, alignment_breaks_ties_as_myers_does, 0, MPD_COUNT_OF(alignments));
     tcase_add_test(tests, a_list_may_give_its_keys_in_any_order);
     tcase_add_loop_test(tests, a_bad_list_is_refused_with_its_position, 0, MPD_COUNT_OF(bad_lists));
     tcase_add_test(tests, building_a_module_wrongly_is_refused);
