@@ -30,6 +30,12 @@ static mpd_counters unpack(const mpd_record_copies *log, uint32_t number) {
     return counters;
 }
 
+bool mpd_record_copies_take(mpd_record_copies *log, uint32_t stack, uint32_t record_of,
+                            const mpd_record_copies *from, const mpd_record_copy *site) {
+    mpd_counters counters = unpack(from, site->counters);
+    return mpd_record_copies_add(log, stack, record_of, &counters);
+}
+
 static int compare_sites(const void *left, const void *right) {
     const mpd_record_copy *a = left;
     const mpd_record_copy *b = right;

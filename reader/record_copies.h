@@ -19,6 +19,10 @@ typedef struct mpd_record_copies {
 bool mpd_record_copies_add(mpd_record_copies *log, uint32_t stack, uint32_t record_of,
                            const mpd_counters *counters);
 
+/* Adds one site of another log, under other indexes. */
+bool mpd_record_copies_take(mpd_record_copies *log, uint32_t stack, uint32_t record_of,
+                            const mpd_record_copies *from, const mpd_record_copy *site);
+
 /* Adds the contexts that the sites stand for to the builder whose indexes they hold. */
 bool mpd_record_copies_apply(mpd_record_copies *log, mpd_builder *builder);
 

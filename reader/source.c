@@ -28,22 +28,31 @@ const char *mpd_input_name(const mpd_input *input) {
     return !input->data && strcmp(input->path, "-") == 0 ? "<stdin>" : input->path;
 }
 
+static ssize_t read_some(const mpd_source *source, uint8_t *out, size_t size) {
+    const mpd_source *whole = source->whole ? source->whole : source;
+    uint64_t offset = source->part_first + source->fetched;
+    if (source->whole)
+        size = MPD_MIN(size, source->part_size - source->fetched);
+    if (whole->memory) {
+        size = MPD_MIN(size, whole->memory_size - offset);
+        memcpy(out, whole->memory + offset, size);
+        return (ssize_t)size;
+    }
+    return source->whole ? pread(whole->descriptor, out, size, (off_t)offset)
+                         : read(source->descriptor, out, size);
+}
+
 static mpd_status fetch(mpd_source *source, uint8_t *out, size_t size, size_t *got,
                         mpd_error *err) {
-    *got = 0;
-    if (source->memory) {
-        *got = MPD_MIN(size, source->memory_size - source->fetched);
-        memcpy(out, source->memory + source->fetched, *got);
-    }
-    while (!source->memory && *got < size) {
-        ssize_t count = read(source->descriptor, out + *got, size - *got);
+    for (*got = 0; *got < size;) {
+        ssize_t count = read_some(source, out + *got, size - *got);
         if (count < 0 && errno != EINTR)
             return mpd_fail_errno(err, "cannot read");
         if (count == 0)
             break;
         *got += (size_t)MPD_MAX(count, 0);
+        source->fetched += (size_t)MPD_MAX(count, 0);
     }
-    source->fetched += *got;
     return MPD_OK;
 }
 
@@ -153,16 +162,34 @@ mpd_status mpd_source_read(mpd_source *source, uint8_t *out, size_t size, size_t
     return MPD_OK;
 }
 
-static bool map_file(mpd_source *source) {
+uint64_t mpd_source_divisible_size(const mpd_source *source) {
+    if (source->unpacker || source->memory)
+        return source->unpacker ? 0 : source->memory_size;
     struct stat about;
-    if (fstat(source->descriptor, &about) != 0 || !S_ISREG(about.st_mode) ||
-        lseek(source->descriptor, 0, SEEK_CUR) != (off_t)source->fetched)
-        return false;
-    void *data = mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, source->descriptor, 0);
+    bool is_whole_file = fstat(source->descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
+                         lseek(source->descriptor, 0, SEEK_CUR) == (off_t)source->fetched;
+    return is_whole_file ? (uint64_t)about.st_size : 0;
+}
+
+mpd_status mpd_source_open_part(mpd_source *part, const mpd_source *whole, const char *prefix,
+                                uint64_t first, uint64_t end, mpd_error *err) {
+    *part = (mpd_source){
+        .descriptor = -1, .whole = whole, .part_first = first, .part_size = end - first};
+    size_t size = strlen(prefix);
+    memcpy(part->head, prefix, size + 1);
+    MPD_TRY(fetch(part, part->head + size, sizeof part->head - 1 - size, &part->head_size, err));
+    part->head_size += size;
+    return MPD_OK;
+}
+
+static bool map_file(mpd_source *source) {
+    size_t size = mpd_source_divisible_size(source);
+    void *data =
+        size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, source->descriptor, 0) : MAP_FAILED;
     if (data == MAP_FAILED)
         return false;
     source->data = data;
-    source->size = (size_t)about.st_size;
+    source->size = size;
     source->mapped = true;
     return true;
 }

@@ -22,6 +22,9 @@ typedef struct mpd_source {
     struct mpd_unpacker *unpacker;
     bool mapped;
     mpd_buffer collected;
+
+    const struct mpd_source *whole; /* of a part */
+    uint64_t part_first, part_size;
 } mpd_source;
 
 /* What to call an input in messages. */
@@ -30,6 +33,14 @@ const char *mpd_input_name(const mpd_input *input);
 /* Reads the head. Close the source whether or not this succeeds. */
 mpd_status mpd_source_open(mpd_source *source, const mpd_input *input, mpd_error *err);
 void mpd_source_close(mpd_source *source);
+
+/* The size of content that can be read in parts, which that of a pipe or of zstd cannot; else 0. */
+uint64_t mpd_source_divisible_size(const mpd_source *source);
+
+/* Streams a short `prefix` and then those bytes of `whole`, which is not disturbed and which any
+ * number of threads may share. The part need not be closed. */
+mpd_status mpd_source_open_part(mpd_source *part, const mpd_source *whole, const char *prefix,
+                                uint64_t first, uint64_t end, mpd_error *err);
 
 /* Streams the content from its start. Gives fewer bytes than asked for only at the end. */
 mpd_status mpd_source_read(mpd_source *source, uint8_t *out, size_t size, size_t *got,

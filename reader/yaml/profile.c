@@ -1,7 +1,7 @@
 /* LLVM's YAML form of a heap profile. */
+#include "reader/yaml/profile.h"
+
 #include "format/ids.h"
-#include "reader/reading.h"
-#include "reader/record_copies.h"
 #include "reader/yaml/values.h"
 
 /* A record's GUID may come after its sites, so they wait for it. */
@@ -14,8 +14,11 @@ typedef struct yaml_reader {
     mpd_yaml yaml;
     mpd_builder *builder;
     mpd_error *err;
-    mpd_record_copies log;
-    mpd_intern names; /* as written, so that each is hashed once */
+    mpd_record_copies *log;
+    mpd_yaml_piece *piece; /* NULL for a whole text */
+    uint64_t events_at_cut;
+    bool has_accesses; /* the document */
+    mpd_intern names;  /* as written, so that each is hashed once */
     mpd_u32s function_by_name;
     const char *counter_keys[MPD_COUNTER_COUNT + 1];
 
@@ -121,7 +124,7 @@ static mpd_status read_alloc_site(void *user) {
     yaml_reader *self = user;
     self->counters = (mpd_counters){0};
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
-    MPD_TRY_ALLOC(mpd_record_copies_add(&self->log, self->stack, MPD_NONE, &self->counters),
+    MPD_TRY_ALLOC(mpd_record_copies_add(self->log, self->stack, MPD_NONE, &self->counters),
                   self->err);
     return mpd_yaml_keep(&self->yaml, sizeof(mpd_record_copy));
 }
@@ -169,13 +172,18 @@ static mpd_status read_record(void *user) {
     static const mpd_yaml_shape shape =
         MPD_YAML_SHAPE("a record", record_keys, 0x1, read_record_value);
     yaml_reader *self = user;
-    size_t first_site = self->log.sites.count;
+    if (self->piece && self->piece->is_cut && !self->events_at_cut &&
+        mpd_yaml_is_null(&self->yaml) && self->yaml.event.size == 0) {
+        self->events_at_cut = self->yaml.parsed_count;
+        return MPD_OK;
+    }
+    size_t first_site = self->log->sites.count;
     self->calls.count = self->callees.count = 0;
     MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
 
     mpd_builder_record(self->builder, self->record_of);
-    for (size_t i = first_site; i < self->log.sites.count; i++)
-        self->log.sites.items[i].record_of = self->record_of;
+    for (size_t i = first_site; i < self->log->sites.count; i++)
+        self->log->sites.items[i].record_of = self->record_of;
     for (size_t i = 0, callee = 0; i < self->calls.count; i++) {
         uint32_t call =
             mpd_builder_call_site(self->builder, self->calls.items[i].stack, self->record_of);
@@ -281,43 +289,91 @@ static mpd_status read_access_value(void *user, size_t key) {
     return mpd_yaml_list(&self->yaml, access_keys[key], item_readers[key], self);
 }
 
-static const char *const document_keys[] = {"HeapProfileRecords", "DataAccessProfiles"};
+static const char *const document_keys[] = {MPD_YAML_RECORDS_KEY, "DataAccessProfiles"};
 
 static mpd_status read_document_value(void *user, size_t key) {
     static const mpd_yaml_shape accesses =
         MPD_YAML_SHAPE("DataAccessProfiles", access_keys, 0, read_access_value);
     yaml_reader *self = user;
+    self->has_accesses |= key == 1;
     return key == 0 ? mpd_yaml_list(&self->yaml, document_keys[key], read_record, self)
                     : mpd_yaml_mapping(&self->yaml, &accesses, self);
 }
 
-static mpd_status read_document(void *user) {
+static mpd_status read_root(yaml_reader *self) {
     static const mpd_yaml_shape shape =
         MPD_YAML_SHAPE("a YAML heap profile", document_keys, 0, read_document_value);
+    self->has_accesses = false;
+    return mpd_yaml_mapping(&self->yaml, &shape, self);
+}
+
+/* Each document has records of its own, as if it were a file. */
+static mpd_status read_document(void *user) {
     yaml_reader *self = user;
-    MPD_TRY(mpd_yaml_mapping(&self->yaml, &shape, self));
-    /* Each document has records of its own, as if it were a file. */
-    MPD_TRY_ALLOC(mpd_record_copies_apply(&self->log, self->builder), self->err);
-    mpd_record_copies_free(&self->log);
+    MPD_TRY(read_root(self));
+    MPD_TRY_ALLOC(mpd_record_copies_apply(self->log, self->builder), self->err);
+    mpd_record_copies_free(self->log);
     return MPD_OK;
 }
 
-mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err) {
-    yaml_reader self = {.builder = &reading->builder, .err = err};
-    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++)
-        self.counter_keys[counter] = mpd_counter_table[counter].name;
-    self.counter_keys[MPD_COUNTER_COUNT] = "AccessHistogram";
+static mpd_status cannot_stand_alone(mpd_error *err) {
+    return mpd_fail(err, MPD_E_UNSUPPORTED, "a piece depends on the text around it");
+}
 
-    mpd_status status = mpd_yaml_open(&self.yaml, reading->source, err);
+static mpd_status read_share(void *user) {
+    yaml_reader *self = user;
+    /* The next piece takes it that the keys are not indented. */
+    const mpd_yaml *yaml = &self->yaml;
+    if (yaml->event.column != 1 || yaml->parsed.type != YAML_MAPPING_START_EVENT ||
+        yaml->parsed.data.mapping_start.tag)
+        return cannot_stand_alone(self->err);
+    size_t first_site = self->log->sites.count;
+    MPD_TRY(read_root(self));
+    mpd_yaml_share share = {first_site, self->log->sites.count, self->has_accesses};
+    MPD_TRY_ALLOC(mpd_vec_push(&self->piece->shares, share), self->err);
+    return MPD_OK;
+}
+
+static mpd_status check_piece(const yaml_reader *self) {
+    enum {
+        CLOSING_EVENTS = 4 /* of the list, the mapping, the document and the stream */
+    };
+    bool ends_at_cut =
+        self->events_at_cut && self->yaml.parsed_count == self->events_at_cut + CLOSING_EVENTS;
+    return ends_at_cut == self->piece->is_cut && !self->yaml.has_references
+               ? MPD_OK
+               : cannot_stand_alone(self->err);
+}
+
+static mpd_status read_text(yaml_reader *self, mpd_source *source) {
+    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++)
+        self->counter_keys[counter] = mpd_counter_table[counter].name;
+    self->counter_keys[MPD_COUNTER_COUNT] = "AccessHistogram";
+
+    mpd_status status = mpd_yaml_open(&self->yaml, source, self->err);
     if (status == MPD_OK)
-        status = mpd_yaml_documents(&self.yaml, read_document, &self);
-    mpd_yaml_close(&self.yaml);
-    mpd_record_copies_free(&self.log);
-    mpd_intern_free(&self.names);
-    free(self.function_by_name.items);
-    free(self.locations.items);
-    free(self.calls.items);
-    free(self.callees.items);
-    free(self.places.items);
+        status = mpd_yaml_documents(&self->yaml, self->piece ? read_share : read_document, self);
+    if (status == MPD_OK && self->piece)
+        status = check_piece(self);
+    mpd_yaml_close(&self->yaml);
+    mpd_intern_free(&self->names);
+    free(self->function_by_name.items);
+    free(self->locations.items);
+    free(self->calls.items);
+    free(self->callees.items);
+    free(self->places.items);
+    return status;
+}
+
+mpd_status mpd_read_yaml_piece(mpd_yaml_piece *piece, mpd_source *source, mpd_error *err) {
+    yaml_reader self = {.builder = piece->builder, .log = piece->log, .piece = piece, .err = err};
+    return read_text(&self, source);
+}
+
+mpd_status mpd_read_yaml_whole(mpd_reading *reading, mpd_error *err) {
+    mpd_record_copies log = {0};
+    yaml_reader self = {.builder = &reading->builder, .log = &log, .err = err};
+    mpd_status status = read_text(&self, reading->source);
+    mpd_record_copies_free(&log);
     return status;
 }

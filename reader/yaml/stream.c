@@ -147,6 +147,7 @@ mpd_status mpd_yaml_keep(mpd_yaml *yaml, size_t size) {
 /* Appends the current event. Its text is copied unless it is from a tape already. */
 static mpd_status record(mpd_yaml *yaml, mpd_yaml_tape *tape) {
     mpd_yaml_event event = yaml->event;
+    yaml->has_references = true;
     if (event.type == YAML_SCALAR_EVENT && yaml->replays.count == 0) {
         event.text = mpd_arena_copy(&yaml->texts, event.text, event.size);
         MPD_TRY_ALLOC(event.text, yaml->err);

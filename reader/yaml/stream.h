@@ -40,6 +40,7 @@ typedef struct mpd_yaml {
     mpd_status read_status;
     size_t bytes_since_event;
     bool in_indentation, has_tab_indentation;
+    bool has_references; /* anchors or merge keys */
     yaml_parser_t parser;
     yaml_event_t parsed;
     size_t depth;
