@@ -1,60 +1,49 @@
+#include "base/sized_options.h"
 #include "summary/moves.h"
-#include "summary/stack_keys.h"
+#include "summary/parts.h"
 
 #include <string.h>
 
-struct mpd_diff {
-    mpd_row_pairs pairs;
-    double cold_overlap;
-    mpd_arena storage; /* for the sums of contexts that differ only in inline flags */
+enum {
+    KIND_COUNT = MPD_UNCHANGED + 1
 };
 
-static uint32_t number_frame(void *user, const mpd_frame *frame) {
-    mpd_frame_key key = {frame->function, frame->line_offset, frame->column};
-    return mpd_intern_add(user, &key, sizeof key);
-}
+struct mpd_diff {
+    mpd_row_pairs pairs; /* which own their rows */
+    uint64_t counts[KIND_COUNT][2];
+    double cold_overlap;
+};
 
-static bool add_row(mpd_diff *diff, mpd_pairing *self, int side, const mpd_tally *tally,
-                    const mpd_u32s *key) {
-    uint32_t index = mpd_intern_add(&self->stacks, key->items, key->count * sizeof *key->items);
-    if (index == MPD_NONE || (index == diff->pairs.count &&
-                              !mpd_vec_push(&diff->pairs, (mpd_row_pair){.serial = index})))
-        return false;
-    const mpd_tally **place = &diff->pairs.items[index].sides[side];
-    if (*place) {
-        mpd_tally *sum = mpd_arena_copy(&diff->storage, *place, sizeof *sum);
-        if (!sum)
-            return false;
-        mpd_tally_add(sum, tally);
-        mpd_tally_finish(sum);
-        tally = sum;
-    }
-    *place = tally;
-    return true;
-}
+/* The largest changes so far of one kind, moved or not. */
+typedef struct leaders {
+    mpd_row_pairs pairs;
+    bool was_cut; /* so a change must beat the one at the limit */
+} leaders;
 
-static bool add_side(mpd_diff *diff, mpd_pairing *self, int side, const mpd_ranking *ranking) {
-    mpd_stack_keys speller = {.ranking = ranking, .number = number_frame, .user = &self->frames};
-    bool ok = true;
-    for (size_t i = 0; ok && i < ranking->tallies.count; i++) {
-        const mpd_tally *tally = &ranking->tallies.items[i];
-        ok = mpd_stack_keys_make(&speller, &tally->row) &&
-             add_row(diff, self, side, tally, &speller.key);
-    }
-    mpd_stack_keys_free(&speller);
-    return ok;
+typedef struct comparer {
+    mpd_diff *diff;
+    mpd_diff_options options;
+    mpd_pairing pairing;
+    leaders kept[KIND_COUNT][2];
+    uint64_t cold_totals[MPD_SIDES];
+    mpd_u128 shared_cold; /* over the product of the totals, so equal profiles give exactly 1 */
+} comparer;
+
+static void point_at_rows(mpd_row_pair *pair) {
+    pair->change.before = pair->sides[MPD_BEFORE] ? &pair->sides[MPD_BEFORE]->row : NULL;
+    pair->change.after = pair->sides[MPD_AFTER] ? &pair->sides[MPD_AFTER]->row : NULL;
 }
 
 static void judge(mpd_row_pair *pair) {
-    const mpd_rank_row *before = pair->sides[MPD_BEFORE] ? &pair->sides[MPD_BEFORE]->row : NULL;
-    const mpd_rank_row *after = pair->sides[MPD_AFTER] ? &pair->sides[MPD_AFTER]->row : NULL;
+    point_at_rows(pair);
+    const mpd_rank_row *before = pair->change.before, *after = pair->change.after;
     uint64_t old_bytes = before ? before->bytes : 0, new_bytes = after ? after->bytes : 0;
     mpd_change_kind kind = old_bytes == new_bytes ? MPD_UNCHANGED : MPD_CHANGED_BYTES;
     if (!before || !after)
         kind = after ? MPD_APPEARED : MPD_VANISHED;
     else if (before->main_class != after->main_class)
         kind = MPD_CHANGED_CLASS;
-    pair->change = (mpd_change){kind, before, after, pair->change.moved};
+    pair->change.kind = kind;
     pair->stake = MPD_MAX(old_bytes, new_bytes);
     if (kind == MPD_CHANGED_BYTES)
         pair->stake -= MPD_MIN(old_bytes, new_bytes);
@@ -64,85 +53,191 @@ static int compare_pairs(const void *left, const void *right) {
     const mpd_row_pair *a = left, *b = right;
     if (a->change.kind != b->change.kind)
         return MPD_ORDER(a->change.kind, b->change.kind);
-    return a->stake != b->stake ? MPD_ORDER(b->stake, a->stake) : MPD_ORDER(a->serial, b->serial);
+    int side = a->change.kind == MPD_APPEARED ? MPD_AFTER : MPD_BEFORE;
+    return a->stake != b->stake ? MPD_ORDER(b->stake, a->stake)
+                                : mpd_compare_ranks(a->sides[side], b->sides[side]);
 }
 
-/* Shares are put over one denominator, so that equal profiles give exactly 1. */
-static double cold_overlap(const mpd_diff *diff, uint64_t old_total, uint64_t new_total) {
-    if (!old_total || !new_total)
-        return old_total == new_total;
-    mpd_u128 whole = (mpd_u128)old_total * new_total, shared = 0;
-    for (size_t i = 0; i < diff->pairs.count; i++) {
-        const mpd_change *change = &diff->pairs.items[i].change;
-        if (!change->before || !change->after)
-            continue;
-        mpd_u128 old_share = (mpd_u128)change->before->cold_bytes * new_total;
-        mpd_u128 new_share = (mpd_u128)change->after->cold_bytes * old_total;
-        mpd_u128 share = MPD_MIN(old_share, new_share);
-        shared += MPD_MIN(share, whole - shared); /* the totals may have saturated */
+static mpd_u128 whole_of_cold(const comparer *self) {
+    return (mpd_u128)self->cold_totals[MPD_BEFORE] * self->cold_totals[MPD_AFTER];
+}
+
+static void share_cold_bytes(comparer *self, const mpd_change *change) {
+    if (!change->before || !change->after)
+        return;
+    mpd_u128 old_share = (mpd_u128)change->before->cold_bytes * self->cold_totals[MPD_AFTER];
+    mpd_u128 new_share = (mpd_u128)change->after->cold_bytes * self->cold_totals[MPD_BEFORE];
+    mpd_u128 share = MPD_MIN(old_share, new_share);
+    mpd_u128 left = whole_of_cold(self) - self->shared_cold; /* the totals may have saturated */
+    self->shared_cold += MPD_MIN(share, left);
+}
+
+static bool has_class(const mpd_rank_row *row, uint32_t classes) {
+    return row && (!classes || classes >> row->main_class & 1);
+}
+
+/* One allocation holds the row, its histogram and its calls. */
+static mpd_tally *copy_tally(const mpd_tally *from) {
+    size_t histogram_size = from->row.histogram_size * sizeof *from->row.histogram;
+    size_t calls_size = from->row.call_count * sizeof *from->row.calls;
+    mpd_tally *copy = malloc(sizeof *copy + histogram_size + calls_size);
+    if (!copy)
+        return NULL;
+    *copy = *from;
+    uint8_t *rest = (uint8_t *)(copy + 1);
+    if (histogram_size)
+        copy->row.histogram = memcpy(rest, from->row.histogram, histogram_size);
+    copy->row.calls =
+        calls_size ? memcpy(rest + histogram_size, from->row.calls, calls_size) : NULL;
+    return copy;
+}
+
+static void cut_to(mpd_row_pairs *pairs, size_t count) {
+    for (; pairs->count > count; pairs->count--) {
+        for (int side = 0; side < MPD_SIDES; side++)
+            free((void *)pairs->items[pairs->count - 1].sides[side]);
     }
-    return (double)shared / (double)whole;
+}
+
+static void sort_and_cut(mpd_row_pairs *pairs, size_t limit) {
+    mpd_sort(pairs->items, pairs->count, sizeof *pairs->items, compare_pairs);
+    if (limit)
+        cut_to(pairs, limit);
+}
+
+static bool keep(leaders *kept, const mpd_row_pair *pair, size_t limit) {
+    mpd_row_pairs *pairs = &kept->pairs;
+    if (limit && pairs->count / 2 >= limit) {
+        sort_and_cut(pairs, limit);
+        kept->was_cut = true;
+    }
+    if (kept->was_cut && compare_pairs(pair, &pairs->items[limit - 1]) > 0)
+        return true;
+    if (!mpd_vec_push(pairs, (mpd_row_pair){.change = pair->change, .stake = pair->stake}))
+        return false;
+    mpd_row_pair *own = &pairs->items[pairs->count - 1];
+    for (int side = 0; side < MPD_SIDES; side++) {
+        if (pair->sides[side] && !(own->sides[side] = copy_tally(pair->sides[side])))
+            return false;
+    }
+    point_at_rows(own);
+    return true;
+}
+
+static bool take_row(void *user, int side, const mpd_tally *tally) {
+    return mpd_pairing_add(&((comparer *)user)->pairing, side, tally);
+}
+
+static bool end_part(void *user) {
+    comparer *self = user;
+    if (self->options.pair_moved && !mpd_pair_moved_rows(&self->pairing))
+        return false;
+    for (size_t i = 0; i < self->pairing.pairs.count; i++) {
+        mpd_row_pair *pair = &self->pairing.pairs.items[i];
+        const mpd_change *change = &pair->change;
+        judge(pair);
+        share_cold_bytes(self, change);
+        uint32_t classes = self->options.classes;
+        if (!has_class(change->before, classes) && !has_class(change->after, classes))
+            continue;
+        self->diff->counts[change->kind][change->moved]++;
+        if (!keep(&self->kept[change->kind][change->moved], pair, self->options.limit))
+            return false;
+    }
+    mpd_pairing_clear(&self->pairing);
+    return true;
+}
+
+static bool is_whole(const mpd_ranking *ranking) {
+    return ranking->tallies.count == ranking->row_count;
+}
+
+static mpd_status pair_up(comparer *self, const mpd_ranking *const *rankings, mpd_error *err) {
+    if (!is_whole(rankings[MPD_BEFORE]) || !is_whole(rankings[MPD_AFTER]))
+        return mpd_each_part(rankings, self->options.pair_moved, take_row, end_part, self, err);
+    for (int side = 0; side < MPD_SIDES; side++) {
+        for (size_t i = 0; i < rankings[side]->tallies.count; i++)
+            MPD_TRY_ALLOC(take_row(self, side, &rankings[side]->tallies.items[i]), err);
+    }
+    MPD_TRY_ALLOC(end_part(self), err);
+    return MPD_OK;
+}
+
+/* Moves the leaders into the diff, or frees them if something has failed. */
+static mpd_status gather(comparer *self, mpd_status status, mpd_error *err) {
+    for (int i = 0; i < KIND_COUNT * 2; i++) {
+        mpd_row_pairs *pairs = &self->kept[i / 2][i % 2].pairs;
+        if (status == MPD_OK && self->options.limit)
+            sort_and_cut(pairs, self->options.limit);
+        if (status == MPD_OK && !mpd_vec_append(&self->diff->pairs, pairs->items, pairs->count))
+            status = mpd_out_of_memory(err);
+        if (status != MPD_OK)
+            cut_to(pairs, 0);
+        free(pairs->items);
+    }
+    sort_and_cut(&self->diff->pairs, 0);
+    mpd_u128 whole = whole_of_cold(self);
+    self->diff->cold_overlap = whole
+                                   ? (double)self->shared_cold / (double)whole
+                                   : self->cold_totals[MPD_BEFORE] == self->cold_totals[MPD_AFTER];
+    return status;
+}
+
+static mpd_status not_comparable(mpd_error *err) {
+    return mpd_fail(err, MPD_E_MISUSE,
+                    "only whole, flat rankings with the same grouping can be compared");
 }
 
 static bool is_comparable(const mpd_ranking *ranking) {
-    return !ranking->cumulative && ranking->tallies.count == ranking->row_count;
+    return !ranking->options.cumulative &&
+           (is_whole(ranking) || ranking->options.grouping == MPD_GROUP_CONTEXTS);
 }
 
-static mpd_status compare(const mpd_ranking *before, const mpd_ranking *after, bool pair_moved,
-                          mpd_diff **out, mpd_error *err) {
+mpd_status mpd_ranking_compare(const mpd_ranking *before, const mpd_ranking *after,
+                               const mpd_diff_options *options, mpd_diff **out, mpd_error *err) {
     *out = NULL;
-    if (before->grouping != after->grouping || !is_comparable(before) || !is_comparable(after))
-        return mpd_fail(err, MPD_E_MISUSE,
-                        "only whole, flat rankings with the same grouping can be compared");
-    mpd_diff *diff = mpd_new_array(mpd_diff, 1);
-    MPD_TRY_ALLOC(diff, err);
-    mpd_pairing self = {.pairs = &diff->pairs};
-    bool paired = add_side(diff, &self, MPD_BEFORE, before) &&
-                  add_side(diff, &self, MPD_AFTER, after) &&
-                  (!pair_moved || mpd_pair_moved_rows(&self));
-    mpd_intern_free(&self.frames);
-    mpd_intern_free(&self.stacks);
-    if (!paired) {
-        mpd_diff_free(diff);
-        return mpd_out_of_memory(err);
-    }
-    for (size_t i = 0; i < diff->pairs.count; i++)
-        judge(&diff->pairs.items[i]);
-    mpd_sort(diff->pairs.items, diff->pairs.count, sizeof(mpd_row_pair), compare_pairs);
-    diff->cold_overlap =
-        cold_overlap(diff, before->total.row.cold_bytes, after->total.row.cold_bytes);
-    *out = diff;
-    return MPD_OK;
+    comparer self = {.options = MPD_DIFF_OPTIONS_INIT,
+                     .cold_totals = {before->total.row.cold_bytes, after->total.row.cold_bytes}};
+    MPD_TRY(mpd_take_options(&self.options, options, err));
+    if (before->options.grouping != after->options.grouping || !is_comparable(before) ||
+        !is_comparable(after))
+        return not_comparable(err);
+    self.diff = mpd_new_array(mpd_diff, 1);
+    MPD_TRY_ALLOC(self.diff, err);
+
+    const mpd_ranking *const rankings[] = {before, after};
+    mpd_pairing_start(&self.pairing, rankings);
+    mpd_status status = pair_up(&self, rankings, err);
+    mpd_pairing_free(&self.pairing);
+    status = gather(&self, status, err);
+    if (status == MPD_OK)
+        *out = self.diff;
+    else
+        mpd_diff_free(self.diff);
+    return status;
 }
 
 mpd_status mpd_ranking_diff(const mpd_ranking *before, const mpd_ranking *after, mpd_diff **out,
                             mpd_error *err) {
-    return compare(before, after, false, out, err);
-}
-
-static bool is_same_build(const mpd_inventory *a, const mpd_inventory *b) {
-    bool same = a->build_id_count && a->build_id_count == b->build_id_count;
-    for (size_t i = 0; same && i < a->build_id_count; i++)
-        same = strcmp(a->build_ids[i], b->build_ids[i]) == 0;
-    return same;
-}
-
-mpd_status mpd_ranking_diff_edited(const mpd_ranking *before, const mpd_ranking *after,
-                                   mpd_diff **out, mpd_error *err) {
-    bool same_build = is_same_build(&before->profile->inventory, &after->profile->inventory);
-    return compare(before, after, !same_build, out, err);
+    *out = NULL;
+    return is_whole(before) && is_whole(after) ? mpd_ranking_compare(before, after, NULL, out, err)
+                                               : not_comparable(err);
 }
 
 void mpd_diff_free(mpd_diff *diff) {
     if (!diff)
         return;
+    cut_to(&diff->pairs, 0);
     free(diff->pairs.items);
-    mpd_arena_free(&diff->storage);
     free(diff);
 }
 
 const mpd_change *mpd_diff_change(const mpd_diff *diff, size_t index) {
     return index < diff->pairs.count ? &diff->pairs.items[index].change : NULL;
+}
+
+uint64_t mpd_diff_count(const mpd_diff *diff, mpd_change_kind kind, bool moved) {
+    return (unsigned)kind < KIND_COUNT ? diff->counts[kind][moved] : 0;
 }
 
 double mpd_diff_cold_overlap(const mpd_diff *diff) {

@@ -139,7 +139,7 @@ mpd_status mpd_ranking_graph(const mpd_ranking *ranking, const mpd_graph_options
     *out = NULL;
     grapher self = {.profile = ranking->profile, .options = MPD_GRAPH_OPTIONS_INIT};
     MPD_TRY(mpd_take_options(&self.options, options, err));
-    if (ranking->grouping != MPD_GROUP_CONTEXTS)
+    if (ranking->options.grouping != MPD_GROUP_CONTEXTS)
         return mpd_fail(err, MPD_E_MISUSE, "only a ranking of contexts has a graph");
     MPD_TRY(mpd_profile_need_section(self.profile, MPD_SECTION_PLACES, err));
     self.graph = mpd_new_array(mpd_graph, 1);

@@ -12,8 +12,8 @@ typedef struct candidate {
 
 typedef struct mover {
     mpd_pairing *pairing;
-    mpd_intern frame_shapes, shapes;
-    mpd_u32s shape_of_frame, shape_of_pair, spelling;
+    mpd_intern shapes;
+    mpd_u32s shape_of_pair, spelling;
     uint8_t *lone_sides; /* for each shape, bit N if a row of side N has no partner */
     MPD_VEC(candidate) candidates;
     mpd_arena storage;
@@ -29,18 +29,19 @@ static mpd_frame_key frame_at(const mover *self, size_t number) {
 }
 
 static bool find_frame_shapes(mover *self) {
-    for (size_t i = 0; i < self->pairing->frames.keys.count; i++) {
+    mpd_pairing *pairing = self->pairing;
+    for (size_t i = pairing->shape_of_frame.count; i < pairing->frames.keys.count; i++) {
         mpd_frame_key frame = frame_at(self, i);
         frame.line_offset = 0;
-        uint32_t shape = mpd_intern_add(&self->frame_shapes, &frame, sizeof frame);
-        if (shape == MPD_NONE || !mpd_vec_push(&self->shape_of_frame, shape))
+        uint32_t shape = mpd_intern_add(&pairing->frame_shapes, &frame, sizeof frame);
+        if (shape == MPD_NONE || !mpd_vec_push(&pairing->shape_of_frame, shape))
             return false;
     }
     return true;
 }
 
 static bool find_shapes(mover *self) {
-    const mpd_row_pairs *pairs = self->pairing->pairs;
+    const mpd_row_pairs *pairs = &self->pairing->pairs;
     self->lone_sides = mpd_new_array(uint8_t, pairs->count);
     if (!self->lone_sides || !find_frame_shapes(self))
         return false;
@@ -49,7 +50,7 @@ static bool find_shapes(mover *self) {
         if (!mpd_vec_reserve(&self->spelling, stack.count))
             return false;
         for (uint32_t depth = 0; depth < stack.count; depth++)
-            self->spelling.items[depth] = self->shape_of_frame.items[stack.items[depth]];
+            self->spelling.items[depth] = self->pairing->shape_of_frame.items[stack.items[depth]];
         uint32_t shape =
             mpd_intern_add(&self->shapes, self->spelling.items, stack.count * sizeof(uint32_t));
         if (shape == MPD_NONE || !mpd_vec_push(&self->shape_of_pair, shape))
@@ -69,7 +70,7 @@ static bool take_apart(mover *self, uint32_t index) {
     /* Offsets are signed, and sequences compare without a sign. */
     for (uint32_t depth = 0; depth < stack.count; depth++)
         lines[depth] = frame_at(self, stack.items[depth]).line_offset ^ 0x80000000U;
-    mpd_row_pair *pair = &self->pairing->pairs->items[index];
+    mpd_row_pair *pair = &self->pairing->pairs.items[index];
     for (uint32_t side = 0; side < MPD_SIDES; side++) {
         const mpd_tally *tally = pair->sides[side];
         if (!tally)
@@ -111,10 +112,9 @@ static int compare_candidates(const void *left, const void *right) {
 
 static bool join(mover *self, candidate *before, candidate *after) {
     mpd_row_pair pair = {.change.moved = before->pair != after->pair,
-                         .sides = {before->tally, after->tally},
-                         .serial = before->pair};
+                         .sides = {before->tally, after->tally}};
     before->tally = after->tally = NULL;
-    return mpd_vec_push(self->pairing->pairs, pair);
+    return mpd_vec_push(&self->pairing->pairs, pair);
 }
 
 /* Pairs the candidates of each shape and block size, if both sides have equally many. Those that
@@ -143,7 +143,7 @@ static bool join_in_order(mover *self) {
 }
 
 static void put_back_the_rest(mover *self) {
-    mpd_row_pairs *pairs = self->pairing->pairs;
+    mpd_row_pairs *pairs = &self->pairing->pairs;
     for (size_t i = 0; i < self->candidates.count; i++) {
         const candidate *left = &self->candidates.items[i];
         pairs->items[left->pair].sides[left->side] = left->tally;
@@ -164,9 +164,7 @@ bool mpd_pair_moved_rows(mpd_pairing *pairing) {
         done = join_in_order(&self);
     if (done)
         put_back_the_rest(&self);
-    mpd_intern_free(&self.frame_shapes);
     mpd_intern_free(&self.shapes);
-    free(self.shape_of_frame.items);
     free(self.shape_of_pair.items);
     free(self.spelling.items);
     free(self.lone_sides);

@@ -1,4 +1,4 @@
-/* Pairing rows that an edit moved; spec/views.md has the rule. */
+/* Pairing rows that an edit moved. */
 #ifndef MPD_SUMMARY_MOVES_H
 #define MPD_SUMMARY_MOVES_H
 

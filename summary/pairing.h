@@ -3,7 +3,7 @@
 #define MPD_SUMMARY_PAIRING_H
 
 #include "base/intern.h"
-#include "summary/ranking.h"
+#include "summary/stack_keys.h"
 
 #include <mpdata/diff.h>
 
@@ -17,7 +17,6 @@ typedef struct mpd_row_pair {
     mpd_change change;
     const mpd_tally *sides[MPD_SIDES];
     uint64_t stake; /* in bytes */
-    size_t serial;
 } mpd_row_pair;
 
 typedef MPD_VEC(mpd_row_pair) mpd_row_pairs;
@@ -29,9 +28,29 @@ typedef struct mpd_frame_key {
 } mpd_frame_key;
 
 typedef struct mpd_pairing {
-    mpd_row_pairs *pairs;
-    mpd_intern frames; /* of mpd_frame_key */
+    mpd_stack_keys spellers[MPD_SIDES];
+    mpd_intern frames;       /* of mpd_frame_key */
+    mpd_intern frame_shapes; /* the same without line offsets, once moves are sought */
+    mpd_u32s shape_of_frame;
+
+    /* Of the rows since the last mpd_pairing_clear. */
+    mpd_row_pairs pairs;
     mpd_intern stacks; /* of frame numbers; numbers the pairs */
+    mpd_arena sums;    /* of contexts that differ only in inline flags */
 } mpd_pairing;
+
+/* The pairing must not move afterwards. */
+void mpd_pairing_start(mpd_pairing *pairing, const mpd_ranking *const rankings[MPD_SIDES]);
+
+/* Borrows the row. False if memory ran out. */
+bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_tally *tally);
+
+void mpd_pairing_clear(mpd_pairing *pairing);
+void mpd_pairing_free(mpd_pairing *pairing);
+
+/* The order of two rows of one ranking, which stays when others are added to them. */
+static inline int mpd_compare_ranks(const mpd_tally *a, const mpd_tally *b) {
+    return a->key != b->key ? MPD_ORDER(b->key, a->key) : MPD_ORDER(a->serial, b->serial);
+}
 
 #endif

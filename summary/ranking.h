@@ -33,14 +33,25 @@ static inline void mpd_tally_add(mpd_tally *into, const mpd_tally *from) {
 
 void mpd_tally_finish(mpd_tally *tally);
 
+/* The marks that say how far a function is from the program's own code. */
+#define MPD_DISTANCE_MARKS (MPD_MARK_LIBRARY | MPD_MARK_RUNTIME)
+
+/* What depends only on a chain. */
+typedef struct mpd_chain_facts {
+    mpd_frame *frames; /* NULL until the chain is met */
+    uint32_t site;     /* its innermost frame of the least distance */
+    uint8_t distance, marks;
+    mpd_leaf leaf; /* of the stacks that start with it */
+} mpd_chain_facts;
+
 struct mpd_ranking {
     const mpd_profile *profile;
-    mpd_grouping grouping;
-    bool cumulative;
+    mpd_rank_options options; /* without its pointers, once the ranking is made */
+    mpd_thresholds thresholds;
     MPD_VEC(mpd_tally) tallies; /* each owns its calls and its histogram */
     size_t row_count;           /* before the limit */
     mpd_tally total;
-    mpd_frame **chain_frames; /* for each chain that was met; a call's number is its chain's */
+    mpd_chain_facts *chains; /* a call's number is its chain's */
     mpd_arena storage;
 };
 

@@ -3,23 +3,18 @@
 #include "base/intern.h"
 #include "base/sized_options.h"
 #include "format/ids.h"
-#include "summary/ranking.h"
+#include "summary/context_rows.h"
 #include "summary/summary.h"
 
-#include <math.h>
 #include <string.h>
 
-/* The marks that say how far a function is from the program's own code. */
-#define DISTANCE (MPD_MARK_LIBRARY | MPD_MARK_RUNTIME)
 #define FILTER_MARKS (MPD_MARK_FOCUSED | MPD_MARK_IGNORED)
 #define MARKS_KNOWN 0x80
 
-typedef struct chain_facts {
+typedef struct chain_groups {
     uint32_t *groups;    /* for each frame; NULL when ranking contexts */
     uint64_t last_visit; /* the last context that was counted under all its frames */
-    uint32_t site;       /* its innermost frame of the least distance */
-    uint8_t distance, marks;
-} chain_facts;
+} chain_groups;
 
 typedef struct ranker {
     mpd_ranking *ranking;
@@ -27,21 +22,13 @@ typedef struct ranker {
     mpd_rank_options options;
     mpd_thresholds thresholds;
     uint8_t *function_marks;
-    chain_facts *chains;
+    chain_groups *chains;
     mpd_intern group_keys; /* numbers the groups as the ranking's tallies are numbered */
     mpd_u64s group_visits; /* for each group, the last context that was counted under it */
-    uint32_t leaf_chain;   /* contexts come sorted, so neighbours share a leaf */
-    mpd_leaf leaf;
+    const char *type;      /* contexts come sorted, so neighbours share one */
     uint64_t type_hash;
     bool has_access_counts, has_cut_rows, out_of_memory;
 } ranker;
-
-/* Where a stack's site is. */
-typedef struct site_place {
-    uint32_t chain;
-    size_t depth;
-    uint8_t distance, marks;
-} site_place;
 
 static uint8_t marks_at(ranker *self, uint32_t location) {
     uint32_t function = self->tables->locations.items[location].function;
@@ -69,91 +56,41 @@ static uint32_t group_of(ranker *self, const mpd_frame *frame) {
 
 static bool study_chain(ranker *self, uint32_t index) {
     const mpd_chain *chain = &self->tables->chains.items[index];
-    chain_facts *facts = &self->chains[index];
+    mpd_chain_facts *facts = &self->ranking->chains[index];
     mpd_arena *storage = &self->ranking->storage;
     mpd_frame *frames = mpd_arena_array(storage, mpd_frame, chain->count);
     if (!frames)
         return false;
-    self->ranking->chain_frames[index] = frames;
+    facts->frames = frames;
+    facts->leaf = mpd_leaf_of_chain(&self->tables->leaves, index);
     facts->distance = UINT8_MAX;
     for (uint32_t i = 0; i < chain->count; i++) {
         frames[i] = mpd_frame_at(self->tables, chain->items[i]);
         uint8_t marks = marks_at(self, chain->items[i]);
         facts->marks |= marks & FILTER_MARKS;
-        if ((marks & DISTANCE) < facts->distance) {
-            facts->distance = marks & DISTANCE;
+        if ((marks & MPD_DISTANCE_MARKS) < facts->distance) {
+            facts->distance = marks & MPD_DISTANCE_MARKS;
             facts->site = i;
         }
     }
     if (self->options.grouping == MPD_GROUP_CONTEXTS || self->options.grouping == MPD_GROUP_TYPES)
         return true;
-    facts->groups = mpd_arena_array(storage, uint32_t, chain->count);
-    for (uint32_t i = 0; facts->groups && i < chain->count; i++) {
-        facts->groups[i] = group_of(self, &frames[i]);
-        if (facts->groups[i] == MPD_NONE)
+    uint32_t *groups = self->chains[index].groups =
+        mpd_arena_array(storage, uint32_t, chain->count);
+    for (uint32_t i = 0; groups && i < chain->count; i++) {
+        groups[i] = group_of(self, &frames[i]);
+        if (groups[i] == MPD_NONE)
             return false;
     }
-    return facts->groups != NULL;
+    return groups != NULL;
 }
 
-static bool find_site(ranker *self, const mpd_stack *stack, site_place *place) {
-    *place = (site_place){.chain = MPD_NONE, .distance = UINT8_MAX};
-    size_t depth = 0;
+static bool study_stack(ranker *self, const mpd_stack *stack) {
     for (uint32_t i = 0; i < stack->count; i++) {
-        uint32_t chain = stack->items[i];
-        if (!self->ranking->chain_frames[chain] && !study_chain(self, chain))
+        if (!self->ranking->chains[stack->items[i]].frames && !study_chain(self, stack->items[i]))
             return false;
-        const chain_facts *facts = &self->chains[chain];
-        if (facts->distance < place->distance)
-            *place = (site_place){chain, depth + facts->site, facts->distance, place->marks};
-        place->marks |= facts->marks;
-        depth += self->tables->chains.items[chain].count;
     }
     return true;
-}
-
-static mpd_tally tally_of(const mpd_counters *counters, mpd_class class) {
-    const uint64_t *values = counters->values;
-    uint64_t bytes = values[MPD_TOTAL_SIZE];
-    mpd_tally tally = {.row = {.contexts = 1,
-                               .allocations = values[MPD_ALLOC_COUNT],
-                               .bytes = bytes,
-                               .cold_bytes = class == MPD_COLD ? bytes : 0,
-                               .hot_bytes = class == MPD_HOT ? bytes : 0,
-                               .main_class = class},
-                       .total_lifetime = values[MPD_TOTAL_LIFETIME],
-                       .total_density = values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY]};
-    mpd_tally_finish(&tally);
-    return tally;
-}
-
-static bool counters_pass(ranker *self, const mpd_counters *counters, const mpd_rank_row *row) {
-    const mpd_rank_options *options = &self->options;
-    bool counts_accesses = counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT);
-    self->has_access_counts |= counts_accesses;
-    if (options->never_accessed && (!counts_accesses || counters->values[MPD_TOTAL_ACCESS_COUNT]))
-        return false;
-    if (options->shorter_than_ms && (!(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_LIFETIME)) ||
-                                     !(row->lifetime_ms < (float)options->shorter_than_ms)))
-        return false;
-    return !options->classes || options->classes >> row->main_class & 1;
-}
-
-/* The bits of floats that are not negative sort as the floats do. */
-static uint64_t key_of_average(float average) {
-    uint32_t bits = 0;
-    if (isfinite(average))
-        memcpy(&bits, &average, sizeof bits);
-    return bits;
-}
-
-static void set_key(mpd_tally *tally, const mpd_rank_options *options) {
-    const mpd_rank_row *row = &tally->row;
-    const uint64_t keys[] = {[MPD_BY_BYTES] = row->bytes,
-                             [MPD_BY_ALLOCATIONS] = row->allocations,
-                             [MPD_BY_LIFETIME] = key_of_average(row->lifetime_ms),
-                             [MPD_BY_DENSITY] = key_of_average(row->density)};
-    tally->key = options->ascending ? ~keys[options->order] : keys[options->order];
 }
 
 static int compare_tallies(const void *left, const void *right) {
@@ -200,7 +137,7 @@ static bool keep_context(ranker *self, const mpd_entry *entry, mpd_tally *tally)
     mpd_ranking *ranking = self->ranking;
     size_t limit = self->options.limit;
     tally->serial = ranking->row_count++;
-    set_key(tally, &self->options);
+    mpd_tally_set_key(tally, &self->options);
     if (limit && ranking->tallies.count / 2 >= limit) {
         sort_and_cut(ranking, limit);
         self->has_cut_rows = true;
@@ -222,15 +159,16 @@ static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_
                                 uint8_t distance) {
     uint64_t visit = self->ranking->total.row.contexts;
     for (uint32_t depth = 0; depth < stack->count; depth++) {
-        chain_facts *facts = &self->chains[stack->items[depth]];
-        if (facts->last_visit == visit || facts->distance > distance)
+        chain_groups *facts = &self->chains[stack->items[depth]];
+        if (facts->last_visit == visit ||
+            self->ranking->chains[stack->items[depth]].distance > distance)
             continue;
         facts->last_visit = visit;
         const mpd_chain *chain = mpd_chain_at(self->tables, stack, depth);
         for (uint32_t i = 0; i < chain->count; i++) {
             uint32_t group = facts->groups[i];
             if (self->group_visits.items[group] == visit ||
-                (marks_at(self, chain->items[i]) & DISTANCE) > distance)
+                (marks_at(self, chain->items[i]) & MPD_DISTANCE_MARKS) > distance)
                 continue;
             self->group_visits.items[group] = visit;
             mpd_tally_add(&self->ranking->tallies.items[group], tally);
@@ -238,53 +176,43 @@ static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_
     }
 }
 
-static mpd_leaf leaf_of(ranker *self, const mpd_stack *stack) {
-    const mpd_leaves *leaves = &self->tables->leaves;
-    uint32_t chain = stack->count ? stack->items[0] : MPD_NONE;
-    if (chain != self->leaf_chain) {
-        self->leaf_chain = chain;
-        self->leaf = mpd_leaf_of_chain(leaves, chain);
-        const char *type = self->options.grouping == MPD_GROUP_TYPES ? self->leaf.type : NULL;
+static uint64_t hash_of_type(ranker *self, const char *type) {
+    if (type != self->type)
         self->type_hash = type ? mpd_guid_of_bytes(type, strlen(type)) : 0;
-    }
-    self->leaf.is_cut =
-        stack->count && mpd_leaves_has_cut(leaves, stack->items[stack->count - 1], stack->count);
-    return self->leaf;
+    self->type = type;
+    return self->type_hash;
 }
 
 /* False if memory ran out. */
 static bool count_context(ranker *self, const mpd_entry *entry) {
     mpd_ranking *ranking = self->ranking;
     const mpd_counters *counters = &entry->counters;
-    mpd_tally tally = tally_of(counters, mpd_classify_counters(counters, &self->thresholds));
-    if (!counters_pass(self, counters, &tally.row))
+    self->has_access_counts |= (counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) != 0;
+    mpd_tally tally;
+    if (!mpd_tally_of_counters(&tally, ranking, counters))
         return true;
-    site_place place;
-    if (!find_site(self, &entry->stack, &place))
+    if (!study_stack(self, &entry->stack))
         return false;
-    if (place.marks & MPD_MARK_IGNORED ||
-        (self->options.focused_only && !(place.marks & MPD_MARK_FOCUSED)))
+    mpd_site_place place = mpd_find_site(ranking, &entry->stack);
+    if (!mpd_marks_pass(ranking, place.marks))
         return true;
-    tally.row.leaf = leaf_of(self, &entry->stack);
+    mpd_tally_place(&tally, ranking, &entry->stack, &place);
     mpd_tally_add(&ranking->total, &tally);
 
-    const chain_facts *facts = place.chain == MPD_NONE ? NULL : &self->chains[place.chain];
-    if (facts) {
-        tally.row.site = ranking->chain_frames[place.chain][facts->site];
-        tally.row.site_depth = place.depth;
-    }
-    if (ranking->grouping == MPD_GROUP_CONTEXTS)
+    if (self->options.grouping == MPD_GROUP_CONTEXTS)
         return keep_context(self, entry, &tally);
-    if (ranking->grouping == MPD_GROUP_TYPES) {
-        tally.row.site = (mpd_frame){.function = self->type_hash};
-        facts = NULL;
+    if (self->options.grouping == MPD_GROUP_TYPES) {
+        tally.row.site = (mpd_frame){.function = hash_of_type(self, tally.row.leaf.type)};
+        place.chain = MPD_NONE;
     }
-    if (facts && ranking->cumulative) {
+    if (place.chain != MPD_NONE && self->options.cumulative) {
         count_under_callers(self, &entry->stack, &tally, place.distance);
         return true;
     }
     /* An empty stack is counted under GUID 0, so that rows still add up to the total. */
-    uint32_t group = facts ? facts->groups[facts->site] : group_of(self, &tally.row.site);
+    uint32_t group = place.chain == MPD_NONE
+                         ? group_of(self, &tally.row.site)
+                         : self->chains[place.chain].groups[ranking->chains[place.chain].site];
     if (group == MPD_NONE)
         return false;
     mpd_tally_add(&ranking->tallies.items[group], &tally);
@@ -304,7 +232,7 @@ static void finish_groups(mpd_ranking *ranking, const mpd_rank_options *options)
         if (tally.row.contexts == 0)
             continue;
         mpd_tally_finish(&tally);
-        set_key(&tally, options);
+        mpd_tally_set_key(&tally, options);
         ranking->tallies.items[ranking->row_count++] = tally;
     }
     ranking->tallies.count = ranking->row_count;
@@ -330,12 +258,14 @@ static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err)
     mpd_ranking *ranking = self->ranking = mpd_new_array(mpd_ranking, 1);
     MPD_TRY_ALLOC(ranking, err);
     ranking->profile = profile;
-    ranking->grouping = self->options.grouping;
-    ranking->cumulative = self->options.cumulative;
-    ranking->chain_frames = mpd_new_array(mpd_frame *, tables->chains.count);
-    self->chains = mpd_new_array(chain_facts, tables->chains.count);
+    ranking->options = self->options;
+    ranking->options.thresholds = NULL;
+    ranking->options.mark = NULL;
+    ranking->thresholds = self->thresholds;
+    ranking->chains = mpd_new_array(mpd_chain_facts, tables->chains.count);
+    self->chains = mpd_new_array(chain_groups, tables->chains.count);
     self->function_marks = mpd_new_array(uint8_t, functions.count);
-    MPD_TRY_ALLOC(ranking->chain_frames && self->chains && self->function_marks, err);
+    MPD_TRY_ALLOC(ranking->chains && self->chains && self->function_marks, err);
 
     MPD_TRY(mpd_profile_each_entry(profile, visit_entry, self, err));
     MPD_TRY_ALLOC(!self->out_of_memory, err);
@@ -343,7 +273,7 @@ static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err)
         return mpd_fail(err, MPD_E_UNSUPPORTED,
                         "the profile has no access counts, which LLVM's formats leave out by "
                         "default; merge the raw profiles into a .mpd file");
-    if (ranking->grouping != MPD_GROUP_CONTEXTS)
+    if (self->options.grouping != MPD_GROUP_CONTEXTS)
         finish_groups(ranking, &self->options);
     sort_and_cut(ranking, self->options.limit);
     mpd_tally_finish(&ranking->total);
@@ -353,8 +283,7 @@ static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err)
 mpd_status mpd_profile_rank(const mpd_profile *profile, const mpd_rank_options *options,
                             mpd_ranking **out, mpd_error *err) {
     *out = NULL;
-    ranker self = {
-        .tables = &profile->tables, .options = MPD_RANK_OPTIONS_INIT, .leaf_chain = MPD_NONE};
+    ranker self = {.tables = &profile->tables, .options = MPD_RANK_OPTIONS_INIT};
     MPD_TRY(take_options(&self, options, err));
     mpd_status status = rank(&self, profile, err);
     free(self.function_marks);
@@ -373,7 +302,7 @@ void mpd_ranking_free(mpd_ranking *ranking) {
         return;
     cut_to(ranking, 0);
     free(ranking->tallies.items);
-    free((void *)ranking->chain_frames);
+    free(ranking->chains);
     mpd_arena_free(&ranking->storage);
     free(ranking);
 }

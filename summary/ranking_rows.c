@@ -41,7 +41,7 @@ size_t mpd_ranking_call_count(const mpd_ranking *ranking) {
 
 const mpd_frame *mpd_ranking_call(const mpd_ranking *ranking, uint32_t call, size_t *frame_count) {
     const mpd_tables *tables = &ranking->profile->tables;
-    const mpd_frame *frames = call < tables->chains.count ? ranking->chain_frames[call] : NULL;
+    const mpd_frame *frames = call < tables->chains.count ? ranking->chains[call].frames : NULL;
     *frame_count = frames ? tables->chains.items[call].count : 0;
     return frames;
 }

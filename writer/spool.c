@@ -1,32 +1,12 @@
 #include "writer/spool.h"
 
 #include "base/arithmetic.h"
-
-#include <fcntl.h>
-#include <unistd.h>
+#include "base/scratch_file.h"
 
 enum {
     MOST_HELD = 16 << 20,
     CHUNK_SIZE = 64 << 10
 };
-
-static const char *temporary_directory(void) {
-    const char *directory = secure_getenv("TMPDIR");
-    return directory && *directory ? directory : "/tmp";
-}
-
-static FILE *open_unlinked_file(void) {
-    int descriptor = open(temporary_directory(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
-    if (!file && descriptor >= 0)
-        close(descriptor);
-    return file;
-}
-
-static mpd_status file_failed(mpd_error *err) {
-    return mpd_fail_errno(err, "cannot keep a part of it in %s, which TMPDIR can change",
-                          temporary_directory());
-}
 
 mpd_status mpd_spool_add(mpd_spool *spool, const void *data, size_t size, mpd_error *err) {
     mpd_buffer *held = &spool->held;
@@ -36,24 +16,24 @@ mpd_status mpd_spool_add(mpd_spool *spool, const void *data, size_t size, mpd_er
     if (!spool->may_use_disk || held->count < MOST_HELD)
         return MPD_OK;
     if (!spool->file)
-        spool->file = open_unlinked_file();
+        spool->file = mpd_scratch_file_open();
     spool->may_use_disk = spool->file != NULL;
     if (!spool->file)
         return MPD_OK;
     if (fwrite(held->items, 1, held->count, spool->file) != held->count)
-        return file_failed(err);
+        return mpd_scratch_file_failed(err);
     held->count = 0;
     return MPD_OK;
 }
 
 mpd_status mpd_spool_send(mpd_spool *spool, mpd_sink *sink, mpd_error *err) {
     if (spool->file && fseek(spool->file, 0, SEEK_SET) != 0)
-        return file_failed(err);
+        return mpd_scratch_file_failed(err);
     for (uint64_t left = spool->size - spool->held.count, size; left; left -= size) {
         uint8_t chunk[CHUNK_SIZE];
         size = MPD_MIN(left, sizeof chunk);
         if (fread(chunk, 1, size, spool->file) != size)
-            return file_failed(err);
+            return mpd_scratch_file_failed(err);
         MPD_TRY(mpd_sink_write(sink, chunk, size));
     }
     return mpd_sink_write(sink, spool->held.items, spool->held.count);

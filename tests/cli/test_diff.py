@@ -1,4 +1,7 @@
 """mpdata diff."""
+import random
+from pathlib import Path
+
 import pytest
 
 from sketches import cold, context, sketch
@@ -85,3 +88,34 @@ def test_different_thresholds_draw_a_warning(pair, tmp_path):
 def test_bad_usage(pair):
     for arguments in [pair[0]], ["-", "-"], [*pair, "--min-overlap=101"]:
         assert mpdata("diff", *arguments, status=2).stdout == ""
+
+
+def crowd(path, seed, shift):
+    """Enough contexts for several parts. Some differ only in inlining, and `shift` moves others."""
+    rng = random.Random(seed)
+    contexts = []
+    for number in range(7000):
+        inline = rng.choice(["", "", "*"])
+        line = number % 3 + (shift if number % 5 == 0 else 0)
+        stack = f"new f{number // 3}+{line}{inline} g{number % 7} main"
+        for stack in {stack, stack.replace("*", "") if rng.random() < 0.2 else stack}:
+            if rng.random() < 0.9:
+                contexts.append(rng.choice([cold, context])(stack, 8 * rng.randrange(1, 4)))
+    mpdata("merge", sketch(Path(f"{path}.yaml"), *contexts), "-o", path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def crowds(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("crowds")
+    return crowd(directory / "old.mpd", 1, 0), crowd(directory / "new.mpd", 2, 10)
+
+
+@pytest.mark.parametrize("filters", [[], ["--cold"], ["--ignore", "g3"], ["--short-lived"]])
+def test_the_first_rows_found_part_by_part_are_those_of_the_whole(crowds, filters):
+    """Without a limit, all contexts are compared at once."""
+    whole, first = (diff(*crowds, *filters, "-n", limit) for limit in (0, 40))
+    assert whole["moved"]["row_count"] > 40
+    for section in *KINDS, "moved":
+        del whole[section]["rows"][40:]
+    assert first == whole

@@ -24,9 +24,13 @@ COMMANDS = {
     "show": "show both.mpd",
     "top": "top both.mpd",
     "diff": "diff both.mpd v4.memprofdata",
+    "diff-moved": "diff both.mpd features.yaml.zst -n1",
     "pprof": "export both.mpd --format=pprof",
     "html": "export both.mpd --format=html",
 }
+
+# At how many failures: libdw loses a unit's table when tsearch fails, and regcomp its own sets.
+LEAKS_OF_OTHERS = {"raw": 1, "peek": 4}
 
 
 def outcome(done, content, expected):
@@ -58,10 +62,10 @@ def test_every_allocation_may_fail(inputs, name):
         caller = re.search(r"@failed (\w+)", done.stderr)[1]
         leaked = re.search(r"(?:@leaked blocks|leaked in) (\d+)", done.stderr)
         leak = " AND A LEAK" if leaked else ""
-        if leaked and (name, caller, leaked[1]) == ("raw", "libc", "1"):
-            leak = " and libdw's leak"  # of a unit's table, when tsearch fails
+        if leaked and caller == "libc" and name in LEAKS_OF_OTHERS:
+            leak = " and another's leak"
             done.returncode = 1 if "LeakSanitizer" in done.stderr else done.returncode
         seen[caller, outcome(done, content, expected) + leak].append(number)
     print(name, total, {key: len(numbers) for key, numbers in seen.items()})
-    assert len(seen["libc", "an error and libdw's leak"]) <= 1
+    assert len(seen["libc", "an error and another's leak"]) <= LEAKS_OF_OTHERS.get(name, 0)
     assert not {key: numbers for key, numbers in seen.items() if not key[1].islower()}

@@ -41,7 +41,7 @@ typedef struct comparison {
     uint32_t classes; /* as in mpd_rank_options */
 } comparison;
 
-/* Walks the changes of some kinds that the class filters admit on either side. */
+/* Walks the changes of some kinds. */
 typedef struct change_walk {
     const comparison *comparison;
     const mpd_diff *diff;
@@ -75,8 +75,7 @@ static const view *latest_view(const comparison *self, const mpd_change *change)
 static const mpd_change *next_change(change_walk *walk) {
     const mpd_change *change;
     while ((change = mpd_diff_change(walk->diff, walk->index++))) {
-        if (walk->kinds >> change->kind & 1 && (change->moved || !walk->moved_only) &&
-            change_has_class(change, walk->comparison->classes))
+        if (walk->kinds >> change->kind & 1 && (change->moved || !walk->moved_only))
             break;
     }
     return change;
@@ -84,8 +83,11 @@ static const mpd_change *next_change(change_walk *walk) {
 
 static uint64_t count_changes(change_walk walk) {
     uint64_t count = 0;
-    while (next_change(&walk))
-        count++;
+    for (mpd_change_kind kind = 0; kind <= MPD_UNCHANGED; kind++) {
+        if (walk.kinds >> kind & 1)
+            count += mpd_diff_count(walk.diff, kind, true) +
+                     (walk.moved_only ? 0 : mpd_diff_count(walk.diff, kind, false));
+    }
     return count;
 }
 
@@ -251,21 +253,20 @@ static void print_json(FILE *stream, const comparison *self) {
     fputc('\n', stream);
 }
 
-static bool has_kind(const mpd_diff *diff, mpd_change_kind kind) {
-    const mpd_change *change;
-    for (size_t i = 0; (change = mpd_diff_change(diff, i)) && change->kind != kind;)
-        i++;
-    return change != NULL;
-}
-
 static int pair_rows(comparison *self) {
     const mpd_ranking *before = self->before.ranking, *after = self->after.ranking;
+    mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
+    options.limit = self->settings->table.limit;
+    options.classes = self->classes;
     mpd_error err;
-    if (mpd_ranking_diff(before, after, &self->diff, &err) != MPD_OK)
+    if (mpd_ranking_compare(before, after, &options, &self->diff, &err) != MPD_OK)
         return fail_with(&err);
     self->edited = self->diff;
-    if (has_kind(self->diff, MPD_APPEARED) && has_kind(self->diff, MPD_VANISHED) &&
-        mpd_ranking_diff_edited(before, after, &self->edited, &err) != MPD_OK)
+    bool may_have_moved = self->classes || (mpd_diff_count(self->diff, MPD_APPEARED, false) &&
+                                            mpd_diff_count(self->diff, MPD_VANISHED, false));
+    options.pair_moved = true;
+    if (may_have_moved && !same_build(self->before.profile, self->after.profile) &&
+        mpd_ranking_compare(before, after, &options, &self->edited, &err) != MPD_OK)
         return fail_with(&err);
     return EXIT_OK;
 }
@@ -276,10 +277,12 @@ static int compare(comparison *self, const text_list *paths, glossary *names) {
     int status = view_open(&self->before, paths->items[0], settings, names);
     if (status == EXIT_OK)
         status = view_open(&self->after, paths->items[1], settings, names);
+    /* With a limit on the rankings, the contexts are compared part by part. */
+    size_t limit = self->settings->table.limit;
     if (status == EXIT_OK)
-        status = rank_for_comparison(&self->before, settings, grouping, &self->classes);
+        status = rank_for_comparison(&self->before, settings, grouping, limit, &self->classes);
     if (status == EXIT_OK)
-        status = rank_for_comparison(&self->after, settings, grouping, &self->classes);
+        status = rank_for_comparison(&self->after, settings, grouping, limit, &self->classes);
     if (status != EXIT_OK)
         return status;
     if (!same_thresholds(&self->before.thresholds, &self->after.thresholds))

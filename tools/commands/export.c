@@ -67,8 +67,8 @@ static int rank_both(view *from, view *base, const view_settings *settings, uint
         warn("the two were merged with different thresholds; the page judges both by the new "
              "profile's");
     base->thresholds = from->thresholds;
-    int status = rank_for_comparison(base, settings, MPD_GROUP_CONTEXTS, classes);
-    return status == EXIT_OK ? rank_for_comparison(from, settings, MPD_GROUP_CONTEXTS, classes)
+    int status = rank_for_comparison(base, settings, MPD_GROUP_CONTEXTS, 0, classes);
+    return status == EXIT_OK ? rank_for_comparison(from, settings, MPD_GROUP_CONTEXTS, 0, classes)
                              : status;
 }
 

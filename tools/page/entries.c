@@ -61,8 +61,11 @@ static int compare_entries(const void *left, const void *right) {
 
 static int list_changes(page_entries *self, uint32_t classes) {
     mpd_error err;
-    if (mpd_ranking_diff_edited(self->sides[SIDE_OLD]->ranking, self->sides[SIDE_NEW]->ranking,
-                                &self->diff, &err) != MPD_OK)
+    mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
+    options.pair_moved =
+        !same_build(self->sides[SIDE_OLD]->profile, self->sides[SIDE_NEW]->profile);
+    if (mpd_ranking_compare(self->sides[SIDE_OLD]->ranking, self->sides[SIDE_NEW]->ranking,
+                            &options, &self->diff, &err) != MPD_OK)
         return fail_with(&err);
     site_map map = {0};
     bool done = map_sites(&map, self->diff, true) && map_sites(&map, self->diff, false);

@@ -7,12 +7,15 @@
 int check_compared_paths(const char *old_path, const char *new_path);
 
 /* Ranks without the class filters, and gives those as `classes`: they apply after pairing, or a
- * context that changed class would seem to vanish. */
+ * context that changed class would seem to vanish. `limit` applies only to contexts. */
 int rank_for_comparison(view *side, const view_settings *settings, mpd_grouping grouping,
-                        uint32_t *classes);
+                        size_t limit, uint32_t *classes);
 
 /* Whether the class filters admit either side. */
 bool change_has_class(const mpd_change *change, uint32_t classes);
+
+/* Between such profiles nothing can have moved. */
+bool same_build(const mpd_profile *a, const mpd_profile *b);
 
 bool same_thresholds(const mpd_thresholds *a, const mpd_thresholds *b);
 

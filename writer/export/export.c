@@ -11,7 +11,7 @@ mpd_status mpd_ranking_export(const mpd_ranking *ranking, FILE *stream,
     if ((unsigned)self.options.format > MPD_EXPORT_PPROF ||
         (unsigned)self.options.value > MPD_VALUE_COLD_BYTES)
         return mpd_fail(err, MPD_E_MISUSE, "unknown format or value for an export");
-    if (ranking->grouping != MPD_GROUP_CONTEXTS)
+    if (ranking->options.grouping != MPD_GROUP_CONTEXTS)
         return mpd_fail(err, MPD_E_MISUSE, "only a ranking of contexts can be exported");
     self.names = mpd_new_array(uint32_t, ranking->profile->tables.functions.count);
     MPD_TRY_ALLOC(self.names, err);

@@ -1,0 +1,173 @@
+#include "summary/parts.h"
+
+#include "base/bins.h"
+#include "base/cursor.h"
+#include "summary/context_rows.h"
+
+enum {
+    ROWS_IN_A_PART = 8 << 10,
+    MAX_PARTS = 4096
+};
+
+/* A polynomial in a chain's frames, so that a stack's hash does not depend on where inlining cuts
+ * it into chains. */
+typedef struct chain_hash {
+    uint64_t value, scale;
+} chain_hash;
+
+typedef struct dealer {
+    mpd_bins bins;
+    bool ignores_lines;
+    mpd_buffer bytes;
+    mpd_error *err;
+
+    /* Of the side that is being dealt. */
+    const mpd_ranking *ranking;
+    int side;
+    chain_hash *hashes;
+    size_t serial;
+    mpd_status status;
+} dealer;
+
+static uint64_t scramble(uint64_t value) {
+    value = (value ^ value >> 32) * 0x9e3779b97f4a7c15U;
+    return value ^ value >> 29;
+}
+
+static chain_hash hash_chain(const dealer *self, uint32_t chain) {
+    const uint64_t base = 0xd1342543de82ef95U;
+    size_t count;
+    const mpd_frame *frames = mpd_ranking_call(self->ranking, chain, &count);
+    chain_hash hash = {0, 1};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t place =
+            mpd_pair(self->ignores_lines ? 0 : frames[i].line_offset, frames[i].column);
+        hash.value = hash.value * base + scramble(frames[i].function ^ scramble(place));
+        hash.scale *= base;
+    }
+    return hash;
+}
+
+static size_t part_of(const dealer *self, const mpd_stack *stack) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < stack->count; i++)
+        hash = hash * self->hashes[stack->items[i]].scale + self->hashes[stack->items[i]].value;
+    return scramble(hash) % self->bins.count;
+}
+
+static void encode(dealer *self, const mpd_tally *tally, const mpd_entry *entry) {
+    mpd_buffer *bytes = &self->bytes;
+    const uint64_t figures[] = {
+        (uint64_t)self->side,   tally->row.main_class, self->serial++,
+        tally->row.allocations, tally->row.bytes,      tally->total_lifetime,
+        tally->total_density,   entry->stack.count,    entry->counters.histogram_size};
+    bytes->count = 0;
+    for (size_t i = 0; i < MPD_COUNT_OF(figures); i++)
+        mpd_put_varint(bytes, figures[i]);
+    for (uint32_t i = 0; i < entry->stack.count; i++)
+        mpd_put_varint(bytes, entry->stack.items[i]);
+    for (size_t i = 0; i < entry->counters.histogram_size; i++)
+        mpd_put_varint(bytes, entry->counters.histogram[i]);
+}
+
+/* Gives the row and its side; NULL if memory ran out. */
+static const mpd_tally *decode(mpd_cursor *cursor, const mpd_ranking *const *rankings,
+                               mpd_arena *storage, int *side) {
+    *side = mpd_cursor_varint(cursor) != 0;
+    const mpd_ranking *ranking = rankings[*side];
+    mpd_class class = (mpd_class)mpd_cursor_varint(cursor);
+    size_t serial = mpd_cursor_varint(cursor);
+    mpd_context_sums sums;
+    sums.allocations = mpd_cursor_varint(cursor);
+    sums.bytes = mpd_cursor_varint(cursor);
+    sums.lifetime = mpd_cursor_varint(cursor);
+    sums.density = mpd_cursor_varint(cursor);
+    size_t call_count = mpd_cursor_varint_count(cursor, 1);
+    size_t histogram_size = mpd_cursor_varint_count(cursor, 1);
+
+    mpd_tally *tally = mpd_arena_array(storage, mpd_tally, 1);
+    uint32_t *calls = mpd_arena_array(storage, uint32_t, call_count);
+    uint64_t *histogram =
+        histogram_size ? mpd_arena_array(storage, uint64_t, histogram_size) : NULL;
+    if (!tally || !calls || (histogram_size && !histogram))
+        return NULL;
+    for (size_t i = 0, limit = mpd_ranking_call_count(ranking); i < call_count; i++)
+        calls[i] = mpd_cursor_varint_below(cursor, limit, "a call");
+    for (size_t i = 0; i < histogram_size; i++)
+        histogram[i] = mpd_cursor_varint(cursor);
+
+    mpd_stack stack = {calls, (uint32_t)call_count, 0};
+    mpd_site_place place = mpd_find_site(ranking, &stack);
+    mpd_tally_start(tally, sums, class);
+    mpd_tally_place(tally, ranking, &stack, &place);
+    mpd_tally_set_key(tally, &ranking->options);
+    tally->serial = serial;
+    tally->row.calls = calls;
+    tally->row.call_count = call_count;
+    tally->row.histogram = histogram;
+    tally->row.histogram_size = histogram_size;
+    return tally;
+}
+
+static bool deal_context(void *user, const mpd_entry *entry) {
+    dealer *self = user;
+    mpd_tally tally;
+    if (!mpd_tally_of_counters(&tally, self->ranking, &entry->counters) ||
+        !mpd_marks_pass(self->ranking, mpd_find_site(self->ranking, &entry->stack).marks))
+        return true;
+    encode(self, &tally, entry);
+    self->status = self->bytes.failed
+                       ? mpd_out_of_memory(self->err)
+                       : mpd_bins_add(&self->bins, part_of(self, &entry->stack), self->bytes.items,
+                                      self->bytes.count, self->err);
+    return self->status == MPD_OK;
+}
+
+static mpd_status deal_side(dealer *self, const mpd_ranking *ranking, int side) {
+    size_t chain_count = mpd_ranking_call_count(ranking);
+    self->ranking = ranking;
+    self->side = side;
+    self->serial = 0;
+    self->hashes = mpd_new_array(chain_hash, chain_count);
+    MPD_TRY_ALLOC(self->hashes, self->err);
+    for (uint32_t chain = 0; chain < chain_count; chain++)
+        self->hashes[chain] = hash_chain(self, chain);
+    mpd_status status = mpd_profile_each_entry(ranking->profile, deal_context, self, self->err);
+    free(self->hashes);
+    return status == MPD_OK ? self->status : status;
+}
+
+static mpd_status give_part(dealer *self, const mpd_ranking *const *rankings,
+                            mpd_part_row_fn *take_row, mpd_part_end_fn *end_part, void *user) {
+    mpd_cursor cursor =
+        mpd_cursor_over(self->bytes.items, self->bytes.count, "the scratch file", self->err);
+    mpd_arena storage = {0};
+    bool done = true;
+    while (done && cursor.status == MPD_OK && mpd_cursor_left(&cursor)) {
+        int side = 0;
+        const mpd_tally *tally = decode(&cursor, rankings, &storage, &side);
+        done = tally && take_row(user, side, tally);
+    }
+    done = done && end_part(user);
+    mpd_arena_free(&storage);
+    return done ? cursor.status : mpd_out_of_memory(self->err);
+}
+
+mpd_status mpd_each_part(const mpd_ranking *const rankings[MPD_SIDES], bool ignores_lines,
+                         mpd_part_row_fn *take_row, mpd_part_end_fn *end_part, void *user,
+                         mpd_error *err) {
+    dealer self = {.ignores_lines = ignores_lines, .err = err};
+    size_t rows = rankings[MPD_BEFORE]->row_count + rankings[MPD_AFTER]->row_count;
+    mpd_status status =
+        mpd_bins_start(&self.bins, MPD_MIN(rows / ROWS_IN_A_PART + 1, MAX_PARTS), err);
+    for (int side = 0; status == MPD_OK && side < MPD_SIDES; side++)
+        status = deal_side(&self, rankings[side], side);
+    for (size_t part = 0; status == MPD_OK && part < self.bins.count; part++) {
+        status = mpd_bins_take(&self.bins, part, &self.bytes, err);
+        if (status == MPD_OK)
+            status = give_part(&self, rankings, take_row, end_part, user);
+    }
+    mpd_bins_free(&self.bins);
+    free(self.bytes.items);
+    return status;
+}
