@@ -7,6 +7,7 @@ from pathlib import Path
 
 import counters
 import hints
+import scale
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
 
@@ -18,15 +19,17 @@ def merge_raw(bench: Bench, name: str) -> None:
     count = len(inputs) - 2
     # The peer keeps only one input for each thread.
     peer_command = peer_merge(*inputs, *(["-j", str(count)] if count > 1 else []))
-    mpd, llvm, peer = bench.costs(5, bench.merge(OUR_MPD, *inputs), bench.merge(OUR_LLVM, *inputs),
-                                  peer_command)
+    mpd, llvm, peer, floor = bench.costs(5, bench.merge(OUR_MPD, *inputs),
+                                         bench.merge(OUR_LLVM, *inputs), peer_command,
+                                         bench.reading(*inputs))
     if count > 1:
         bench.require_same_contexts(PEER_LLVM, OUR_MPD, OUR_LLVM)
     else:
         bench.require_same_data(PEER_LLVM, OUR_MPD, OUR_LLVM)
     table = bench.table
     for output, ours in (".mpd", mpd), ("LLVM V4", llvm):
-        table.gain(f"{name}: raw to {output}, time", as_time, ours.seconds, peer.seconds)
+        table.gain(f"{name}: raw to {output}, time", as_time, ours.seconds, peer.seconds,
+                   floor.seconds)
         table.gain(f"{name}: raw to {output}, memory", as_memory, ours.memory, peer.memory)
     peer_size = PEER_LLVM.stat().st_size
     table.gain(f"{name}: size of .mpd", as_size, OUR_MPD.stat().st_size, peer_size)
@@ -43,14 +46,14 @@ def merge_wide(bench: Bench) -> None:
 
 def merge_yaml(bench: Bench) -> None:
     text = bench.corpus / "app" / "run.yaml"
-    ours, floor = bench.costs(3, bench.merge(OUR_MPD, text),
-                              [bench.build / "bench_yaml_events", text])
+    ours, bare, floor = bench.costs(3, bench.merge(OUR_MPD, text),
+                                    [bench.build / "bench_yaml_events", text], bench.reading(text))
     peer = cost_of(peer_merge(text))  # once: it is slow
     bench.require_same_data(PEER_LLVM, OUR_MPD)
     table = bench.table
-    table.gain("yaml: to .mpd, time", as_time, ours.seconds, peer.seconds)
+    table.gain("yaml: to .mpd, time", as_time, ours.seconds, peer.seconds, floor.seconds)
     table.multiple("yaml: to .mpd, time against a bare libyaml loop", as_time, ours.seconds,
-                   floor.seconds)
+                   bare.seconds)
     table.gain("yaml: to .mpd, memory", as_memory, ours.memory, peer.memory)
 
 
@@ -105,6 +108,8 @@ def grow_contexts(bench: Bench) -> None:
     few_count, many_count = (bench.summary(profile, "contexts") for profile in (OUR_MPD, many))
     require(many_count > 1_000_000, "the profile has over a million contexts")
     add_growth(bench, f"contexts: {many_count:,} against {few_count:,}", tenfold, base)
+    bench.table.multiple("contexts: memory for each of those", as_size, tenfold.memory / many_count,
+                         base.memory / few_count)
 
 
 def look_up(bench: Bench) -> None:
@@ -132,6 +137,8 @@ JOBS = {
     "query": Job(["large"], query),
     "inputs": Job(["fleet"], grow_inputs),
     "contexts": Job(["wide"], grow_contexts),
+    "streaming": Job(["wide"], scale.stream),
+    "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),
     "counters": Job([], counters.merge_many),
     "counter-kinds": Job([], counters.check_kinds),

@@ -29,7 +29,7 @@ static void follow(int route) {
     follow(route / 2);
 }
 
-/* The argument is the number of routes, at most 64. Each reaches every allocation once. */
+/* The argument is the number of routes. Each reaches every allocation once. */
 int main(int argc, char **argv) {
   for (int i = 0; i < (argc > 1 ? atoi(argv[1]) : 1); i++) follow(64 + i);
 }
