@@ -59,7 +59,7 @@ def test_sort_and_stacks(page):
                           ("site", [4000, 500, 1000, 3000, 1500])]:
         page[f"th[data-key={key}] button"].send_keys(Keys.ENTER)
         assert page.sizes("#rows tr") == expected
-    page["summary"].click()
+    page["tbody summary"].click()
     assert page.each("li", "it.textContent")[1:] == [
         "std::vector::push_back line +0, inlined", "Shop::load line +3", "main line +1"]
 
@@ -113,7 +113,7 @@ def test_filtered_empty_and_deep_profiles(export, tmp_path):
 def test_names_stay_text(export, tmp_path):
     page = export(hostile(tmp_path))
     shown = sorted(HOSTILE_NAMES.values())
-    assert sorted(page.each("summary", "it.firstChild.data.trimEnd()")) == shown
+    assert sorted(page.each("tbody summary", "it.firstChild.data.trimEnd()")) == shown
     assert sorted(page.each(".frame", "it.title.split(': ')[0]")[2:]) == shown
     assert page.driver.execute_script("return [window.hacked, document.images.length]") == [None, 0]
 
@@ -129,7 +129,7 @@ def test_totals_of_a_real_profile(export, small):
 def test_rows_group_by_line_function_and_context(page):
     assert page.rows()[0] == ["4.39 KiB", "45.0%", "302", "2.65 s", "4967", "0.0%",
                               "xmalloc line +0 in 2 contexts"]
-    page.click("summary")
+    page.click("tbody summary")
     assert page.each(".inside summary", "it.innerText") == [
         "2.93 KiB xmalloc line +0 from parse < main", "1.46 KiB xmalloc line +0 from render < main"]
     page.click(".inside details:last-child summary")
@@ -175,7 +175,7 @@ def test_places_are_those_of_top(export, tmp_path):
     assert [row[-1] for row in export(*built.input).rows()] == ["main grammar.y:1", "main p.cpp:3"]
     above = sketch(tmp_path / "above.yaml", cold(f"f+{2**32 - 2} main", 8))
     page = export(above)
-    page.click("summary")
+    page.click("tbody summary")
     assert page.each("li", "it.textContent") == ["f line -2", "main line +0"]
 
 
@@ -242,12 +242,12 @@ def test_everything_is_readable_at_any_width(export, browser, tmp_path, width, c
     try:
         page = export(path, *["--base", shop(tmp_path / "shop.yaml")] * compared)
         page.enter("#search", "fff")
-        page.click("summary", ".inside summary")
+        page.click("tbody summary", ".inside summary")
         cut = "it.scrollWidth > it.clientWidth + 1 || it.getBoundingClientRect().right > innerWidth"
         parts = "html, section, dd, table, td, th, summary, ol, li, #hits, #flags, label"
         assert len(page.each("li", "0")) == 4
         assert not any(page.each(parts, f"it.clientWidth && ({cut}) && it.outerHTML"))
         assert page.each("h1", "it.firstChild.data")[0].strip() == "Heap profile"
-        assert page["h1"].size["height"] < 90 and page["summary"].size["width"] > 200
+        assert page["h1"].size["height"] < 90 and page["tbody summary"].size["width"] > 200
     finally:
         browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

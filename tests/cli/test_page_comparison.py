@@ -81,7 +81,7 @@ def test_an_edit_moves_lines_without_changing_them(export, tmp_path):
 def test_names_of_the_base_stay_text(export, tmp_path):
     page = export(sketch(tmp_path / "empty.yaml"), "--base", hostile(tmp_path))
     page.enter("#search", ".")
-    assert sorted(page.each("summary", "it.firstChild.data.trimEnd()")) == sorted(
+    assert sorted(page.each("tbody summary", "it.firstChild.data.trimEnd()")) == sorted(
         HOSTILE_NAMES.values())
     assert page.driver.execute_script("return [window.hacked, document.images.length]") == [None, 0]
 

@@ -17,7 +17,7 @@ def test_the_address_keeps_the_view(page):
     page.enter("#search", "load|cache")
     page.frame("Shop::load").click()
     page.enter("#lifetime", "50")
-    page.click("#cold-only", "#by-context", "th[data-key=allocations]", "summary")
+    page.click("#cold-only", "#by-context", "th[data-key=allocations]", "tbody summary")
     before = view(page)
     assert page.sizes("#rows tr:not(.inside)") == [500, 4000] and before != start
     page.driver.refresh()
@@ -65,7 +65,7 @@ def test_a_damaged_address_gives_the_defaults(page):
 
 def test_zoom_rows_and_focus_outlast_the_filters(page):
     page.frame("Shop::load").click()
-    page.click("summary")
+    page.click("tbody summary")
     for control, key in ("#cold-only", Keys.SPACE), ("#lifetime-slider", Keys.LEFT):
         page[control].send_keys(key)
         assert page.each(".frame.ancestor", "it.innerText") == ["all", "main"]
