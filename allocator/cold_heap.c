@@ -23,6 +23,7 @@ static struct {
 
 /* jemalloc's hooks return true for failure. */
 
+/* NOLINTBEGIN(readability-non-const-parameter): jemalloc sets the type */
 static void *extend(extent_hooks_t *hooks, void *wanted, size_t size, size_t alignment, bool *zero,
                     bool *commit, unsigned arena) {
     (void)hooks, (void)arena;
@@ -30,6 +31,7 @@ static void *extend(extent_hooks_t *hooks, void *wanted, size_t size, size_t ali
     *zero = true;
     return start && (!*commit || mpd_region_commit(start, size)) ? start : NULL;
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 static bool commit_pages(extent_hooks_t *hooks, void *start, size_t size, size_t offset,
                          size_t length, unsigned arena) {

@@ -262,6 +262,7 @@ EXPORT void *operator new[](size_t size, align_val_t alignment, const nothrow_t 
     return without_throwing([=] { return ::operator new[](size, alignment); });
 }
 
+// NOLINTNEXTLINE(cert-dcl54-cpp,misc-new-delete-overloads): the basic new stays the program's
 EXPORT void operator delete(void *block) noexcept {
     release(block, single_route);
 }
@@ -270,6 +271,7 @@ EXPORT void operator delete[](void *block) noexcept {
     release(block, array_route);
 }
 
+// NOLINTNEXTLINE(cert-dcl54-cpp,misc-new-delete-overloads)
 EXPORT void operator delete(void *block, size_t size) noexcept {
     release(block, sized_route, size);
 }

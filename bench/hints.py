@@ -144,10 +144,10 @@ def measure_gain(bench: Bench, describe: Callable[[Path], Program]) -> None:
 def measure_unhinted(bench: Bench) -> None:
     """What the library's operator delete costs the blocks that are not cold."""
     link = shlex.split(output_of(bench.mpdata("flags", "link")))
-    for name, allocator in ("glibc", []), ("jemalloc", ["-ljemalloc"]):
-        for output, extra in ("with", link), ("without", []):
-            output_of(["clang++-22", "-O2", HERE / "allocations.cpp", *extra, *allocator, "-o",
-                       output])
+    for name, library in ("glibc", "-lc"), ("jemalloc", "-ljemalloc"):
+        build: Command = ["clang++-22", "-O2", HERE / "allocations.cpp"]
+        output_of([*build, *link, library, "-o", "with"])
+        output_of([*build, library, "-o", "without"])
         ours, base = bench.costs(15, ["./with"], ["./without"])
         bench.table.multiple(f"allocator: unhinted new and delete, against {name}", as_time,
                              ours.seconds, base.seconds)

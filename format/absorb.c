@@ -36,6 +36,7 @@ static bool absorb_chains(absorption *self) {
             return false;
         mpd_function_row *row = &self->builder->tables.functions.items[self->functions[i]];
         row->has_record |= from->functions.items[i].has_record;
+        row->came_unnamed |= from->functions.items[i].came_unnamed;
     }
     for (size_t i = 0; i < from->locations.count; i++) {
         mpd_location location = from->locations.items[i];
@@ -168,8 +169,8 @@ static bool absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight
                        .from = from,
                        .functions = mpd_new_array(uint32_t, from->functions.count),
                        .locations = mpd_new_array(uint32_t, from->locations.count),
-                       .chains = chain_rows,
                        .calls = mpd_new_array(uint32_t, from->call_sites.count)};
+    self.chains = chain_rows;
     bool done = self.functions && self.locations && self.chains && self.calls &&
                 absorb_chains(&self) && (!with_entries || absorb_entries(&self, weight)) &&
                 absorb_calls(&self) && absorb_leaves(&self, weight) &&

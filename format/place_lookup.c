@@ -82,7 +82,7 @@ mpd_status mpd_profile_places(const mpd_profile *profile, const mpd_frame *frame
                   grouping};
     place_list found = {0};
     bool done = collect_stored(&self, &found) && (found.count || collect_derived(&self, &found));
-    if (done) {
+    if (done && found.items) {
         *count = mpd_sort_unique(found.items, found.count, sizeof *found.items, compare_places);
         for (size_t i = 0; i < MPD_MIN(*count, room); i++)
             places[i] = found.items[i];

@@ -151,6 +151,7 @@ static mpd_status read_site(text_reader *self, uint64_t kind, mpd_pgo_site *site
     MPD_TRY(start_list(self, 0, "a number of values", sizeof(mpd_pgo_value), &site->value_count,
                        &room));
     mpd_pgo_value *values = room;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list that is not empty has room */
     site->values = values;
     for (size_t i = 0; i < site->value_count; i++)
         MPD_TRY(read_value(self, kind, &values[i]));

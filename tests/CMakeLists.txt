@@ -12,6 +12,7 @@ function(add_unit_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+add_unit_test(align)
 add_unit_test(builder)
 add_unit_test(damage)
 add_unit_test(errors)

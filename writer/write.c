@@ -64,12 +64,15 @@ static mpd_status write_tuned(mpd_writing *self) {
     mpd_thresholds clang_thresholds = mpd_clang_thresholds(&given);
     tuned->pgo = self->profile->pgo;
     tuned->origin = self->profile->origin;
+    const mpd_profile *original = self->profile;
     self->profile = tuned;
     self->tables = &tuned->tables;
     self->options.thresholds = &clang_thresholds;
     mpd_status status = write_as_asked(self);
     self->options.thresholds = NULL;
     mpd_profile_free(tuned);
+    if (status == MPD_OK && self->options.summary_out)
+        status = mpd_profile_summary(original, &given, &self->summary, self->err);
     return status;
 }
 

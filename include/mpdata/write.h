@@ -30,7 +30,7 @@ typedef struct mpd_write_options {
      * default thresholds then give the classes that `thresholds` give here (spec/tuning.md). */
     uint64_t tune;
 
-    mpd_summary *summary_out; /* not NULL: receives the summary of the heap data that is written */
+    mpd_summary *summary_out; /* not NULL: receives the profile's summary under `thresholds` */
 } mpd_write_options;
 
 /* clang-format off */

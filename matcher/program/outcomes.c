@@ -232,6 +232,7 @@ static mpd_status add_loss(const mpd_outcomes *outcomes, size_t index, mpd_losse
         *number = (uint32_t)losses->count;
         MPD_TRY_ALLOC(mpd_vec_push(losses, loss) && mpd_vec_push(largest, 0), err);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a known number has its row */
     if (outcomes->accounts[index].bytes >= largest->items[*number]) {
         largest->items[*number] = outcomes->accounts[index].bytes;
         MPD_TRY(mpd_presence_describe_site(outcomes->presence, stack_at(outcomes, index),

@@ -17,6 +17,7 @@ static mpd_status read_table(mpd_file *file, mpd_section_kind kind, mpd_profile 
     mpd_arena *storage = kind == MPD_SECTION_UNATTRIBUTED ? &self.tables->unattributed.storage
                                                           : &self.tables->storage;
     MPD_TRY(mpd_file_unpack(file, file->sections[kind], size, part, storage, &self.in, err));
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): every table has a decoder */
     MPD_TRY(decoders[kind](&self));
     return mpd_cursor_finish(&self.in);
 }

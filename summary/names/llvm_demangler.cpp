@@ -45,7 +45,7 @@ constexpr size_t MAX_STEPS = size_t{4} * MPD_MAX_DEMANGLED_SIZE;
  * to themselves, which is more than any one needs, and start over in it once the name is lost. */
 class NodeRoom {
   public:
-    bool exhausted = false;
+    bool exhausted = false; /* NOLINT(misc-non-private-member-variables-in-classes) */
 
     void use(char *room, size_t size) {
         arrays = nextArray = room;
@@ -74,11 +74,13 @@ class NodeRoom {
 };
 
 /* Every recursion of the grammar passes through one of these rules. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define BOUNDED(rule)                                                                              \
     template <typename... Arguments> Node *rule(Arguments... arguments) {                          \
         ScopedOverride<unsigned> deeper(depth, depth + 1);                                         \
         return depth > MAX_DEPTH ? nullptr : AbstractManglingParser::rule(arguments...);           \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct Parser : AbstractManglingParser<Parser, NodeRoom> {
     using AbstractManglingParser::AbstractManglingParser;
@@ -98,7 +100,7 @@ struct Parser : AbstractManglingParser<Parser, NodeRoom> {
 
 class Printer final : public OutputBuffer {
   public:
-    bool failed = false;
+    bool failed = false; /* NOLINT(misc-non-private-member-variables-in-classes) */
 
     Printer(char *out, bool types) : OutputBuffer(out, MPD_DEMANGLED_ROOM), withTypes(types) {
     }

@@ -67,7 +67,8 @@ def test_a_disk_that_fills_up_gets_one_message(program):
     assert "No space left on device" in message
 
 
-@pytest.mark.parametrize("limit, size", [(resource.RLIMIT_FSIZE, 1000), (resource.RLIMIT_AS, 2**27)])
+@pytest.mark.parametrize("limit, size",
+                         [(resource.RLIMIT_FSIZE, 1000), (resource.RLIMIT_AS, 2**27)])
 def test_a_limit_does_not_kill_the_program(program, limit, size):
     def restrict():
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
@@ -92,7 +93,8 @@ def test_the_library_under_a_sanitizer(sanitizer):
              "-fno-sanitize-recover=all"]
     run("clang-22", *flags, "-c", *ROOT.glob("allocator/*.c"))
     run(*COMPILE, *flags, "-fno-sanitize-link-c++-runtime", "-fno-sanitize=vptr",
-        ROOT / "allocator/operators.cpp", *Path().glob("*.o"), "-lstdc++", "-lc", "-ljemalloc", "-o",
+        ROOT / "allocator/operators.cpp", *Path().glob("*.o"), "-lstdc++", "-lc", "-ljemalloc",
+        "-o",
         "sanitized")
     for scenario in "every_form", "apart", "threads":
         assert play("./sanitized", scenario, BACKED) == ""

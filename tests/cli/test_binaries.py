@@ -56,6 +56,14 @@ def test_a_mismatch_prints_both_build_ids(small, dso):
     assert "--profiled-binary" in mpdata("show", small.raw, status=1).stderr
 
 
+def test_a_function_that_came_by_name_and_by_guid_gets_its_place_in_any_order(small):
+    Path("both.yaml").write_text(f"HeapProfileRecords: [{{GUID: main}}, {{GUID: {guid('main')}}}]")
+    Path("other.yaml").write_text("HeapProfileRecords: [{GUID: other}]")
+    first, second = (merged(*order, "-j1", "--profiled-binary", small.prog)
+                     for order in (["both.yaml", "other.yaml"], ["other.yaml", "both.yaml"]))
+    assert first == second != merged("both.yaml", "other.yaml")
+
+
 def test_stripped_binaries(small):
     expected = small.mpd.read_bytes()
     run("objcopy", "--only-keep-debug", small.prog, "prog.debug")

@@ -70,7 +70,8 @@ def test_one_merge_serves_both_options_of_clang(small):
     for tuning in [], ["--tune"]:
         mpdata("merge", "run.profraw", "run.proftext", *small.input, *tuning, "-o", "both.profdata")
         assert dump("both.profdata") == dump("run.profraw", "run.proftext")
-        module = run("clang++-22", *FRAME_FLAGS, *DEBUG_FLAGS, "-Werror", "-fprofile-use=both.profdata",
+        module = run("clang++-22", *FRAME_FLAGS, *DEBUG_FLAGS, "-Werror",
+                     "-fprofile-use=both.profdata",
                      "-fmemory-profile-use=both.profdata", "-S", "-emit-llvm", "-o-", source).stdout
         assert '"function_entry_count", i64 2}' in module and '"memprof"="cold"' in module
     mpdata("merge", "both.profdata", "both.profdata", "-o", "both.profdata")
@@ -114,7 +115,8 @@ def test_weights_lists_directories_sparse_and_failure_modes():
     Path("runs").mkdir()
     one = text("runs/a", ("f", 1, [1, 2]), ("idle", 1, [0]))
     Path("list").write_text(f"3,{one}\n")
-    assert counts("runs", "-f", "list", f"--weighted-input=10,{one}") == {"f": [14, 28], "idle": [0]}
+    assert counts("runs", "-f", "list", f"--weighted-input=10,{one}") == {
+        "f": [14, 28], "idle": [0]}
     assert counts("runs", "--sparse") == {"f": [1, 2]}
     Path("runs/b").write_text(":ir\nf\n1\n2\n100\n100\ng\n1\n2\n5\n")
     assert "runs/b: line" in mpdata("merge", "runs", "-o", "out.profdata", status=1).stderr

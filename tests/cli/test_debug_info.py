@@ -90,21 +90,25 @@ def test_a_frame_with_two_places_shows_both():
 def test_no_view_shows_a_wrapped_line():
     Path("p.yaml").write_text(one_context().replace("LineOffset: 1", f"LineOffset: {2**32 - 7}"))
     mpdata("export", "p.yaml", "-o", "p.pb.gz")
-    for text in (run("go", "tool", "pprof", "-raw", "p.pb.gz").stdout, mpdata("top", "p.yaml").stdout,
+    for text in (run("go", "tool", "pprof", "-raw", "p.pb.gz").stdout,
+                 mpdata("top", "p.yaml").stdout,
                  mpdata("match", "p.yaml").stdout, mpdata("list", "p.yaml", "f").stdout):
         assert "f" in text and "42949" not in text
 
 
-LEAF = '#include "leaf.h"\nstruct Size { int n; };\nint main(int n, char **) { leaf(Size{n}.n * 70); }'
+LEAF = ('#include "leaf.h"\nstruct Size { int n; };\n'
+        "int main(int n, char **) { leaf(Size{n}.n * 70); }")
 
 
 @pytest.mark.parametrize("flags, move", [
     ("-gsplit-dwarf", True), ("-gsplit-dwarf=single", False),
-    ("-gsplit-dwarf -ffile-prefix-map={}=.", False), ("-gsplit-dwarf -fdebug-types-section", False)])
+    ("-gsplit-dwarf -ffile-prefix-map={}=.", False),
+    ("-gsplit-dwarf -fdebug-types-section", False)])
 def test_split_debug_info_is_found(flags, move):
     Path("leaf.h").write_text("\ninline void leaf(int n) { kept = new char[n]; }\n")
     Path("objects").mkdir()
-    compile_with(*flags.format(Path.cwd()).split(), "-c", source("p.cpp", LEAF), "-o", "objects/p.o")
+    compile_with(*flags.format(Path.cwd()).split(), "-c", source("p.cpp", LEAF),
+                 "-o", "objects/p.o")
     if move:
         shutil.move("objects/p.dwo", ".")
     assert places(*profile("objects/p.o")) == {70: ("leaf.h", 2)}
@@ -121,7 +125,8 @@ def test_a_package_is_found_beside_a_stripped_binary_or_a_link():
         shutil.copy("package", f"{folder}/prog.dwp")
     Path("linked/prog").symlink_to("../prog")
     run("objcopy", "--only-keep-debug", "prog", "stripped/prog.debug")
-    run("objcopy", "--strip-all", "--add-gnu-debuglink=stripped/prog.debug", "prog", "stripped/prog")
+    run("objcopy", "--strip-all", "--add-gnu-debuglink=stripped/prog.debug", "prog",
+        "stripped/prog")
     for folder in "linked", "stripped":
         assert merged(inputs[0], "--profiled-binary", f"{folder}/prog") == expected
 
@@ -173,7 +178,8 @@ def test_a_missing_build_id_is_named():
 def test_a_thread_that_gets_no_arena_is_not_out_of_memory():
     """There malloc succeeds, and leaves ENOMEM in errno."""
     units = [source(f"{n}.cpp", f"void f{n}() {{ kept = new char[{n}]; }}") for n in (1, 2, 3)]
-    inputs = profile(*units, source("p.cpp", "void f1(), f2(), f3(); int main() { f1(); f2(); f3(); }"))
+    inputs = profile(*units,
+                     source("p.cpp", "void f1(), f2(), f3(); int main() { f1(); f2(); f3(); }"))
     for _ in range(40):
         report = mpdata_json("show", *inputs, "-j2", preexec_fn=lambda: resource.setrlimit(
             resource.RLIMIT_AS, (120 << 20, 120 << 20)))

@@ -97,7 +97,8 @@ def test_the_flags_serve_clang_19():
 
 
 def test_strings_are_hinted_in_cxx17():
-    source = write("int main() { auto *text = new std::string; text->reserve(99999); kept = text; }")
+    source = write("int main() { auto *text = new std::string; text->reserve(99999); "
+                   "kept = text; }")
     assert Hinted(source, options=["-O2", "-std=c++17"]).arrived >= 100000
 
 
@@ -213,7 +214,8 @@ def test_reports_that_a_parallel_make_interleaved(logs):
     Path("log").write_text(mixed + logs.replace(lines[0], "").replace(lines[1], ""))
     report = Hinted.audit("log")
     assert (report["reports"]["garbled"], report["totals"]["cold_bytes_hinted"]) == (2, 105300)
-    Path("log").write_text(Path("log").read_text().replace("singlesingle", "indistinguishablesingle"))
+    Path("log").write_text(
+        Path("log").read_text().replace("singlesingle", "indistinguishablesingle"))
     assert Hinted.audit("log")["totals"]["cold_bytes_lost"]["no_report"] == 5300
 
 
@@ -223,7 +225,8 @@ def test_a_log_of_another_profile_gets_a_warning(logs):
 
 @pytest.mark.parametrize("option", ["-O0", "-flto", "-fno-builtin"])
 def test_an_option_that_defeats_hints_is_named_in_the_log_and_the_audit(logs, option):
-    done = run("clang++-22", "-O2", "-Werror", *flags("compile", "p.memprofdata", "--audit"), option,
+    done = run("clang++-22", "-O2", "-Werror", *flags("compile", "p.memprofdata", "--audit"),
+               option,
                "-c", "p.cpp")
     assert option[:2] in done.stderr.split("no hint can arrive")[1].splitlines()[0]
     assert "from 1 file" in mpdata("audit", "p.mpd", "-", input=done.stderr).stderr
@@ -247,7 +250,8 @@ def test_a_tally_tells_when_cold_blocks_were_not_kept_apart(logs):
 def test_a_changed_source_is_unmatched(logs):
     Path("p.cpp").write_text(Path("p.cpp").read_text().replace("\nkept = new", "\n\nkept = new"))
     Path("compile.log").write_text(
-        run("clang++-22", "-O2", *flags("compile", "p.memprofdata", "--audit"), "-c", "p.cpp").stderr)
+        run("clang++-22", "-O2", *flags("compile", "p.memprofdata", "--audit"),
+            "-c", "p.cpp").stderr)
     assert causes(Hinted.audit()) == [("unmatched", 300, "main")]
 
 
@@ -268,13 +272,15 @@ def test_thresholds_are_kept_or_their_loss_is_told(logs):
 
 def test_automatic_thresholds_fit_the_run_and_are_stored():
     def context(line, lifetime_ms, density):
-        return (f"{{Callstack: [{{Function: f, LineOffset: {line}, Column: 1, IsInlineFrame: false}}"
+        return (f"{{Callstack: [{{Function: f, LineOffset: {line}, Column: 1, "
+                f"IsInlineFrame: false}}"
                 f"], MemInfoBlock: {{AllocCount: 1, TotalSize: {10 ** line}, TotalLifetime: "
                 f"{lifetime_ms}, TotalLifetimeAccessDensity: {density}}}}}")
 
     contexts = [context(1, 8000, 10), context(2, 1000, 10), context(3, 8000, 900),
                 context(4, 2100, 10)]
-    Path("p.yaml").write_text(f"HeapProfileRecords: [{{GUID: f, AllocSites: [{','.join(contexts)}]}}]")
+    Path("p.yaml").write_text(
+        f"HeapProfileRecords: [{{GUID: f, AllocSites: [{','.join(contexts)}]}}]")
     messages = mpdata("merge", "p.yaml", "--thresholds", "auto", "-o", "p.mpd").stderr
     assert "2 s or more, with under 5 accesses" in messages and "close to a threshold" in messages
     assert summary("p.mpd")["cold_bytes"] == 10010
@@ -324,7 +330,8 @@ def test_cmake_rebuilds_when_the_profile_changes(installed, generator):
     run("cmake", "-B", "b", "-G", generator, "-DCMAKE_BUILD_TYPE=Release",
         f"-DCMAKE_PREFIX_PATH={installed}", env={"CC": "gcc", "CXX": "clang++-22"})
     run("cmake", "--build", "b", "--target", "profiled")
-    merge = ["merge", record(Path("b/profiled").resolve(), "raw"), "--profiled-binary", "b/profiled"]
+    merge = ["merge", record(Path("b/profiled").resolve(), "raw"), "--profiled-binary",
+             "b/profiled"]
     mpdata(*merge, "-o", "p.mpd")
     assert hinted_bytes() == "hint 128: 100320 bytes"
     mpdata(*merge, *UNTOUCHED, "-o", "p.mpd")

@@ -96,7 +96,8 @@ def test_a_zoom_follows_its_function_when_the_graph_turns(page):
     "parse|cache", "^x", "[[:upper:]]hop", r"\<load\>", "[]a]che", "_ZN4Shop4loadEi", "allocate$"])
 def test_search_finds_what_focus_finds(page, tmp_path, pattern):
     page.enter("#search", pattern)
-    expected = mpdata_json("top", shop(tmp_path / "shop.yaml"), "--focus", pattern)["total"]["bytes"]
+    expected = mpdata_json("top", shop(tmp_path / "shop.yaml"),
+                           "--focus", pattern)["total"]["bytes"]
     assert page.sizes("#matches") == [expected] == [sum(page.sizes("#rows tr"))] and expected
 
 

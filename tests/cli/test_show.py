@@ -52,6 +52,8 @@ def test_nothing_cold_is_explained():
     said = mpdata("merge", EXAMPLE, "--ave-lifetime-cold-threshold", 301, "-o", "x.mpd").stderr
     assert "the longest is 300 s" in said and "--memprof-ave-lifetime-cold-threshold" in said
     assert "nothing is cold" in mpdata("show", "x.mpd").stderr
+    tuned = mpdata("merge", "x.mpd", "--tune", "-o", "x.memprofdata").stderr
+    assert "lifetime of 301 s, and the longest is 300 s" in tuned
     said = mpdata("merge", EXAMPLE, "--lifetime-access-density-cold-threshold=0", "-o", "x").stderr
     assert "--memprof-lifetime-access-density-cold-threshold" in said
     assert not mpdata("merge", "-q", EXAMPLE, "--ave-lifetime-cold-threshold=301", "-o=x").stderr

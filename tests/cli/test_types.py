@@ -67,7 +67,8 @@ def test_every_offset_and_untouched_field():
                      for field in each["fields"]] for name, each in types.items()}
     assert fields == {
         "Record": [("id", 0, 8, 6), ("spare", 8, 8, 0), ("flag", 16, 1, 2), ("count", 24, 8, 0),
-                   ("at.x", 32, 8, 0), ("at.y", 40, 8, 510), ("left", 48, 4, 4), ("right", 52, 4, 4),
+                   ("at.x", 32, 8, 0), ("at.y", 40, 8, 510), ("left", 48, 4, 4),
+                   ("right", 52, 4, 4),
                    ("name", 56, 32, 0)],
         "Point": [("x", 0, 8, 100), ("y", 8, 8, 0)]}
     record = types["Record"]

@@ -43,7 +43,8 @@ IN_PIECES = {
 }
 AS_A_WHOLE = {
     "anchors": HEAD + "  - &first {GUID: f}\n" + A + B + "  - *first\n",
-    "merge key": f"<<: {{DataAccessProfiles: {{KnownColdSymbols: [lost]}}}}\n{HEAD[4:]}{A}{ACCESSES}",
+    "merge key": f"<<: {{DataAccessProfiles: {{KnownColdSymbols: [lost]}}}}\n"
+                 f"{HEAD[4:]}{A}{ACCESSES}",
     "quoted decoys": f'{HEAD}{A}  - GUID: "f\n{DECOYS}    g"\n{B}',
     "list like records": (HEAD + A + "DataAccessProfiles:\n  KnownColdSymbols:\n"
                           + DECOYS.replace("GUID: ", "") * 2),

@@ -37,7 +37,7 @@ static void round_trip(const mpd_profile *profile, mpd_format format, uint32_t c
             "what was written can be read", NULL);
     const mpd_pgo *before = mpd_profile_pgo(profile), *after = mpd_profile_pgo(again);
     require(before->record_count == (after ? after->record_count : 0), "no record is lost", NULL);
-    for (size_t i = 0; i < before->record_count; i++) {
+    for (size_t i = 0; after && i < before->record_count; i++) {
         const mpd_pgo_record *a = before->records[i], *b = after->records[i];
         require(a->guid == b->guid && a->hash == b->hash && a->counter_count == b->counter_count &&
                     memcmp(a->counts, b->counts, 8 * a->counter_count) == 0,

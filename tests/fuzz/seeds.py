@@ -81,7 +81,8 @@ def debug_sections(directory: Path, version: int) -> list[bytes]:
 def counters(directory: Path) -> list[bytes]:
     """Raw, text and indexed."""
     source, program, raw = (directory / name for name in ("counted.cpp", "counted", "counted.raw"))
-    source.write_text("struct A { virtual void f(int n) { __builtin_memset(b, 0, n); } char b[9]; };"
+    source.write_text("struct A { virtual void f(int n) { __builtin_memset(b, 0, n); } "
+                      "char b[9]; };"
                       "A a, *volatile p = &a; int main(int n, char **) { p->f(n && n < 9); }")
     seeds = []
     for clang, flags in ((16, "-fprofile-generate"),

@@ -91,5 +91,5 @@ def compare(mpdata: Path, clang: int, kind: Kind, sources: Words, options: Words
     require_same("our text", output(mpdata, "merge", "--text", *names, "theirs"),
                  output(newest, "merge", "--text", *names, "theirs"))
     for view in "", "--all-functions --counts", "--topn=7 --detailed-summary --function=a --showcs":
-        require_same(f"show {view}", *(output(tool, "show", *view.split(), "theirs")
-                                       for tool in (mpdata, newest)))
+        showing = ["show", *view.split(), "theirs"]
+        require_same(f"show {view}", output(mpdata, *showing), output(newest, *showing))

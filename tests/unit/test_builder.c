@@ -64,7 +64,8 @@ START_TEST(it_keeps_histograms_and_build_ids) {
     ASSERT_OK(mpd_profile_lookup(profile, 9, &record, &err));
     const mpd_context *context = mpd_record_context(record, 0);
     ck_assert_uint_eq(context->histogram_size, 3);
-    ck_assert_mem_eq(context->histogram, ((const uint64_t[]){2, 0, 5}), 3 * sizeof(uint64_t));
+    const uint64_t expected[] = {2, 0, 5};
+    ck_assert_int_eq(memcmp(context->histogram, expected, sizeof expected), 0);
     mpd_record_free(record);
     mpd_profile_free(profile);
 }
