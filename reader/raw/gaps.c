@@ -83,8 +83,8 @@ static void report_unattributed(const mpd_gaps *gaps, named_gap largest,
                "%.1f MiB were allocated in %s: %s, or the slow "
                "MEMPROF_OPTIONS=fast_unwind_on_malloc=0 finds their callers",
                100.0 * (double)gaps->dropped_bytes / (double)gaps->bytes,
-               (double)gaps->dropped_bytes / MIB, (double)largest.gap->unattributed_bytes / MIB,
-               largest.name, cure);
+               (double)gaps->dropped_bytes / (double)MIB,
+               (double)largest.gap->unattributed_bytes / (double)MIB, largest.name, cure);
 }
 
 mpd_status mpd_gaps_report(const mpd_gaps *gaps, const mpd_diagnostics *diagnostics,
