@@ -13,6 +13,7 @@ function(add_unit_test name)
 endfunction()
 
 add_unit_test(align)
+add_unit_test(bins)
 add_unit_test(builder)
 add_unit_test(damage)
 add_unit_test(errors)
