@@ -14,6 +14,8 @@ int mpd_type_compare(const mpd_type *a, const mpd_type *b) {
         return MPD_ORDER(a != NULL, b != NULL);
     int order = strcmp(a->name, b->name);
     order = order ? order : MPD_ORDER(a->size, b->size);
+    order = order ? order : MPD_ORDER(a->alignment, b->alignment);
+    order = order ? order : MPD_ORDER(a->array_header, b->array_header);
     order = order ? order : MPD_ORDER(a->member_count, b->member_count);
     for (size_t i = 0; !order && i < a->member_count; i++) {
         const mpd_member *x = &a->members[i], *y = &b->members[i];

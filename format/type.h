@@ -17,6 +17,8 @@ typedef struct mpd_member {
 typedef struct mpd_type {
     const char *name;
     uint64_t size;         /* 0 if the layout is unknown */
+    uint64_t alignment;    /* 0 unless the source asks for one */
+    uint64_t array_header; /* the bytes in which new[] keeps the count; 0 if none is known */
     uint64_t member_count; /* by offset */
     mpd_member members[];
 } mpd_type;

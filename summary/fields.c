@@ -95,8 +95,13 @@ static void count_histogram(usage *of, const mpd_leaf_row *leaf, const mpd_count
     const uint64_t *values = counters->values;
     uint64_t size = of->type->size;
     uint64_t longest = values[MPD_MAX_SIZE] ? values[MPD_MAX_SIZE] : UINT64_MAX;
-    /* Before an array whose elements have a destructor, new[] keeps their number. */
-    uint64_t cookie = strncmp(leaf->allocator, "_Zna", 4) == 0 ? values[MPD_MAX_SIZE] % size : 0;
+    /* Before an array whose elements have a destructor, new[] keeps their number. The block's size
+     * gives that away, unless it takes the room of whole elements. */
+    uint64_t cookie = 0;
+    if (strncmp(leaf->allocator, "_Zna", 4) == 0) {
+        cookie = values[MPD_MAX_SIZE] % size;
+        cookie = of->type->array_header % size == cookie ? of->type->array_header : cookie;
+    }
     bool may_saturate = !(counters->present & MPD_COUNTER_BIT(MPD_MAX_ACCESS_COUNT)) ||
                         values[MPD_MAX_ACCESS_COUNT] >= MOST_PER_OBJECT;
     uint64_t cookies = mpd_multiply_saturating(cookie, values[MPD_ALLOC_COUNT]);
@@ -125,7 +130,7 @@ static bool survey(void *user, const mpd_entry *entry) {
     return !self->out_of_memory;
 }
 
-/* The debug info gives no alignments, so this is the most that the field's place allows. */
+/* The debug info gives no natural alignments, so this is the most that the field's place allows. */
 static uint64_t alignment_of(const mpd_field *field) {
     uint64_t bits = field->offset | field->size | STEP;
     return bits & (0 - bits);
@@ -137,7 +142,7 @@ static bool finish(usage *of, mpd_arena *storage) {
     mpd_field *fields = mpd_arena_array(storage, mpd_field, 2 * count + 1);
     if (!fields)
         return false;
-    uint64_t kept = 0, kept_end = 0, alignment = 1;
+    uint64_t kept = 0, kept_end = 0, alignment = MPD_MAX(of->type->alignment, 1);
     for (size_t i = 0; i <= count; i++) {
         uint64_t end = i ? of->reach[i - 1] : 0,
                  next = i < count ? of->fields[i].offset : about->size;
@@ -190,8 +195,8 @@ static mpd_status make_report(surveyor *self, const mpd_profile *profile, mpd_er
                     : self->has_histograms ? "types"
                                            : "types or access histograms",
                     has_types              ? "-mllvm -memprof-histogram"
-                    : self->has_histograms ? "-g"
-                                           : "-g and -mllvm -memprof-histogram");
+                    : self->has_histograms ? "-g -O2"
+                                           : "-g -O2 and -mllvm -memprof-histogram");
 }
 
 mpd_status mpd_profile_fields(const mpd_profile *profile, mpd_field_report **out, mpd_error *err) {

@@ -12,6 +12,8 @@ static mpd_status read_type(mpd_decoding *self, const mpd_type **out) {
     mpd_cursor *in = &self->in;
     mpd_type head = {.name = mpd_cursor_text(in)};
     head.size = mpd_cursor_varint(in);
+    head.alignment = mpd_cursor_varint(in);
+    head.array_header = mpd_cursor_varint(in);
     head.member_count = mpd_cursor_fit(
         in, mpd_cursor_varint_below(in, MPD_MAX_MEMBERS + 1, "a count of members"), 3);
     mpd_type *type = mpd_arena_alloc(&self->tables->storage, 1, mpd_type_bytes(head.member_count));
@@ -37,7 +39,7 @@ static mpd_status read_dictionary(mpd_decoding *self, dictionary *known) {
     MPD_TRY_ALLOC(known->texts, in->err);
     for (size_t i = 0; i < known->text_count; i++)
         known->texts[i] = i ? mpd_cursor_text(in) : "";
-    known->type_count = 1 + mpd_cursor_varint_count(in, 3);
+    known->type_count = 1 + mpd_cursor_varint_count(in, 5);
     known->types = mpd_arena_array(&self->tables->storage, const mpd_type *, known->type_count);
     MPD_TRY_ALLOC(known->types, in->err);
     known->types[0] = NULL;

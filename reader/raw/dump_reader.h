@@ -26,6 +26,7 @@ typedef struct mpd_placed_segment {
 /* The innermost addresses of some stacks, as rows or MPD_NONE. It has no padding. */
 typedef struct mpd_stack_start {
     uint32_t first, second, leaf; /* the last is the first with frames */
+    uint32_t misfits;             /* its blocks do not have the size of the leaf's type */
 } mpd_stack_start;
 
 typedef struct mpd_start_sums {

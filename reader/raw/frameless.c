@@ -125,9 +125,11 @@ static bool note_start(mpd_dump_reader *self, const mpd_stack_start *start,
     }
     if (!allocator)
         return true;
+    /* Merged calls keep the type of one, and make_unique also allocates for default arguments. */
+    bool is_other_type = caller || (start->misfits && strncmp(allocator->symbol, "_Znw", 4) == 0);
     mpd_leaf_row row = {self->addresses.items[start->leaf].chain, allocator->symbol,
                         caller ? caller->module : "", caller ? caller->symbol : "",
-                        caller ? NULL : self->symbols.items[start->leaf].type};
+                        is_other_type ? NULL : self->symbols.items[start->leaf].type};
     return mpd_builder_leaf(&self->reading->builder, row);
 }
 

@@ -75,10 +75,12 @@ static bool list_block(const mpd_dump_reader *self, const mpd_stack *stack) {
     return done;
 }
 
-static bool count_start(const mpd_raw_run *run, mpd_raw_worker *worker, mpd_stack_start start,
+static bool count_start(const mpd_dump_reader *self, mpd_raw_worker *worker, mpd_stack_start start,
                         uint32_t tag) {
     uint64_t allocations, bytes;
-    mpd_dump_sizes(&run->dump, run->block_at[tag], &allocations, &bytes);
+    mpd_dump_sizes(&self->run->dump, self->run->block_at[tag], &allocations, &bytes);
+    uint64_t size = start.leaf == MPD_NONE ? 0 : self->symbols.items[start.leaf].object_size;
+    start.misfits = size && bytes != mpd_multiply_saturating(size, allocations);
     uint32_t number = mpd_intern_add(&worker->starts, &start, sizeof start);
     if (number == MPD_NONE ||
         (number == worker->sums.count && !mpd_vec_push(&worker->sums, (mpd_start_sums){0})))
@@ -96,7 +98,7 @@ static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *w
     MPD_TRY_ALLOC(!self->reading->listing || list_block(self, stack), err);
     bool was_cut = mpd_raw_was_cut(self, items, stack->count);
     mpd_stack_start start = {stack->count ? items[0] : MPD_NONE,
-                             stack->count > 1 ? items[1] : MPD_NONE, MPD_NONE};
+                             stack->count > 1 ? items[1] : MPD_NONE, MPD_NONE, false};
     uint64_t frame_count = 0;
     uint32_t count = 0;
     for (uint32_t depth = 0; depth < stack->count; depth++) {
@@ -116,7 +118,7 @@ static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *w
                         "malloc_context_size in MEMPROF_OPTIONS",
                         self->run->block_at[stack->tag], MPD_MAX_STACK_FRAMES);
     uint64_t cut = count && was_cut ? mpd_pair(items[count - 1], count) : 0;
-    MPD_TRY_ALLOC(count_start(self->run, worker, start, stack->tag) &&
+    MPD_TRY_ALLOC(count_start(self, worker, start, stack->tag) &&
                       (!cut || mpd_intern_add(&worker->cuts, &cut, sizeof cut) != MPD_NONE),
                   err);
     return MPD_OK;

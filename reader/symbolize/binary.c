@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "reader/symbolize/elf_symbols.h"
 #include "reader/symbolize/unit.h"
 
 #include <dwarf.h>
@@ -217,6 +218,31 @@ static bool plan_jobs(mpd_binary *binary, size_t first_new) {
     return done;
 }
 
+/* The debug info describes only one of the functions that a linker folded. */
+static mpd_status drop_folded_types(mpd_binary *binary, size_t first_new, mpd_error *err) {
+    size_t count = 0;
+    mpd_symbol *symbols = binary->known.items + first_new;
+    mpd_keyed_row *typed = mpd_new_array(mpd_keyed_row, binary->known.count - first_new);
+    for (uint32_t i = 0; typed && first_new + i < binary->known.count; i++) {
+        if (symbols[i].type)
+            typed[count++] = (mpd_keyed_row){symbols[i].address, 0, i};
+    }
+    mpd_named_address *named = typed ? mpd_new_array(mpd_named_address, count) : NULL;
+    mpd_status status =
+        named && mpd_sort_keyed_rows(typed, count) ? MPD_OK : mpd_out_of_memory(err);
+    for (size_t i = 0; status == MPD_OK && i < count; i++)
+        named[i] = (mpd_named_address){typed[i].high, "", false};
+    if (status == MPD_OK && count)
+        status = mpd_elf_name_addresses(binary->path, named, count, NULL, err);
+    for (size_t i = 0; status == MPD_OK && i < count; i++) {
+        if (named[i].is_folded)
+            symbols[typed[i].index].type = NULL;
+    }
+    free(typed);
+    free(named);
+    return status;
+}
+
 mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
                               mpd_error *err) {
     size_t first_new = binary->known.count;
@@ -233,6 +259,7 @@ mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t co
         MPD_TRY(open_binary(binary, err));
         MPD_TRY_ALLOC(plan_jobs(binary, first_new), err);
         MPD_TRY(run_jobs(binary, err));
+        MPD_TRY(drop_folded_types(binary, first_new, err));
     }
     for (size_t i = 0; i < count; i++) {
         if (symbols[i].binary == binary)

@@ -19,8 +19,20 @@ static bool is_preferred(const char *name, const char *known) {
            (strlen(name) == strlen(known) && strcmp(name, known) < 0);
 }
 
+/* The variants of a constructor or destructor differ in one digit, and aliases in their suffix. */
+static bool is_same_function(const char *a, const char *b) {
+    size_t size = strcspn(a, ".@"), same = 0;
+    while (same < size && a[same] == b[same])
+        same++;
+    bool is_variant =
+        same > 0 && same < size && strchr("CDI", a[same - 1]) && a[same] >= '0' && a[same] <= '2';
+    return size == strcspn(b, ".@") &&
+           (same == size ||
+            (is_variant && memcmp(a + same + 1, b + same + 1, size - same - 1) == 0));
+}
+
 static mpd_status scan_table(const char *path, Elf *elf, Elf_Scn *section, size_t strings,
-                             const mpd_named_address *addresses, size_t count, const char **best,
+                             mpd_named_address *addresses, size_t count, const char **best,
                              mpd_error *err) {
     Elf_Data *data = elf_getdata(section, NULL);
     if (!data)
@@ -34,7 +46,10 @@ static mpd_status scan_table(const char *path, Elf *elf, Elf_Scn *section, size_
         for (; at < count && addresses[at].address - symbol.st_value < symbol.st_size; at++) {
             const char *name = elf_strptr(elf, strings, symbol.st_name);
             name = name ? without_interceptor(name) : "";
-            if (*name && strlen(name) <= MPD_MAX_TEXT_SIZE && is_preferred(name, best[at]))
+            if (!*name || strlen(name) > MPD_MAX_TEXT_SIZE)
+                continue;
+            addresses[at].is_folded |= best[at] && !is_same_function(name, best[at]);
+            if (is_preferred(name, best[at]))
                 best[at] = name;
         }
     }

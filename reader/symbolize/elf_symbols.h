@@ -8,6 +8,7 @@
 typedef struct mpd_named_address {
     uint64_t address;
     const char *name; /* NULL while none is known */
+    bool is_folded;   /* several functions share this code */
 } mpd_named_address;
 
 /* Names those of the addresses, which ascend, that have no name yet and lie in a function. */

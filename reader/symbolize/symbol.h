@@ -31,6 +31,7 @@ typedef struct mpd_symbol {
     mpd_detail detail;
     const mpd_type *type; /* NULL if unknown */
     uint64_t link_guid;   /* of the outermost function, if that may be local; else 0 */
+    uint64_t object_size; /* of `type`, if that is known and the call is a new-expression */
 } mpd_symbol;
 
 #endif

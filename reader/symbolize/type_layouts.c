@@ -5,11 +5,17 @@
 #include <dwarf.h>
 #include <stdio.h>
 
+enum {
+    LONGEST_NAME = 4096
+};
+
 static mpd_status note_definition(mpd_unit_reader *reader, Dwarf_Die die) {
     mpd_type_reader *types = &reader->types;
     if (dwarf_hasattr(&die, DW_AT_declaration) || !mpd_die_inherited_text(die, DW_AT_name))
         return MPD_OK;
     MPD_TRY(mpd_type_name(reader, die));
+    if (!types->name.count)
+        return MPD_OK;
     uint32_t number =
         mpd_intern_add(&types->definition_names, types->name.items, types->name.count);
     MPD_TRY_ALLOC(number != MPD_NONE &&
@@ -90,10 +96,7 @@ static mpd_status size_of(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *siz
 
 static mpd_status join_names(mpd_unit_reader *reader, const char *outer, const char *inner,
                              const char **out) {
-    enum {
-        LONGEST = 4096
-    };
-    char name[LONGEST];
+    char name[LONGEST_NAME];
     snprintf(name, sizeof name, "%s%s%s", outer, *outer && inner ? "." : "", inner ? inner : "");
     *out = mpd_arena_copy(&reader->results, name, strlen(name));
     MPD_TRY_ALLOC(*out, reader->err);
@@ -136,7 +139,8 @@ static mpd_status add_parts(mpd_unit_reader *reader, mpd_nested_type *owner, boo
                                           mpd_die_number(&die, DW_AT_data_member_location),
                                 .object_offset = object.offset,
                                 .object_size = is_base ? object.size : 0,
-                                .is_users = is_users};
+                                .is_users = is_users,
+                                .is_anonymous = !dwarf_hasattr(&die, DW_AT_name)};
         MPD_TRY(join_names(reader, owner->name, mpd_die_text(&die, DW_AT_name), &part.name));
         MPD_TRY(mpd_type_follow(reader, &die, DW_AT_type, &part.die));
         if (dwarf_hasattr(&die, DW_AT_bit_size))
@@ -147,13 +151,52 @@ static mpd_status add_parts(mpd_unit_reader *reader, mpd_nested_type *owner, boo
     return MPD_OK;
 }
 
+static bool is_standard(const char *type_name) {
+    return mpd_starts_with(type_name, "std::") && !mpd_starts_with(type_name, "std::pair<") &&
+           !mpd_starts_with(type_name, "std::__1::pair<");
+}
+
+/* A short array of the program's structs is listed element by element. */
+static mpd_status open_array(mpd_unit_reader *reader, mpd_nested_type array, bool *opened) {
+    enum {
+        MOST_ELEMENTS = 8
+    };
+    Dwarf_Die dimension, element;
+    uint64_t count = element_count(&array.die);
+    if (count == 0 || count > MOST_ELEMENTS || dwarf_child(&array.die, &dimension) != 0 ||
+        mpd_subrange_count(&dimension) != count)
+        return MPD_OK;
+    MPD_TRY(mpd_type_follow(reader, &array.die, DW_AT_type, &element));
+    MPD_TRY(find_definition(reader, &element));
+    if (!element.addr || !mpd_is_class_tag(dwarf_tag(&element)))
+        return MPD_OK;
+    MPD_TRY(mpd_type_name(reader, element));
+    *opened = !is_standard((const char *)reader->types.name.items);
+    for (uint64_t i = 0; *opened && i < count; i++) {
+        char name[LONGEST_NAME];
+        snprintf(name, sizeof name, "%s[%d]", array.name, (int)i);
+        mpd_nested_type part = {.die = element,
+                                .name = mpd_arena_copy(&reader->results, name, strlen(name)),
+                                .offset =
+                                    array.offset + i * mpd_die_number(&element, DW_AT_byte_size),
+                                .is_users = array.is_users};
+        MPD_TRY_ALLOC(part.name && mpd_vec_push(&reader->types.pending, part), reader->err);
+    }
+    return MPD_OK;
+}
+
 /* A standard type inside one of the program's stays whole, as nobody can move its members. Those
  * around the program's, such as the node of a map, are opened. */
 static mpd_status open_type(mpd_unit_reader *reader, mpd_nested_type type) {
     Dwarf_Die declared = type.die;
     MPD_TRY(find_definition(reader, &type.die));
     int tag = type.die.addr ? dwarf_tag(&type.die) : 0;
-    if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) {
+    bool opened = false;
+    if (tag == DW_TAG_array_type)
+        MPD_TRY(open_array(reader, type, &opened));
+    if (opened)
+        return MPD_OK;
+    if (mpd_is_class_tag(tag) && (tag != DW_TAG_union_type || type.is_anonymous)) {
         MPD_TRY(mpd_type_name(reader, type.die));
         const char *name = (const char *)reader->types.name.items;
         if (mpd_starts_with(name, "__gnu_cxx::__aligned_")) { /* raw room for its argument */
@@ -161,8 +204,7 @@ static mpd_status open_type(mpd_unit_reader *reader, mpd_nested_type type) {
             MPD_TRY_ALLOC(mpd_vec_push(&reader->types.pending, type), reader->err);
             return MPD_OK;
         }
-        bool is_users = !mpd_starts_with(name, "std::") || mpd_starts_with(name, "std::pair<") ||
-                        mpd_starts_with(name, "std::__1::pair<");
+        bool is_users = !is_standard(name);
         if (is_users || !type.is_users)
             return add_parts(reader, &type, is_users);
     }
@@ -210,16 +252,31 @@ static mpd_status add_virtual_bases(mpd_unit_reader *reader, mpd_member object) 
     return start < end ? add_member(reader, object.name, start, end - start) : MPD_OK;
 }
 
-mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *size) {
+/* A destructor that does nothing leaves the class fit to pass in registers. */
+static bool needs_destruction(Dwarf_Die *type) {
+    if (mpd_die_number(type, DW_AT_calling_convention) != DW_CC_pass_by_reference)
+        return false;
+    Dwarf_Die die;
+    for (int step = dwarf_child(type, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+        if (mpd_starts_with(mpd_die_text(&die, DW_AT_name), "~"))
+            return true;
+    }
+    return false;
+}
+
+mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, mpd_type *head) {
     mpd_type_reader *types = &reader->types;
+    uint64_t *size = &head->size;
     types->members.count = types->tails.count = types->pending.count = 0;
     MPD_TRY(size_of(reader, type, size));
     MPD_TRY(find_definition(reader, &type));
     if (*size == UNKNOWN_SIZE)
         *size = 0;
     else if (type.addr && mpd_is_class_tag(dwarf_tag(&type)))
-        MPD_TRY_ALLOC(mpd_vec_push(&types->pending, (mpd_nested_type){.die = type, .name = ""}),
-                      reader->err);
+        MPD_TRY_ALLOC(
+            mpd_vec_push(&types->pending,
+                         (mpd_nested_type){.die = type, .name = "", .is_anonymous = true}),
+            reader->err);
     for (size_t step = 0; types->pending.count && step < 4 * MPD_MAX_MEMBERS; step++)
         MPD_TRY(open_type(reader, types->pending.items[--types->pending.count]));
     bool is_whole = !types->pending.count && settle_members(types, *size);
@@ -227,5 +284,10 @@ mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *si
         MPD_TRY(add_virtual_bases(reader, types->tails.items[i]));
     if (!is_whole || !settle_members(types, *size))
         *size = 0;
+    if (*size && types->members.count) {
+        head->alignment = mpd_die_number(&type, DW_AT_alignment);
+        head->array_header =
+            needs_destruction(&type) ? MPD_MAX(head->alignment, sizeof(uint64_t)) : 0;
+    }
     return MPD_OK;
 }

@@ -63,6 +63,20 @@ static void put_suffix(mpd_buffer *declarator, Dwarf_Die *type) {
     }
 }
 
+/* -gsimple-template-names gives all instances of a template one name. */
+static bool lacks_its_arguments(Dwarf_Die *type, const char *name) {
+    if (!name || strchr(name, '<') || !mpd_is_class_tag(dwarf_tag(type)))
+        return false;
+    Dwarf_Die die;
+    for (int step = dwarf_child(type, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter ||
+            tag == DW_TAG_GNU_template_parameter_pack)
+            return true;
+    }
+    return false;
+}
+
 /* Leaves the name empty if a reference leads nowhere. */
 static mpd_status put_base(mpd_unit_reader *reader, Dwarf_Die type) {
     mpd_buffer *declarator = &reader->types.declarator;
@@ -74,6 +88,8 @@ static mpd_status put_base(mpd_unit_reader *reader, Dwarf_Die type) {
             tag == DW_TAG_unspecified_type) {
             type = alias.addr && !mpd_die_inherited_text(type, DW_AT_name) ? alias : type;
             const char *name = mpd_die_inherited_text(type, DW_AT_name);
+            if (lacks_its_arguments(&type, name))
+                break;
             mpd_put_text(&reader->types.name, is_const ? "const " : "");
             return put_qualified(reader, type, name ? name : "(unnamed)");
         }

@@ -64,7 +64,7 @@ static mpd_status new_type(mpd_unit_reader *reader, Dwarf_Die die, mpd_detail de
     mpd_type head = {.name =
                          mpd_arena_copy(&reader->results, types->name.items, types->name.count)};
     if (detail == MPD_WITH_LAYOUT)
-        MPD_TRY(mpd_type_layout(reader, die, &head.size));
+        MPD_TRY(mpd_type_layout(reader, die, &head));
     head.member_count = head.size ? types->members.count : 0;
     mpd_type *type = mpd_arena_alloc(&reader->results, 1, mpd_type_bytes(head.member_count));
     MPD_TRY_ALLOC(type && head.name, reader->err);
@@ -91,11 +91,18 @@ static mpd_status describe(mpd_unit_reader *reader, Dwarf_Die die, mpd_symbol *s
     return MPD_OK;
 }
 
+static mpd_status describe_new(mpd_unit_reader *reader, Dwarf_Die type, mpd_symbol *symbol) {
+    MPD_TRY(describe(reader, type, symbol));
+    MPD_TRY(mpd_type_peel(reader, &type));
+    symbol->object_size = symbol->type && type.addr ? mpd_die_number(&type, DW_AT_byte_size) : 0;
+    return MPD_OK;
+}
+
 mpd_status mpd_describe_type(mpd_unit_reader *reader, Dwarf_Die *die, unsigned attribute,
                              mpd_symbol *symbol) {
     Dwarf_Die type;
     MPD_TRY(mpd_type_follow(reader, die, attribute, &type));
-    return describe(reader, type, symbol);
+    return describe_new(reader, type, symbol);
 }
 
 /* Of libstdc++ and libc++. Any other allocator may take a whole pool in one call. */
@@ -127,6 +134,7 @@ mpd_status mpd_describe_type_of_frame(mpd_unit_reader *reader, Dwarf_Die functio
         mpd_die_follow(&function, DW_AT_abstract_origin, &function);
         MPD_TRY(mpd_type_argument(reader, &function, &type));
         MPD_TRY(take_inner(reader, &type, DW_TAG_array_type, false));
+        return describe_new(reader, type, symbol);
     }
     return describe(reader, type, symbol);
 }

@@ -31,8 +31,8 @@ mpd_status mpd_type_peel(mpd_unit_reader *reader, Dwarf_Die *type);
 /* Sets `reader->types.name`, with a NUL; it is empty if the type has no name. */
 mpd_status mpd_type_name(mpd_unit_reader *reader, Dwarf_Die type);
 
-/* Sets `reader->types.members`. The size is 0 if the layout is unknown. */
-mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *size);
+/* Sets `reader->types.members`, and the figures of `head` but for their count. */
+mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, mpd_type *head);
 
 bool mpd_is_class_tag(int tag);
 

@@ -46,6 +46,7 @@ typedef struct mpd_nested_type {
     uint64_t offset;
     uint64_t object_offset, object_size; /* of what it is a base of; the size is 0 if of nothing */
     bool is_users;                       /* it is a member of a type of the program's */
+    bool is_anonymous;
 } mpd_nested_type;
 
 typedef struct mpd_type_reader {

@@ -154,6 +154,8 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     mpd_unit_reader *reader = self->reader;
     mpd_line_row place = {.file = MPD_NONE};
     MPD_TRY(find_row(self, symbol->address, &place));
+    if (place.line == 0) /* the optimizer merged calls, and kept the type of one */
+        symbol->type = NULL, symbol->object_size = 0;
     uint32_t count = 0;
     for (uint32_t scope = innermost; scope != MPD_NONE; scope = reader->scopes.items[scope].caller)
         count++;

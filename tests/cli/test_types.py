@@ -1,6 +1,7 @@
 """Allocated types, and their fields."""
 from pathlib import Path
 
+import pytest
 from hint_support import flags
 from programs import profile, rows, source
 from spec_reader import File
@@ -84,3 +85,95 @@ def test_every_offset_and_untouched_field():
 def test_fields_without_full_debug_info_names_the_flag():
     inputs = profile("-gmlt", "-mllvm", "-memprof-histogram", source("p.cpp", LAID_OUT))
     assert "-g" in mpdata("fields", *inputs, status=1).stderr
+
+
+SMALL_AND_LARGE = """struct Small { long id, unused; };
+struct Large { long id, body[99]; };
+CALL void f() { kept = 0; }
+CALL void g() { kept = (void *)1; }
+CALL void *make(int k) {
+  switch (k) {
+  case 0: {
+    f();
+    auto *s = new Small;
+    s->id = 1;
+    return s;
+  }
+  case 1: {
+    g();
+    auto *l = new Large;
+    l->id = 1;
+    return l;
+  }
+  case 2: g(); return 0;
+  default: f(); f(); return kept;
+  }
+}
+int main(int n, char **) { for (int i = 0; i < 2 * n; i++) kept = make(i); }"""
+
+
+def types_by_bytes(*arguments):
+    return {size: row["type"] for size, row in rows(*profile(*arguments)).items()}
+
+
+def test_merged_calls_have_no_type_and_our_flags_keep_them_apart():
+    program = source("p.cpp", SMALL_AND_LARGE)
+    assert types_by_bytes(program) == {816: None}
+    assert types_by_bytes(*flags("instrument"), program) == {16: "Small", 800: "Large"}
+
+
+@pytest.mark.parametrize("folding, expected", [("none", {24: "Apple", 48: "Brick"}),
+                                               ("all", {24: None, 48: None})])
+def test_folded_functions_have_no_type(folding, expected):
+    units = [source(f"{name}.cpp", f"struct {name} {{ long a[3]; }};\n"
+                    f"void make{name}() {{ kept = new {name}; }}") for name in ("Apple", "Brick")]
+    main = source("p.cpp", "void makeApple(), makeBrick();\nint main(int n, char **) "
+                  "{ makeApple(); for (int i = 0; i < 2 * n; i++) makeBrick(); }")
+    assert types_by_bytes("-ffunction-sections", "-fuse-ld=lld-22", f"-Wl,--icf={folding}", *units,
+                          main) == expected
+
+
+def test_a_constructors_variants_are_not_folded_functions():
+    assert types_by_bytes(source("p.cpp", """struct Part { long a[3]; };
+        struct Whole { CALL Whole(); };
+        Whole::Whole() { kept = new Part; }
+        int main() { Whole whole; }""")) == {24: "Part"}
+
+
+def test_make_unique_does_not_name_a_default_argument():
+    assert types_by_bytes(source("p.cpp", """#include <memory>
+        struct Buffer { char bytes[4000]; };
+        struct Link { long id; Link(Buffer *buffer = new Buffer) { kept = buffer; } };
+        int main() { kept = std::make_unique<Link>().release(); }""")) in (
+            {8: "Link", 4000: None}, {8: "Link", 4000: "Buffer"})
+
+
+def test_templates_without_their_arguments_are_unknown():
+    types = types_by_bytes("-gsimple-template-names", source("p.cpp", TYPED))
+    assert (types[40], types[240], types[12]) == ("shop::Item", None, None)
+
+
+def test_array_headers_alignment_unions_and_arrays_of_structs():
+    inputs = profile(*flags("instrument", "--fields"), source("p.cpp", """
+        struct Handle { int fd, flags; ~Handle() { kept = 0; } };
+        struct alignas(16) Pair { long x, y; ~Pair() { kept = 0; } };
+        struct alignas(64) Line { long a, b; };
+        struct In { long x; char y; };
+        struct Nest { In in[2]; union { long number; char text[16]; }; };
+        int main() {
+            kept = new Handle[3];
+            kept = new Pair[3];
+            kept = new Line;
+            *(volatile long *)kept = 1;
+            kept = new Nest;
+            ((volatile Nest *)kept)->in[1].x = 1;
+        }"""))
+    types = {each["name"]: each for each in mpdata_json("fields", *inputs)["types"]}
+    for name in "Handle", "Pair":
+        assert types[name]["objects"] == 3
+        assert not any(field["accesses"] for field in types[name]["fields"])
+    assert types["Line"]["saving_bytes"] == 0
+    assert [(each["name"], each["offset"], each["accesses"])
+            for each in types["Nest"]["fields"]] == [
+        ("in[0].x", 0, 0), ("in[0].y", 8, 0), ("in[1].x", 16, 1), ("in[1].y", 24, 0),
+        ("number", 32, 0), ("text", 32, 0)]

@@ -161,6 +161,7 @@ def read_places(table, frames):
 
 def read_type(table):
     name, size = table.text(), table.var()
+    table.many(table.var, 2)  # the alignment, and the header of an array
     members = table.many(lambda: (table.text(), table.var(), table.var()))
     offsets = itertools.accumulate(step for _, step, _ in members)
     return name, size, [(member[0], offset, member[2]) for member, offset in zip(members, offsets)]

@@ -1,7 +1,7 @@
 /* Bins give back what they were given, whether or not it went through a file. */
-#include "tests/support/support.h"
-
 #include "base/bins.h"
+
+#include "tests/support/support.h"
 
 enum {
     BIN_COUNT = 7,

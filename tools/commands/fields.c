@@ -72,10 +72,13 @@ static void print_text(FILE *stream, const selection *chosen) {
         fprintf(stream, "\nThe top %zu of %zu types by saving; -n lists more.", chosen->listed,
                 chosen->types.count);
     if (chosen->listed)
-        fputs("\nAccesses are counted in steps of 8 bytes, so shared counts include neighbours.\n"
-              "They stop at 255 for each object; + marks a count that may be saturated.\n"
-              "Only instrumented code is seen, and a wide access counts where it starts.\n",
-              stream);
+        fputs(
+            "\nAccesses are counted in steps of 8 bytes, so shared counts include neighbours.\n"
+            "They stop at 255 for each object; + marks a count that may be saturated.\n"
+            "Only instrumented code is seen. A wide access counts where it starts, and a copy of "
+            "a\n"
+            "whole object only at a few places, so a field that is only copied looks untouched.\n",
+            stream);
 }
 
 static void json_fields(json_writer *json, const mpd_type_usage *type, bool of_padding) {
@@ -132,11 +135,17 @@ static int choose(selection *chosen, const mpd_field_report *report, const char 
         is_whole |= strcmp(type->name, wanted) == 0;
         chosen->known_bytes = mpd_add_saturating(chosen->known_bytes, type->bytes);
     }
+    const char *holder = NULL;
     for (size_t i = 0; (type = mpd_field_report_type(report, i)); i++) {
-        if ((is_whole ? strcmp(type->name, wanted) == 0 : strstr(type->name, wanted) != NULL) &&
-            !mpd_vec_push(&chosen->types, *type))
+        if (!strstr(type->name, wanted))
+            continue;
+        if (is_whole && strcmp(type->name, wanted) != 0)
+            holder = holder || !strchr(type->name, '<') ? holder : type->name;
+        else if (!mpd_vec_push(&chosen->types, *type))
             return fail_out_of_memory();
     }
+    if (holder)
+        note("objects inside other types are counted under those, perhaps under %s", holder);
     if (*wanted && !chosen->types.count)
         return fail("no struct or class of known layout is called '%s'; 'mpdata top --group types' "
                     "lists the allocated types",

@@ -75,7 +75,7 @@ static int put_instrument(flag_line *line) {
     put_flags(line, "-fmemory-profile -g");
     put_shared_flags(line);
     put_flags(line, "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "
-                    "-fno-optimize-sibling-calls -Wl,--build-id");
+                    "-fno-optimize-sibling-calls -mllvm -enable-tail-merge=0 -Wl,--build-id");
     if (settings->clang >= RUNTIME_OPTIONS_SINCE)
         put_flags(line, "-mllvm -memprof-runtime-default-options=malloc_context_size=128");
     if (!settings->fields)

@@ -191,7 +191,8 @@ static int report(const top_settings *settings, const view *from) {
         const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
         if (settings->table.grouping == MPD_GROUP_TYPES && first && !first->leaf.type &&
             mpd_ranking_row_count(from->ranking) == 1)
-            note("types need the raw profile of a program built with -g, or a .mpd file made from "
+            note("types need the raw profile of a program built with -g and optimized, or a .mpd "
+                 "file made from "
                  "it");
     }
     return status;

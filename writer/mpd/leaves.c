@@ -50,6 +50,8 @@ static void put_text(mpd_buffer *out, const dictionary *self, const char *text) 
 static void put_type(mpd_buffer *out, const mpd_type *type) {
     mpd_encode_strings(out, &type->name, 1);
     mpd_put_varint(out, type->size);
+    mpd_put_varint(out, type->alignment);
+    mpd_put_varint(out, type->array_header);
     mpd_put_varint(out, type->member_count);
     for (size_t i = 0; i < type->member_count; i++) {
         mpd_encode_strings(out, &type->members[i].name, 1);

@@ -49,7 +49,8 @@ static int find_matches(graph_view *self, const name_pattern *pattern) {
     if (self->matches.count)
         return EXIT_OK;
     explain_missing_names(self->from.glossary);
-    return fail("no function matches '%s'; 'mpdata top --cumulative' lists them", pattern->text);
+    return fail("no function matches '%s'; 'mpdata top --cumulative' lists them%s", pattern->text,
+                self->from.unattributed.bytes ? ". Unattributed code has no lines or callers" : "");
 }
 
 static int report_json(const void *settings, const graph_view *self, graph_report_fn *report,
