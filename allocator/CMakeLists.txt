@@ -13,6 +13,8 @@ target_link_libraries(mpdata-alloc PRIVATE PkgConfig::MPDATA_JEMALLOC Threads::T
 # Each delete of the program runs through here, so even a debug build is optimised.
 target_compile_options(mpdata-alloc PRIVATE -O2 -fno-plt
                        $<$<COMPILE_LANGUAGE:CXX>:-fsized-deallocation>)
+# A program may replace any operator, so clang must not inline one into another.
+target_compile_options(mpdata-alloc PRIVATE -fsemantic-interposition)
 # Its blocks and its thread outlive a dlclose.
 target_link_options(mpdata-alloc PRIVATE LINKER:-z,nodelete)
 set_target_properties(mpdata-alloc PROPERTIES CXX_STANDARD 17 EXPORT_NAME alloc
