@@ -91,8 +91,9 @@ def counters(directory: Path) -> list[bytes]:
         run(f"clang++-{clang}", *flags.split(), "-Wl,--build-id", source, "-o", program)
         run("env", f"LLVM_PROFILE_FILE={raw}", program)
         seeds.append(raw.read_bytes())
-        seeds.append(run("llvm-profdata-22", "merge", "--keep-vtable-symbols", "--text", raw))
-        run("llvm-profdata-22", "merge", "--keep-vtable-symbols", raw, "-o", program)
+        merge = [f"llvm-profdata-{clang}", "merge", *["--keep-vtable-symbols"] * (clang == 22)]
+        seeds.append(run(*merge, "--text", raw))
+        run(*merge, raw, "-o", program)
         seeds.append(program.read_bytes())
     return seeds
 
