@@ -8,16 +8,20 @@ from bench import OUR_MPD, Bench, require
 from measure import Command, Cost, as_memory, as_time, output_of
 
 CHANGED_CALLS = 50_000
+ROUTES_IN_A_RUN = 100
 
 
 def profile_routes(bench: Bench, routes: int) -> Path:
-    """Each route through `wide` adds 50,000 contexts. The raw file is too large to keep."""
+    """Each route through `wide` adds 50,000 contexts. LLVM's runtime writes at most 2 GiB."""
     program, profile = bench.corpus / "wide" / "prog", Path(f"routes-{routes}.mpd")
-    subprocess.run([program, str(routes)], check=True,
-                   env={**os.environ, "MEMPROF_OPTIONS": "log_path=raw"})
-    raw = next(Path().glob("raw.*"))
-    output_of(bench.merge(profile, raw, "--profiled-binary", program))
-    raw.unlink()
+    for first in range(0, routes, ROUTES_IN_A_RUN):
+        subprocess.run([program, str(min(routes - first, ROUTES_IN_A_RUN)), str(first)], check=True,
+                       env={**os.environ, "MEMPROF_OPTIONS": "log_path=raw"})
+        raw = next(Path().glob("raw.*"))
+        output_of(bench.merge(Path(f"part-{routes}-{first}.mpd"), raw,
+                              "--profiled-binary", program))
+        raw.unlink()
+    output_of(bench.merge(profile, *Path().glob(f"part-{routes}-*.mpd")))
     return profile
 
 

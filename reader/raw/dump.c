@@ -7,7 +7,8 @@ enum {
     HEADER_SIZE = 48,
     BLOCK_SIZE_BEFORE_V4 = 132,
     BLOCK_SIZE = 144,
-    MAX_SEGMENTS = 1 << 16
+    MAX_SEGMENTS = 1 << 16,
+    MOST_IN_ONE_WRITE = 0x7ffff000 /* on Linux */
 };
 
 static size_t block_size(const mpd_dump *dump) {
@@ -52,11 +53,14 @@ mpd_status mpd_dump_open(mpd_dump *dump, mpd_cursor *file) {
                         "mpdata, or profile with clang 16 or later",
                         start + 8, version);
     if (size > mpd_cursor_left(file))
-        return mpd_fail(file->err, MPD_E_CORRUPT,
-                        "byte %zu: the file is cut short, %zu bytes into a dump of %" PRIu64
-                        "; the "
-                        "program was killed or the disk was full, so run it or copy the file again",
-                        file->end, mpd_cursor_left(file), size);
+        return mpd_fail(
+            file->err, MPD_E_CORRUPT,
+            "byte %zu: the file is cut short, %zu bytes into a dump of %" PRIu64 "; %s", file->end,
+            mpd_cursor_left(file), size,
+            mpd_cursor_left(file) == MOST_IN_ONE_WRITE
+                ? "LLVM's runtime cannot write more than 2 GiB, so profile shorter runs or lower "
+                  "malloc_context_size"
+                : "the program was killed or the disk was full, so run it or copy the file again");
     mpd_cursor whole = *file;
     whole.end = start + size;
     file->position = whole.end;

@@ -121,3 +121,11 @@ def test_match_finds_a_coroutine_in_its_module():
 def test_the_runtimes_text_report_is_named(small, options):
     assert "print_text" in mpdata("show", record(small.prog, "text", options=options),
                                   status=1).stderr
+
+
+def test_a_dump_that_the_runtime_cut_at_2_gib_says_so(small):
+    with open("raw", "wb") as raw:
+        raw.write(small.raw.read_bytes()[:16] + struct.pack("<Q", 2**32))
+        raw.truncate(2**31 - 4096)
+    assert "cannot write more than 2 GiB" in mpdata(
+        "show", "raw", "--profiled-binary", small.prog, status=1).stderr

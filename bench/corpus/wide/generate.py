@@ -29,9 +29,10 @@ static void follow(int route) {
     follow(route / 2);
 }
 
-/* The argument is the number of routes. Each reaches every allocation once. */
+/* The arguments are the number of routes, and of those to skip. Each reaches every allocation. */
 int main(int argc, char **argv) {
-  for (int i = 0; i < (argc > 1 ? atoi(argv[1]) : 1); i++) follow(64 + i);
+  int first = 64 + (argc > 2 ? atoi(argv[2]) : 0);
+  for (int i = 0; i < (argc > 1 ? atoi(argv[1]) : 1); i++) follow(first + i);
 }
 """
 
