@@ -6,6 +6,7 @@
 
 enum {
     SLICE_SIZE = 4096,
+    RELEASE_INTERVAL = 1 << 17,   /* contexts, after which their blocks' pages are let go */
     MOST_HELD_IN_MEMORY = 1 << 18 /* beyond this, memory matters more than the time of a pass */
 };
 
@@ -56,6 +57,8 @@ bool mpd_raw_run_absorb(mpd_raw_run *run, mpd_builder *builder, const uint32_t *
                 renumber(&run->stacks[i], chain_rows);
         }
         done = absorb_batch(run, run->stacks + first, count, builder, weight, &histogram);
+        if (first && first % RELEASE_INTERVAL == 0)
+            mpd_source_release(&run->source, run->dump.blocks.position, run->dump.blocks.end);
     }
     free(histogram.items);
     return done;

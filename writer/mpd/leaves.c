@@ -19,6 +19,8 @@ static int compare_pointers(const void *left, const void *right) {
 /* Most rows repeat a few interned pointers, which are quicker to sort than what they point at. */
 static size_t sort_distinct(void *pointers, size_t count,
                             int (*compare)(const void *, const void *)) {
+    if (!pointers)
+        return 0;
     count = mpd_sort_unique(pointers, count, sizeof(void *), compare_pointers);
     return mpd_sort_unique(pointers, count, sizeof(void *), compare);
 }
