@@ -66,21 +66,41 @@ static extent_hooks_t region_hooks = {.alloc = extend,
                                       .split = allow_split,
                                       .merge = allow_merge};
 
+/* jemalloc's own fork handlers miss an arena that is made meanwhile, and the lock of its index of
+ * addresses, which a child then waits on for ever. So a fork first waits for cold allocations. They
+ * never wait for it, as their caller may hold a lock that another fork handler wants. */
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+bool mpd_cold_heap_enter(void) {
+    return pthread_rwlock_tryrdlock(&fork_gate) == 0;
+}
+
+void mpd_cold_heap_leave(void) {
+    pthread_rwlock_unlock(&fork_gate);
+}
+
+static void before_fork(void) {
+    pthread_rwlock_wrlock(&fork_gate);
+    mpd_region_before_fork();
+}
+
 static void after_fork_in_parent(void) {
-    mpd_region_after_fork(false);
+    pthread_rwlock_unlock(&fork_gate);
 }
 
 static void after_fork_in_child(void) {
-    mpd_region_after_fork(true);
+    fork_gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    mpd_region_after_fork_in_child();
     mpd_pager_forget();
 }
 
 /* Without the handlers, a fork would share the files. */
 static atomic_bool sees_forks;
 
+/* Any call starts jemalloc, whose handlers must be the older ones to run after ours. */
 void mpd_cold_heap_watch_forks(void) {
-    sees_forks =
-        pthread_atfork(mpd_region_before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    sees_forks = nallocx(1, 0) &&
+                 pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
 /* Returns an errno. The hooks come second, so that the arena's own tables stay out of the region.

@@ -8,6 +8,10 @@
 /* Registers the fork handlers. The earlier, the later they run before a fork, as they should. */
 void mpd_cold_heap_watch_forks(void);
 
+/* Around the next two functions. False, and nothing to leave, while another thread forks. */
+bool mpd_cold_heap_enter(void);
+void mpd_cold_heap_leave(void);
+
 /* Call once. Gives the addresses that cold blocks will have; NULL if there can be none. */
 void *mpd_cold_heap_start(size_t *size);
 

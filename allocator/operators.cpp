@@ -154,8 +154,12 @@ void start_cold_heap() {
 
 void *allocate_cold(size_t size, size_t alignment) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!mpd_cold_heap_enter())
+        return nullptr;
     pthread_once(&once, start_cold_heap);
-    return cold_size.load(relaxed) ? mpd_cold_heap_allocate(size, alignment) : nullptr;
+    void *block = cold_size.load(relaxed) ? mpd_cold_heap_allocate(size, alignment) : nullptr;
+    mpd_cold_heap_leave();
+    return block;
 }
 
 // `ordinary` also runs when the cold heap fails, and then does all that the standard asks for.

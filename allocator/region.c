@@ -31,7 +31,7 @@ typedef enum chunk_kind {
     CHUNK_PRIVATE_FILE
 } chunk_kind;
 
-/* A fork can copy a chunk while another thread changes it. So its kind is unmapped whenever the
+/* A fork can copy a chunk while another thread frees it. So its kind is unmapped whenever the
  * mapping is in doubt, and `committed` errs on the high side. */
 typedef struct chunk {
     _Atomic chunk_kind kind;
@@ -46,7 +46,6 @@ static struct {
     size_t size;
     _Atomic size_t used;
     const char *backing; /* NULL once it has failed */
-    unsigned forks_under_way;
     chunk chunks[MOST_CHUNKS];
 } region;
 
@@ -122,7 +121,7 @@ static int map_file(size_t index) {
 
 static bool map_chunk(size_t index) {
     chunk *self = &region.chunks[index];
-    if (region.backing && !region.forks_under_way) {
+    if (region.backing) {
         int cause = index < MOST_BACKED_CHUNKS ? map_file(index) : EFBIG;
         if (!cause) {
             self->kind = CHUNK_SHARED_FILE;
@@ -233,7 +232,6 @@ static void make_private(size_t index) {
  * one of those may be waiting for ours. */
 void mpd_region_before_fork(void) {
     int state = lock_without_cancelling();
-    region.forks_under_way++;
     for (size_t index = 0; index < chunks_in_use(); index++) {
         if (region.chunks[index].kind == CHUNK_SHARED_FILE)
             make_private(index);
@@ -241,10 +239,6 @@ void mpd_region_before_fork(void) {
     unlock(state);
 }
 
-void mpd_region_after_fork(bool is_child) {
-    if (is_child)
-        pthread_mutex_init(&lock, NULL);
-    pthread_mutex_lock(&lock);
-    region.forks_under_way = is_child ? 0 : region.forks_under_way - 1;
-    pthread_mutex_unlock(&lock);
+void mpd_region_after_fork_in_child(void) {
+    pthread_mutex_init(&lock, NULL);
 }

@@ -19,8 +19,8 @@ void mpd_region_decommit(void *start, size_t size);
 /* Has the kernel take the pages out of memory, keeping their content. */
 void mpd_region_page_out(void);
 
-/* Around fork. */
+/* Around fork. Nothing may be committed from the first call until the fork is done. */
 void mpd_region_before_fork(void);
-void mpd_region_after_fork(bool is_child);
+void mpd_region_after_fork_in_child(void);
 
 #endif

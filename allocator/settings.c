@@ -22,8 +22,11 @@ void mpd_alloc_complain(int cause, const char *consequence, const char *format, 
     va_start(arguments, format);
     vsnprintf(trouble, sizeof trouble, format, arguments);
     va_end(arguments);
+    int cancel_state; /* the caller may hold a lock */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     dprintf(STDERR_FILENO, "mpdata-alloc: %s%s%s; %s\n", trouble, cause ? ": " : "",
             cause ? strerror_r(cause, reason, sizeof reason) : "", consequence);
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 bool mpd_alloc_may_write(size_t size) {

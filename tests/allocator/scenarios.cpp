@@ -1,11 +1,13 @@
 // Uses libmpdata-alloc as a hinted program would. The argument names a scenario; a failed check
 // prints its line and ends with status 1. tests/cli/test_allocator.py runs them.
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <new>
 #include <set>
@@ -205,14 +207,38 @@ void with_threads(void (*meanwhile)()) {
         worker.join();
 }
 
+void in_child(const std::function<void()> &work) {
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(30);
+        work();
+        _exit(0);
+    }
+    wait_for(child);
+}
+
 void fork_often() {
-    for (int i = 0; i < 20; i++) {
-        pid_t child = fork();
-        if (child == 0) {
-            exchange_blocks(200);
-            _exit(0);
-        }
-        wait_for(child);
+    for (int i = 0; i < 20; i++)
+        in_child([] { exchange_blocks(200); });
+}
+
+// A process forks while its other thread makes the first cold block, a little later each time.
+void forks_at_the_start() {
+    for (int round = 0; round < 1500; round++) {
+        in_child([round] {
+            std::atomic<bool> is_running{false};
+            std::thread other([&] {
+                is_running = true;
+                filled(1, 'a');
+            });
+            while (!is_running)
+                std::this_thread::yield();
+            auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(round % 300);
+            while (std::chrono::steady_clock::now() < end)
+                continue;
+            in_child([] { filled(mebibyte, 'b'); });
+            other.join();
+        });
     }
 }
 
@@ -228,6 +254,7 @@ int main(int argc, char **argv) {
         {"paged_out", paged_out},
         {"keeps_data", keeps_data},
         {"forks", forks},
+        {"forks_at_the_start", forks_at_the_start},
         {"threads", [] { with_threads([] {}); }},
         {"forks_among_threads", [] { with_threads(fork_often); }}};
     CHECK(argc == 2 && scenarios.count(argv[1]));

@@ -32,6 +32,10 @@ def test_scenario(program, scenario, setting):
     assert not list(Path().iterdir())
 
 
+def test_a_fork_during_the_first_cold_allocation(program):
+    assert play(program, "forks_at_the_start") == ""
+
+
 def test_failure_follows_the_standard(program):
     assert play(program, "failure") == ""
 
