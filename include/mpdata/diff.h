@@ -30,15 +30,15 @@ MPD_API mpd_status mpd_ranking_diff(const mpd_ranking *before, const mpd_ranking
 
 typedef struct mpd_diff_options {
     size_t size;
-    size_t limit;     /* keep only the first of each kind, and as many moved ones; 0 keeps all */
     uint32_t classes; /* bit N admits changes with mpd_class N on either side; 0 admits all */
     /* Also pair rows that an edit has moved: those that agree in all but line offsets, where the
      * counterpart is clear. It makes no sense for two profiles of one build. */
     bool pair_moved;
+    size_t limit; /* keep only the first of each kind, and as many moved ones; 0 keeps all */
 } mpd_diff_options;
 
 #define MPD_DIFF_OPTIONS_INIT                                                                      \
-    { sizeof(mpd_diff_options), 0, 0, false }
+    { sizeof(mpd_diff_options), 0, false, 0 }
 
 /* The same with options, and rankings of contexts may have a limit. All of their contexts are then
  * read again and compared part by part, through an unlinked file in TMPDIR if they are many, so
