@@ -107,7 +107,7 @@ def test_the_packages_follow_debian(packages):
 
     assert depends("mpdata") == {"libc6", "libdw1", "libelf1", "libmd0", "libyaml-0-2", "libzstd1",
                                  "zlib1g", "libstdc++6", "libjemalloc2"}
-    assert depends("mpdata-ir") == {"libc6", "libllvm22", "mpdata"}
+    assert depends("mpdata-ir") == {"libc6", "libllvm22", "libstdc++6", "mpdata"}
     contents = run("dpkg-deb", "--contents", packages["mpdata"]).stdout
     assert "/usr/share/man/man1/mpdata.1.gz" in contents
     assert "/usr/share/zsh/vendor-completions/_mpdata" in contents
