@@ -25,6 +25,12 @@ static const struct {
     {":single_byte_coverage", MPD_PGO_SINGLE_BYTE, 0},
 };
 
+/* Such as the mangled name of a template. */
+static bool is_long_word(mpd_pgo_text line) {
+    return line.size >= MPD_PGO_LONG_NAME && !memchr(line.start, ' ', line.size) &&
+           !memchr(line.start, '\t', line.size);
+}
+
 /* It starts with a flag, or with a name and a hash. No heap profile in YAML starts with either. */
 bool mpd_pgo_starts_like_text(const char *head, size_t size) {
     mpd_pgo_text rest = {head, size};
@@ -33,9 +39,9 @@ bool mpd_pgo_starts_like_text(const char *head, size_t size) {
     mpd_pgo_text name = mpd_pgo_next_line(&rest, &lines);
     if (name.size == 0 || name.start[0] == ':')
         return name.size > 0;
-    return !memchr(head, 0, size) && name.start[0] != '{' && name.start[0] != '[' &&
-           name.start[name.size - 1] != ':' && !memmem(name.start, name.size, ": ", 2) &&
-           !(name.size >= 3 && memcmp(name.start, "---", 3) == 0) &&
+    if (memchr(head, 0, size) || !mpd_pgo_is_plain_name(name))
+        return false;
+    return is_long_word(name) ||
            mpd_pgo_parse_number(mpd_pgo_next_line(&rest, &lines), true, &hash);
 }
 

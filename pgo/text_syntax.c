@@ -28,6 +28,12 @@ mpd_pgo_text mpd_pgo_trim(mpd_pgo_text text) {
     return text;
 }
 
+bool mpd_pgo_is_plain_name(mpd_pgo_text name) {
+    return name.size > 0 && name.start[0] != '{' && name.start[0] != '[' &&
+           name.start[name.size - 1] != ':' && !memmem(name.start, name.size, ": ", 2) &&
+           !(name.size >= 3 && memcmp(name.start, "---", 3) == 0);
+}
+
 static unsigned take_base(mpd_pgo_text *text) {
     if (text->size < 2 || text->start[0] != '0')
         return 10;

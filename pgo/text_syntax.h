@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* After a first name of this size, the hash may lie beyond the part that tells a file's format. */
+#define MPD_PGO_LONG_NAME 1024
+
 typedef struct mpd_pgo_text {
     const char *start;
     size_t size;
@@ -16,6 +19,9 @@ typedef struct mpd_pgo_text {
 mpd_pgo_text mpd_pgo_next_line(mpd_pgo_text *rest, size_t *number);
 
 mpd_pgo_text mpd_pgo_trim(mpd_pgo_text text);
+
+/* Whether a file that opens with this line cannot be YAML if a number follows. */
+bool mpd_pgo_is_plain_name(mpd_pgo_text name);
 
 /* 16 for what is no hex digit. */
 unsigned mpd_pgo_digit_value(char character);

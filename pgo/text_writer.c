@@ -112,13 +112,23 @@ static mpd_status put_record(text_writer *self, const mpd_pgo_record *record) {
     return MPD_OK;
 }
 
+/* Every signature of a binary format, and a byte order mark, has a byte outside printable ASCII. */
+static bool can_open_file(const char *name) {
+    mpd_pgo_text text = {name, strlen(name)};
+    for (size_t i = 0; i < MPD_MIN(text.size, 8); i++) {
+        if ((uint8_t)name[i] < ' ' || (uint8_t)name[i] > '~')
+            return false;
+    }
+    return text.size < MPD_PGO_LONG_NAME && mpd_pgo_is_plain_name(text);
+}
+
 static void put_flags(mpd_buffer *out, const mpd_pgo *pgo) {
     if (pgo->kinds & MPD_PGO_CONTEXT_SENSITIVE)
         mpd_put_text(out, "# CSIR level Instrumentation Flag\n:csir\n");
     else if (pgo->kinds & MPD_PGO_IR)
         mpd_put_text(out, "# IR level Instrumentation Flag\n:ir\n");
-    else if (pgo->record_count == 0)
-        mpd_put_text(out, ":fe\n"); /* an empty file would be a bad input */
+    else if (pgo->record_count == 0 || !can_open_file(pgo->records[0]->name))
+        mpd_put_text(out, ":fe\n"); /* so that the file is known for what it is */
     if (pgo->kinds & MPD_PGO_ENTRY_FIRST)
         mpd_put_text(out, "# Always instrument the function entry block\n:entry_first\n");
     if (pgo->kinds & MPD_PGO_LOOP_ENTRIES)

@@ -190,6 +190,24 @@ def test_a_text_file_reads_alike_however_it_was_saved():
         assert mpdata("merge", "--text", "saved").stdout == clean
 
 
+@pytest.mark.parametrize("name", [
+    b"1:", b"a: b.c:f", b"{f", b"[f", b"---f", b"\xef\xbb\xbff", b"\x28\xb5\x2f\xfd",
+    b"P*M\x18", b"\xfflprofi\x81", b"long name " * 500], ids=lambda name: ascii(name[:10]))
+def test_written_text_reads_back_whichever_name_comes_first(name):
+    Path("in").write_bytes(b":fe\n" + name + b"\n7\n1\n5\n")
+    mpdata("merge", "in", "-o", "out.proftext")
+    assert mpdata("merge", "--text", "out.proftext", "in", text=False).stdout == (
+        b":fe\n" + name + b"\n# Func Hash:\n7\n# Num Counters:\n1\n# Counter Values:\n10\n\n")
+
+
+@pytest.mark.parametrize("size", [1023, 1024, 4090, 4095, 20000])
+def test_coverage_text_may_open_with_a_long_name(size):
+    name = "_Z".ljust(size, "x")
+    Path("llvms").write_text(dump(text("in", (name, 7, [5]), flags="")))
+    mpdata("merge", "llvms", "llvms", "-o", "out")
+    assert dump("out") == dump("llvms", "llvms")
+
+
 def test_a_cut_raw_file_is_refused_with_its_position():
     data = Path(counted("-fprofile-generate")).read_bytes()
     for size in range(8, len(data), 24):
