@@ -47,7 +47,9 @@ static void round_trip(const mpd_profile *profile, mpd_format format, size_t cho
     }
     write_as(profile, options, &first);
     mpd_profile *again;
-    mpd_status status = mpd_profile_open_memory(&again, first.data, first.size, NULL, &err);
+    mpd_read_options reading = MPD_READ_OPTIONS_INIT;
+    reading.keep_pgo_counters = format == MPD_FORMAT_LLVM;
+    mpd_status status = mpd_profile_open_memory(&again, first.data, first.size, &reading, &err);
     require(status == MPD_OK, "what was written can be read", &err);
     require(mpd_profile_verify(again, &err) == MPD_OK, "what was written is sound", &err);
     if (format == MPD_FORMAT_MPD) {
