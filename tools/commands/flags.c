@@ -220,7 +220,7 @@ static const flags_settings defaults = {.clang = NEWEST_CLANG};
 const command flags_command = {
     .name = "flags",
     .operands = "instrument | compile FILE.memprofdata | link",
-    .summary = "Print the flags that clang needs, for $(...) in any build system",
+    .summary = "print the flags that clang needs, for $(...) in any build system",
     .details = "instrument is for compiling and linking the program that is profiled. compile and "
                "link are for the optimised one. Give both builds the same -O level and macros.",
     .examples = "mpdata flags instrument\n"

@@ -192,7 +192,7 @@ static const audit_settings defaults = {
 const command audit_command = {
     .name = "audit",
     .operands = "PROFILE LOG...",
-    .summary = "Show how many cold bytes a build hinted, and why it lost the rest",
+    .summary = "show how many cold bytes a build hinted, and why it lost the rest",
     .details =
         "A LOG is the output of a full build with the flags of 'mpdata flags compile --audit' "
         "and 'mpdata flags link --audit', standard error included. PROFILE is the file that "

@@ -248,7 +248,7 @@ static const match_settings defaults = {
 const command match_command = {
     .name = "match",
     .operands = "PROFILE [MODULE...]",
-    .summary = "Show which allocations the compiler will hint, and why",
+    .summary = "show which allocations the compiler will hint, and why",
     .details =
         "Decides each allocation as LLVM 22 does, and accounts for every cold byte that gets no "
         "hint. A MODULE is LLVM IR (.ll, .bc or a ThinLTO object), a YAML list of call sites, or a "
