@@ -43,6 +43,7 @@ add_subdirectory(format)
 add_subdirectory(matcher)
 add_subdirectory(pgo)
 add_subdirectory(reader)
+add_subdirectory(sample)
 add_subdirectory(summary)
 add_subdirectory(writer)
 

@@ -1,5 +1,7 @@
 # Built by scripts/fuzz.
-foreach(target calls counters dwarf llvm mpd raw yaml)
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${targets})
+  string(REGEX REPLACE ".*/fuzz_(.*)\\.c$" "\\1" target ${source})
   add_executable(fuzz_${target} fuzz_${target}.c fuzz.c)
   target_include_directories(fuzz_${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzz_${target} PRIVATE mpdata_static PkgConfig::MPDATA_DEPS)
