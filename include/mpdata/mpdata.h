@@ -19,6 +19,7 @@
 #include <mpdata/profile.h>
 #include <mpdata/rank.h>
 #include <mpdata/read.h>
+#include <mpdata/sample.h>
 #include <mpdata/summary.h>
 #include <mpdata/text.h>
 #include <mpdata/write.h>
