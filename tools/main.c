@@ -71,6 +71,20 @@ static bool fill_closed_streams(void) {
     return true;
 }
 
+static void take_name(const char *path) {
+    static const char llvm_name[] = "llvm-profdata";
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    if (strncmp(name, llvm_name, strlen(llvm_name)) != 0)
+        return;
+    const char *rest = name + strlen(llvm_name);
+    console.is_llvm_profdata = true;
+    /* Some systems name it llvm-profdata19 or llvm-profdata-19.1. */
+    rest += *rest == '-';
+    if (strspn(rest, "0123456789") == 2)
+        console.llvm_release = (uint32_t)strtoul(rest, NULL, 10);
+}
+
 int main(int argc, char **argv) {
     if (!fill_closed_streams())
         return fail("a standard stream is closed, and /dev/null cannot stand in: %s",
@@ -80,6 +94,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
 
+    take_name(argc ? argv[0] : "");
     text_list arguments = {0};
     text_list owned = {0};
     int status = EXIT_OK;

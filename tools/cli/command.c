@@ -7,24 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPTIONAL_PREFIX "memprof-"
-
-/* The index of the text in "a|b|c", or -1. */
-static int find_word(const char *words, const char *text, size_t size) {
-    const size_t prefix_size = strlen(OPTIONAL_PREFIX);
-    for (int index = 0; words; index++) {
-        const char *word = words;
-        size_t word_size = next_word(&words);
-        if (word_size == size + prefix_size && strncmp(word, OPTIONAL_PREFIX, prefix_size) == 0) {
-            word += prefix_size;
-            word_size = size;
-        }
-        if (word_size == size && strncmp(word, text, size) == 0)
-            return index;
-    }
-    return -1;
-}
-
 typedef struct parser {
     const command *chosen;
     char *settings;
@@ -57,8 +39,7 @@ static int unknown_option(parser *self, const char *argument, const char *name, 
     const char *short_names[MOST_OPTIONS];
     size_t count = 0;
     for (; count < MOST_OPTIONS && find_option(self, NULL, count); count++) {
-        const char *bar = strrchr(self->found->names, '|');
-        names[count] = short_names[count] = bar ? bar + 1 : self->found->names;
+        names[count] = short_names[count] = long_name(self->found);
         if (strncmp(names[count], OPTIONAL_PREFIX, strlen(OPTIONAL_PREFIX)) == 0 &&
             strncmp(name, "mem", 3) != 0)
             short_names[count] += strlen(OPTIONAL_PREFIX);
@@ -115,6 +96,8 @@ static int parse_option(parser *self, const text_list *arguments, size_t *index)
         value = name + 1;
         size = 1;
     }
+    if (!remember_given(self->found))
+        return EXIT_FAILED;
     int shown = (int)(name + size - argument);
     if (!value && self->found->kind == OPTION_FLAG)
         value = "true";
@@ -159,6 +142,7 @@ int run_command(const command *chosen, const text_list *arguments) {
         if (self.found->kind == OPTION_LIST)
             free(((text_list *)self.field)->items);
     }
+    forget_given();
     free(operands.items);
     free(self.settings);
     return status;

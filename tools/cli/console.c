@@ -101,18 +101,22 @@ void warn(const char *format, ...) {
     PRINT_MESSAGE("warning: ", "\033[1;35m", format);
 }
 
+static bool is_silent(void) {
+    return console.quiet || console.is_llvm_profdata;
+}
+
 void note(const char *format, ...) {
-    if (!console.quiet)
+    if (!is_silent())
         PRINT_MESSAGE("note: ", "\033[1m", format);
 }
 
 void tell(const char *format, ...) {
-    if (!console.quiet)
+    if (!is_silent())
         PRINT_MESSAGE("", "", format);
 }
 
 void show_progress(const char *format, ...) {
-    if (console.quiet || !is_capable_terminal(stderr))
+    if (is_silent() || !is_capable_terminal(stderr))
         return;
     char line[72];
     va_list arguments;

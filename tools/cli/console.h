@@ -18,7 +18,9 @@ typedef struct console_settings {
     bool quiet;
     int color; /* auto, always, never */
     bool help;
-    const char *command; /* for the hint after a usage error */
+    const char *command;   /* for the hint after a usage error */
+    bool is_llvm_profdata; /* the program was called by that name, and takes LLVM's defaults */
+    uint32_t llvm_release; /* the N of llvm-profdata-N, or 0 */
 } console_settings;
 
 extern console_settings console;
@@ -30,7 +32,7 @@ int fail_out_of_memory(void);
 int fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
 void warn(const char *format, ...) PRINTF_LIKE(1);
-/* -q silences these two. */
+/* -q, and LLVM's name, silence these two. */
 void note(const char *format, ...) PRINTF_LIKE(1);
 void tell(const char *format, ...) PRINTF_LIKE(1);
 

@@ -44,10 +44,13 @@ void spell_option(char *out, size_t size, const option *known) {
 }
 
 static void print_group(const option_group *group) {
-    printf("\n%s:\n", group->title);
+    bool has_title = false;
     for (const option *known = group->options; known < group->options + group->count; known++) {
         if (!known->help)
             continue;
+        if (!has_title)
+            printf("\n%s:\n", group->title);
+        has_title = true;
         char spelling[256];
         spell_option(spelling, sizeof spelling, known);
         if (strlen(spelling) + 4 > HELP_COLUMN)

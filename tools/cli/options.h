@@ -60,6 +60,24 @@ typedef struct command {
     int (*run)(void *settings, const text_list *operands);
 } command;
 
+/* Whether the command line had the option with this spelling. */
+bool was_given(const char *name);
+
+/* Warns of each option of the group that was given, but for those in `except`, "a|b" or NULL, that
+ * it has no effect on `what`. */
+void warn_of_idle_options(const option_group *group, const char *except, const char *what);
+
+/* For the parser. False, after saying so, if memory ran out. */
+bool remember_given(const option *known);
+void forget_given(void);
+
+/* The index of the text in "a|b|c", or -1. The prefix "memprof-" may be left out. */
+int find_word(const char *words, const char *text, size_t size);
+#define OPTIONAL_PREFIX "memprof-"
+
+/* The last of the option's spellings. */
+const char *long_name(const option *known);
+
 /* False, after saying so, if memory ran out. */
 bool text_list_add(text_list *list, const char *text);
 

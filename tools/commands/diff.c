@@ -1,6 +1,9 @@
 /* mpdata diff: what changed between two profiles. */
 #include "tools/cli/output.h"
+#include "tools/cli/overwriting.h"
+#include "tools/cli/peek.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/sample/sample.h"
 #include "tools/text/units.h"
 #include "tools/view/comparison.h"
 #include "tools/view/differences.h"
@@ -18,10 +21,15 @@ typedef struct diff_settings {
     float min_overlap; /* a percentage */
     table_settings table;
     view_settings view;
+    sample_overlap_settings samples;
+    const char *function;
+    uint64_t value_cutoff;
 } diff_settings;
 
 static const diff_settings defaults = {.table = {.limit = 5, .grouping = -1},
-                                       .view = VIEW_DEFAULTS};
+                                       .view = VIEW_DEFAULTS,
+                                       .samples = SAMPLE_OVERLAP_DEFAULTS,
+                                       .value_cutoff = UINT64_MAX};
 
 /* There is a section for each kind of change. That of the unchanged has only those that moved. */
 static const struct {
@@ -317,12 +325,27 @@ static int report(const comparison *self, const glossary *names) {
     return EXIT_GATE;
 }
 
+static int compare_samples(const diff_settings *settings, const text_list *operands) {
+    mpd_input inputs[] = {{.path = operands->items[0], .weight = 1},
+                          {.path = operands->items[1], .weight = 1}};
+    mpd_output *output = NULL;
+    if (protect_input(inputs[0].path) != EXIT_OK || protect_input(inputs[1].path) != EXIT_OK ||
+        open_output(&output, settings->table.output, false) != EXIT_OK)
+        return EXIT_FAILED;
+    sample_overlap_request request = {&settings->samples, &inputs[0],
+                                      &inputs[1],         mpd_output_stream(output),
+                                      settings->function, settings->value_cutoff};
+    return close_output(output, overlap_samples(&request));
+}
+
 static int run_diff(void *given, const text_list *operands) {
     diff_settings *settings = given;
     if (operands->count != 2)
         return fail_usage("diff takes two profiles: OLD and NEW");
     if (check_compared_paths(operands->items[0], operands->items[1]) != EXIT_OK)
         return EXIT_USAGE;
+    if (settings->samples.sample || peek_at(operands->items[0], is_sample_profile))
+        return compare_samples(settings, operands);
     if (settings->min_overlap > 100)
         return fail_usage("--min-overlap is a percentage, from 0 to 100");
     int status = settle_grouping(&settings->table, MPD_GROUP_CONTEXTS);
@@ -348,6 +371,8 @@ static int run_diff(void *given, const text_list *operands) {
 static const option gate_option_list[] = {
     {"min-overlap", OPTION_REAL, offsetof(diff_settings, min_overlap), "PERCENT",
      "exit with status 3 if the cold overlap is lower"},
+    {"function", OPTION_TEXT, offsetof(diff_settings, function), "NAME", NULL},
+    {"value-cutoff", OPTION_WIDE, offsetof(diff_settings, value_cutoff), "N", NULL},
 };
 
 static const option_group gate_options = {"Gate", gate_option_list, COUNT_OF(gate_option_list)};
@@ -356,6 +381,7 @@ static const option_use uses[] = {
     {&gate_options, 0},
     {&table_options, offsetof(diff_settings, table)},
     VIEW_OPTION_USES(diff_settings),
+    {&sample_overlap_options, offsetof(diff_settings, samples)},
 };
 
 const command diff_command = {

@@ -1,11 +1,13 @@
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
+#include "tools/cli/peek.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/merge/result.h"
 #include "tools/commands/merge/total.h"
+#include "tools/commands/sample/sample.h"
 #include "tools/text/units.h"
 
 #include <inttypes.h>
@@ -20,10 +22,12 @@ enum {
 typedef struct merge_settings {
     input_settings input;
     threshold_settings thresholds;
-    const char *output;
+    sample_merge_settings samples;
+    const char *output, *function, *no_function, *remapping_file;
     int format, failure_mode;
     text_list lists, weighted;
-    bool text, binary, use_names, full_schema, tune, random_hotness, dump_inputs, ignored;
+    bool text, binary, extbinary, gcc, use_names, full_schema, tune, random_hotness, dump_inputs,
+        ignored;
     bool sparse, keep_vtable_names;
     uint32_t memprof_version, for_clang;
     uint64_t seed;
@@ -56,7 +60,12 @@ static const option options[] = {
     {"memprof-random-hotness-seed", OPTION_WIDE, FIELD(seed), "N",
      "the seed for that (default: the time)"},
     /* For scripts written for llvm-profdata. */
-    {"binary|extbinary", OPTION_FLAG, FIELD(binary), NULL, NULL},
+    {"binary", OPTION_FLAG, FIELD(binary), NULL, NULL},
+    {"extbinary", OPTION_FLAG, FIELD(extbinary), NULL, NULL},
+    {"gcc", OPTION_FLAG, FIELD(gcc), NULL, NULL},
+    {"function", OPTION_TEXT, FIELD(function), "REGEX", NULL},
+    {"no-function", OPTION_TEXT, FIELD(no_function), "REGEX", NULL},
+    {"r|remapping-file", OPTION_TEXT, FIELD(remapping_file), "FILE", NULL},
     {"instr", OPTION_FLAG, FIELD(ignored), NULL, NULL},
 };
 
@@ -94,7 +103,8 @@ static format_choice choose_format(const merge_settings *settings, const char *p
     if (settings->format != UNSET)
         return only(settings->format > MPD_FORMAT_YAML ? MPD_FORMAT_PGO_TEXT
                                                        : (mpd_format)settings->format);
-    if (ends_with(path, ".proftext") && !settings->text && !settings->binary)
+    if (ends_with(path, ".proftext") && !settings->text && !settings->binary &&
+        !settings->extbinary)
         return only(MPD_FORMAT_PGO_TEXT);
     if (ends_with(path, ".yaml") || ends_with(path, ".yml"))
         return only(MPD_FORMAT_YAML);
@@ -103,7 +113,8 @@ static format_choice choose_format(const merge_settings *settings, const char *p
     if (ends_with(path, ".mpd"))
         return only(MPD_FORMAT_MPD);
     if (ends_with(path, ".memprofdata") || ends_with(path, ".profdata") ||
-        asks_for_llvm(settings) || settings->full_schema || settings->binary || settings->tune)
+        asks_for_llvm(settings) || settings->full_schema || settings->binary ||
+        settings->extbinary || settings->tune || console.is_llvm_profdata)
         return only(MPD_FORMAT_LLVM);
     return (format_choice){MPD_FORMAT_MPD, MPD_FORMAT_LLVM};
 }
@@ -252,6 +263,37 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
     return status;
 }
 
+static int merge_as_samples(const merge_settings *settings, const input_list *inputs,
+                            total_file *total) {
+    bool is_text = settings->text || settings->format > MPD_FORMAT_YAML;
+    progress state = {.inputs = inputs};
+    sample_merge_request request = {.settings = &settings->samples,
+                                    .inputs = inputs->items,
+                                    .input_count = inputs->count,
+                                    .output = settings->output,
+                                    .encoding = is_text            ? SAMPLE_AS_TEXT
+                                                : settings->gcc    ? SAMPLE_AS_GCC
+                                                : settings->binary ? SAMPLE_AS_BINARY
+                                                                   : SAMPLE_AS_EXTBINARY,
+                                    .failure_mode = (mpd_failure_mode)settings->failure_mode,
+                                    .threads = settings->input.threads,
+                                    .for_clang = settings->for_clang,
+                                    .function = settings->function,
+                                    .no_function = settings->no_function,
+                                    .remapping_file = settings->remapping_file,
+                                    .progress = input_done,
+                                    .progress_user = &state};
+    total_find_among(total, inputs);
+    mpd_output *output = NULL;
+    int status = open_output(&output, settings->output, !is_text);
+    if (status != EXIT_OK)
+        return status;
+    request.stream = mpd_output_stream(output);
+    status = total_close(total, output, merge_samples(&request));
+    clear_progress();
+    return status;
+}
+
 static int run(void *user, const text_list *operands) {
     merge_settings *settings = user;
     format_choice choice = choose_format(settings, settings->output ? settings->output : "");
@@ -280,7 +322,9 @@ static int run(void *user, const text_list *operands) {
         putchar('\n');
     }
     if (status == EXIT_OK && !settings->dump_inputs)
-        status = merge_inputs(settings, choice, &inputs, &total);
+        status = settings->samples.sample || peek_at(inputs.items[0].path, is_sample_profile)
+                     ? merge_as_samples(settings, &inputs, &total)
+                     : merge_inputs(settings, choice, &inputs, &total);
     total_release(&total);
     free_input_list(&inputs);
     return status;
@@ -290,10 +334,13 @@ static const option_group own_group = {"Options", options, COUNT_OF(options)};
 static const option_group llvm_group = {"Output for clang", llvm_options, COUNT_OF(llvm_options)};
 static const option_use uses[] = {{&own_group, 0},
                                   {&llvm_group, 0},
+                                  {&sample_merge_options, FIELD(samples)},
                                   {&input_options, FIELD(input)},
                                   {&threshold_options, FIELD(thresholds)}};
-static const merge_settings defaults = {
-    .thresholds = THRESHOLDS_UNSET, .format = UNSET, .memprof_version = UINT32_MAX};
+static const merge_settings defaults = {.samples = SAMPLE_MERGE_DEFAULTS,
+                                        .thresholds = THRESHOLDS_UNSET,
+                                        .format = UNSET,
+                                        .memprof_version = UINT32_MAX};
 
 const command merge_command = {
     .name = "merge",

@@ -3,9 +3,12 @@
 #include "base/arithmetic.h"
 #include "tools/cli/console.h"
 #include "tools/cli/output.h"
+#include "tools/cli/overwriting.h"
+#include "tools/cli/peek.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/sample/sample.h"
 #include "tools/commands/show/counters.h"
 #include "tools/commands/top.h"
 #include "tools/text/units.h"
@@ -20,6 +23,8 @@ typedef struct show_settings {
     const char *output, *function;
     bool summary, memory, use_names, instr;
     counter_view counters;
+    sample_show_settings samples;
+    bool json;
     int format;
     uint32_t top_count;
 } show_settings;
@@ -48,6 +53,7 @@ static const option options[] = {
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write to a file"},
     /* For scripts written for llvm-profdata. */
     {"show-format", OPTION_CHOICE, FIELD(format), "text|json|yaml", NULL},
+    {"json", OPTION_FLAG, FIELD(json), NULL, NULL},
 };
 
 static const option counter_options[] = {
@@ -299,6 +305,25 @@ static int prepare_heap_data(showing *self) {
     return status;
 }
 
+static int show_as_samples(const show_settings *settings, const char *path) {
+    mpd_output *output = NULL;
+    int status = protect_input(path);
+    if (status == EXIT_OK)
+        status = open_output(&output, settings->output, false);
+    if (status != EXIT_OK)
+        return status;
+    sample_show_request request = {.settings = &settings->samples,
+                                   .input = &(mpd_input){.path = path, .weight = 1},
+                                   .stream = mpd_output_stream(output),
+                                   .function = settings->function,
+                                   .json = settings->format == AS_JSON,
+                                   .all_functions = settings->counters.all_functions,
+                                   .counts = settings->counters.counts,
+                                   .detailed_summary = settings->counters.detailed_summary,
+                                   .top_count = settings->top_count};
+    return close_output(output, show_samples(&request));
+}
+
 static int run(void *user, const text_list *operands) {
     show_settings *settings = user;
     if (operands->count > 1)
@@ -307,6 +332,11 @@ static int run(void *user, const text_list *operands) {
         return fail_usage("choose --summary or --memory, which starts with the summary");
     if (settings->top_count && settings->memory)
         return fail_usage("choose --topn or --memory, which prints every context");
+    if (settings->json)
+        settings->format = AS_JSON;
+    const char *path = operands->count ? operands->items[0] : "-";
+    if (settings->samples.sample || peek_at(path, is_sample_profile))
+        return show_as_samples(settings, path);
     showing self = {.settings = settings, .path = operands->count ? operands->items[0] : NULL};
     mpd_read_options reading = read_options_from(&settings->input);
     reading.keep_raw_listing =
@@ -337,9 +367,11 @@ static const option_group counter_group = {"PGO and coverage counters", counter_
                                            COUNT_OF(counter_options)};
 static const option_use uses[] = {{&own_group, 0},
                                   {&counter_group, 0},
+                                  {&sample_show_options, FIELD(samples)},
                                   {&input_options, FIELD(input)},
                                   {&threshold_options, FIELD(thresholds)}};
-static const show_settings defaults = {.thresholds = THRESHOLDS_UNSET};
+static const show_settings defaults = {.samples = SAMPLE_SHOW_DEFAULTS,
+                                       .thresholds = THRESHOLDS_UNSET};
 
 const command show_command = {
     .name = "show",
