@@ -265,7 +265,7 @@ mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_optio
     MPD_TRY(mpd_take_options(options, given, err));
     if (options->failure_mode > MPD_FAIL_NEVER)
         return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
-    if (options->pgo_options >= 2 * MPD_PGO_ONLY_ALONE)
+    if (options->pgo_options >= 2 * MPD_PGO_SKIP_EMPTY)
         return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
     if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
         return mpd_fail(err, MPD_E_MISUSE, "only one input, without a weight, can stay as listed");

@@ -5,6 +5,8 @@
 
 #include <mpdata/profile.h>
 
+#include <stdio.h>
+
 /* How the program was instrumented. Without MPD_PGO_IR, the front end did it. */
 typedef enum mpd_pgo_kind {
     MPD_PGO_LOOP_ENTRIES = 1,
@@ -12,7 +14,8 @@ typedef enum mpd_pgo_kind {
     MPD_PGO_CONTEXT_SENSITIVE = 4, /* some records are; see mpd_pgo_is_context_sensitive */
     MPD_PGO_ENTRY_FIRST = 8,
     MPD_PGO_SINGLE_BYTE = 32,
-    MPD_PGO_ENTRY_ONLY = 64
+    MPD_PGO_ENTRY_ONLY = 64,
+    MPD_PGO_TEMPORAL = 256 /* runs recorded traces */
 } mpd_pgo_kind;
 
 /* What the values of a site are. A target is the mpd_guid_verbatim of a name, or 0 for each one
@@ -52,6 +55,14 @@ typedef struct mpd_pgo_record {
     size_t site_counts[MPD_PGO_VALUE_KIND_COUNT];
 } mpd_pgo_record;
 
+/* The functions of one run, in the order of their first calls. Its layout is final. */
+typedef struct mpd_pgo_trace {
+    uint64_t weight;
+    const uint64_t *functions; /* GUIDs */
+    size_t function_count;
+} mpd_pgo_trace;
+
+/* With MPD_PGO_AS_LISTED, the records, binary ids and traces are in the order of their file. */
 typedef struct mpd_pgo {
     uint64_t kinds;                       /* bits of mpd_pgo_kind */
     const mpd_pgo_record *const *records; /* by name, then by hash */
@@ -61,12 +72,24 @@ typedef struct mpd_pgo {
     const char *const *vtable_names; /* ascending */
     size_t vtable_name_count;
     uint64_t inputs_without_heap; /* how many of the origin's `inputs_used` held only counters */
+    const mpd_pgo_trace *traces;
+    size_t trace_count;
+    uint64_t traces_seen; /* the traces are a sample of this many */
 } mpd_pgo;
 
 /* Valid until the profile is freed. NULL if no counters were kept. */
 MPD_API const mpd_pgo *mpd_profile_pgo(const mpd_profile *profile);
 
 MPD_API bool mpd_pgo_is_context_sensitive(const mpd_pgo *pgo, const mpd_pgo_record *record);
+
+/* The name of a function or vtable that a value or a trace refers to, or NULL if it is unknown.
+ * Vtables have names only with MPD_PGO_KEEP_VTABLE_NAMES, and functions without a record only with
+ * MPD_PGO_AS_LISTED. `pgo` must be what mpd_profile_pgo gave. */
+MPD_API const char *mpd_pgo_name(const mpd_pgo *pgo, uint64_t guid);
+
+/* Prints one of the records of `pgo` as the text format has it. */
+MPD_API mpd_status mpd_pgo_write_record(const mpd_pgo *pgo, const mpd_pgo_record *record,
+                                        FILE *stream, mpd_error *err);
 
 #define MPD_PGO_CUTOFF_COUNT 16
 
@@ -90,5 +113,28 @@ typedef struct mpd_pgo_summary {
 /* Summarizes the records that are context-sensitive, or those that are not. */
 MPD_API mpd_status mpd_pgo_summarize(const mpd_pgo *pgo, bool context_sensitive,
                                      mpd_pgo_summary *out, mpd_error *err);
+
+/* What debug info says of one function's counters. Its layout is final. */
+typedef struct mpd_pgo_probe {
+    const char *name;         /* of its record */
+    const char *linkage_name; /* this and `file` may be NULL, and `line` 0 */
+    const char *file;
+    uint64_t line;
+    uint64_t hash;
+    uint64_t counter_offset; /* in bytes, from the start of the counter section */
+    uint64_t counter_count;
+} mpd_pgo_probe;
+
+typedef struct mpd_pgo_probes {
+    const mpd_pgo_probe *items; /* in the order of the debug info */
+    size_t count;
+    uint64_t counter_section_size;
+} mpd_pgo_probes;
+
+/* Reads them from a program that was built for correlation by debug info, or its debug file.
+ * `diagnostics` may be NULL. */
+MPD_API mpd_status mpd_pgo_probes_open(mpd_pgo_probes **out, const char *path,
+                                       const mpd_diagnostics *diagnostics, mpd_error *err);
+MPD_API void mpd_pgo_probes_free(mpd_pgo_probes *probes);
 
 #endif

@@ -15,8 +15,17 @@ typedef enum mpd_pgo_option {
     MPD_PGO_SPARSE = 1,            /* leave out functions that never ran */
     MPD_PGO_KEEP_VTABLE_NAMES = 2, /* which the text format needs to name vtable targets */
     MPD_PGO_AS_LISTED = 4, /* for looking at one input: its records, unsummed, in its order */
-    MPD_PGO_ONLY_ALONE = 8 /* leave out, with a warning, counters that lie beside heap data */
+    MPD_PGO_ONLY_ALONE = 8, /* leave out, with a warning, counters that lie beside heap data */
+    /* An input of no bytes, which a killed program leaves, is skipped with a warning in every
+     * failure mode. If no input is left, the profile has counters, but of no function. */
+    MPD_PGO_SKIP_EMPTY = 16
 } mpd_pgo_option;
+
+/* Gives the name under which a function's counters are kept, or NULL to leave them out. The result
+ * must stay valid until the next call. It is called once for each name of the summed inputs, in
+ * ascending order and on the caller's thread. Records that get one name are added up; call targets
+ * and traces stay as they are. */
+typedef const char *mpd_pgo_rename_fn(void *user, const char *name);
 
 /* Told that input number `index` is done: `failure` is NULL if it was read. Calls come from any
  * thread and in any order, but one at a time. */
@@ -53,12 +62,24 @@ typedef struct mpd_read_options {
     uint64_t borrow_inputs;
 
     uint64_t pgo_options; /* bits of mpd_pgo_option, for keep_pgo_counters */
+
+    mpd_pgo_rename_fn *pgo_rename; /* not with MPD_PGO_AS_LISTED */
+    void *pgo_rename_user;
+
+    /* How many temporal traces to keep, and how many functions of each. MPD_PGO_AS_LISTED keeps
+     * all. */
+    uint64_t pgo_max_traces, pgo_max_trace_length;
+
+    /* For raw counters that leave their functions to the program's debug info or to its unloaded
+     * sections: that program or debug file. Others are sought by build id, in `binaries` and
+     * `binary_dirs`. */
+    const char *pgo_correlate_with;
 } mpd_read_options;
 
 #define MPD_READ_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(mpd_read_options), NULL, 0, NULL, 0, 0, MPD_FAIL_IF_ANY, false, false, 0,           \
-            {NULL, NULL}, NULL, 0, 0                                                               \
+            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 100, 10000, NULL                                                            \
     }
 
 /* One input of a merge. Its layout is final. */

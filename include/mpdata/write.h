@@ -16,7 +16,9 @@ typedef struct mpd_write_options {
 
     /* LLVM format only. */
     int32_t memprof_version; /* 0, 2, 3 or 4; -1 is the newest that `for_clang` reads */
-    uint32_t for_clang;      /* the release that must read the file, from 16; 0 is the newest */
+    /* The release that must read the file: from 16, or from 14 for counters alone. 0 is the newest
+     * for heap data, and for counters every release that could have made them. */
+    uint32_t for_clang;
     bool full_schema;        /* all counters, not only the four that the compiler uses */
 
     /* YAML only. */
