@@ -19,8 +19,11 @@ const command *const all_commands[] = {
     &generate_command, NULL,
 };
 
-static bool is_option(const char *argument, const char *name) {
-    return argument[0] == '-' && strcmp(argument + 1 + (argument[1] == '-'), name) == 0;
+static bool is_option(const char *argument, const char *names) {
+    if (argument[0] != '-')
+        return false;
+    const char *name = argument + 1 + (argument[1] == '-');
+    return find_word(names, name, strlen(name)) >= 0;
 }
 
 static const command *find_command(const char *name) {
@@ -43,12 +46,12 @@ static int dispatch(const text_list *arguments) {
         return EXIT_USAGE;
     }
     const char *first = arguments->items[0];
-    if (is_option(first, "version") || is_option(first, "V")) {
+    if (is_option(first, "version|V")) {
         print_version();
         return EXIT_OK;
     }
-    bool wants_help =
-        is_option(first, "help") || is_option(first, "h") || strcmp(first, "help") == 0;
+    bool wants_help = is_option(first, "help|h|help-hidden|help-list|help-list-hidden") ||
+                      strcmp(first, "help") == 0;
     if (wants_help && arguments->count == 1) {
         print_tool_help(stdout, all_commands);
         return EXIT_OK;
@@ -107,5 +110,5 @@ int main(int argc, char **argv) {
     forget_inputs();
     free(arguments.items);
     free_owned(&owned);
-    return status;
+    return status == EXIT_USAGE && console.is_llvm_profdata ? EXIT_FAILED : status;
 }

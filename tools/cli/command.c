@@ -50,23 +50,36 @@ static int unknown_option(parser *self, const char *argument, const char *name, 
                       argument, names[mpd_nearest_word(typed, short_names, count)]);
 }
 
+/* Odd for true, even for false, and -1 for neither. */
+static int find_truth(const char *value) {
+    if (!*value && console.is_llvm_profdata)
+        return 1;
+    return find_word("false|true|0|1|False|True|FALSE|TRUE", value, strlen(value));
+}
+
+/* LLVM's --color is a flag. */
+static const char *as_color_choice(const char *value) {
+    int truth = value ? find_truth(value) : 1;
+    return truth < 0 ? value : truth % 2 ? "always" : "never";
+}
+
 /* What the value should have been, or NULL if it is good. */
 static const char *store(const option *known, void *field, const char *value) {
     uint64_t number = 0;
     char *end = NULL;
     switch (known->kind) {
     case OPTION_FLAG: {
-        int word = find_word("false|true|0|1|False|True|FALSE|TRUE", value, strlen(value));
+        int word = find_truth(value);
         *(bool *)field = word % 2;
         return word < 0 ? "true or false" : NULL;
     }
     case OPTION_NUMBER:
-        if (!parse_number(value, &number) || number > UINT32_MAX)
+        if (!parse_option_number(value, &number) || number > UINT32_MAX)
             return "a whole number from 0 to 4294967295";
         *(uint32_t *)field = (uint32_t)number;
         return NULL;
     case OPTION_WIDE:
-        return parse_number(value, field) ? NULL : "a whole number of at most 64 bits";
+        return parse_option_number(value, field) ? NULL : "a whole number of at most 64 bits";
     case OPTION_REAL: {
         double real = strtod(value, &end);
         if (!*value || *end || !(real >= 0 && real <= FLT_MAX))
@@ -99,6 +112,8 @@ static int parse_option(parser *self, const text_list *arguments, size_t *index)
     if (!remember_given(self->found))
         return EXIT_FAILED;
     int shown = (int)(name + size - argument);
+    if (self->field == &console.color && console.is_llvm_profdata)
+        value = as_color_choice(value);
     if (!value && self->found->kind == OPTION_FLAG)
         value = "true";
     if (!value && ++*index == arguments->count)
@@ -134,8 +149,12 @@ int run_command(const command *chosen, const text_list *arguments) {
     console.command = chosen->name;
     text_list operands = {0};
     int status = parse_arguments(&self, arguments, &operands);
-    if (status == EXIT_OK && console.help)
+    if (status == EXIT_OK && console.print_options)
+        warn("--print-options and --print-all-options have no effect, as in llvm-profdata");
+    if (status == EXIT_OK && (console.help || console.help_hidden))
         print_command_help(chosen);
+    else if (status == EXIT_OK && console.version)
+        print_version();
     else if (status == EXIT_OK)
         status = chosen->run(self.settings, &operands);
     for (size_t i = 0; find_option(&self, NULL, i); i++) {

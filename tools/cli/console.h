@@ -17,7 +17,7 @@ enum {
 typedef struct console_settings {
     bool quiet;
     int color; /* auto, always, never */
-    bool help;
+    bool help, help_hidden, version, print_options;
     const char *command;   /* for the hint after a usage error */
     bool is_llvm_profdata; /* the program was called by that name, and takes LLVM's defaults */
     uint32_t llvm_release; /* the N of llvm-profdata-N, or 0 */

@@ -1,6 +1,6 @@
 #include "tools/cli/help.h"
 
-#include <mpdata/base.h>
+#include "tools/cli/console.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ void spell_option(char *out, size_t size, const option *known) {
 static void print_group(const option_group *group) {
     bool has_title = false;
     for (const option *known = group->options; known < group->options + group->count; known++) {
-        if (!known->help)
+        if (!known->help && !console.help_hidden)
             continue;
         if (!has_title)
             printf("\n%s:\n", group->title);
@@ -57,7 +57,8 @@ static void print_group(const option_group *group) {
             printf("  %s\n%*s", spelling, HELP_COLUMN, "");
         else
             printf("  %-*s", HELP_COLUMN - 2, spelling);
-        print_wrapped(stdout, known->help, HELP_COLUMN);
+        print_wrapped(stdout, known->help ? known->help : "accepted for compatibility",
+                      HELP_COLUMN);
     }
 }
 

@@ -40,7 +40,7 @@ int compare_file_names(const FTSENT **a, const FTSENT **b) {
 /* What cannot be examined is added all the same, to fail like any other bad input. */
 static int add_found(input_list *list, FTS *tree, FTSENT *entry, uint64_t weight,
                      size_t *passed_over) {
-    bool is_hidden = entry->fts_level > 0 && entry->fts_name[0] == '.';
+    bool is_hidden = entry->fts_level > 0 && entry->fts_name[0] == '.' && !console.is_llvm_profdata;
     if (entry->fts_info == FTS_DP || entry->fts_info == FTS_DC ||
         (entry->fts_info == FTS_D && !is_hidden))
         return EXIT_OK;
@@ -49,7 +49,7 @@ static int add_found(input_list *list, FTS *tree, FTSENT *entry, uint64_t weight
         ++*passed_over;
         return EXIT_OK;
     }
-    if (is_the_output(list, entry->fts_path)) {
+    if (!console.is_llvm_profdata && is_the_output(list, entry->fts_path)) {
         warn("%s is the output, so it is not merged with its directory; name it as an input to add "
              "to it",
              entry->fts_path);

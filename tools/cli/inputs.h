@@ -25,7 +25,8 @@ bool is_the_output(const input_list *list, const char *path);
 /* For fts_open. */
 int compare_file_names(const FTSENT **a, const FTSENT **b);
 
-/* A directory stands for the files below it, but for hidden ones, programs and the output. */
+/* A directory stands for the files below it, but for hidden ones, programs and the output.
+ * Under LLVM's name, only programs are left out. */
 int add_input(input_list *list, const char *path, uint64_t weight);
 
 /* "WEIGHT,PATH" */

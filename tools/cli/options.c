@@ -12,6 +12,13 @@ static const option general[] = {
     {"color", OPTION_CHOICE, offsetof(console_settings, color), "auto|always|never",
      "when to use colour (auto: on a terminal, unless NO_COLOR is set)"},
     {"h|help", OPTION_FLAG, offsetof(console_settings, help), NULL, "print this help"},
+    /* For scripts written for llvm-profdata. */
+    {"help-list", OPTION_FLAG, offsetof(console_settings, help), NULL, NULL},
+    {"help-hidden|help-list-hidden", OPTION_FLAG, offsetof(console_settings, help_hidden), NULL,
+     NULL},
+    {"version", OPTION_FLAG, offsetof(console_settings, version), NULL, NULL},
+    {"print-options|print-all-options", OPTION_FLAG, offsetof(console_settings, print_options),
+     NULL, NULL},
 };
 
 const option_group general_options = {"General options", general, COUNT_OF(general)};
@@ -55,13 +62,16 @@ const char *long_name(const option *known) {
     return bar ? bar + 1 : known->names;
 }
 
+/* Each once, in the order of their last mentions. */
 static MPD_VEC(const option *) given;
 
 bool remember_given(const option *known) {
+    size_t kept = 0;
     for (size_t i = 0; i < given.count; i++) {
-        if (given.items[i] == known)
-            return true;
+        if (given.items[i] != known)
+            given.items[kept++] = given.items[i];
     }
+    given.count = kept;
     if (mpd_vec_push(&given, known))
         return true;
     fail_out_of_memory();
@@ -72,12 +82,19 @@ void forget_given(void) {
     free(given.items);
 }
 
-bool was_given(const char *name) {
-    for (size_t i = 0; i < given.count; i++) {
+bool is_last_given(const char *name, const char *rivals) {
+    for (size_t i = given.count; i-- > 0;) {
+        const char *other = long_name(given.items[i]);
         if (find_word(given.items[i]->names, name, strlen(name)) >= 0)
             return true;
+        if (find_word(rivals, other, strlen(other)) >= 0)
+            break;
     }
     return false;
+}
+
+bool was_given(const char *name) {
+    return is_last_given(name, NULL);
 }
 
 void warn_of_idle_options(const option_group *group, const char *except, const char *what) {
@@ -88,12 +105,33 @@ void warn_of_idle_options(const option_group *group, const char *except, const c
     }
 }
 
-bool parse_number(const char *text, uint64_t *out) {
-    bool is_hex = strncasecmp(text, "0x", 2) == 0;
-    const char *digits = is_hex ? text + 2 : text;
-    if (!*digits || digits[strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789")])
+int compile_regex(regex_t *regex, const char *text, const char *what) {
+    int problem = regcomp(regex, text, REG_EXTENDED | REG_NOSUB);
+    if (problem == 0 || problem == REG_ESPACE)
+        return problem ? fail_out_of_memory() : EXIT_OK;
+    char reason[128];
+    regerror(problem, regex, reason, sizeof reason);
+    return fail_usage("%s '%s' is not a regular expression: %s", what, text, reason);
+}
+
+static bool parse_digits(const char *digits, const char *allowed, int base, uint64_t *out) {
+    if (!*digits || digits[strspn(digits, allowed)])
         return false;
     errno = 0;
-    *out = strtoull(digits, NULL, is_hex ? 16 : 10);
+    *out = strtoull(digits, NULL, base);
     return errno == 0;
+}
+
+bool parse_number(const char *text, uint64_t *out) {
+    if (strncasecmp(text, "0x", 2) == 0)
+        return parse_digits(text + 2, "0123456789abcdefABCDEF", 16, out);
+    return parse_digits(text, "0123456789", 10, out);
+}
+
+bool parse_option_number(const char *text, uint64_t *out) {
+    if (!console.is_llvm_profdata || text[0] != '0' || strncasecmp(text, "0x", 2) == 0)
+        return parse_number(text, out);
+    if (strncasecmp(text, "0b", 2) == 0)
+        return parse_digits(text + 2, "01", 2, out);
+    return parse_digits(text[1] == 'o' ? text + 2 : text, "01234567", 8, out);
 }

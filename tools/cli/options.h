@@ -4,6 +4,7 @@
 
 #include "base/vec.h"
 
+#include <regex.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -63,6 +64,9 @@ typedef struct command {
 /* Whether the command line had the option with this spelling. */
 bool was_given(const char *name);
 
+/* Whether it came after all that were given of `rivals`, "a|b|c", which may include it. */
+bool is_last_given(const char *name, const char *rivals);
+
 /* Warns of each option of the group that was given, but for those in `except`, "a|b" or NULL, that
  * it has no effect on `what`. */
 void warn_of_idle_options(const option_group *group, const char *except, const char *what);
@@ -91,7 +95,13 @@ const option_group *group_at(const command *chosen, size_t index);
  */
 size_t next_word(const char **words);
 
+/* Compiles the value of the option `what`, and returns an exit status. */
+int compile_regex(regex_t *regex, const char *text, const char *what);
+
 /* Decimal, or hex after 0x. */
 bool parse_number(const char *text, uint64_t *out);
+
+/* The same, but under LLVM's name also binary after 0b, and octal after 0 or 0o. */
+bool parse_option_number(const char *text, uint64_t *out);
 
 #endif

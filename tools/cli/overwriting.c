@@ -12,6 +12,8 @@ static MPD_VEC(struct stat) inputs;
 static struct stat output;
 static const char *output_name; /* NULL unless the output is a file that exists */
 
+static bool may_replace_raw_counters;
+
 bool stat_regular(const char *path, int standard_stream, struct stat *about) {
     return (strcmp(path, "-") == 0 ? fstat(standard_stream, about) : stat(path, about)) == 0 &&
            S_ISREG(about->st_mode);
@@ -42,15 +44,26 @@ int claim_output(const char *path) {
     file_kind kind = is_stream ? FILE_TEXT : kind_of_file(path);
     if (kind == FILE_ELF || (kind == FILE_SCRIPT && output.st_mode & S_IXUSR))
         return refuse("an executable, or part of one");
-    return kind == FILE_RAW ? refuse("a raw profile") : EXIT_OK;
+    bool is_kept = kind == FILE_RAW || (kind == FILE_RAW_COUNTERS && !may_replace_raw_counters);
+    return is_kept ? refuse("a raw profile") : EXIT_OK;
+}
+
+void allow_replacing_raw_counters(void) {
+    may_replace_raw_counters = true;
 }
 
 void forget_inputs(void) {
     free(inputs.items);
 }
 
+/* Of either pointer width and byte order. */
+static bool is_raw_counters(const char *head) {
+    return memcmp(head, "\x81rforpl", 7) == 0 || memcmp(head, "\x81Rforpl", 7) == 0 ||
+           memcmp(head, "\xfflprofr", 7) == 0 || memcmp(head, "\xfflprofR", 7) == 0;
+}
+
 static bool is_raw(const char *head) {
-    return memcmp(head, "\x81rforp", 6) == 0 || memcmp(head, "\x81Rforp", 6) == 0;
+    return is_raw_counters(head) || memcmp(head, "\x81rforpm", 7) == 0;
 }
 
 /* If it cannot be told, it is safer to say yes. */
@@ -78,7 +91,8 @@ file_kind kind_of_file(const char *path) {
     if (pread(descriptor, head, sizeof head, 0) > 0 && memcmp(head, "\x28\xb5\x2f\xfd", 4) == 0)
         kind = unpacks_to_raw(descriptor) ? FILE_RAW : FILE_PACKED;
     close(descriptor);
-    return is_raw(head)                         ? FILE_RAW
+    return is_raw_counters(head)                ? FILE_RAW_COUNTERS
+           : is_raw(head)                       ? FILE_RAW
            : memcmp(head, "\177ELF", 4) == 0    ? FILE_ELF
            : memcmp(head, "#!", 2) == 0         ? FILE_SCRIPT
            : memcmp(head, "\xfflprofi", 7) == 0 ? FILE_LLVM

@@ -11,6 +11,9 @@
 int protect_input(const char *path);
 int claim_output(const char *path);
 
+/* For a merge whose output will hold all that the file does. */
+void allow_replacing_raw_counters(void);
+
 void forget_inputs(void);
 
 static inline bool is_same_file(const struct stat *a, const struct stat *b) {
@@ -25,7 +28,8 @@ typedef enum file_kind {
     FILE_MPD,
     FILE_LLVM,
     FILE_PACKED,
-    FILE_RAW, /* packed or not */
+    FILE_RAW_COUNTERS,
+    FILE_RAW, /* of a heap, or packed */
     FILE_ELF,
     FILE_SCRIPT
 } file_kind;

@@ -16,6 +16,47 @@ static const option inputs[] = {
 
 const option_group input_options = {"Reading", inputs, COUNT_OF(inputs)};
 
+#define FIELD(name) offsetof(correlation_settings, name)
+
+static const option correlation[] = {
+    {"debug-info", OPTION_TEXT, FIELD(debug_info), "FILE",
+     "the program or debug file whose debug info describes the raw counters; --binary-dir finds it "
+     "by build id"},
+    {"binary-file", OPTION_TEXT, FIELD(binary_file), "FILE",
+     "the unstripped program whose sections describe them"},
+    /* A raw file says how it is correlated, and all bad probes share one warning. */
+    {"correlate", OPTION_CHOICE, FIELD(method), "debug-info|binary|", NULL},
+    {"max-debug-info-correlation-warnings", OPTION_NUMBER, FIELD(max_warnings), "N", NULL},
+    {"debug-file-directory", OPTION_LIST, FIELD(directories), "DIR", NULL},
+    {"debuginfod", OPTION_FLAG, FIELD(debuginfod), NULL, NULL},
+};
+
+const option_group correlation_options = {"Correlating raw counters", correlation,
+                                          COUNT_OF(correlation)};
+
+static bool is_named(const char *path) {
+    return path && *path;
+}
+
+const char *file_to_correlate_with(const correlation_settings *settings) {
+    return is_named(settings->debug_info)    ? settings->debug_info
+           : is_named(settings->binary_file) ? settings->binary_file
+                                             : NULL;
+}
+
+int settle_correlation(const correlation_settings *settings, input_settings *input) {
+    if (is_named(settings->debug_info) && is_named(settings->binary_file))
+        return fail_usage("choose --debug-info or --binary-file");
+    if (settings->debuginfod)
+        warn("--debuginfod has no effect, because mpdata never uses the network; fetch the files, "
+             "and name their directory with --debug-file-directory");
+    const text_list *more = &settings->directories;
+    if (!mpd_vec_append(&input->binary_dirs, more->items, more->count))
+        return fail_out_of_memory();
+    const char *file = file_to_correlate_with(settings);
+    return file ? protect_input(file) : EXIT_OK;
+}
+
 mpd_read_options read_options_from(const input_settings *settings) {
     mpd_read_options options = MPD_READ_OPTIONS_INIT;
     options.binaries = settings->binaries.items;

@@ -14,6 +14,23 @@ typedef struct input_settings {
 
 extern const option_group input_options;
 
+/* Where to find the functions of raw counters that do not name them. Zeroed by default. */
+typedef struct correlation_settings {
+    const char *debug_info, *binary_file;
+    text_list directories;
+    int method;
+    uint32_t max_warnings;
+    bool debuginfod;
+} correlation_settings;
+
+extern const option_group correlation_options;
+
+/* Checks the options, and adds their directories to those of `input`. */
+int settle_correlation(const correlation_settings *settings, input_settings *input);
+
+/* NULL if none was named. */
+const char *file_to_correlate_with(const correlation_settings *settings);
+
 mpd_read_options read_options_from(const input_settings *settings);
 
 /* A NULL path means standard input, which must then not be a terminal. */

@@ -26,12 +26,7 @@ const option_group frame_options = {"Functions", frame_option_list, COUNT_OF(fra
 
 int name_pattern_compile(name_pattern *pattern, const char *text, const char *what) {
     *pattern = (name_pattern){.text = text};
-    int problem = regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB);
-    if (problem == 0 || problem == REG_ESPACE)
-        return problem ? fail_out_of_memory() : EXIT_OK;
-    char reason[128];
-    regerror(problem, &pattern->regex, reason, sizeof reason);
-    return fail_usage("%s '%s' is not a regular expression: %s", what, text, reason);
+    return compile_regex(&pattern->regex, text, what);
 }
 
 static int compile_patterns(glossary *self, const text_list *texts, const char *flag,

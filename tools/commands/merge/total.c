@@ -51,7 +51,13 @@ int total_check(const total_file *total, const input_list *inputs, file_kind wri
     if (!total->is_input || !inputs->output_exists)
         return EXIT_OK;
     file_kind found = is_stream ? FILE_TEXT : kind_of_file(total->path);
-    if (found == FILE_RAW || found == FILE_ELF) /* opening the output says so */
+    if (console.is_llvm_profdata && !is_stream &&
+        (found == FILE_RAW_COUNTERS || found == FILE_TEXT || found == FILE_LLVM)) {
+        allow_replacing_raw_counters();
+        return EXIT_OK;
+    }
+    if (found == FILE_RAW || found == FILE_RAW_COUNTERS ||
+        found == FILE_ELF) /* opening the output says so */
         return EXIT_OK;
     if (is_stream || found != written)
         return fail(

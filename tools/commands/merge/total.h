@@ -20,7 +20,8 @@ void total_release(total_file *total);
 /* Sets `is_input`. */
 void total_find_among(total_file *total, const input_list *inputs);
 
-/* Lets the output be an input only if it is of the kind that is about to be written. */
+/* Lets the output be an input only if it is of the kind that is about to be written. Under
+ * LLVM's name, raw and text counters may be converted in place. */
 int total_check(const total_file *total, const input_list *inputs, file_kind written);
 
 /* As close_output, but fails if another process has replaced a total since it was read. */
