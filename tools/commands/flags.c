@@ -5,6 +5,7 @@
 #include "tools/cli/overwriting.h"
 #include "tools/commands/commands.h"
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 /* The first releases of clang that have these. */
@@ -51,6 +52,13 @@ static void put_path(flag_line *line, const char *flag, const char *path) {
     for (; *path; path++)
         mpd_put(&line->text, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
     mpd_put_text(&line->text, "'");
+}
+
+/* One word if it can be: Meson drops a repeated word, which would leave its -Xlinker behind. */
+static void put_linker_path(flag_line *line, const char *name, const char *path) {
+    char flag[40];
+    snprintf(flag, sizeof flag, "%s%s", strchr(path, ',') ? "-Xlinker " : "-Wl,", name);
+    put_path(line, flag, path);
 }
 
 static int needs_clang(const flag_line *line, uint32_t release, const char *what) {
@@ -146,6 +154,19 @@ static int put_compile(flag_line *line, const char *profile) {
     return check_profile(line, profile);
 }
 
+/* The linker and the loader search these unasked, and distributions forbid a run path to one. */
+static bool is_system_directory(const char *path) {
+    static const char *const patterns[] = {"/lib", "/lib64", "/lib32", "/lib/*-linux-*"};
+    char real[PATH_MAX];
+    path = realpath(path, real) ? real : path;
+    path += strncmp(path, "/usr/", 5) == 0 ? 4 : 0;
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (fnmatch(patterns[i], path, FNM_PATHNAME) == 0)
+            return true;
+    }
+    return false;
+}
+
 static int put_link(flag_line *line) {
     put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
                     "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
@@ -157,8 +178,10 @@ static int put_link(flag_line *line) {
         return fail("libmpdata-alloc is not installed with this mpdata; build it again with "
                     "libjemalloc-dev, or give --no-allocator and link one of your own");
     *strrchr(path, '/') = '\0';
-    put_path(line, "-L", path);
-    put_path(line, "-Xlinker -rpath=", path);
+    if (!is_system_directory(path)) {
+        put_path(line, "-L", path);
+        put_linker_path(line, "-rpath=", path);
+    }
     put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-alloc,--pop-state");
     return EXIT_OK;
 }
