@@ -37,13 +37,23 @@ typedef struct mpd_sample_cell {
     };
 } mpd_sample_cell;
 
+static inline bool mpd_sample_cell_precedes(const mpd_sample_cell *cell, uint64_t location,
+                                            uint64_t what) {
+    return cell->location < location || (cell->location == location && cell->what < what);
+}
+
+/* A node keeps up to this many cells in order. Later ones are appended, and found by a hash. */
+#define MPD_SAMPLE_SORTED_CELLS 4096
+
 /* A function or an inlinee. It never moves, and a caller may set the first four fields. */
 typedef struct mpd_sample_node {
     uint64_t total, head, checksum;
     uint32_t attributes;
 
-    uint32_t cell_count, capacity;
-    uint32_t hint; /* the cell after the one that was last asked for */
+    uint32_t cell_count;
+    uint32_t hint;      /* the cell after the one that was last asked for */
+    uint8_t size_class; /* of `cells` */
+    bool is_version;    /* its checksum is settled, even if that is 0 */
     mpd_sample_cell *cells;
     struct mpd_sample_node *other_version; /* see mpd_sample_version */
 } mpd_sample_node;
@@ -61,7 +71,7 @@ typedef struct mpd_sample_known_name {
 #define MPD_SAMPLE_SIZE_CLASSES 64
 
 typedef struct mpd_sample_builder {
-    uint64_t kinds; /* for the caller to set; MPD_SAMPLE_HASHED is worked out */
+    uint64_t kinds; /* for the caller to set; those that concern names are worked out */
     bool failed;
     bool saturated; /* a sum or product did not fit */
 
@@ -101,13 +111,28 @@ mpd_sample_node *mpd_sample_inlinee_at(mpd_sample_builder *builder, mpd_sample_n
                                        uint64_t location, uint32_t name);
 
 /* Finds or adds the version of a node that has this checksum. Of several versions,
- * mpd_sample_finish keeps the one with the most samples, and warns. */
+ * mpd_sample_finish keeps the one with the most samples, and warns. The version without a checksum
+ * is added to that one. */
 mpd_sample_node *mpd_sample_version(mpd_sample_builder *builder, mpd_sample_node *node,
                                     uint64_t checksum);
 
-/* Finds or adds a cell, which is valid until the node gets another. */
-mpd_sample_cell *mpd_sample_cell_at(mpd_sample_builder *builder, mpd_sample_node *node,
-                                    uint64_t location, uint64_t what);
+mpd_sample_cell *mpd_sample_seek_cell(mpd_sample_builder *builder, mpd_sample_node *node,
+                                      uint64_t location, uint64_t what);
+
+/* Finds or adds a cell of a node that is not NULL. It is valid until the node gets another. Files
+ * list cells nearly in order, so the next one is tried first. */
+static inline mpd_sample_cell *mpd_sample_cell_at(mpd_sample_builder *builder,
+                                                  mpd_sample_node *node, uint64_t location,
+                                                  uint64_t what) {
+    if (node->hint < node->cell_count) {
+        mpd_sample_cell *next = &node->cells[node->hint];
+        if (next->location == location && next->what == what) {
+            node->hint++;
+            return next;
+        }
+    }
+    return mpd_sample_seek_cell(builder, node, location, what);
+}
 
 static inline void mpd_sample_add(mpd_sample_builder *builder, uint64_t *sum, uint64_t count) {
     if (__builtin_add_overflow(*sum, count, sum)) {
@@ -117,8 +142,14 @@ static inline void mpd_sample_add(mpd_sample_builder *builder, uint64_t *sum, ui
 }
 
 /* Adds to the count of a line, a target or a vtable. */
-void mpd_sample_add_count(mpd_sample_builder *builder, mpd_sample_node *node, uint64_t location,
-                          mpd_sample_cell_kind kind, uint32_t name, uint64_t count);
+static inline void mpd_sample_add_count(mpd_sample_builder *builder, mpd_sample_node *node,
+                                        uint64_t location, mpd_sample_cell_kind kind, uint32_t name,
+                                        uint64_t count) {
+    mpd_sample_cell *cell =
+        node ? mpd_sample_cell_at(builder, node, location, mpd_pair(kind, name)) : NULL;
+    if (cell)
+        mpd_sample_add(builder, &cell->count, count);
+}
 
 /* Adds the lines, targets and vtables of a finished function, and nothing else. */
 void mpd_sample_add_body(mpd_sample_builder *builder, mpd_sample_node *node,

@@ -150,6 +150,7 @@ typedef struct mpd_sample_read_options {
     uint32_t threads; /* 0 uses every core */
     mpd_failure_mode failure_mode;
     mpd_diagnostics diagnostics;
+    mpd_progress_fn *progress; /* is given diagnostics.user */
 
     /* Each name is replaced once. Of two renames of one name, the first counts. */
     const mpd_sample_rename *renames;
@@ -169,7 +170,8 @@ typedef struct mpd_sample_read_options {
 
 /* clang-format off */
 #define MPD_SAMPLE_READ_OPTIONS_INIT \
-    {sizeof(mpd_sample_read_options), 0, MPD_FAIL_IF_ANY, {NULL, NULL}, NULL, 0, 0, 0, NULL, 0, 0}
+    {sizeof(mpd_sample_read_options), 0, MPD_FAIL_IF_ANY, {NULL, NULL}, NULL, NULL, 0, 0, 0, \
+     NULL, 0, 0}
 /* clang-format on */
 
 /* Whether the start of an input's content is that of a sample profile. False if it cannot be read,
@@ -197,7 +199,7 @@ MPD_API mpd_status mpd_sample_summarize(mpd_sample_summary **out, const mpd_samp
                                         mpd_error *err);
 MPD_API void mpd_sample_summary_free(mpd_sample_summary *summary);
 
-/* For the extensible format. */
+/* For the extensible format. The text format heeds only MPD_SAMPLE_SPLIT. */
 typedef enum mpd_sample_write_flag {
     MPD_SAMPLE_COMPRESS = 1,
     MPD_SAMPLE_HASH_NAMES = 2,

@@ -13,7 +13,7 @@ MAY_USE = {
     "format": ["base"],
     "pgo": ["base", "format"],
     "reader": ["base", "format", "pgo"],
-    "sample": ["base", "format", "reader"],
+    "sample": ["base", "format", "reader", "writer"],
     "summary": ["base", "format"],
     "writer": ["base", "format", "pgo", "summary"],
     "matcher": ["base", "format", "summary"],

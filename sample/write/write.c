@@ -1,0 +1,122 @@
+/* Chooses the writer, says what its format cannot hold, and keeps to a limit on the size. */
+#include "base/sized_options.h"
+#include "sample/finish.h"
+#include "sample/write/writers.h"
+
+static mpd_sample_writer *const writers[] = {
+    [MPD_SAMPLE_EXTENSIBLE] = mpd_sample_write_extensible,
+    [MPD_SAMPLE_BINARY] = mpd_sample_write_binary,
+    [MPD_SAMPLE_TEXT] = mpd_sample_write_text,
+};
+
+static bool has_vtables(const mpd_sample_profile *profile) {
+    for (size_t i = 0; i < profile->function_count; i++) {
+        const mpd_sample_function *root = profile->functions[i];
+        for (const mpd_sample_function *at = root; at; at = mpd_sample_next(root, at)) {
+            if (at->vtable_count)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void report_losses(const mpd_sample_profile *profile,
+                          const mpd_sample_write_options *options) {
+    const mpd_diagnostics *diagnostics = &options->diagnostics;
+    bool is_text = options->format == MPD_SAMPLE_TEXT;
+    bool is_extensible = options->format == MPD_SAMPLE_EXTENSIBLE;
+    if (!is_text && !(is_extensible && options->flags & MPD_SAMPLE_WRITE_VTABLES) &&
+        has_vtables(profile))
+        mpd_report(diagnostics, MPD_WARNING,
+                   "the counts of vtables are left out; text holds them, and so does the "
+                   "extensible format on request");
+    if (is_extensible)
+        return;
+    if (profile->symbol_count)
+        mpd_report(diagnostics, MPD_WARNING,
+                   "the list of %zu symbol%s is left out, because only the extensible format "
+                   "holds one",
+                   profile->symbol_count, mpd_plural(profile->symbol_count));
+    if (profile->kinds & MPD_SAMPLE_HASHED)
+        mpd_report(diagnostics, is_text ? MPD_NOTE : MPD_WARNING,
+                   "names that are known only by their MD5 hashes are written as numbers, which "
+                   "clang does not match with its functions; give it the extensible format");
+    if (profile->kinds & (MPD_SAMPLE_FLOW_SENSITIVE | MPD_SAMPLE_PARTIAL))
+        mpd_report(diagnostics, MPD_NOTE,
+                   "only the extensible format records that a profile is flow-sensitive or "
+                   "partial");
+    if (!is_text && profile->kinds & MPD_SAMPLE_PREINLINED)
+        mpd_report(diagnostics, MPD_WARNING,
+                   "the attributes that say what to inline are left out; write the extensible "
+                   "format or text");
+}
+
+/* Puts into `out` the file of the `count` functions with the most samples. */
+static mpd_status encode_hottest(mpd_buffer *out, const mpd_sample_profile *profile, size_t count,
+                                 const mpd_sample_write_options *options, mpd_error *err) {
+    mpd_sample_profile *part = NULL;
+    if (count < profile->function_count) {
+        mpd_sample_builder builder = {0};
+        mpd_sample_inherit(&builder, profile);
+        for (size_t i = 0; i < count; i++) {
+            const mpd_sample_function *function = profile->functions[i];
+            mpd_sample_node *node = mpd_sample_function_like(
+                &builder, function->name, function->callers, function->caller_count);
+            mpd_sample_add_tree(&builder, node, function);
+        }
+        MPD_TRY(mpd_sample_finish(&part, &builder, NULL, err));
+    }
+    mpd_sink memory = {.err = err, .pending = *out};
+    memory.pending.count = 0;
+    mpd_status status = writers[options->format](&memory, part ? part : profile, options->flags);
+    *out = memory.pending;
+    mpd_sample_free(part);
+    return status;
+}
+
+/* Leaves the file pending in the sink. */
+static mpd_status fit(mpd_sink *sink, const mpd_sample_profile *profile,
+                      const mpd_sample_write_options *options) {
+    mpd_buffer *file = &sink->pending;
+    MPD_TRY(encode_hottest(file, profile, profile->function_count, options, sink->err));
+    if (file->count <= options->size_limit)
+        return MPD_OK;
+    size_t fitting = 0;
+    for (size_t too_many = profile->function_count; too_many - fitting > 1;) {
+        size_t count = fitting + (too_many - fitting) / 2;
+        MPD_TRY(encode_hottest(file, profile, count, options, sink->err));
+        *(file->count <= options->size_limit ? &fitting : &too_many) = count;
+    }
+    if (!fitting)
+        return mpd_fail(sink->err, MPD_E_LIMIT,
+                        "the profile takes %zu bytes with at most one function, which is more "
+                        "than the limit of %" PRIu64,
+                        file->count, options->size_limit);
+    MPD_TRY(encode_hottest(file, profile, fitting, options, sink->err));
+    mpd_report(&options->diagnostics, MPD_NOTE,
+               "%zu of %zu functions, those with the fewest samples, are left out to fit in "
+               "%" PRIu64 " bytes",
+               profile->function_count - fitting, profile->function_count, options->size_limit);
+    return MPD_OK;
+}
+
+mpd_status mpd_sample_write(const mpd_sample_profile *profile, FILE *stream,
+                            const mpd_sample_write_options *given, mpd_error *err) {
+    mpd_sample_write_options options = MPD_SAMPLE_WRITE_OPTIONS_INIT;
+    MPD_TRY(mpd_take_options(&options, given, err));
+    if (options.format >= MPD_COUNT_OF(writers))
+        return mpd_fail(
+            err, MPD_E_UNSUPPORTED,
+            "a sample profile can be written only as text, binary or extensible binary");
+    if (options.flags >= 2 * MPD_SAMPLE_WRITE_VTABLES)
+        return mpd_fail(err, MPD_E_UNSUPPORTED, "a flag is unknown to this release");
+    if (!stream)
+        return mpd_fail(err, MPD_E_MISUSE, "the stream is NULL");
+    mpd_sink sink = {.stream = stream, .err = err};
+    mpd_status status = options.size_limit ? fit(&sink, profile, &options)
+                                           : writers[options.format](&sink, profile, options.flags);
+    MPD_TRY(mpd_sink_finish(&sink, status));
+    if (options.diagnostics.report)
+        report_losses(profile, &options);
+    return MPD_OK;
+}
