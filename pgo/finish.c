@@ -106,18 +106,17 @@ static bool has_run(const mpd_pgo_record *record) {
     return false;
 }
 
-/* As in LLVM, all records of a name stay if one has run. */
-static void drop_idle_names(finisher *self) {
+size_t mpd_pgo_drop_idle_names(const mpd_pgo_record **records, size_t count) {
     size_t kept = 0;
-    for (size_t first = 0, end; first < self->count; first = end) {
-        end = mpd_pgo_name_end(self->records, self->count, first);
+    for (size_t first = 0, end; first < count; first = end) {
+        end = mpd_pgo_name_end(records, count, first);
         bool is_kept = false;
         for (size_t i = first; i < end; i++)
-            is_kept = is_kept || has_run(self->records[i]);
+            is_kept = is_kept || has_run(records[i]);
         for (size_t i = first; is_kept && i < end; i++)
-            self->records[kept++] = self->records[i];
+            records[kept++] = records[i];
     }
-    self->count = kept;
+    return kept;
 }
 
 /* The most frequent first; equals keep their order. */
@@ -180,7 +179,7 @@ static mpd_status settle_records(finisher *self, uint64_t options) {
     for (int trouble = 0; trouble < MPD_PGO_TROUBLE_COUNT; trouble++)
         report_trouble(self, (mpd_pgo_trouble)trouble);
     if (options & MPD_PGO_SPARSE)
-        drop_idle_names(self);
+        self->count = mpd_pgo_drop_idle_names(self->records, self->count);
 
     mpd_pgo_record *settled = mpd_arena_array(self->storage, mpd_pgo_record, self->count);
     MPD_TRY_ALLOC(settled, self->err);

@@ -9,4 +9,8 @@
 mpd_status mpd_pgo_finish(mpd_pgo_tally *tally, const mpd_read_options *options, mpd_arena *storage,
                           const mpd_pgo_counters **out, mpd_error *err);
 
+/* Keeps all records of a name if one has run, as LLVM does, and returns how many are left. The
+ * records are sorted. */
+size_t mpd_pgo_drop_idle_names(const mpd_pgo_record **records, size_t count);
+
 #endif

@@ -20,6 +20,8 @@
 #include <mpdata/rank.h>
 #include <mpdata/read.h>
 #include <mpdata/sample.h>
+#include <mpdata/sample_overlap.h>
+#include <mpdata/sample_transform.h>
 #include <mpdata/summary.h>
 #include <mpdata/text.h>
 #include <mpdata/write.h>

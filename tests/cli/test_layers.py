@@ -13,7 +13,7 @@ MAY_USE = {
     "format": ["base"],
     "pgo": ["base", "format"],
     "reader": ["base", "format", "pgo"],
-    "sample": ["base", "format", "reader", "writer"],
+    "sample": ["base", "format", "pgo", "reader", "writer"],
     "summary": ["base", "format"],
     "writer": ["base", "format", "pgo", "summary"],
     "matcher": ["base", "format", "summary"],

@@ -48,6 +48,14 @@ static void input_done(void *user, size_t index, const mpd_error *failure) {
     show_progress("read %zu of %zu inputs", ++self->done, self->inputs->count);
 }
 
+static int check_output_was_read(const merge_settings *settings, const progress *state) {
+    if (state->output_was_skipped)
+        return fail("%s is both a skipped input and the output, so it is left as it is; write to "
+                    "another file",
+                    settings->output);
+    return EXIT_OK;
+}
+
 static const char *name_to_keep(void *user, const char *name) {
     const char *renamed = remapped_name(user, name);
     return is_wanted_name(user, renamed) ? renamed : NULL;
@@ -62,10 +70,11 @@ static void ask_for_counters(mpd_read_options *reading, const merge_settings *se
                              format_choice choice) {
     bool beside_heap = holds_counters(choice.usual) || prefers_counters(choice);
     reading->keep_pgo_counters = holds_counters(choice.for_counters_alone);
-    reading->pgo_options = (settings->sparse ? MPD_PGO_SPARSE : 0U) |
-                           (settings->keep_vtable_names ? MPD_PGO_KEEP_VTABLE_NAMES : 0U) |
-                           (beside_heap ? 0U : MPD_PGO_ONLY_ALONE) |
-                           (console.is_llvm_profdata ? MPD_PGO_SKIP_EMPTY : 0U);
+    reading->pgo_options =
+        (settings->sparse && !settings->samples.supplement ? MPD_PGO_SPARSE : 0U) |
+        (settings->keep_vtable_names ? MPD_PGO_KEEP_VTABLE_NAMES : 0U) |
+        (beside_heap ? 0U : MPD_PGO_ONLY_ALONE) |
+        (console.is_llvm_profdata ? MPD_PGO_SKIP_EMPTY : 0U);
     reading->pgo_max_traces = settings->max_traces;
     reading->pgo_max_trace_length = settings->max_trace_length;
     reading->pgo_correlate_with = file_to_correlate_with(&settings->correlation);
@@ -105,10 +114,8 @@ static int read_inputs(const merge_settings *settings, format_choice choice, pro
     if (status != EXIT_OK)
         return status;
     warn_of_options_idle_for(*out);
-    if (state->output_was_skipped)
-        return fail("%s is both a skipped input and the output, so it is left as it is; write to "
-                    "another file",
-                    settings->output);
+    if (check_output_was_read(settings, state) != EXIT_OK)
+        return EXIT_FAILED;
     if (mpd_profile_pgo(*out) && !has_only_counters(*out) && !holds_counters(choice.usual) &&
         !prefers_counters(choice) && reading.failure_mode == MPD_FAIL_IF_ANY)
         return fail("some inputs hold heap data and others PGO counters, which only LLVM's format "
@@ -184,6 +191,8 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
         status = fail("%s is an input, and cannot be replaced through a descriptor", total->path);
     if (status == EXIT_OK)
         status = read_inputs(settings, choice, &state, &profile);
+    if (status == EXIT_OK && settings->samples.supplement)
+        status = supplement_counters(&settings->samples, settings->sparse, profile);
     if (status == EXIT_OK && prefers_counters(choice) && mpd_profile_pgo(profile))
         choice = only(MPD_FORMAT_PGO_TEXT);
     bool has_heap = status == EXIT_OK && !has_only_counters(profile);
@@ -232,7 +241,13 @@ static int merge_as_samples(const merge_settings *settings, format_choice choice
     if (status != EXIT_OK)
         return status;
     request.stream = mpd_output_stream(output);
-    status = total_close(total, output, merge_samples(&request));
+    size_t inputs_used = 0;
+    status = merge_samples(&request, &inputs_used);
+    if (status == EXIT_OK)
+        status = check_output_was_read(settings, &state);
+    status = total_close(total, output, status);
+    if (status == EXIT_OK)
+        tell_sample_result(&request, inputs_used);
     clear_progress();
     return status;
 }

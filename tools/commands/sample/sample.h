@@ -5,7 +5,7 @@
 
 #include "tools/cli/options.h"
 
-#include <mpdata/read.h>
+#include <mpdata/sample_transform.h>
 
 #include <stdio.h>
 
@@ -13,20 +13,51 @@
 bool is_sample_profile(const mpd_input *input);
 
 /* Options that only sample profiles have. */
+typedef struct sample_reading_settings {
+    bool is_flow_sensitive;
+    int last_pass; /* 0 is all of them; then none, one, two and three */
+} sample_reading_settings;
+
+typedef enum sample_layout {
+    SAMPLE_LAYOUT_KEPT = -1,
+    SAMPLE_LAYOUT_NESTED,
+    SAMPLE_LAYOUT_FLAT
+} sample_layout;
+
 typedef struct sample_merge_settings {
     bool sample;
+    sample_reading_settings reading;
+
+    bool compress, hash_names, is_partial, split, write_vtables, drop_symbols;
+    const char *symbol_file;
+    uint64_t size_limit;
+
+    int layout; /* a sample_layout */
+    bool nest, also_in_base;
+    bool trim_cold, merge_cold;
+    uint32_t merged_depth, cold_cutoff;
+    uint64_t cold_total;
+
+    const char *supplement; /* the sample profile that corrects the counters being merged */
+    uint32_t min_counters;
+    float max_zero_share;
+    uint64_t cold_count;
 } sample_merge_settings;
 
 typedef struct sample_show_settings {
-    bool sample;
+    bool sample, hot_functions, symbols, sections;
+    sample_reading_settings reading;
 } sample_show_settings;
 
 typedef struct sample_overlap_settings {
     bool sample;
+    uint64_t similarity_cutoff;
+    sample_reading_settings reading;
 } sample_overlap_settings;
 
 /* clang-format off */
-#define SAMPLE_MERGE_DEFAULTS {0}
+#define SAMPLE_MERGE_DEFAULTS \
+    {.layout = SAMPLE_LAYOUT_KEPT, .merged_depth = 1, .cold_cutoff = MPD_SAMPLE_COLD_CUTOFF}
 #define SAMPLE_SHOW_DEFAULTS {0}
 #define SAMPLE_OVERLAP_DEFAULTS {0}
 /* clang-format on */
@@ -72,8 +103,14 @@ typedef struct sample_overlap_request {
     uint64_t value_cutoff; /* UINT64_MAX if it was not given */
 } sample_overlap_request;
 
-int merge_samples(const sample_merge_request *request);
+int merge_samples(const sample_merge_request *request, size_t *inputs_used);
+/* For when the output is committed. */
+void tell_sample_result(const sample_merge_request *request, size_t inputs_used);
+
 int show_samples(const sample_show_request *request);
 int overlap_samples(const sample_overlap_request *request);
+
+/* Carries out --supplement-instr-with-sample, and then --sparse. */
+int supplement_counters(const sample_merge_settings *settings, bool sparse, mpd_profile *profile);
 
 #endif

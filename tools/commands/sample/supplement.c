@@ -1,0 +1,31 @@
+/* mpdata merge --supplement-instr-with-sample. */
+#include "tools/cli/console.h"
+#include "tools/cli/overwriting.h"
+#include "tools/commands/sample/reading.h"
+
+#include <mpdata/sample_transform.h>
+
+int supplement_counters(const sample_merge_settings *settings, bool sparse, mpd_profile *profile) {
+    if (!mpd_profile_pgo(profile))
+        return fail(
+            "--supplement-instr-with-sample corrects PGO counters, and the inputs have none");
+    if (protect_input(settings->supplement) != EXIT_OK)
+        return EXIT_FAILED;
+    mpd_sample_supplement_options options = MPD_SAMPLE_SUPPLEMENT_OPTIONS_INIT;
+    options.cold_count = settings->cold_count;
+    if (was_given("suppl-min-size-threshold"))
+        options.min_counters = settings->min_counters;
+    if (was_given("zero-counter-threshold"))
+        options.max_zero_share = settings->max_zero_share;
+    options.sparse = sparse;
+    options.diagnostics = console_diagnostics();
+
+    mpd_sample_profile *samples;
+    mpd_error err;
+    int status = open_samples(&samples, &(mpd_input){.path = settings->supplement, .weight = 1},
+                              &settings->reading);
+    if (status == EXIT_OK && mpd_sample_supplement(profile, samples, &options, &err) != MPD_OK)
+        status = fail_with(&err);
+    mpd_sample_free(samples);
+    return status;
+}
