@@ -4,6 +4,9 @@
 #include <mpdata/sample_overlap.h>
 #include <mpdata/sample_transform.h>
 
+/* As in LLVM, less counts as none. That hides errors of rounding too. */
+#define LEAST_SIMILARITY 5e-6
+
 typedef MPD_VEC(const mpd_sample_function *) function_list;
 typedef MPD_VEC(mpd_sample_pair) pair_list;
 
@@ -154,7 +157,8 @@ static bool compare_pair(comparison *self, mpd_sample_pair *pair) {
         mpd_add_saturating(shared.larger, mpd_add_saturating(out->only_base, out->only_test));
     double apart =
         shared.distance + share(out->only_base, out->base) + share(out->only_test, out->test);
-    out->similarity = pair->base && pair->test && apart < 2 ? 1 - (apart / 2) : 0;
+    double alike = 1 - (apart / 2);
+    out->similarity = pair->base && pair->test && alike >= LEAST_SIMILARITY ? alike : 0;
 
     mpd_sample_overlap *result = &self->result;
     add_likeness(&result->likeness, out);
