@@ -13,6 +13,7 @@
 /* Where the header's fields are. */
 enum {
     MPD_LLVM_VERSION_AT = 8,
+    MPD_LLVM_HASH_TYPE_AT = 24,
     MPD_LLVM_FUNCTIONS_AT = 32,
     MPD_LLVM_MEMPROF_AT = 40,
     MPD_LLVM_BINARY_IDS_AT = 48,
@@ -34,7 +35,9 @@ static inline size_t mpd_llvm_header_size(uint32_t container) {
         return MPD_LLVM_VTABLES_AT + 8;
     if (container >= 10)
         return MPD_LLVM_TRACES_AT + 8;
-    return container == 9 ? MPD_LLVM_BINARY_IDS_AT + 8 : MPD_LLVM_MEMPROF_AT + 8;
+    if (container == 9)
+        return MPD_LLVM_BINARY_IDS_AT + 8;
+    return container == 8 ? MPD_LLVM_MEMPROF_AT + 8 : MPD_LLVM_FUNCTIONS_AT + 8;
 }
 
 static inline uint64_t mpd_llvm_header_field(mpd_cursor *file, size_t offset) {

@@ -1,11 +1,8 @@
 #include "format/llvm_table.h"
 
-#include "format/ids.h"
-
 static bool has_its_hash(const mpd_llvm_table *table, const mpd_llvm_key *key) {
-    if (table->keys == MPD_LLVM_NAMES)
-        return mpd_guid_of_bytes((const char *)key->bytes, key->size) == key->hash;
-    return key->size == 8 && mpd_load(key->bytes, 8) == key->hash;
+    return table->keys == MPD_LLVM_NAMES ||
+           (key->size == 8 && mpd_load(key->bytes, 8) == key->hash);
 }
 
 static mpd_status read_bucket(mpd_cursor *file, const mpd_llvm_table *table, void *user,

@@ -7,7 +7,7 @@
 typedef enum mpd_llvm_keys {
     MPD_LLVM_SIZED_IDS, /* a key is a u64 and its own hash */
     MPD_LLVM_BARE_IDS,  /* the same, and entries do not store its size */
-    MPD_LLVM_NAMES      /* a key is a name, whose hash is its GUID */
+    MPD_LLVM_NAMES      /* a key is a name, and `read_entry` checks that the hash is its GUID */
 } mpd_llvm_keys;
 
 typedef struct mpd_llvm_key {

@@ -2,6 +2,9 @@
 #ifndef MPD_PGO_COUNTERS_H
 #define MPD_PGO_COUNTERS_H
 
+#include "pgo/containers.h"
+#include "pgo/hashes.h"
+
 #include <mpdata/pgo.h>
 
 /* Sums stop here, below the pseudo counts. */
@@ -11,33 +14,23 @@
 enum {
     MPD_PGO_KIND_SHIFT = 55, /* where the kinds stand in a file's version word */
     MPD_PGO_KINDS = MPD_PGO_LOOP_ENTRIES | MPD_PGO_IR | MPD_PGO_CONTEXT_SENSITIVE |
-                    MPD_PGO_ENTRY_FIRST | MPD_PGO_SINGLE_BYTE | MPD_PGO_ENTRY_ONLY,
+                    MPD_PGO_ENTRY_FIRST | MPD_PGO_SINGLE_BYTE | MPD_PGO_ENTRY_ONLY |
+                    MPD_PGO_TEMPORAL,
     MPD_PGO_MAX_SITE_VALUES = 255
 };
 
-/* The first version of the indexed container with each feature. */
-enum {
-    MPD_PGO_WITH_BINARY_IDS = 9,
-    MPD_PGO_WITH_BITMAPS = 11,
-    MPD_PGO_WITH_VTABLES = 12,
-    MPD_PGO_WITH_NARROW_HASHES = 13,
-    MPD_PGO_WITH_PACKED_BITMAPS = 14
-};
-
-/* Clang 22 cut the front end's hashes to 60 bits, and goes by the container to know which it is
- * given. Of several inputs, the greatest holds. */
-typedef enum mpd_pgo_hashes {
-    MPD_PGO_ANY_HASHES,            /* IR level, or none that the cut could have changed */
-    MPD_PGO_PERHAPS_NARROW_HASHES, /* so few that they may have been wide by chance */
-    MPD_PGO_NARROW_HASHES,
-    MPD_PGO_WIDE_HASHES
-} mpd_pgo_hashes;
+typedef struct mpd_pgo_target {
+    uint64_t guid;
+    const char *name;
+} mpd_pgo_target;
 
 typedef struct mpd_pgo_counters {
     mpd_pgo visible;
-    uint32_t container; /* the one that the inputs' releases read */
-    mpd_pgo_hashes hashes;
-    bool is_as_listed; /* neither summed nor sorted */
+    const mpd_pgo_target *targets; /* of values and traces, by GUID */
+    size_t target_count;
+    uint32_t container; /* the newest that an input's version goes with; 0 if all were text */
+    const char *input_with[MPD_PGO_HASH_AGES]; /* the name of one, or NULL */
+    bool is_as_listed;                         /* neither summed nor sorted */
 } mpd_pgo_counters;
 
 /* For a profile that has counters. */

@@ -1,9 +1,11 @@
 #include "pgo/finish.h"
 
 #include "base/sort.h"
+#include "pgo/targets.h"
 
 typedef struct finisher {
     mpd_pgo_tally *tally;
+    const mpd_read_options *options;
     const mpd_diagnostics *diagnostics;
     mpd_arena *storage;
     const mpd_pgo_record **records;
@@ -140,15 +142,16 @@ static bool rank_values(finisher *self, mpd_pgo_site *site) {
 }
 
 /* Moves the record out of its total, which is about to be freed. */
-static bool settle_record(finisher *self, mpd_pgo_record *to, size_t row, bool is_as_listed) {
+static bool settle_record(finisher *self, mpd_pgo_record *to, size_t row) {
+    uint64_t options = self->options->pgo_options;
     *to = *self->records[row];
     self->records[row] = to;
     for (size_t kind = 0; kind < MPD_PGO_VALUE_KIND_COUNT; kind++) {
         for (size_t i = 0; i < to->site_counts[kind]; i++) {
             mpd_pgo_site *site = (mpd_pgo_site *)&to->sites[kind][i];
-            if (!rank_values(self, site))
+            if (!(options & MPD_PGO_UNRANKED_VALUES) && !rank_values(self, site))
                 return false;
-            if (site->value_count > MPD_PGO_MAX_SITE_VALUES && !is_as_listed) {
+            if (site->value_count > MPD_PGO_MAX_SITE_VALUES && !(options & MPD_PGO_AS_LISTED)) {
                 site->value_count = MPD_PGO_MAX_SITE_VALUES;
                 self->cut_sites++;
             }
@@ -157,34 +160,66 @@ static bool settle_record(finisher *self, mpd_pgo_record *to, size_t row, bool i
     return true;
 }
 
-static const char *const *sorted_texts(finisher *self, mpd_intern *set) {
+static const char *const *texts_of(finisher *self, mpd_intern *set, bool sorts) {
     const char **texts = mpd_arena_array(self->storage, const char *, set->keys.count);
     for (size_t i = 0; texts && i < set->keys.count; i++)
         texts[i] = set->keys.items[i].data;
-    if (texts)
+    if (texts && sorts)
         mpd_sort(texts, set->keys.count, sizeof *texts, mpd_compare_text);
     mpd_arena_adopt(self->storage, &set->storage);
     return texts;
 }
 
-static mpd_status settle_records(finisher *self, uint64_t options) {
-    mpd_pgo_sum *sum = &self->tally->sum;
+static bool list_records(finisher *self) {
+    const mpd_pgo_sum *sum = &self->tally->sum;
     self->count = sum->totals.count;
     self->records = mpd_arena_array(self->storage, const mpd_pgo_record *, self->count);
-    MPD_TRY_ALLOC(self->records, self->err);
-    for (size_t i = 0; i < self->count; i++)
+    for (size_t i = 0; self->records && i < self->count; i++)
         self->records[i] = &sum->totals.items[i].record;
-    if (!(options & MPD_PGO_AS_LISTED))
+    if (self->records && !(self->options->pgo_options & MPD_PGO_AS_LISTED))
         mpd_sort(self->records, self->count, sizeof *self->records, by_name_then_hash);
+    return self->records != NULL;
+}
+
+static bool add_renamed(const finisher *self, mpd_pgo_sum *renamed) {
+    const mpd_read_options *options = self->options;
+    for (size_t first = 0, end; first < self->count; first = end) {
+        end = mpd_pgo_name_end(self->records, self->count, first);
+        const mpd_pgo_record *old = self->records[first];
+        const char *name = options->pgo_rename(options->pgo_rename_user, old->name);
+        uint64_t guid = !name || name == old->name ? old->guid : mpd_guid_verbatim(name);
+        for (size_t i = first; name && i < end; i++) {
+            mpd_pgo_total total = *(const mpd_pgo_total *)self->records[i];
+            total.record.name = name;
+            total.record.guid = guid;
+            if (!mpd_pgo_sum_add_total(renamed, &total))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool rename_records(finisher *self) {
+    mpd_pgo_sum renamed = {0};
+    bool has_memory = add_renamed(self, &renamed);
+    mpd_pgo_sum_free(&self->tally->sum);
+    self->tally->sum = renamed;
+    return has_memory && list_records(self);
+}
+
+static mpd_status settle_records(finisher *self) {
+    mpd_pgo_sum *sum = &self->tally->sum;
+    MPD_TRY_ALLOC(list_records(self) && (!self->options->pgo_rename || rename_records(self)),
+                  self->err);
     for (int trouble = 0; trouble < MPD_PGO_TROUBLE_COUNT; trouble++)
         report_trouble(self, (mpd_pgo_trouble)trouble);
-    if (options & MPD_PGO_SPARSE)
+    if (self->options->pgo_options & MPD_PGO_SPARSE)
         self->count = mpd_pgo_drop_idle_names(self->records, self->count);
 
     mpd_pgo_record *settled = mpd_arena_array(self->storage, mpd_pgo_record, self->count);
     MPD_TRY_ALLOC(settled, self->err);
     for (size_t i = 0; i < self->count; i++)
-        MPD_TRY_ALLOC(settle_record(self, &settled[i], i, options & MPD_PGO_AS_LISTED), self->err);
+        MPD_TRY_ALLOC(settle_record(self, &settled[i], i), self->err);
     mpd_arena_adopt(self->storage, &sum->storage);
     if (self->cut_sites)
         mpd_report(self->diagnostics, MPD_NOTE,
@@ -194,36 +229,66 @@ static mpd_status settle_records(finisher *self, uint64_t options) {
     return MPD_OK;
 }
 
+/* Inputs that are each too small to show their release may do so together. */
+static bool settle_hashes(finisher *self, mpd_pgo_counters *counters) {
+    const char **with = self->tally->input_with;
+    if (input_where(self, MPD_PGO_IR, true))
+        return true;
+    if (with[MPD_PGO_UNSURE_HASHES] && !with[MPD_PGO_NARROW_HASHES]) {
+        const mpd_pgo_sum *sum = &self->tally->sum;
+        mpd_pgo_hash_evidence evidence = {0};
+        for (size_t i = 0; i < sum->totals.count; i++)
+            mpd_pgo_weigh_hash(&evidence, sum->totals.items[i].record.hash);
+        if (!with[MPD_PGO_WIDE_HASHES] &&
+            mpd_pgo_judge_hashes(&evidence, 0) == MPD_PGO_NARROW_HASHES)
+            with[MPD_PGO_NARROW_HASHES] = with[MPD_PGO_UNSURE_HASHES];
+    }
+    for (int age = 0; age < MPD_PGO_HASH_AGES; age++) {
+        if (with[age] && !(counters->input_with[age] =
+                               mpd_arena_copy(self->storage, with[age], strlen(with[age]))))
+            return false;
+    }
+    return true;
+}
+
+static bool settle_the_rest(finisher *self, mpd_pgo_counters *counters) {
+    mpd_pgo_tally *tally = self->tally;
+    mpd_pgo *pgo = &counters->visible;
+    for (uint64_t kind = 1; kind <= MPD_PGO_KINDS; kind *= 2)
+        pgo->kinds |= input_where(self, kind, true) ? kind & MPD_PGO_KINDS : 0;
+    pgo->records = self->records;
+    pgo->record_count = self->count;
+    pgo->binary_ids = texts_of(self, &tally->binary_ids, !counters->is_as_listed);
+    pgo->binary_id_count = tally->binary_ids.keys.count;
+    pgo->vtable_names = texts_of(self, &tally->vtable_names, true);
+    pgo->vtable_name_count = tally->vtable_names.keys.count;
+    pgo->inputs_without_heap = tally->inputs_without_heap;
+    const char *const *callees = texts_of(self, &tally->callee_names, false);
+    return pgo->binary_ids && pgo->vtable_names && callees &&
+           mpd_pgo_reservoir_draw(&tally->traces, self->options, self->storage, pgo) &&
+           mpd_pgo_name_targets(counters, callees, tally->callee_names.keys.count, self->storage);
+}
+
 mpd_status mpd_pgo_finish(mpd_pgo_tally *tally, const mpd_read_options *options, mpd_arena *storage,
                           const mpd_pgo_counters **out, mpd_error *err) {
-    finisher self = {
-        .tally = tally, .diagnostics = &options->diagnostics, .storage = storage, .err = err};
+    finisher self = {.tally = tally,
+                     .options = options,
+                     .diagnostics = &options->diagnostics,
+                     .storage = storage,
+                     .err = err};
     MPD_TRY(check_kinds(&self));
     report_mixed_kinds(&self);
     mpd_pgo_listing_free(&tally->listing);
     tally->listing = (mpd_pgo_listing){0};
-    mpd_status status = settle_records(&self, options->pgo_options);
-    free(self.ranks.items);
-    MPD_TRY(status);
-
     mpd_pgo_counters *counters = mpd_arena_array(storage, mpd_pgo_counters, 1);
     MPD_TRY_ALLOC(counters, err);
-    *counters = (mpd_pgo_counters){
-        .visible = {.records = self.records,
-                    .record_count = self.count,
-                    .binary_ids = sorted_texts(&self, &tally->binary_ids),
-                    .binary_id_count = tally->binary_ids.keys.count,
-                    .vtable_names = sorted_texts(&self, &tally->vtable_names),
-                    .vtable_name_count = tally->vtable_names.keys.count,
-                    .inputs_without_heap = tally->inputs_without_heap},
-        .container = tally->container,
-        .hashes = input_where(&self, MPD_PGO_IR, true) ? MPD_PGO_ANY_HASHES : tally->hashes,
-        .is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED};
-    MPD_TRY_ALLOC(counters->visible.binary_ids && counters->visible.vtable_names, err);
-    for (uint64_t kind = 1; kind < MPD_PGO_KINDS; kind *= 2)
-        counters->visible.kinds |= input_where(&self, kind, true) ? kind : 0;
-    if (counters->hashes == MPD_PGO_WIDE_HASHES)
-        counters->container = MPD_MIN(counters->container, MPD_PGO_WITH_NARROW_HASHES - 1);
+    *counters = (mpd_pgo_counters){.container = tally->container,
+                                   .is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED};
+    MPD_TRY_ALLOC(settle_hashes(&self, counters), err);
+    mpd_status status = settle_records(&self);
+    free(self.ranks.items);
+    MPD_TRY(status);
+    MPD_TRY_ALLOC(settle_the_rest(&self, counters), err);
     *out = counters;
     return MPD_OK;
 }

@@ -214,18 +214,23 @@ bool mpd_pgo_sum_add(mpd_pgo_sum *sum, const mpd_pgo_record *record, uint64_t we
     return self.total && add_record(&self);
 }
 
+bool mpd_pgo_sum_add_total(mpd_pgo_sum *sum, const mpd_pgo_total *from) {
+    addition self = {&sum->storage, total_for(sum, &from->record), &from->record, 1, from->input,
+                     false};
+    if (!self.total || !add_record(&self))
+        return false;
+    for (int trouble = 0; from->troubles && trouble < MPD_PGO_TROUBLE_COUNT; trouble++) {
+        if (from->troubles[trouble] &&
+            !note_trouble(&self, (mpd_pgo_trouble)trouble, from->troubles[trouble]))
+            return false;
+    }
+    return true;
+}
+
 bool mpd_pgo_sum_absorb(mpd_pgo_sum *sum, const mpd_pgo_sum *other) {
     for (size_t i = 0; i < other->totals.count; i++) {
-        const mpd_pgo_total *from = &other->totals.items[i];
-        addition self = {
-            &sum->storage, total_for(sum, &from->record), &from->record, 1, from->input, false};
-        if (!self.total || !add_record(&self))
+        if (!mpd_pgo_sum_add_total(sum, &other->totals.items[i]))
             return false;
-        for (int trouble = 0; from->troubles && trouble < MPD_PGO_TROUBLE_COUNT; trouble++) {
-            if (from->troubles[trouble] &&
-                !note_trouble(&self, (mpd_pgo_trouble)trouble, from->troubles[trouble]))
-                return false;
-        }
     }
     return true;
 }

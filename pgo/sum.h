@@ -31,6 +31,7 @@ typedef struct mpd_pgo_sum {
  */
 bool mpd_pgo_sum_add(mpd_pgo_sum *sum, const mpd_pgo_record *record, uint64_t weight,
                      const char *input);
+bool mpd_pgo_sum_add_total(mpd_pgo_sum *sum, const mpd_pgo_total *from);
 bool mpd_pgo_sum_absorb(mpd_pgo_sum *sum, const mpd_pgo_sum *other);
 
 /* Keeps a record as it is, even beside an equal one. Not for a sum that is also added to. */

@@ -1,6 +1,6 @@
 #include "pgo/tally.h"
 
-mpd_pgo_listing *mpd_pgo_tally_next(mpd_pgo_tally *tally, uint64_t options) {
+mpd_pgo_listing *mpd_pgo_tally_next(mpd_pgo_tally *tally, const mpd_read_options *options) {
     enum {
         FREE_NAMES = 16 << 10
     };
@@ -9,7 +9,12 @@ mpd_pgo_listing *mpd_pgo_tally_next(mpd_pgo_tally *tally, uint64_t options) {
     if (listing->name_cache.weight > FREE_NAMES + 4 * tally->sum.totals.count)
         mpd_pgo_name_cache_free(&listing->name_cache);
     mpd_pgo_listing_clear(listing);
-    listing->wants_vtable_names = options & MPD_PGO_KEEP_VTABLE_NAMES;
+    bool is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED;
+    listing->wants_vtable_names = options->pgo_options & MPD_PGO_KEEP_VTABLE_NAMES;
+    listing->wants_callee_names = is_as_listed;
+    listing->wrapping = is_as_listed                               ? MPD_PGO_KEEP_WRAPPED
+                        : options->failure_mode == MPD_FAIL_IF_ANY ? MPD_PGO_REFUSE_WRAPPED
+                                                                   : MPD_PGO_DROP_WRAPPED;
     return listing;
 }
 
@@ -18,35 +23,44 @@ static void keep_first(const char **kept, const char *name) {
         *kept = name;
 }
 
-static bool add_texts(mpd_intern *set, const char *const *texts, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (!mpd_intern_text(set, texts[i]))
+static bool add_texts(mpd_intern *set, const mpd_pgo_texts *texts) {
+    for (size_t i = 0; i < texts->count; i++) {
+        if (!mpd_intern_text(set, texts->items[i]))
             return false;
     }
     return true;
 }
 
-bool mpd_pgo_tally_add(mpd_pgo_tally *tally, uint64_t options, const char *name, uint64_t weight,
-                       bool has_heap) {
+static bool add_records(mpd_pgo_tally *tally, bool is_as_listed, const char *name,
+                        uint64_t weight) {
     const mpd_pgo_listing *listing = &tally->listing;
-    mpd_pgo_hashes hashes = mpd_pgo_listing_hashes(listing);
-    tally->inputs++;
-    tally->inputs_without_heap += !has_heap;
-    tally->hashes = MPD_MAX(tally->hashes, hashes);
-    tally->container = MPD_MAX(tally->container, listing->container);
-    if (listing->may_be_either_age && hashes != MPD_PGO_ANY_HASHES && hashes != MPD_PGO_WIDE_HASHES)
-        tally->container = MPD_MAX(tally->container, MPD_PGO_WITH_NARROW_HASHES);
-    for (int bit = 0; bit < MPD_PGO_KIND_BITS; bit++)
-        keep_first(&tally->witnesses[bit][listing->kinds >> bit & 1], name);
+    mpd_pgo_hash_evidence evidence = {0};
     for (size_t i = 0; i < listing->records.count; i++) {
         const mpd_pgo_record *record = &listing->records.items[i];
-        if (!(options & MPD_PGO_AS_LISTED ? mpd_pgo_sum_append(&tally->sum, record)
-                                          : mpd_pgo_sum_add(&tally->sum, record, weight, name)))
+        mpd_pgo_weigh_hash(&evidence, record->hash);
+        if (!(is_as_listed ? mpd_pgo_sum_append(&tally->sum, record)
+                           : mpd_pgo_sum_add(&tally->sum, record, weight, name)))
             return false;
     }
-    return add_texts(&tally->binary_ids, listing->binary_ids.items, listing->binary_ids.count) &&
-           add_texts(&tally->vtable_names, listing->vtable_names.items,
-                     listing->vtable_names.count);
+    if (listing->records.count)
+        keep_first(&tally->input_with[mpd_pgo_judge_hashes(&evidence, listing->container)], name);
+    return true;
+}
+
+bool mpd_pgo_tally_add(mpd_pgo_tally *tally, const mpd_read_options *options, const char *name,
+                       uint64_t weight, bool has_heap) {
+    mpd_pgo_listing *listing = &tally->listing;
+    bool is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED;
+    tally->inputs++;
+    tally->inputs_without_heap += !has_heap;
+    tally->container = MPD_MAX(tally->container, listing->container);
+    for (int bit = 0; bit < MPD_PGO_KIND_BITS; bit++)
+        keep_first(&tally->witnesses[bit][listing->kinds >> bit & 1], name);
+    return add_records(tally, is_as_listed, name, weight) &&
+           mpd_pgo_reservoir_add(&tally->traces, listing, weight, options) &&
+           add_texts(&tally->binary_ids, &listing->binary_ids) &&
+           add_texts(&tally->vtable_names, &listing->vtable_names) &&
+           add_texts(&tally->callee_names, &listing->callee_names);
 }
 
 static bool add_set(mpd_intern *set, const mpd_intern *other) {
@@ -66,13 +80,15 @@ bool mpd_pgo_tally_absorb(mpd_pgo_tally *tally, mpd_pgo_tally *other) {
     }
     tally->inputs += other->inputs;
     tally->inputs_without_heap += other->inputs_without_heap;
-    tally->hashes = MPD_MAX(tally->hashes, other->hashes);
     tally->container = MPD_MAX(tally->container, other->container);
     for (int bit = 0; bit < MPD_PGO_KIND_BITS; bit++) {
         keep_first(&tally->witnesses[bit][0], other->witnesses[bit][0]);
         keep_first(&tally->witnesses[bit][1], other->witnesses[bit][1]);
     }
+    for (int age = 0; age < MPD_PGO_HASH_AGES; age++)
+        keep_first(&tally->input_with[age], other->input_with[age]);
     bool has_memory = mpd_pgo_sum_absorb(&tally->sum, &other->sum) &&
+                      mpd_pgo_reservoir_absorb(&tally->traces, &other->traces) &&
                       add_set(&tally->binary_ids, &other->binary_ids) &&
                       add_set(&tally->vtable_names, &other->vtable_names);
     mpd_pgo_tally_free(other);
@@ -82,6 +98,8 @@ bool mpd_pgo_tally_absorb(mpd_pgo_tally *tally, mpd_pgo_tally *other) {
 void mpd_pgo_tally_free(mpd_pgo_tally *tally) {
     mpd_pgo_listing_free(&tally->listing);
     mpd_pgo_sum_free(&tally->sum);
+    mpd_pgo_reservoir_free(&tally->traces);
+    mpd_intern_free(&tally->callee_names);
     mpd_intern_free(&tally->binary_ids);
     mpd_intern_free(&tally->vtable_names);
     *tally = (mpd_pgo_tally){0};

@@ -2,33 +2,32 @@
 #ifndef MPD_PGO_TALLY_H
 #define MPD_PGO_TALLY_H
 
-#include "pgo/listing.h"
+#include "pgo/reservoir.h"
 #include "pgo/sum.h"
 
-#include <mpdata/read.h>
-
 enum {
-    MPD_PGO_KIND_BITS = 8
+    MPD_PGO_KIND_BITS = 9
 };
 
 typedef struct mpd_pgo_tally {
     mpd_pgo_listing listing; /* of the input at hand */
     mpd_pgo_sum sum;
-    mpd_intern binary_ids, vtable_names;
+    mpd_pgo_reservoir traces;
+    mpd_intern binary_ids, vtable_names, callee_names;
     uint64_t inputs, inputs_without_heap;
     uint32_t container;
-    mpd_pgo_hashes hashes;
     /* For each bit of the kinds, the first name of an input without it, and of one with it. */
     const char *witnesses[MPD_PGO_KIND_BITS][2];
+    const char *input_with[MPD_PGO_HASH_AGES]; /* likewise */
 } mpd_pgo_tally;
 
-/* The listing to read the next input into. `options` are bits of mpd_pgo_option. */
-mpd_pgo_listing *mpd_pgo_tally_next(mpd_pgo_tally *tally, uint64_t options);
+/* The listing to read the next input into. */
+mpd_pgo_listing *mpd_pgo_tally_next(mpd_pgo_tally *tally, const mpd_read_options *options);
 
 /* Adds that listing, whose file must still be open. The name is borrowed. This and the next are
  * false if memory ran out. */
-bool mpd_pgo_tally_add(mpd_pgo_tally *tally, uint64_t options, const char *name, uint64_t weight,
-                       bool has_heap);
+bool mpd_pgo_tally_add(mpd_pgo_tally *tally, const mpd_read_options *options, const char *name,
+                       uint64_t weight, bool has_heap);
 
 /* Moves all of `other` into the tally. */
 bool mpd_pgo_tally_absorb(mpd_pgo_tally *tally, mpd_pgo_tally *other);

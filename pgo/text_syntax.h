@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* After a first name of this size, the hash may lie beyond the part that tells a file's format. */
+/* After a first name of this size, earlier releases need a flag to know the format. */
 #define MPD_PGO_LONG_NAME 1024
 
 typedef struct mpd_pgo_text {

@@ -45,7 +45,8 @@ static const mpd_input_format formats[] = {
     {MPD_FORMAT_YAML, "yaml", may_be_yaml, mpd_read_yaml},
 };
 
-mpd_status mpd_identify(const mpd_source *source, const mpd_input_format **out, mpd_error *err) {
+mpd_status mpd_identify(mpd_source *source, const mpd_input_format **out, mpd_error *err) {
+    MPD_TRY(mpd_source_look_ahead(source, err));
     for (size_t i = 0; i < MPD_COUNT_OF(formats); i++) {
         *out = &formats[i];
         if (formats[i].recognises(source))

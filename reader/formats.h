@@ -7,11 +7,11 @@
 typedef struct mpd_input_format {
     mpd_format format;
     const char *name;
-    bool (*recognises)(const mpd_source *source); /* by its head */
+    bool (*recognises)(const mpd_source *source); /* by its start */
     mpd_status (*read)(mpd_reading *reading, mpd_error *err);
 } mpd_input_format;
 
 /* The error for a file of no such format says what it is instead. */
-mpd_status mpd_identify(const mpd_source *source, const mpd_input_format **out, mpd_error *err);
+mpd_status mpd_identify(mpd_source *source, const mpd_input_format **out, mpd_error *err);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/sized_options.h"
 #include "format/plain_order.h"
+#include "reader/correlate/correlator.h"
 #include "reader/counters.h"
 #include "reader/formats.h"
 #include "reader/mpd/streamed.h"
@@ -19,6 +20,7 @@ typedef struct merger {
     size_t input_count;
     mpd_source *opened; /* the only input, if the caller has opened it */
     mpd_symbolizer *symbolizer;
+    mpd_correlator *correlator;
     mpd_pgo_tally *tallies; /* one for each thread, so counters need no lock */
     size_t thread_count;
     unsigned total_threads; /* more, if there are few inputs */
@@ -34,13 +36,14 @@ typedef struct merger {
     mpd_summary stored_summary;
     mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *listing;
+    uint64_t bad_inputs;
     mpd_error **failures; /* for each input; NULL if it was good */
 } merger;
 
 typedef struct staged_input {
     const mpd_input *input;
     mpd_reading reading;
-    bool will_stream;
+    bool will_stream, is_skipped_as_empty;
 } staged_input;
 
 static mpd_status read_by_format(mpd_reading *reading, mpd_error *err) {
@@ -77,14 +80,16 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
     mpd_reading *reading = &staged->reading;
     mpd_status status =
         self->opened ? MPD_OK : mpd_source_open(reading->source, staged->input, err);
-    if (status == MPD_OK)
+    staged->is_skipped_as_empty = status == MPD_OK && reading->source->head_size == 0 &&
+                                  self->options.pgo_options & MPD_PGO_SKIP_EMPTY;
+    if (status == MPD_OK && !staged->is_skipped_as_empty)
         status = read_by_format(reading, err);
     if (status != MPD_OK) {
         mpd_error_prefix(err, "%s: ", reading->name);
         return status;
     }
     if (reading->counters)
-        MPD_TRY_ALLOC(mpd_pgo_tally_add(reading->tally, self->options.pgo_options, reading->name,
+        MPD_TRY_ALLOC(mpd_pgo_tally_add(reading->tally, &self->options, reading->name,
                                         staged->input->weight, !reading->lacks_heap_profile),
                       err);
     return reading->mapped ? check_mapped(self, staged, err) : MPD_OK;
@@ -127,11 +132,14 @@ static bool add_heap_data(merger *self, staged_input *staged) {
 static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err) {
     mpd_reading *reading = &staged->reading;
     uint64_t weight = staged->input->weight;
-    if (reading->has_counters && !reading->counters)
+    if (staged->is_skipped_as_empty) {
         mpd_report(&self->options.diagnostics, MPD_WARNING,
-                   "%s: its PGO counters are left out; only output in LLVM's format keeps them "
-                   "beside heap data",
+                   "skipped %s: it is empty (0 bytes), so its program was probably killed",
                    reading->name);
+        self->origin.inputs_skipped++;
+        return MPD_OK;
+    }
+    mpd_report_counter_losses(reading);
     if (reading->mapped)
         reading->mapped->loader->report_unknown(reading->mapped->loader,
                                                 &self->options.diagnostics);
@@ -155,6 +163,8 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
 
 static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
     const mpd_error *binary_failure = mpd_symbolizer_failure(self->symbolizer);
+    if (!binary_failure)
+        binary_failure = mpd_correlator_failure(self->correlator);
     if (binary_failure)
         return mpd_error_forward(err, binary_failure);
     if (mpd_is_shortage(err))
@@ -163,6 +173,7 @@ static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
     MPD_TRY_ALLOC(self->failures[index], err);
     *self->failures[index] = *err;
     self->origin.inputs_skipped++;
+    self->bad_inputs++;
     return MPD_OK;
 }
 
@@ -175,6 +186,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
                     .name = mpd_input_name(&self->inputs[index]),
                     .options = &self->options,
                     .symbolizer = self->symbolizer,
+                    .correlator = self->correlator,
                     .tally = &self->tallies[worker],
                     .threads = self->total_threads / (unsigned)self->thread_count,
                     .is_only_input = self->input_count == 1}};
@@ -201,9 +213,9 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
 
 static mpd_status judge_failures(const merger *self, mpd_error *err) {
     mpd_failure_mode mode = self->options.failure_mode;
-    uint64_t bad = self->origin.inputs_skipped;
-    bool fails =
-        bad && (mode == MPD_FAIL_IF_ANY || (mode == MPD_FAIL_IF_ALL && bad == self->input_count));
+    uint64_t bad = self->bad_inputs;
+    bool fails = bad && (mode == MPD_FAIL_IF_ANY ||
+                         (mode == MPD_FAIL_IF_ALL && self->origin.inputs_used == 0));
     if (fails && self->input_count == 1)
         return mpd_error_forward(err, self->failures[0]);
     mpd_status first_cause = MPD_OK;
@@ -218,7 +230,7 @@ static mpd_status judge_failures(const merger *self, mpd_error *err) {
         return MPD_OK;
     return mpd_fail(err, first_cause, "%" PRIu64 " of %zu inputs %s bad, so nothing was merged%s",
                     bad, self->input_count, bad == 1 ? "is" : "are",
-                    bad < self->input_count ? "; bad inputs can be skipped" : "");
+                    self->origin.inputs_used ? "; bad inputs can be skipped" : "");
 }
 
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
@@ -226,12 +238,14 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     self->total_threads = mpd_thread_count(self->options.threads);
     self->thread_count = MPD_MIN(self->input_count, self->total_threads);
     self->tallies = mpd_new_array(mpd_pgo_tally, self->thread_count);
-    MPD_TRY_ALLOC(self->failures && self->tallies, err);
+    self->correlator = mpd_correlator_new(&self->options);
+    MPD_TRY_ALLOC(self->failures && self->tallies && self->correlator, err);
     MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
     MPD_TRY(
         mpd_parallel_for(self->input_count, (unsigned)self->thread_count, merge_input, self, err));
     mpd_symbolizer_rest(self->symbolizer);
     mpd_symbolizer_report(self->symbolizer);
+    mpd_correlator_report(self->correlator);
     MPD_TRY(judge_failures(self, err));
     mpd_symbolizer_report_unused(self->symbolizer);
     MPD_TRY(mpd_gaps_report(&self->gaps, &self->options.diagnostics, err));
@@ -265,10 +279,15 @@ mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_optio
     MPD_TRY(mpd_take_options(options, given, err));
     if (options->failure_mode > MPD_FAIL_NEVER)
         return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
-    if (options->pgo_options >= 2 * MPD_PGO_SKIP_EMPTY)
+    if (options->pgo_options >= 2 * MPD_PGO_UNRANKED_VALUES)
         return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
     if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
         return mpd_fail(err, MPD_E_MISUSE, "only one input, without a weight, can stay as listed");
+    if (options->pgo_options & MPD_PGO_AS_LISTED ? options->pgo_rename != NULL
+                                                 : options->pgo_options & MPD_PGO_UNRANKED_VALUES)
+        return mpd_fail(err, MPD_E_MISUSE,
+                        "counters that stay as listed cannot be renamed, and only they can have "
+                        "unranked values");
     size_t from_stdin = 0;
     for (size_t i = 0; i < count; i++) {
         if (inputs[i].weight == 0 || (!inputs[i].path && !inputs[i].data))
@@ -301,6 +320,7 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
         mpd_pgo_tally_free(&self->tallies[i]);
     free(self->tallies);
     mpd_symbolizer_free(self->symbolizer);
+    mpd_correlator_free(self->correlator);
     mpd_builder_clear(&self->total);
     mpd_raw_run_free(self->run);
     mpd_streamed_inputs_free(&self->streamed);

@@ -22,6 +22,8 @@ static mpd_status open_source(mpd_profile **out, const mpd_input *input, mpd_sou
                               const mpd_read_options *options, mpd_error *err) {
     const mpd_input_format *format = NULL;
     mpd_status status = mpd_source_open(source, input, err);
+    if (status == MPD_OK && source->head_size == 0)
+        return mpd_merge_opened(out, input, source, options, err);
     if (status == MPD_OK)
         status = mpd_identify(source, &format, err);
     if (status == MPD_OK && (format->format != MPD_FORMAT_MPD || options->random_hotness_seed))

@@ -18,6 +18,7 @@ typedef struct mpd_reading {
     const char *name; /* for messages */
     const mpd_read_options *options;
     struct mpd_symbolizer *symbolizer;
+    struct mpd_correlator *correlator;
     bool is_only_input;   /* debug info can be let go once this input has used it */
     unsigned threads;     /* that this input may use */
     mpd_pgo_tally *tally; /* this thread's */

@@ -11,7 +11,8 @@
 #include <zstd_errors.h>
 
 enum {
-    CHUNK_SIZE = 64 << 10
+    CHUNK_SIZE = 64 << 10,
+    MAX_OPENING_SIZE = 16 * 1000 * 1000
 };
 
 typedef struct mpd_unpacker {
@@ -146,19 +147,67 @@ void mpd_source_close(mpd_source *source) {
     if (source->mapped)
         munmap((void *)source->data, source->size);
     free(source->collected.items);
+    free(source->opening.items);
     *source = (mpd_source){.descriptor = -1};
+}
+
+static mpd_status read_on(mpd_source *source, uint8_t *out, size_t size, size_t *got,
+                          mpd_error *err) {
+    *got = 0;
+    if (source->head_size < sizeof source->head - 1)
+        return MPD_OK;
+    return source->unpacker ? unpack(source, out, size, got, err)
+                            : fetch(source, out, size, got, err);
 }
 
 mpd_status mpd_source_read(mpd_source *source, uint8_t *out, size_t size, size_t *got,
                            mpd_error *err) {
-    size_t from_head = MPD_MIN(size, source->head_size - source->head_read);
-    memcpy(out, source->head + source->head_read, from_head);
-    source->head_read += from_head;
-    *got = 0;
-    if (source->head_size == sizeof source->head - 1)
-        MPD_TRY(source->unpacker ? unpack(source, out + from_head, size - from_head, got, err)
-                                 : fetch(source, out + from_head, size - from_head, got, err));
-    *got += from_head;
+    size_t start_size;
+    const uint8_t *start = mpd_source_start(source, &start_size);
+    size_t from_start = MPD_MIN(size, start_size - source->head_read);
+    memcpy(out, start + source->head_read, from_start);
+    source->head_read += from_start;
+    MPD_TRY(read_on(source, out + from_start, size - from_start, got, err));
+    *got += from_start;
+    return MPD_OK;
+}
+
+/* A NUL, or a line too long for a name, also shows all that there is to see. */
+static bool shows_enough(const uint8_t *text, size_t size) {
+    enum {
+        DATA_LINES = 3
+    };
+    size_t data_lines = 0;
+    size_t line_start = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    bool has_data = false;
+    for (size_t at = line_start; at < size && data_lines < DATA_LINES; at++) {
+        if (text[at] == 0 || (has_data && at - line_start > MPD_MAX_NAME_SIZE + 1))
+            return true;
+        if (text[at] == '\n') {
+            data_lines += has_data;
+            line_start = at + 1;
+            has_data = false;
+        } else if (text[line_start] != '#' && !strchr(" \t\r", text[at])) {
+            has_data = true;
+        }
+    }
+    return data_lines == DATA_LINES;
+}
+
+mpd_status mpd_source_look_ahead(mpd_source *source, mpd_error *err) {
+    mpd_buffer *opening = &source->opening;
+    if (opening->count || source->head_size < sizeof source->head - 1 ||
+        shows_enough(source->head, source->head_size))
+        return MPD_OK;
+    mpd_put(opening, source->head, source->head_size);
+    for (bool is_done = false; !is_done;) {
+        size_t wanted = opening->count, got = 0;
+        MPD_TRY_ALLOC(!opening->failed && mpd_buffer_reserve(opening, wanted), err);
+        MPD_TRY(read_on(source, opening->items + opening->count, wanted, &got, err));
+        opening->count += got;
+        is_done = got < wanted || opening->count >= MAX_OPENING_SIZE ||
+                  shows_enough(opening->items, opening->count);
+    }
     return MPD_OK;
 }
 

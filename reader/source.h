@@ -10,6 +10,7 @@ typedef struct mpd_source {
     /* The start of the content, padded with NULs. It is all of it if it does not fill this. */
     uint8_t head[4096];
     size_t head_size, head_read;
+    mpd_buffer opening; /* empty, or the head and more; see mpd_source_look_ahead */
 
     /* Set by mpd_source_load. */
     const uint8_t *data;
@@ -33,6 +34,16 @@ const char *mpd_input_name(const mpd_input *input);
 /* Reads the head. Close the source whether or not this succeeds. */
 mpd_status mpd_source_open(mpd_source *source, const mpd_input *input, mpd_error *err);
 void mpd_source_close(mpd_source *source);
+
+/* For telling text formats apart, before anything is streamed: reads on until three whole lines
+ * that are neither blank nor # comments have come, or the end, or a limit. */
+mpd_status mpd_source_look_ahead(mpd_source *source, mpd_error *err);
+
+/* The content that the head or a look ahead has brought in. */
+static inline const uint8_t *mpd_source_start(const mpd_source *source, size_t *size) {
+    *size = source->opening.count ? source->opening.count : source->head_size;
+    return source->opening.count ? source->opening.items : source->head;
+}
 
 /* The size of content that can be read in parts, which that of a pipe or of zstd cannot; else 0. */
 uint64_t mpd_source_divisible_size(const mpd_source *source);

@@ -16,7 +16,6 @@ static const struct {
     size_t size;
     const char *description;
 } strangers[] = {
-    {SIGNATURE("\xfflprofr\x81"), FOR_PEER("a big-endian raw PGO or coverage profile")},
     {SIGNATURE("\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
     {SIGNATURE("\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
     {SIGNATURE("CTXP"), FOR_PEER("a contextual PGO profile")},

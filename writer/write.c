@@ -1,5 +1,5 @@
 #include "base/sized_options.h"
-#include "pgo/writers.h"
+#include "pgo/write/writers.h"
 #include "writer/llvm/tune.h"
 #include "writer/writing.h"
 

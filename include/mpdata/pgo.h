@@ -114,6 +114,10 @@ typedef struct mpd_pgo_summary {
 MPD_API mpd_status mpd_pgo_summarize(const mpd_pgo *pgo, bool context_sensitive,
                                      mpd_pgo_summary *out, mpd_error *err);
 
+/* The same for cutoffs of the caller's: given each `cutoff`, ascending, it fills in the rest. */
+MPD_API mpd_status mpd_pgo_find_cutoffs(const mpd_pgo *pgo, bool context_sensitive,
+                                        mpd_pgo_cutoff *cutoffs, size_t count, mpd_error *err);
+
 /* What debug info says of one function's counters. Its layout is final. */
 typedef struct mpd_pgo_probe {
     const char *name;         /* of its record */

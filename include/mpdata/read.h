@@ -14,11 +14,12 @@ typedef enum mpd_failure_mode {
 typedef enum mpd_pgo_option {
     MPD_PGO_SPARSE = 1,            /* leave out functions that never ran */
     MPD_PGO_KEEP_VTABLE_NAMES = 2, /* which the text format needs to name vtable targets */
-    MPD_PGO_AS_LISTED = 4, /* for looking at one input: its records, unsummed, in its order */
+    MPD_PGO_AS_LISTED = 4,  /* for looking at one input: its records, unsummed, in its order */
     MPD_PGO_ONLY_ALONE = 8, /* leave out, with a warning, counters that lie beside heap data */
     /* An input of no bytes, which a killed program leaves, is skipped with a warning in every
      * failure mode. If no input is left, the profile has counters, but of no function. */
-    MPD_PGO_SKIP_EMPTY = 16
+    MPD_PGO_SKIP_EMPTY = 16,
+    MPD_PGO_UNRANKED_VALUES = 32 /* with MPD_PGO_AS_LISTED: those of a site keep their order too */
 } mpd_pgo_option;
 
 /* Gives the name under which a function's counters are kept, or NULL to leave them out. The result
@@ -79,7 +80,7 @@ typedef struct mpd_read_options {
 #define MPD_READ_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(mpd_read_options), NULL, 0, NULL, 0, 0, MPD_FAIL_IF_ANY, false, false, 0,           \
-            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 100, 10000, NULL                                                            \
+            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 100, 10000, NULL                                 \
     }
 
 /* One input of a merge. Its layout is final. */

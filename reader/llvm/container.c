@@ -30,19 +30,14 @@ mpd_status mpd_read_llvm(mpd_reading *reading, mpd_error *err) {
     uint64_t version = mpd_llvm_header_field(&file, MPD_LLVM_VERSION_AT);
     uint32_t container = (uint32_t)version;
     MPD_TRY(file.status);
-    if (container < MPD_LLVM_FIRST_CONTAINER)
-        return mpd_fail(err, MPD_E_UNSUPPORTED,
-                        "byte 8: this is an indexed PGO profile of version %" PRIu32 ", too old to "
-                        "hold heap data; use llvm-profdata for it, or to convert it",
-                        container);
-    if (container > MPD_LLVM_LAST_CONTAINER)
+    if (container == 0 || container > MPD_LLVM_LAST_CONTAINER)
         return mpd_fail(err, MPD_E_UNSUPPORTED,
                         "byte 8: LLVM indexed version %" PRIu32 " is unknown (the newest known is "
                         "%d); upgrade mpdata, or give it the raw or YAML profile",
                         container, MPD_LLVM_LAST_CONTAINER);
 
     bool has_counters = false;
-    bool has_memprof = version & MPD_LLVM_HAS_MEMPROF;
+    bool has_memprof = container >= MPD_LLVM_FIRST_CONTAINER && version & MPD_LLVM_HAS_MEMPROF;
     uint64_t counters_end = skip_function_table(&file, &has_counters);
     check_tail(&file, version);
     reading->lacks_heap_profile = !has_memprof;

@@ -5,61 +5,17 @@ from pathlib import Path
 
 import pytest
 from counter_kinds import KINDS, compare
-from support import (CORPUS, DEBUG_FLAGS, FRAME_FLAGS, MPDATA, PROFDATA, mpdata, mpdata_json, run,
-                     summary)
-
-PROGRAM = """#include <cstdlib>
-#include <cstring>
-struct Shape { virtual int area(int) = 0; };
-struct Square : Shape { int area(int n) override { return n * n; } } square;
-struct Line : Shape { int area(int n) override { return n > 3 && n % 2 ? 0 : n; } } line;
-static int never(int n) { return -n; }
-char from[99], to[99];
-int main(int count, char **words) {
-    Shape *shapes[] = {&square, &line, &line};
-    int (*volatile pointers[])(int) = {abs, never};
-    int sum = 0;
-    for (int i = 0; i < atoi(words[1]); i++) {
-        sum += shapes[i % 3]->area(i) + pointers[count > 5](i);
-        memcpy(to, from, i % 5 * 8);
-        if ((i % 7 == 0 || i % 11 == 0) && sum > 50) sum /= 2;
-        while (sum > 900) sum -= i & 1 ? 17 : 19;
-        switch (i % 4) { case 0: sum++; break; case 1: continue; default: sum--; }
-    }
-}
-"""
+from counter_support import PROGRAM, counted, counts, dump, need_release, text
+from support import (CORPUS, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, MPDATA, PROFDATA, mpdata,
+                     mpdata_json, run, summary)
 
 
-@pytest.mark.parametrize("clang, kind", [(clang, name) for clang in (16, 19, 22)
+@pytest.mark.parametrize("clang, kind", [(clang, name) for clang in (14, 16, 19, 22)
                                          for name, kind in KINDS.items() if clang >= kind.since])
 def test_each_kind_equals_llvms(clang, kind):
+    need_release(clang)
     Path("p.cpp").write_text(PROGRAM)
     compare(MPDATA, clang, KINDS[kind], ["p.cpp"], [], [["1"], ["40"], ["333"]])
-
-
-def counted(*flags, name="run.profraw", clang=22):
-    Path("p.cpp").write_text(PROGRAM)
-    run(f"clang++-{clang}", *flags, "p.cpp", "-Wl,--build-id", "-o", "prog")
-    run("./prog", "50", env={"LLVM_PROFILE_FILE": name})
-    return name
-
-
-def dump(*arguments):
-    return run(PROFDATA, "merge", "--text", *arguments).stdout
-
-
-def text(path, *records, flags=":ir\n"):
-    """Each record is a name, a hash, its counts and perhaps further lines."""
-    Path(path).write_text(flags + "".join(
-        "\n".join(map(str, [name, digest, len(counts), *counts, *more, ""]))
-        for name, digest, counts, *more in records))
-    return path
-
-
-def counts(*arguments):
-    mpdata("merge", *arguments, "-o", "out.profdata")
-    functions = mpdata_json("show", "out.profdata", "--all-functions")["pgo"]["functions"]
-    return {each["name"]: each["counts"] for each in functions}
 
 
 def test_one_merge_serves_both_options_of_clang(small):
@@ -159,30 +115,6 @@ def test_the_name_of_the_output_picks_its_format(small):
     assert "no PGO counters" in mpdata("merge", small.mpd, "-o", "y.proftext", status=1).stderr
 
 
-@pytest.mark.parametrize("clang", [16, 19, 22])
-def test_for_clang_picks_a_container_that_the_release_reads(clang):
-    raw = counted("-fprofile-generate")
-    mpdata("merge", raw, "--for-clang", clang, "-o", "out")
-    assert "Total functions: 4" in run(f"llvm-profdata-{clang}", "show", "out").stdout
-
-
-@pytest.mark.parametrize("flags, cause", [
-    ("-fprofile-generate -mllvm -pgo-temporal-instrumentation", "temporal traces"),
-    ("-fprofile-generate -g -mllvm -profile-correlate=debug-info -mllvm -disable-vp",
-     "debug-info correlation"),
-    ("-fprofile-instr-generate -mllvm -profile-correlate=binary", "binary correlation")])
-def test_what_is_not_merged_is_refused_by_name(flags, cause):
-    message = mpdata("merge", counted(*flags.split()), "-o", "out", status=1).stderr
-    assert cause in message and "llvm-profdata" in message
-
-
-def test_a_guess_at_the_release_gets_a_note_and_no_warning():
-    path = text("few", ("f", 0x0fedcba987654321, [1]), flags="")
-    assert "--for-clang" in mpdata("merge", path, "-o", "out").stderr
-    assert mpdata("merge", "-q", path, "--for-clang=19", "-o", "out").stderr == ""
-    run("llvm-profdata-19", "show", "out")
-
-
 def test_a_text_file_reads_alike_however_it_was_saved():
     clean = dump(counted("-fprofile-generate"))
     for start, line_end in itertools.product(["", "\ufeff", "\n"], ["\n", "\r\n"]):
@@ -218,3 +150,68 @@ def test_a_cut_raw_file_is_refused_with_its_position():
 def test_names_stay_text():
     path = text("p", ("a\x1b[2Jb", 1, [1]))
     assert "\x1b" not in mpdata("show", path, "--all-functions", "--topn=1").stdout
+
+
+@pytest.mark.parametrize("start", [
+    "# a comment\n" * 3000 + ":ir\nf", "\r\n" * 5000 + "f", "#" * 70000 + "\nname: with a colon",
+    "{f", "long name " * 9000], ids=lambda start: ascii(start[:8]))
+def test_text_is_known_however_far_in_its_data_starts(start):
+    data = f"{start}\n7\n1\n5\n".encode()
+    Path("plain").write_bytes(data)
+    run("zstd", "plain", "-o", "packed")
+    for path in "plain", "packed", "-":
+        written = mpdata("merge", "--text", path, input=data, text=False).stdout
+        assert written.removeprefix(b":fe\n").decode() == dump("plain")
+
+
+def test_yaml_after_long_comments_is_still_yaml():
+    commented = "# a comment\n" * 3000 + EXAMPLE.read_text()
+    assert mpdata("merge", "--text", "-", input=commented).stdout == mpdata(
+        "merge", "--text", EXAMPLE).stdout
+
+
+def random_profile(dice, seed, flags):
+    """Profiles of one seed agree on the shape of each function, as runs of one build do."""
+    names = [f"f{number}" for number in range(12)]
+
+    def values(kind):
+        subjects = dice.sample(range(8) if kind == 1 else names, dice.randrange(4))
+        return [len(subjects), *(f"{each}:{dice.randrange(1, 10**6)}" for each in subjects)]
+
+    def record(name, digest):
+        shape = random.Random(f"{seed} {name} {digest}")
+        runs = dice.random() < 0.7
+        numbers = [runs * dice.randrange(10**dice.randrange(12))
+                   for _ in range(shape.randint(1, 5))]
+        bitmap = [runs * dice.randrange(256) for _ in range(shape.choice([0, 0, 1, 9]))]
+        kinds = sorted(shape.sample(range(3), shape.randrange(4)))
+        lines = [f"${len(bitmap)}", *bitmap] * bool(bitmap) + [len(kinds)] * bool(kinds)
+        for kind in kinds:
+            sites = shape.randint(1, 3)
+            lines += [kind, sites, *(line for _ in range(sites) for line in values(kind))]
+        return name, digest, numbers, *lines
+
+    versions = list(itertools.product(names, [1, 2, 2**60 + 1 if "cs" in flags else 3]))
+    return [record(*version) for version in dice.sample(versions, 14)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_profiles_merge_as_llvms_do(seed):
+    dice = random.Random(seed)
+    flags = [":fe\n", ":ir\n", ":csir\n", ":ir\n:entry_first\n"][seed % 4]
+    options = ["--keep-vtable-symbols", *["--sparse"] * (seed % 3 == 0)]
+    ours, theirs = [], []
+    for number in range(4):
+        path = text(f"in{number}", *random_profile(dice, seed, flags), flags=flags)
+        run(PROFDATA, "merge", "--keep-vtable-symbols", path, "-o", f"{path}.indexed")
+        weight = dice.choice([1, 1, 3, 10])
+        ours.append(f"--weighted-input={weight},{path}{'.indexed' * (number % 2)}")
+        # LLVM forgets the weight of a value that is new to its site, and when it adds up text, it
+        # gives a function without a bitmap that of the one before.
+        theirs += [f"{path}.indexed"] * weight
+    mpdata("merge", *options, *ours, "-o", "ours")
+    run(PROFDATA, "merge", *options, *theirs, "-j", "1", "-o", "theirs")
+    assert dump("--keep-vtable-symbols", "ours") == dump("--keep-vtable-symbols", "theirs")
+    for view in ["--detailed-summary"], ["--detailed-summary", "--showcs"]:
+        assert run(PROFDATA, "show", *view, "ours").stdout == run(
+            PROFDATA, "show", *view, "theirs").stdout

@@ -22,7 +22,8 @@ MAY_USE = {
     "examples": [],
 }
 SUBFOLDERS = {
-    "reader": {"llvm", "mpd", "raw", "symbolize", "yaml"},
+    "pgo": {"read", "write"},
+    "reader": {"correlate", "llvm", "mpd", "raw", "symbolize", "yaml"},
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},
     "matcher": {"audit", "program", "salvage"},

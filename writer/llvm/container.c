@@ -1,6 +1,6 @@
 /* The outside of an LLVM indexed file, and which versions each clang release reads. */
 #include "format/llvm_layout.h"
-#include "pgo/writers.h"
+#include "pgo/write/writers.h"
 #include "writer/llvm/parts.h"
 
 typedef struct clang_release {
@@ -9,59 +9,53 @@ typedef struct clang_release {
 } clang_release;
 
 static const clang_release releases[] = {
-    {23, 14, 2, 4}, {22, 13, 2, 4}, {21, 12, 2, 4}, {20, 12, 2, 3},
-    {19, 12, 0, 3}, {18, 11, 0, 0}, {16, 9, 0, 0},
+    {23, 14, 2, 4}, {22, 13, 2, 4}, {21, 12, 2, 4}, {20, 12, 2, 3}, {19, 12, 0, 3},
+    {18, 11, 0, 0}, {17, 10, 0, 0}, {16, 9, 0, 0},  {15, 8, 0, 0},  {14, 7, 0, 0},
 };
 
-/* The front end's hashes fit only the releases that compute them alike. */
-static uint32_t container_for(const mpd_writing *writing, const clang_release *release) {
-    const mpd_pgo_counters *counters = writing->profile->pgo;
-    bool narrows = release->newest_container >= MPD_PGO_WITH_NARROW_HASHES;
-    if (counters->hashes == MPD_PGO_NARROW_HASHES && !narrows)
-        mpd_report(&writing->options.diagnostics, MPD_WARNING,
-                   "these front-end counters are of clang 22 or later, so clang %" PRIu32
-                   " will find the hashes of longer functions changed; profile with that release",
-                   writing->options.for_clang);
-    return counters->hashes == MPD_PGO_WIDE_HASHES && narrows ? MPD_PGO_WITH_NARROW_HASHES - 1
-                                                              : release->newest_container;
+enum {
+    FIRST_CLANG = 14,
+    FIRST_CLANG_WITH_HEAP = 16
+};
+
+static mpd_status find_release(uint32_t clang, bool has_heap, const clang_release **out,
+                               mpd_error *err) {
+    if (clang && has_heap && clang < FIRST_CLANG_WITH_HEAP)
+        return mpd_fail(err, MPD_E_MISUSE,
+                        "clang %" PRIu32 " cannot use heap profiles; %d is the first that does",
+                        clang, FIRST_CLANG_WITH_HEAP);
+    if (clang && clang < FIRST_CLANG)
+        return mpd_fail(err, MPD_E_MISUSE,
+                        "counters are not written for clang %" PRIu32 "; %d is the first", clang,
+                        FIRST_CLANG);
+    for (*out = releases; clang && (*out)->first > clang;)
+        ++*out;
+    return MPD_OK;
 }
 
-/* Sets `container` only if there are counters. */
-static mpd_status choose_versions(const mpd_writing *writing, uint32_t *version,
+static mpd_status choose_versions(const mpd_writing *writing, bool has_heap, uint32_t *version,
                                   uint32_t *container) {
-    const mpd_pgo_counters *counters = writing->profile->pgo;
-    if (counters)
-        *container = MPD_MAX(counters->container, MPD_PGO_WITH_BINARY_IDS);
     uint32_t clang = writing->options.for_clang;
     int32_t asked = writing->options.memprof_version;
     if (asked < -1 || asked == 1 || asked > 4)
         return mpd_fail(writing->err, MPD_E_MISUSE,
                         "MemProf version %" PRId32 " is not one of 0, 2, 3 and 4", asked);
-    *version = asked < 0 ? releases->newest_memprof : (uint32_t)asked;
-    if (clang == 0 && counters && counters->hashes == MPD_PGO_PERHAPS_NARROW_HASHES &&
-        *container >= MPD_PGO_WITH_NARROW_HASHES)
-        mpd_report(
-            &writing->options.diagnostics, MPD_NOTE,
-            "these counters look like those of clang 22 or later, whose tools alone read the "
-            "result; if they are older, name the release");
-    if (clang == 0)
-        return MPD_OK;
-    const clang_release *release = releases;
-    while (release->first > clang) {
-        if (++release == releases + MPD_COUNT_OF(releases))
-            return mpd_fail(writing->err, MPD_E_MISUSE,
-                            "clang %" PRIu32 " cannot use heap profiles; 16 is the first that does",
-                            clang);
-    }
-    if (asked < 0)
-        *version = release->newest_memprof;
-    if (*version < release->oldest_memprof || *version > release->newest_memprof)
+    const clang_release *release = NULL;
+    MPD_TRY(find_release(clang, has_heap, &release, writing->err));
+    *version = asked < 0 ? release->newest_memprof : (uint32_t)asked;
+    if (clang && (*version < release->oldest_memprof || *version > release->newest_memprof))
         return mpd_fail(writing->err, MPD_E_MISUSE,
                         "clang %" PRIu32 " does not read MemProf version %" PRIu32
                         "; leave the version out",
                         clang, *version);
-    if (counters)
-        *container = container_for(writing, release);
+    *container = *version == 0 ? 9 : 12;
+    if (writing->profile->pgo) {
+        mpd_pgo_counters counters = *writing->profile->pgo;
+        if (has_heap)
+            counters.container = MPD_MAX(counters.container, *container);
+        *container = mpd_pgo_choose_container(&counters, clang, release->newest_container,
+                                              &writing->options.diagnostics);
+    }
     return MPD_OK;
 }
 
@@ -101,11 +95,9 @@ mpd_status mpd_write_llvm(mpd_writing *writing) {
     const mpd_pgo *pgo = mpd_profile_pgo(writing->profile);
     bool has_heap = !pgo || !mpd_pgo_is_alone(pgo, &writing->profile->origin);
     uint32_t version = 0, container = 0;
-    MPD_TRY(choose_versions(writing, &version, &container));
-    if (!pgo) {
+    MPD_TRY(choose_versions(writing, has_heap, &version, &container));
+    if (!pgo)
         pgo = &no_counters;
-        container = version == 0 ? 9 : 12;
-    }
     mpd_buffer *out = &writing->sink.pending;
     mpd_put_u64(out, MPD_LLVM_MAGIC);
     mpd_put_u64(out, mpd_pgo_fit_container(pgo, container, diagnostics) |
@@ -117,11 +109,17 @@ mpd_status mpd_write_llvm(mpd_writing *writing) {
         mpd_patch_u64(out, MPD_LLVM_MEMPROF_AT, out->count);
         MPD_TRY(mpd_put_memprof(out, writing, version));
     }
-    mpd_patch_u64(out, MPD_LLVM_BINARY_IDS_AT, out->count);
-    mpd_pgo_put_binary_ids(out, pgo);
+    if (container >= MPD_PGO_WITH_BINARY_IDS) {
+        mpd_patch_u64(out, MPD_LLVM_BINARY_IDS_AT, out->count);
+        mpd_pgo_put_binary_ids(out, pgo);
+    }
     if (container >= MPD_PGO_WITH_VTABLES) {
         mpd_patch_u64(out, MPD_LLVM_VTABLES_AT, out->count);
         mpd_pgo_put_vtable_names(out, pgo);
+    }
+    if (container >= MPD_PGO_WITH_TRACES && pgo->kinds & MPD_PGO_TEMPORAL) {
+        mpd_patch_u64(out, MPD_LLVM_TRACES_AT, out->count);
+        mpd_pgo_put_traces(out, pgo);
     }
     return MPD_OK;
 }

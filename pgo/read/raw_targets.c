@@ -1,4 +1,4 @@
-#include "pgo/raw_targets.h"
+#include "pgo/read/raw_targets.h"
 
 #include "base/search.h"
 #include "base/sort.h"
@@ -60,9 +60,10 @@ static bool sort_vtables(target_resolver *self) {
     self->vtables = mpd_new_array(mpd_keyed_row, count);
     for (size_t i = 0; self->vtables && i < count; i++, row += layout->vtable_size) {
         uint64_t address = mpd_pgo_load_pointer(layout, row + 8);
-        uint32_t size = (uint32_t)mpd_load(row + 8 + layout->pointer_size, 4);
+        uint32_t size = (uint32_t)mpd_pgo_load_field(layout, row + 8 + layout->pointer_size, 4);
         if (address)
-            self->vtables[self->vtable_count++] = (mpd_keyed_row){address, mpd_load(row, 8), size};
+            self->vtables[self->vtable_count++] =
+                (mpd_keyed_row){address, mpd_pgo_load_field(layout, row, 8), size};
     }
     return self->vtables && mpd_sort_keyed_rows(self->vtables, self->vtable_count);
 }
@@ -80,8 +81,6 @@ static bool name_vtable(target_resolver *self, mpd_pgo_value *value) {
 
 mpd_status mpd_pgo_resolve_targets(mpd_pgo_listing *listing, size_t first,
                                    const mpd_pgo_raw_layout *layout, mpd_error *err) {
-    if (first == listing->records.count)
-        return MPD_OK;
     target_resolver self = {.layout = layout,
                             .records = listing->records.items + first,
                             .record_count = listing->records.count - first};

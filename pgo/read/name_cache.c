@@ -1,4 +1,4 @@
-#include "pgo/name_cache.h"
+#include "pgo/read/name_cache.h"
 
 #include "format/ids.h"
 #include "format/llvm_names.h"
@@ -9,18 +9,39 @@ typedef struct name_decoder {
     mpd_error *err;
 } name_decoder;
 
-static mpd_status add_name(void *user, const char *name, size_t size) {
+/* The cache's copy, or NULL if memory ran out. Of names with one GUID, the first can be found. */
+static const char *keep(mpd_pgo_name_cache *cache, mpd_pgo_names *names, mpd_pgo_cached_name name) {
+    name.text = mpd_arena_copy(&cache->storage, name.text, name.size);
+    uint32_t *row = name.text && mpd_vec_reserve(&names->list, 1)
+                        ? mpd_map_at(&names->by_guid, name.guid)
+                        : NULL;
+    if (row && *row == MPD_NONE) {
+        *row = (uint32_t)names->list.count;
+        names->list.items[names->list.count++] = name;
+    }
+    cache->weight++;
+    return row ? name.text : NULL;
+}
+
+static mpd_status add_name(void *user, const char *text, size_t size) {
     name_decoder *self = user;
-    if (size == 0)
+    mpd_pgo_cached_name name = {mpd_guid_of_bytes(text, size), text, size};
+    if (size && mpd_map_get(&self->names.by_guid, name.guid) == MPD_NONE)
+        MPD_TRY_ALLOC(keep(self->cache, &self->names, name), self->err);
+    return MPD_OK;
+}
+
+mpd_status mpd_pgo_cache_key(mpd_pgo_name_cache *cache, mpd_pgo_cached_name key, const char **out,
+                             mpd_error *err) {
+    const mpd_pgo_cached_name *known = mpd_pgo_find_cached(&cache->keys, key.guid);
+    *out = known && known->size == key.size && memcmp(known->text, key.text, key.size) == 0
+               ? known->text
+               : NULL;
+    if (*out || key.size > MPD_MAX_NAME_SIZE || memchr(key.text, 0, key.size) ||
+        mpd_guid_of_bytes(key.text, key.size) != key.guid)
         return MPD_OK;
-    uint32_t *index = mpd_map_at(&self->names.by_guid, mpd_guid_of_bytes(name, size));
-    MPD_TRY_ALLOC(index, self->err);
-    if (*index != MPD_NONE)
-        return MPD_OK;
-    *index = (uint32_t)self->names.texts.count;
-    const char *text = mpd_arena_copy(&self->cache->storage, name, size);
-    MPD_TRY_ALLOC(text && mpd_vec_push(&self->names.texts, text), self->err);
-    self->cache->weight++;
+    *out = keep(cache, &cache->keys, key);
+    MPD_TRY_ALLOC(*out, err);
     return MPD_OK;
 }
 
@@ -44,7 +65,7 @@ static mpd_status decode(name_decoder *self, mpd_cursor section) {
 }
 
 static void free_names(mpd_pgo_names *names) {
-    free(names->texts.items);
+    free(names->list.items);
     mpd_map_free(&names->by_guid);
 }
 
@@ -69,6 +90,7 @@ void mpd_pgo_name_cache_free(mpd_pgo_name_cache *cache) {
     for (size_t i = 0; i < cache->decoded.count; i++)
         free_names(&cache->decoded.items[i]);
     free(cache->decoded.items);
+    free_names(&cache->keys);
     mpd_intern_free(&cache->sections);
     mpd_arena_free(&cache->storage);
     *cache = (mpd_pgo_name_cache){0};

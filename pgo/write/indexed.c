@@ -1,9 +1,9 @@
 #include "format/llvm_layout.h"
 #include "format/llvm_names.h"
-#include "pgo/binary_parts.h"
+#include "pgo/read/binary_parts.h"
 #include "pgo/summary.h"
 #include "pgo/text_syntax.h"
-#include "pgo/writers.h"
+#include "pgo/write/writers.h"
 
 static void report_left_out(const mpd_diagnostics *diagnostics, uint32_t container,
                             const char *what, size_t functions) {
@@ -27,6 +27,14 @@ uint64_t mpd_pgo_fit_container(const mpd_pgo *pgo, uint32_t container,
     if (container < MPD_PGO_WITH_VTABLES)
         report_left_out(diagnostics, container, "vtable sites", with_vtables);
     uint64_t kinds = pgo->kinds;
+    if (container < MPD_PGO_WITH_TRACES) {
+        kinds &= ~(uint64_t)MPD_PGO_TEMPORAL;
+        if (pgo->trace_count)
+            mpd_report(diagnostics, MPD_WARNING,
+                       "version %" PRIu32 " of LLVM's format cannot hold temporal traces, so they "
+                       "are left out; write for a later clang to keep them",
+                       container);
+    }
     /* Older readers would take this flag for part of the version. */
     if (container < MPD_PGO_WITH_BITMAPS && kinds & MPD_PGO_LOOP_ENTRIES) {
         kinds &= ~(uint64_t)MPD_PGO_LOOP_ENTRIES;
@@ -148,4 +156,16 @@ void mpd_pgo_put_vtable_names(mpd_buffer *out, const mpd_pgo *pgo) {
     }
     mpd_llvm_put_names(out, &joined, pgo->vtable_name_count == 0);
     free(joined.items);
+}
+
+void mpd_pgo_put_traces(mpd_buffer *out, const mpd_pgo *pgo) {
+    mpd_put_u64(out, pgo->trace_count);
+    mpd_put_u64(out, pgo->traces_seen);
+    for (size_t i = 0; i < pgo->trace_count; i++) {
+        const mpd_pgo_trace *trace = &pgo->traces[i];
+        mpd_put_u64(out, trace->weight);
+        mpd_put_u64(out, trace->function_count);
+        for (size_t j = 0; j < trace->function_count; j++)
+            mpd_put_u64(out, trace->functions[j]);
+    }
 }

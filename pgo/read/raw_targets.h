@@ -1,9 +1,9 @@
 /* A raw profile records call and vtable targets as addresses, which mean nothing outside their
  * process. */
-#ifndef MPD_PGO_RAW_TARGETS_H
-#define MPD_PGO_RAW_TARGETS_H
+#ifndef MPD_PGO_READ_RAW_TARGETS_H
+#define MPD_PGO_READ_RAW_TARGETS_H
 
-#include "pgo/raw_layout.h"
+#include "pgo/read/raw_layout.h"
 
 /* Turns them into GUIDs, or 0, in the listing's records from `first` on, which are those of the
  * profile with this layout. */

@@ -1,43 +1,29 @@
 /* LLVM's text format for counters, with the comments that llvm-profdata puts in it. */
-#include "base/map.h"
+#include "base/arithmetic.h"
 #include "pgo/text_syntax.h"
-#include "pgo/writers.h"
+#include "pgo/write/writers.h"
 
 typedef struct text_writer {
     mpd_buffer *out;
     const mpd_pgo *pgo;
-    mpd_map targets; /* a record's row, or a vtable's after those */
-    uint64_t unnamed_targets;
+    uint64_t unnamed_targets, unnamed_calls;
     mpd_error *err;
 } text_writer;
 
-static bool add_target(text_writer *self, uint64_t guid, size_t row) {
-    uint32_t *slot = mpd_map_at(&self->targets, guid);
-    if (slot)
-        *slot = (uint32_t)row;
-    return slot != NULL;
-}
-
-static bool index_targets(text_writer *self) {
-    const mpd_pgo *pgo = self->pgo;
-    for (size_t i = 0; i < pgo->record_count; i++) {
-        if (!add_target(self, pgo->records[i]->guid, i))
-            return false;
-    }
-    for (size_t i = 0; i < pgo->vtable_name_count; i++) {
-        if (!add_target(self, mpd_guid_verbatim(pgo->vtable_names[i]), pgo->record_count + i))
-            return false;
-    }
-    return true;
-}
+typedef enum name_place {
+    OPENS_RECORD,
+    IN_SITE,
+    IN_TRACE
+} name_place;
 
 /* The format has no quoting, so a name must not pass for another kind of line. */
-static mpd_status put_name(text_writer *self, const char *name, bool opens_record) {
+static mpd_status put_name(text_writer *self, const char *name, name_place place) {
     mpd_pgo_text text = {name, strlen(name)};
     uint64_t number = 0;
     if (mpd_pgo_trim(text).size == 0 || strpbrk(name, "\r\n") || name[0] == '#' ||
-        (opens_record && (name[0] == ':' || mpd_pgo_parse_number(text, false, &number) ||
-                          mpd_pgo_parse_bitmap_size(text, &number))))
+        (place == IN_TRACE && (strchr(name, ',') || mpd_pgo_trim(text).size != text.size)) ||
+        (place == OPENS_RECORD && (name[0] == ':' || mpd_pgo_parse_number(text, false, &number) ||
+                                   mpd_pgo_parse_bitmap_size(text, &number))))
         return mpd_fail(self->err, MPD_E_UNSUPPORTED,
                         "the text format cannot hold the name '%.80s'; write LLVM's indexed format "
                         "instead",
@@ -53,16 +39,9 @@ static void put_line(mpd_buffer *out, const char *before, uint64_t number) {
 }
 
 static mpd_status put_target(text_writer *self, uint64_t guid) {
-    const mpd_pgo *pgo = self->pgo;
-    uint32_t row = mpd_map_get(&self->targets, guid);
-    if (row == MPD_NONE) {
-        self->unnamed_targets += guid != 0;
-        return put_name(self, MPD_PGO_UNKNOWN_TARGET, false);
-    }
-    return put_name(self,
-                    row < pgo->record_count ? pgo->records[row]->name
-                                            : pgo->vtable_names[row - pgo->record_count],
-                    false);
+    const char *name = mpd_pgo_name(self->pgo, guid);
+    self->unnamed_targets += !name && guid != 0;
+    return put_name(self, name ? name : MPD_PGO_UNKNOWN_TARGET, IN_SITE);
 }
 
 static mpd_status put_kind(text_writer *self, const mpd_pgo_record *record, size_t kind) {
@@ -87,7 +66,7 @@ static mpd_status put_kind(text_writer *self, const mpd_pgo_record *record, size
 
 static mpd_status put_record(text_writer *self, const mpd_pgo_record *record) {
     mpd_buffer *out = self->out;
-    MPD_TRY(put_name(self, record->name, true));
+    MPD_TRY(put_name(self, record->name, OPENS_RECORD));
     put_line(out, "\n# Func Hash:\n", record->hash);
     put_line(out, "# Num Counters:\n", record->counter_count);
     for (size_t i = 0; i < record->counter_count; i++)
@@ -137,11 +116,37 @@ static void put_flags(mpd_buffer *out, const mpd_pgo *pgo) {
         mpd_put_text(out, "# Instrument block coverage\n:single_byte_coverage\n");
 }
 
+static mpd_status put_traces(text_writer *self) {
+    const mpd_pgo *pgo = self->pgo;
+    put_line(self->out, ":temporal_prof_traces\n# Num Temporal Profile Traces:\n",
+             pgo->trace_count);
+    put_line(self->out, "# Temporal Profile Trace Stream Size:\n", pgo->traces_seen);
+    for (size_t i = 0; i < pgo->trace_count; i++) {
+        const mpd_pgo_trace *trace = &pgo->traces[i];
+        put_line(self->out, "# Weight:\n", trace->weight);
+        for (size_t j = 0; j < trace->function_count; j++) {
+            const char *name = mpd_pgo_name(pgo, trace->functions[j]);
+            if (name)
+                MPD_TRY(put_name(self, name, IN_TRACE));
+            self->unnamed_calls += !name;
+            mpd_put_text(self->out, ",");
+        }
+        mpd_put_text(self->out, "\n");
+    }
+    mpd_put_text(self->out, "\n");
+    return MPD_OK;
+}
+
 static void report_losses(const text_writer *self, const mpd_diagnostics *diagnostics) {
     if (self->pgo->kinds & MPD_PGO_ENTRY_ONLY)
         mpd_report(diagnostics, MPD_WARNING,
                    "the text format cannot say that only function entries were counted; give the "
                    "compiler a file in LLVM's indexed format");
+    if (self->unnamed_calls)
+        mpd_report(diagnostics, MPD_WARNING,
+                   "the text format cannot name a function that has no counters, so the traces "
+                   "lose %" PRIu64 " call%s; LLVM's indexed format keeps them",
+                   self->unnamed_calls, mpd_plural(self->unnamed_calls));
     if (self->unnamed_targets)
         mpd_report(diagnostics, MPD_NOTE,
                    "%" PRIu64 " call or vtable target%s without a name %s written as external; "
@@ -153,12 +158,23 @@ static void report_losses(const text_writer *self, const mpd_diagnostics *diagno
 mpd_status mpd_pgo_put_text(mpd_buffer *out, const mpd_pgo *pgo, const mpd_diagnostics *diagnostics,
                             mpd_error *err) {
     text_writer self = {.out = out, .pgo = pgo, .err = err};
-    mpd_status status = index_targets(&self) ? MPD_OK : mpd_out_of_memory(err);
     put_flags(out, pgo);
-    for (size_t i = 0; status == MPD_OK && i < pgo->record_count; i++)
-        status = put_record(&self, pgo->records[i]);
-    if (status == MPD_OK)
-        report_losses(&self, diagnostics);
-    mpd_map_free(&self.targets);
+    if (pgo->kinds & MPD_PGO_TEMPORAL)
+        MPD_TRY(put_traces(&self));
+    for (size_t i = 0; i < pgo->record_count; i++)
+        MPD_TRY(put_record(&self, pgo->records[i]));
+    report_losses(&self, diagnostics);
+    return MPD_OK;
+}
+
+mpd_status mpd_pgo_write_record(const mpd_pgo *pgo, const mpd_pgo_record *record, FILE *stream,
+                                mpd_error *err) {
+    mpd_buffer text = {0};
+    mpd_status status = put_record(&(text_writer){.out = &text, .pgo = pgo, .err = err}, record);
+    if (status == MPD_OK && text.failed)
+        status = mpd_out_of_memory(err);
+    if (status == MPD_OK && fwrite(text.items, 1, text.count, stream) != text.count)
+        status = mpd_fail_errno(err, "cannot write");
+    free(text.items);
     return status;
 }

@@ -1,13 +1,14 @@
-#include "pgo/raw_layout.h"
-
-#include "pgo/binary_parts.h"
+#include "pgo/read/raw_layout.h"
 
 #define MAGIC_64 UINT64_C(0xff6c70726f667281)
 #define MAGIC_32 UINT64_C(0xff6c70726f665281)
 #define NEEDS_DEBUG_INFO (UINT64_C(1) << 59)
 
 enum {
-    FIRST_VERSION = 8,
+    FIRST_VERSION = 5,
+    WITH_BINARY_IDS = 6, /* whose size then ends the header */
+    WITH_BINARY_IDS_FIRST = 7,
+    WITH_RELATIVE_POINTERS = 8,
     WITH_BITMAPS = 9,
     WITH_VTABLES = 10,
     WITH_UNIFORM_COUNTERS = 11,
@@ -21,27 +22,29 @@ typedef struct raw_header {
     uint64_t names_size, vtable_count, vtable_names_size, last_value_kind;
 } raw_header;
 
-bool mpd_pgo_starts_like_raw(const uint8_t head[8]) {
-    return mpd_load(head, 8) == MAGIC_64 || mpd_load(head, 8) == MAGIC_32;
+static bool is_magic(uint64_t word) {
+    return word == MAGIC_64 || word == MAGIC_32;
 }
 
-static mpd_status refuse_correlated(mpd_cursor *file, size_t at, const char *with,
-                                    const char *how) {
-    return mpd_fail(file->err, MPD_E_UNSUPPORTED,
-                    "byte %zu: the raw profile needs %s correlation to tell whose counters it "
-                    "holds; index it with llvm-profdata, given %s, and merge the result",
-                    at, with, how);
+bool mpd_pgo_starts_like_raw(const uint8_t head[8]) {
+    return is_magic(mpd_load(head, 8)) || is_magic(__builtin_bswap64(mpd_load(head, 8)));
+}
+
+static uint64_t field(mpd_cursor *file, const mpd_pgo_raw_layout *layout) {
+    return mpd_pgo_take_field(file, 8, layout->is_big_endian);
 }
 
 static mpd_status read_version(mpd_pgo_listing *listing, mpd_cursor *file,
                                mpd_pgo_raw_layout *layout) {
-    static const uint32_t containers[] = {MPD_PGO_WITH_BINARY_IDS, MPD_PGO_WITH_BITMAPS,
-                                          MPD_PGO_WITH_VTABLES, MPD_PGO_WITH_NARROW_HASHES};
+    /* That of the first release to write each version. */
+    static const uint32_t containers[] = {5, 7, 7, 7, 11, 12, 13};
     if (mpd_cursor_left(file) >= 8 && !mpd_pgo_starts_like_raw(file->data + file->position))
         return mpd_cursor_fail(file, "what follows a profile is not another");
-    layout->pointer_size = mpd_cursor_u64(file) == MAGIC_64 ? 8 : 4;
+    uint64_t magic = mpd_cursor_u64(file);
+    layout->is_big_endian = !is_magic(magic);
+    layout->pointer_size = mpd_pgo_in_order(magic, 8, layout->is_big_endian) == MAGIC_64 ? 8 : 4;
     size_t at = file->position;
-    uint64_t word = mpd_cursor_u64(file);
+    uint64_t word = field(file, layout);
     MPD_TRY(file->status);
     layout->version = (uint32_t)word;
     if (layout->version < FIRST_VERSION || layout->version > LAST_VERSION)
@@ -49,37 +52,39 @@ static mpd_status read_version(mpd_pgo_listing *listing, mpd_cursor *file,
                         "byte %zu: raw PGO version %" PRIu32 " is not one of %d to %d; index it "
                         "with its own release's llvm-profdata, or upgrade mpdata",
                         at, layout->version, FIRST_VERSION, LAST_VERSION);
-    if (word & NEEDS_DEBUG_INFO)
-        return refuse_correlated(file, at, "debug-info", "the debug info");
+    layout->needs_program = word & NEEDS_DEBUG_INFO;
+    layout->has_timestamps = word >> MPD_PGO_KIND_SHIFT & MPD_PGO_TEMPORAL;
+    layout->has_relative_pointers = layout->version >= WITH_RELATIVE_POINTERS;
     layout->counter_size = word >> MPD_PGO_KIND_SHIFT & MPD_PGO_SINGLE_BYTE ? 1 : 8;
     listing->container = MPD_MAX(listing->container, containers[layout->version - FIRST_VERSION]);
-    listing->may_be_either_age |= layout->version == WITH_VTABLES;
     return mpd_pgo_take_kinds(listing, word, at, file->err);
 }
 
 static uint64_t field_since(mpd_cursor *file, const mpd_pgo_raw_layout *layout, uint32_t version) {
-    return layout->version >= version ? mpd_cursor_u64(file) : 0;
+    return layout->version >= version ? field(file, layout) : 0;
 }
 
 static raw_header read_fields(mpd_cursor *file, mpd_pgo_raw_layout *layout) {
     raw_header header;
-    header.binary_ids_size = mpd_cursor_u64(file);
-    header.record_count = mpd_cursor_u64(file);
-    header.padding_before_counters = mpd_cursor_u64(file);
-    header.counter_count = mpd_cursor_u64(file);
-    header.padding_after_counters = mpd_cursor_u64(file);
+    header.binary_ids_size = field_since(file, layout, WITH_BINARY_IDS_FIRST);
+    header.record_count = field(file, layout);
+    header.padding_before_counters = field(file, layout);
+    header.counter_count = field(file, layout);
+    header.padding_after_counters = field(file, layout);
     header.bitmaps_size = field_since(file, layout, WITH_BITMAPS);
     header.padding_after_bitmaps = field_since(file, layout, WITH_BITMAPS);
     header.uniform_counter_count = field_since(file, layout, WITH_UNIFORM_COUNTERS);
     header.padding_after_uniform_counters = field_since(file, layout, WITH_UNIFORM_COUNTERS);
     field_since(file, layout, WITH_UNIFORM_COUNTERS); /* their delta */
-    header.names_size = mpd_cursor_u64(file);
-    layout->counters_delta = mpd_cursor_u64(file);
+    header.names_size = field(file, layout);
+    layout->counters_delta = field(file, layout);
     layout->bitmaps_delta = field_since(file, layout, WITH_BITMAPS);
-    mpd_cursor_u64(file); /* the address of the names */
+    field(file, layout); /* the address of the names */
     header.vtable_count = field_since(file, layout, WITH_VTABLES);
     header.vtable_names_size = field_since(file, layout, WITH_VTABLES);
-    header.last_value_kind = mpd_cursor_u64(file);
+    header.last_value_kind = field(file, layout);
+    if (layout->version == WITH_BINARY_IDS)
+        header.binary_ids_size = field(file, layout);
     return header;
 }
 
@@ -118,8 +123,9 @@ mpd_status mpd_pgo_read_raw_layout(mpd_pgo_listing *listing, mpd_cursor *file,
         return mpd_fail(file->err, MPD_E_UNSUPPORTED,
                         "byte %zu: the profile has a GPU's uniformity counters, " MPD_PGO_USE_PEER,
                         start);
-    if (header.record_count == 0 && header.names_size == 0 && header.counter_count)
-        return refuse_correlated(file, start, "binary", "the binary");
+    layout->needs_program =
+        header.counter_count &&
+        (layout->needs_program || (header.record_count == 0 && header.names_size == 0));
 
     layout->binary_ids = take_padded(file, header.binary_ids_size, 1, 0, "the list of binary ids");
     layout->records = take_padded(file, header.record_count, layout->record_size,

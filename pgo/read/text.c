@@ -1,6 +1,6 @@
 /* LLVM's text format for counters. */
 #include "format/ids.h"
-#include "pgo/listing.h"
+#include "pgo/read/listing.h"
 #include "pgo/text_syntax.h"
 
 #include <strings.h>
@@ -25,24 +25,19 @@ static const struct {
     {":single_byte_coverage", MPD_PGO_SINGLE_BYTE, 0},
 };
 
-/* Such as the mangled name of a template. */
-static bool is_long_word(mpd_pgo_text line) {
-    return line.size >= MPD_PGO_LONG_NAME && !memchr(line.start, ' ', line.size) &&
-           !memchr(line.start, '\t', line.size);
-}
-
-/* It starts with a flag, or with a name and a hash. No heap profile in YAML starts with either. */
-bool mpd_pgo_starts_like_text(const char *head, size_t size) {
-    mpd_pgo_text rest = {head, size};
+/* It starts with a flag, or with a name and a hash, and a number of counters if the name could open
+ * YAML. No heap profile starts with any of these. */
+bool mpd_pgo_starts_like_text(const char *start, size_t size) {
+    mpd_pgo_text rest = {start, size};
     size_t lines = 0;
-    uint64_t hash = 0;
+    uint64_t number = 0;
     mpd_pgo_text name = mpd_pgo_next_line(&rest, &lines);
     if (name.size == 0 || name.start[0] == ':')
         return name.size > 0;
-    if (memchr(head, 0, size) || !mpd_pgo_is_plain_name(name))
-        return false;
-    return is_long_word(name) ||
-           mpd_pgo_parse_number(mpd_pgo_next_line(&rest, &lines), true, &hash);
+    return !memchr(name.start, 0, name.size) &&
+           mpd_pgo_parse_number(mpd_pgo_next_line(&rest, &lines), true, &number) &&
+           (mpd_pgo_is_plain_name(name) ||
+            mpd_pgo_parse_number(mpd_pgo_next_line(&rest, &lines), false, &number));
 }
 
 static void advance(text_reader *self) {
@@ -94,19 +89,58 @@ static bool is_word(mpd_pgo_text text, const char *word) {
     return text.size == strlen(word) && strncasecmp(text.start, word, text.size) == 0;
 }
 
+/* The names are parted by commas. */
+static mpd_status read_trace(text_reader *self) {
+    mpd_pgo_trace trace = {0};
+    MPD_TRY(read_number(self, true, UINT64_MAX, "a trace's weight", &trace.weight));
+    mpd_pgo_text rest = self->line;
+    if (rest.size == 0)
+        return expected(self, "the functions of a trace");
+    mpd_u64s *guids = &self->listing->scratch;
+    while (rest.size) {
+        const char *comma = memchr(rest.start, ',', rest.size);
+        size_t size = comma ? (size_t)(comma - rest.start) : rest.size;
+        mpd_pgo_text name = mpd_pgo_trim((mpd_pgo_text){rest.start, size});
+        MPD_TRY_ALLOC(mpd_vec_reserve(guids, trace.function_count + 1), self->err);
+        if (name.size)
+            guids->items[trace.function_count++] = mpd_guid_of_bytes(name.start, name.size);
+        size += comma != NULL;
+        rest = (mpd_pgo_text){rest.start + size, rest.size - size};
+    }
+    trace.functions = mpd_arena_copy(&self->listing->storage, guids->items,
+                                     trace.function_count * sizeof(uint64_t));
+    MPD_TRY_ALLOC(trace.functions && mpd_vec_push(&self->listing->traces, trace), self->err);
+    advance(self);
+    return MPD_OK;
+}
+
+static mpd_status read_traces(text_reader *self) {
+    mpd_pgo_listing *listing = self->listing;
+    uint64_t count = 0;
+    listing->kinds |= MPD_PGO_TEMPORAL;
+    listing->traces_are_weighted = true;
+    MPD_TRY(read_number(self, true, UINT64_MAX, "a number of traces", &count));
+    MPD_TRY(read_number(self, true, UINT64_MAX, "a number of traces seen", &listing->traces_seen));
+    for (; count; count--)
+        MPD_TRY(read_trace(self));
+    return MPD_OK;
+}
+
 static mpd_status read_flags(text_reader *self) {
-    for (; self->line.size && self->line.start[0] == ':'; advance(self)) {
+    while (self->line.size && self->line.start[0] == ':') {
         mpd_pgo_text word = mpd_pgo_trim(self->line);
-        if (is_word(word, ":temporal_prof_traces"))
-            return mpd_fail(self->err, MPD_E_UNSUPPORTED,
-                            "line %zu: the profile has temporal traces, " MPD_PGO_USE_PEER,
-                            self->line_number);
+        if (is_word(word, ":temporal_prof_traces")) {
+            advance(self);
+            MPD_TRY(read_traces(self));
+            continue;
+        }
         size_t i = 0;
         while (i < MPD_COUNT_OF(flags) && !is_word(word, flags[i].name))
             i++;
         if (i == MPD_COUNT_OF(flags))
             return expected(self, "a flag such as :ir or :fe");
         self->listing->kinds = (self->listing->kinds | flags[i].sets) & ~flags[i].clears;
+        advance(self);
     }
     if (self->listing->kinds & MPD_PGO_IR)
         self->listing->kinds &= ~(uint64_t)MPD_PGO_STATED_FRONT_END;
@@ -131,6 +165,8 @@ static mpd_status read_target(text_reader *self, mpd_pgo_text name, uint64_t kin
             return expected(self, "a vtable's name without the byte 0x01");
         MPD_TRY_ALLOC(mpd_vec_push(&listing->vtable_names, text), self->err);
     }
+    if (*guid && kind == MPD_PGO_CALL_TARGETS && listing->wants_callee_names)
+        MPD_TRY_ALLOC(mpd_vec_push(&listing->callee_names, text), self->err);
     return MPD_OK;
 }
 
@@ -237,8 +273,6 @@ static mpd_status read_record(text_reader *self) {
 mpd_status mpd_pgo_read_text(mpd_pgo_listing *listing, const uint8_t *data, size_t size,
                              mpd_error *err) {
     text_reader self = {.listing = listing, .rest = {(const char *)data, size}, .err = err};
-    listing->container = MPD_PGO_WITH_VTABLES;
-    listing->may_be_either_age = true;
     advance(&self);
     MPD_TRY(read_flags(&self));
     while (self.line.size)

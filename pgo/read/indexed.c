@@ -1,8 +1,7 @@
 /* The parts of an LLVM indexed file that belong to its counters. */
-#include "format/limits.h"
 #include "format/llvm_layout.h"
 #include "format/llvm_table.h"
-#include "pgo/binary_parts.h"
+#include "pgo/read/binary_parts.h"
 
 typedef struct indexed_reader {
     mpd_pgo_listing *listing;
@@ -10,13 +9,16 @@ typedef struct indexed_reader {
 } indexed_reader;
 
 static mpd_status read_counts(indexed_reader *self, mpd_cursor *value, mpd_pgo_record *record) {
-    record->counter_count = mpd_cursor_count(value, 8);
+    record->counter_count = self->container >= MPD_PGO_WITH_SEVERAL_RECORDS
+                                ? mpd_cursor_count(value, 8)
+                                : mpd_cursor_left(value) / 8;
     if (record->counter_count == 0)
         return mpd_cursor_fail(value, "a function has no counters");
     uint64_t *counts = mpd_arena_array(&self->listing->storage, uint64_t, record->counter_count);
     MPD_TRY_ALLOC(counts, value->err);
-    for (size_t i = 0; i < record->counter_count; i++)
-        counts[i] = mpd_cursor_u64(value);
+    const uint8_t *bytes = mpd_cursor_bytes(value, 8 * record->counter_count);
+    for (size_t i = 0; bytes && i < record->counter_count; i++)
+        counts[i] = mpd_load(bytes + 8 * i, 8);
     record->counts = counts;
     return value->status;
 }
@@ -25,8 +27,8 @@ static mpd_status read_bitmap(indexed_reader *self, mpd_cursor *value, mpd_pgo_r
     bool is_packed = self->container >= MPD_PGO_WITH_PACKED_BITMAPS;
     size_t width = is_packed ? 1 : 8;
     size_t size = mpd_cursor_count(value, width);
-    uint8_t *bitmap = mpd_arena_array(&self->listing->storage, uint8_t, size);
-    MPD_TRY_ALLOC(bitmap, value->err);
+    uint8_t *bitmap = size ? mpd_arena_array(&self->listing->storage, uint8_t, size) : NULL;
+    MPD_TRY_ALLOC(bitmap || size == 0, value->err);
     for (size_t i = 0; i < size; i++)
         bitmap[i] =
             (uint8_t)mpd_cursor_below(value, mpd_cursor_uint(value, width), 256, "a bitmap's byte");
@@ -43,16 +45,19 @@ static mpd_status read_bitmap(indexed_reader *self, mpd_cursor *value, mpd_pgo_r
 static mpd_status read_entry(void *user, const mpd_llvm_key *key, mpd_cursor *value) {
     indexed_reader *self = user;
     mpd_pgo_listing *listing = self->listing;
-    if (key->size > MPD_MAX_NAME_SIZE || memchr(key->bytes, 0, key->size))
-        return mpd_cursor_fail(value, "a name is too long or holds a NUL");
-    const char *name = mpd_arena_copy(&listing->storage, key->bytes, key->size);
-    MPD_TRY_ALLOC(name, value->err);
+    const char *name = NULL;
+    MPD_TRY(mpd_pgo_cache_key(&listing->name_cache,
+                              (mpd_pgo_cached_name){key->hash, (const char *)key->bytes, key->size},
+                              &name, value->err));
+    if (!name)
+        return mpd_cursor_fail(value, "a name is too long, holds a NUL or disagrees with its hash");
     do {
         mpd_pgo_record record = {.name = name, .guid = key->hash, .hash = mpd_cursor_u64(value)};
         MPD_TRY(read_counts(self, value, &record));
         if (self->container >= MPD_PGO_WITH_BITMAPS)
             MPD_TRY(read_bitmap(self, value, &record));
-        MPD_TRY(mpd_pgo_read_sites(listing, value, &record));
+        if (self->container >= MPD_PGO_WITH_VALUES)
+            MPD_TRY(mpd_pgo_read_sites(listing, value, false, &record));
         MPD_TRY_ALLOC(mpd_vec_push(&listing->records, record), value->err);
     } while (mpd_cursor_left(value));
     return MPD_OK;
@@ -76,9 +81,27 @@ static mpd_status read_vtable_names(mpd_pgo_listing *listing, mpd_cursor *file) 
     mpd_cursor section = sized_section(file, MPD_LLVM_VTABLES_AT, "the section of vtable names");
     mpd_pgo_names names;
     MPD_TRY(mpd_pgo_decode_names(&listing->name_cache, section, &names));
-    MPD_TRY_ALLOC(mpd_vec_append(&listing->vtable_names, names.texts.items, names.texts.count),
-                  file->err);
+    for (size_t i = 0; i < names.list.count; i++)
+        MPD_TRY_ALLOC(mpd_vec_push(&listing->vtable_names, names.list.items[i].text), file->err);
     return MPD_OK;
+}
+
+static mpd_status read_traces(mpd_pgo_listing *listing, mpd_cursor *file) {
+    mpd_cursor_seek(file, mpd_llvm_header_field(file, MPD_LLVM_TRACES_AT), "the list of traces");
+    size_t count = mpd_cursor_count(file, 16);
+    listing->traces_seen = mpd_cursor_u64(file);
+    listing->traces_are_weighted = true;
+    for (; count && file->status == MPD_OK; count--) {
+        uint64_t weight = mpd_cursor_u64(file);
+        size_t length = mpd_cursor_count(file, 8);
+        uint64_t *functions = mpd_arena_array(&listing->storage, uint64_t, length);
+        MPD_TRY_ALLOC(
+            functions && mpd_vec_push(&listing->traces, (mpd_pgo_trace){weight, functions, length}),
+            file->err);
+        for (size_t i = 0; i < length; i++)
+            functions[i] = mpd_cursor_u64(file);
+    }
+    return file->status;
 }
 
 mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
@@ -86,20 +109,26 @@ mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
     indexed_reader self = {listing, (uint32_t)version};
     MPD_TRY(mpd_pgo_take_kinds(listing, version, MPD_LLVM_VERSION_AT, file->err));
     listing->container = self.container;
+    if (mpd_llvm_header_field(file, MPD_LLVM_HASH_TYPE_AT) != 0)
+        return mpd_cursor_fail(file, "its names are not hashed with MD5");
 
     mpd_llvm_table table = {.part = "the table of PGO counters",
                             .directory = mpd_llvm_header_field(file, MPD_LLVM_FUNCTIONS_AT),
                             .keys = MPD_LLVM_NAMES,
                             .read_entry = read_entry};
     mpd_cursor_seek(file, mpd_llvm_header_size(self.container), "the PGO summary");
-    skip_summary(file);
-    if (listing->kinds & MPD_PGO_CONTEXT_SENSITIVE)
+    if (self.container >= MPD_PGO_WITH_SUMMARY) {
         skip_summary(file);
+        if (listing->kinds & MPD_PGO_CONTEXT_SENSITIVE)
+            skip_summary(file);
+    }
     table.payload = file->position;
     MPD_TRY(mpd_llvm_read_table(file, table, &self));
 
     if (self.container >= MPD_PGO_WITH_BINARY_IDS)
         MPD_TRY(mpd_pgo_read_binary_ids(
-            listing, sized_section(file, MPD_LLVM_BINARY_IDS_AT, "the list of binary ids")));
+            listing, sized_section(file, MPD_LLVM_BINARY_IDS_AT, "the list of binary ids"), false));
+    if (self.container >= MPD_PGO_WITH_TRACES && listing->kinds & MPD_PGO_TEMPORAL)
+        MPD_TRY(read_traces(listing, file));
     return self.container >= MPD_PGO_WITH_VTABLES ? read_vtable_names(listing, file) : MPD_OK;
 }

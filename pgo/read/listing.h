@@ -1,28 +1,43 @@
 /* The counters of one input, in the order of its file. A zeroed listing is empty. Errors from the
  * readers give a position; the caller adds the file's name. */
-#ifndef MPD_PGO_LISTING_H
-#define MPD_PGO_LISTING_H
+#ifndef MPD_PGO_READ_LISTING_H
+#define MPD_PGO_READ_LISTING_H
 
 #include "base/cursor.h"
 #include "pgo/counters.h"
-#include "pgo/name_cache.h"
+#include "pgo/read/name_cache.h"
 
 /* A kind that only the text format can state. */
 #define MPD_PGO_STATED_FRONT_END 128
 
 #define MPD_PGO_USE_PEER "which mpdata does not merge; use llvm-profdata for it"
 
+/* What to do about a raw count that no run can reach. */
+typedef enum mpd_pgo_wrapping {
+    MPD_PGO_REFUSE_WRAPPED,
+    MPD_PGO_DROP_WRAPPED, /* with the rest of its function */
+    MPD_PGO_KEEP_WRAPPED
+} mpd_pgo_wrapping;
+
+typedef MPD_VEC(const char *) mpd_pgo_texts;
+
 typedef struct mpd_pgo_listing {
     uint64_t kinds;
-    uint32_t container;     /* the one that goes with the file's version */
-    bool may_be_either_age; /* clang wrote this version both before and after narrowing hashes */
+    uint32_t container; /* that of the first release to write the file's version; 0 for text */
     MPD_VEC(mpd_pgo_record) records; /* they may point into the file's bytes */
-    MPD_VEC(const char *) binary_ids;
-    MPD_VEC(const char *) vtable_names;
+    mpd_pgo_texts binary_ids, vtable_names;
+    mpd_pgo_texts callee_names; /* which only the text format has */
+    MPD_VEC(mpd_pgo_trace) traces;
+    uint64_t traces_seen;
+    bool traces_are_weighted; /* already, so the input's weight does not apply */
+    mpd_pgo_texts wrapped;    /* the functions with such a count */
+    bool lacks_bitmaps;       /* there were some, but debug info does not say whose */
     mpd_arena storage;
 
     /* These outlive an input. */
     bool wants_vtable_names; /* also from formats that always have them */
+    bool wants_callee_names;
+    mpd_pgo_wrapping wrapping;
     mpd_pgo_name_cache name_cache;
     mpd_u64s scratch;
 } mpd_pgo_listing;
@@ -31,18 +46,12 @@ typedef struct mpd_pgo_listing {
 void mpd_pgo_listing_clear(mpd_pgo_listing *listing);
 void mpd_pgo_listing_free(mpd_pgo_listing *listing);
 
-mpd_pgo_hashes mpd_pgo_listing_hashes(const mpd_pgo_listing *listing);
-
 /* Whether a site lists one memory size twice, which LLVM refuses. */
 mpd_status mpd_pgo_has_repeated_size(mpd_pgo_listing *listing, const mpd_pgo_site *site,
                                      bool *repeats, mpd_error *err);
 
-bool mpd_pgo_starts_like_raw(const uint8_t head[8]);
-mpd_status mpd_pgo_read_raw(mpd_pgo_listing *listing, const uint8_t *data, size_t size,
-                            uint32_t *version, mpd_error *err);
-
-/* `head` is the start of a file. */
-bool mpd_pgo_starts_like_text(const char *head, size_t size);
+/* `start` reaches to the third line of data, or to the end of the file. */
+bool mpd_pgo_starts_like_text(const char *start, size_t size);
 mpd_status mpd_pgo_read_text(mpd_pgo_listing *listing, const uint8_t *data, size_t size,
                              mpd_error *err);
 

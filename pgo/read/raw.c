@@ -1,0 +1,251 @@
+#include "pgo/read/raw.h"
+
+#include "base/sort.h"
+#include "format/limits.h"
+#include "pgo/read/raw_targets.h"
+
+/* No run counts this far, so a counter above it has wrapped below zero or is damaged. */
+#define MAX_RAW_COUNT (UINT64_C(1) << 56)
+
+typedef struct raw_reader {
+    mpd_pgo_listing *listing;
+    mpd_pgo_program_finder finder;
+    mpd_cursor file;
+    uint64_t bytes_left; /* records may share counters, which lets a small file stand for many */
+    MPD_VEC(mpd_keyed_row) first_calls; /* timestamp and GUID */
+
+    /* Of the profile at hand. */
+    mpd_pgo_raw_layout layout;
+    mpd_pgo_names names;
+    bool has_dropped; /* some records are left without counters, only to name call targets */
+} raw_reader;
+
+static bool lies_inside(const mpd_cursor *section, uint64_t offset, uint64_t size) {
+    return offset <= mpd_cursor_left(section) && size <= mpd_cursor_left(section) - offset;
+}
+
+/* The cause if the function does not fit the profile, or NULL. Counters need not be aligned: on
+ * Windows their section starts with a byte that marks it. */
+static const char *check_function(raw_reader *self, const mpd_pgo_raw_function *function) {
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    uint64_t size = function->counter_count * layout->counter_size;
+    if (!function->name)
+        return "a function's name is not among the names";
+    if (size <= (layout->has_timestamps ? 8U : 0U))
+        return "a function has no counters";
+    if (!lies_inside(&layout->counters, function->counter_offset, size))
+        return "a function's counters lie outside their section";
+    if (!lies_inside(&layout->bitmaps, function->bitmap_offset, function->bitmap_size))
+        return "a function's bitmap lies outside its section";
+    uint64_t bytes = 8 * (uint64_t)function->counter_count + function->bitmap_size;
+    if (bytes > self->bytes_left)
+        return "its functions share more counters than any program's do";
+    self->bytes_left -= bytes;
+    return NULL;
+}
+
+/* NULL if memory ran out. */
+static const uint64_t *decode_counts(raw_reader *self, const uint8_t *bytes, size_t count) {
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    if (layout->counter_size == 8 && layout->is_big_endian == (BYTE_ORDER == BIG_ENDIAN) &&
+        (uintptr_t)bytes % 8 == 0)
+        return (const uint64_t *)(const void *)bytes;
+    uint64_t *counts = mpd_arena_array(&self->listing->storage, uint64_t, count);
+    for (size_t i = 0; counts && i < count; i++) /* running a block clears its single byte */
+        counts[i] = layout->counter_size == 1 ? bytes[i] == 0
+                                              : mpd_pgo_load_field(layout, bytes + 8 * i, 8);
+    return counts;
+}
+
+static mpd_status meet_wrapped(raw_reader *self, mpd_pgo_record *record, uint64_t count,
+                               const uint8_t *at) {
+    mpd_pgo_listing *listing = self->listing;
+    if (listing->wrapping == MPD_PGO_REFUSE_WRAPPED)
+        return mpd_fail(self->file.err, MPD_E_CORRUPT,
+                        "byte %zu: the count %" PRIu64 " of %s is more than a run can reach, so it "
+                        "has wrapped or is damaged; only that function is lost if bad inputs can "
+                        "be skipped",
+                        (size_t)(at - self->file.data), count, record->name);
+    MPD_TRY_ALLOC(mpd_vec_push(&listing->wrapped, record->name), self->file.err);
+    if (listing->wrapping == MPD_PGO_DROP_WRAPPED) {
+        record->counter_count = 0;
+        self->has_dropped = true;
+    }
+    return MPD_OK;
+}
+
+/* Fills in all of the record but its sites. */
+static mpd_status read_counters(raw_reader *self, const mpd_pgo_raw_function *function,
+                                mpd_pgo_record *record) {
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    const uint8_t *bytes =
+        layout->counters.data + layout->counters.position + function->counter_offset;
+    size_t count = function->counter_count;
+    if (layout->has_timestamps) {
+        mpd_keyed_row call = {mpd_pgo_load_field(layout, bytes, 8), function->guid, 0};
+        if (call.high && call.high != UINT64_MAX) /* which single bytes start out as */
+            MPD_TRY_ALLOC(mpd_vec_push(&self->first_calls, call), self->file.err);
+        bytes += 8;
+        count -= 8 / layout->counter_size;
+    }
+    *record = (mpd_pgo_record){.name = function->name,
+                               .guid = function->guid,
+                               .hash = function->hash,
+                               .counts = decode_counts(self, bytes, count),
+                               .counter_count = count,
+                               .bitmap = layout->bitmaps.data + layout->bitmaps.position +
+                                         function->bitmap_offset,
+                               .bitmap_size = function->bitmap_size};
+    MPD_TRY_ALLOC(record->counts, self->file.err);
+    for (size_t i = 0; i < count; i++) {
+        if (record->counts[i] > MAX_RAW_COUNT)
+            return meet_wrapped(self, record, record->counts[i], bytes + 8 * i);
+    }
+    return MPD_OK;
+}
+
+static bool lacks_value_data(const raw_reader *self) {
+    const mpd_cursor *file = &self->file;
+    return file->position == self->layout.values_at &&
+           mpd_load(file->data + file->position, MPD_MIN(mpd_cursor_left(file), 4)) == 0;
+}
+
+static mpd_status read_values(raw_reader *self, size_t offset, mpd_pgo_record *record) {
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    const uint8_t *fields =
+        layout->records.data + layout->records.position + offset + layout->counts_at + 4;
+    size_t declared[MPD_PGO_VALUE_KIND_COUNT] = {0};
+    size_t total = 0;
+    for (size_t kind = 0; kind < layout->value_kinds; kind++)
+        total += declared[kind] = mpd_pgo_load_field(layout, fields + 2 * kind, 2);
+    if (total == 0)
+        return MPD_OK;
+    if (lacks_value_data(self))
+        return mpd_fail(self->file.err, MPD_E_CORRUPT,
+                        "byte %zu: the value data is missing; copy the file again or, as "
+                        "continuous mode writes none, compile with -mllvm -disable-vp",
+                        self->file.position);
+    MPD_TRY(mpd_pgo_read_sites(self->listing, &self->file, layout->is_big_endian, record));
+    if (memcmp(declared, record->site_counts, sizeof declared) != 0)
+        return mpd_cursor_fail(&self->file, "a function does not have the sites that it declares");
+    return MPD_OK;
+}
+
+static mpd_status read_records(raw_reader *self) {
+    mpd_pgo_listing *listing = self->listing;
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    size_t size = mpd_cursor_left(&layout->records);
+    MPD_TRY_ALLOC(mpd_vec_reserve(&listing->records, size / layout->record_size), self->file.err);
+    for (size_t offset = 0; offset < size; offset += layout->record_size) {
+        mpd_pgo_raw_function function = mpd_pgo_load_function(layout, offset);
+        function.name = mpd_pgo_find_name(&self->names, function.guid);
+        const char *damage = check_function(self, &function);
+        if (damage)
+            return mpd_fail(self->file.err, MPD_E_CORRUPT,
+                            "byte %zu: the list of functions is damaged: %s; copy the file again "
+                            "or, if LLVM_PROFILE_FILE has %%c, add %%m, so that an instrumented "
+                            "library does not write over it",
+                            layout->records.position + offset, damage);
+        mpd_pgo_record *record = &listing->records.items[listing->records.count++];
+        MPD_TRY(read_counters(self, &function, record));
+        MPD_TRY(read_values(self, offset, record));
+    }
+    return MPD_OK;
+}
+
+static mpd_status correlate(raw_reader *self, const char *build_id) {
+    mpd_pgo_listing *listing = self->listing;
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    mpd_error *err = self->file.err;
+    const mpd_pgo_program *program = NULL;
+    MPD_TRY(self->finder.find(self->finder.user, build_id, layout, &program, err));
+    const char *misfit = program->counter_section_size == mpd_cursor_left(&layout->counters)
+                             ? NULL
+                             : "the numbers of counters differ";
+    listing->lacks_bitmaps |= mpd_cursor_left(&layout->bitmaps) && !program->has_bitmaps;
+    MPD_TRY_ALLOC(mpd_vec_reserve(&listing->records, program->functions.count), err);
+    for (size_t i = 0; !misfit && i < program->functions.count; i++) {
+        const mpd_pgo_raw_function *function = &program->functions.items[i];
+        misfit = check_function(self, function);
+        if (!misfit)
+            MPD_TRY(
+                read_counters(self, function, &listing->records.items[listing->records.count++]));
+    }
+    if (misfit)
+        return mpd_fail(err, MPD_E_BINARY,
+                        "byte %zu: the counters do not fit %s, as %s; correlate them with the very "
+                        "build that ran",
+                        layout->counters.position, program->path, misfit);
+    return MPD_OK;
+}
+
+static void remove_dropped(mpd_pgo_listing *listing, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < listing->records.count; i++) {
+        if (listing->records.items[i].counter_count)
+            listing->records.items[kept++] = listing->records.items[i];
+    }
+    listing->records.count = kept;
+}
+
+static mpd_status read_profile(raw_reader *self) {
+    mpd_pgo_listing *listing = self->listing;
+    mpd_pgo_raw_layout *layout = &self->layout;
+    mpd_pgo_names vtables;
+    size_t first = listing->records.count;
+    size_t first_id = listing->binary_ids.count;
+    self->has_dropped = false;
+    MPD_TRY(mpd_pgo_read_raw_layout(listing, &self->file, layout));
+    MPD_TRY(mpd_pgo_read_binary_ids(listing, layout->binary_ids, layout->is_big_endian));
+    MPD_TRY(mpd_pgo_decode_names(&listing->name_cache, layout->names, &self->names));
+    MPD_TRY(mpd_pgo_decode_names(&listing->name_cache, layout->vtable_names, &vtables));
+    for (size_t i = 0; listing->wants_vtable_names && i < vtables.list.count; i++)
+        MPD_TRY_ALLOC(mpd_vec_push(&listing->vtable_names, vtables.list.items[i].text),
+                      self->file.err);
+    MPD_TRY(read_records(self));
+    if (self->file.position > layout->values_at)
+        MPD_TRY(mpd_pgo_resolve_targets(listing, first, layout, self->file.err));
+    if (layout->needs_program)
+        MPD_TRY(correlate(self, first_id < listing->binary_ids.count
+                                    ? listing->binary_ids.items[first_id]
+                                    : NULL));
+    if (self->has_dropped)
+        remove_dropped(listing, first);
+    return MPD_OK;
+}
+
+/* All profiles of a file make one trace. False if memory ran out. */
+static bool add_trace(raw_reader *self) {
+    mpd_pgo_listing *listing = self->listing;
+    size_t count = self->first_calls.count;
+    uint64_t *functions = mpd_arena_array(&listing->storage, uint64_t, count);
+    if (!functions || !mpd_sort_keyed_rows(self->first_calls.items, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        functions[i] = self->first_calls.items[i].low;
+    listing->traces_seen = 1;
+    return mpd_vec_push(&listing->traces, (mpd_pgo_trace){1, functions, count});
+}
+
+static mpd_status read_profiles(raw_reader *self, uint32_t *version) {
+    mpd_cursor *file = &self->file;
+    do {
+        MPD_TRY(read_profile(self));
+        *version = MPD_MAX(*version, self->layout.version);
+        while (mpd_cursor_left(file) && file->data[file->position] == 0)
+            file->position++; /* continuous mode starts each profile on a page */
+    } while (mpd_cursor_left(file));
+    MPD_TRY_ALLOC(self->first_calls.count == 0 || add_trace(self), file->err);
+    return MPD_OK;
+}
+
+mpd_status mpd_pgo_read_raw(mpd_pgo_listing *listing, const uint8_t *data, size_t size,
+                            mpd_pgo_program_finder finder, uint32_t *version, mpd_error *err) {
+    raw_reader self = {.listing = listing,
+                       .finder = finder,
+                       .file = mpd_cursor_over(data, size, "", err),
+                       .bytes_left = mpd_expansion_limit(size)};
+    mpd_status status = read_profiles(&self, version);
+    free(self.first_calls.items);
+    return status;
+}
