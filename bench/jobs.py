@@ -7,6 +7,7 @@ from pathlib import Path
 
 import counters
 import hints
+import samples
 import scale
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
@@ -142,6 +143,7 @@ JOBS = {
     "lookups": Job(["large"], look_up),
     "counters": Job([], counters.merge_many),
     "counter-kinds": Job([], counters.check_kinds),
+    "samples": Job([], samples.merge_many),
     "hints-example": Job([], lambda bench: hints.measure_gain(bench, hints.example)),
     "hints-leveldb": Job([], lambda bench: hints.measure_gain(bench, hints.leveldb)),
     "hints-ninja": Job([], lambda bench: hints.measure_gain(bench, hints.ninja)),

@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+enum {
+    BATCH_SIZE = 128,
+    PREFETCHED_CELLS = 32
+};
+
 typedef struct absorber {
     mpd_sample_builder *builder;
     mpd_sample_listing *listing;
@@ -57,7 +62,7 @@ static mpd_sample_node *find_root(absorber *self, const mpd_listed_function *fun
         mpd_sample_frame frame = {.name = self->names[function->name]};
         return mpd_sample_function_at(self->builder, &frame, 1);
     }
-    if (!self->contexts[function->name]) {
+    if (!self->contexts[function->name] && !self->builder->failed) {
         mpd_listed_context context = self->listing->contexts.items[function->name];
         mpd_sample_frame *frames = &self->listing->frames.items[context.first_frame];
         for (size_t i = 0; i < context.frame_count; i++)
@@ -68,43 +73,79 @@ static mpd_sample_node *find_root(absorber *self, const mpd_listed_function *fun
     return self->contexts[function->name];
 }
 
-static bool add_function(absorber *self, size_t index) {
+static mpd_sample_node *find_node(absorber *self, const mpd_listed_function *function) {
+    if (function->parent == MPD_NONE)
+        return find_root(self, function);
+    return mpd_sample_inlinee_at(self->builder, self->functions[function->parent],
+                                 function->location & self->treatment.location_mask,
+                                 self->names[function->name]);
+}
+
+static bool add_totals(absorber *self, size_t index, mpd_sample_node *found) {
     mpd_sample_builder *builder = self->builder;
     const mpd_listed_function *function = &self->listing->functions.items[index];
-    mpd_sample_node *node =
-        function->parent == MPD_NONE
-            ? find_root(self, function)
-            : mpd_sample_inlinee_at(builder, self->functions[function->parent],
-                                    function->location & self->treatment.location_mask,
-                                    self->names[function->name]);
-    node = self->functions[index] = mpd_sample_version(builder, node, function->checksum);
+    mpd_sample_node *node = mpd_sample_version(builder, found, function->checksum);
     if (!node)
         return false;
+    self->functions[index] = node;
     node->hint = 0;
     mpd_sample_add(builder, &node->total, weigh(self, function->total));
     mpd_sample_add(builder, &node->head, weigh(self, function->head));
     node->attributes |= function->attributes;
+    for (size_t i = 0; i < MPD_MIN(node->cell_count, PREFETCHED_CELLS); i += 2)
+        __builtin_prefetch(&node->cells[i]);
     return true;
+}
+
+/* Each step down a tree misses the cache twice. Going down many trees one level at a time lets
+ * those waits overlap. Returns the index after the batch, or 0 if memory ran out. */
+static size_t add_batch(absorber *self, size_t first) {
+    const mpd_listed_function *functions = self->listing->functions.items;
+    size_t end = MPD_MIN(first + BATCH_SIZE, self->listing->functions.count);
+    uint32_t waiting[BATCH_SIZE], level[BATCH_SIZE];
+    mpd_sample_node *found[BATCH_SIZE];
+    for (size_t i = first; i < end; i++)
+        waiting[i - first] = (uint32_t)i;
+    for (size_t left = end - first; left;) {
+        size_t ready = 0, kept = 0;
+        for (size_t i = 0; i < left; i++) {
+            const mpd_listed_function *function = &functions[waiting[i]];
+            if (function->parent != MPD_NONE && !self->functions[function->parent]) {
+                waiting[kept++] = waiting[i];
+                continue;
+            }
+            found[ready] = find_node(self, function);
+            mpd_prefetch(found[ready], sizeof(mpd_sample_node) - 1);
+            level[ready++] = waiting[i];
+        }
+        for (size_t i = 0; i < ready; i++) {
+            if (!add_totals(self, level[i], found[i]))
+                return 0;
+        }
+        left = kept;
+    }
+    for (size_t i = first; i < end; i++)
+        self->functions[i]->hint = 0;
+    return end;
 }
 
 static void add_functions(absorber *self) {
     const mpd_sample_listing *listing = self->listing;
-    size_t added = 0;
-    for (size_t i = 0; i < listing->counts.count; i++) {
-        const mpd_listed_count *count = &listing->counts.items[i];
-        while (added <= count->function) {
-            if (!add_function(self, added++))
-                return;
+    const mpd_listed_count *count = listing->counts.items;
+    size_t counts_left = listing->counts.count;
+    for (size_t added = 0; added < listing->functions.count;) {
+        added = add_batch(self, added);
+        if (!added)
+            return;
+        for (; counts_left && count->function < added; count++, counts_left--) {
+            mpd_sample_cell_kind kind = count->what >> MPD_LISTED_NAME_BITS;
+            uint32_t name = count->what & ((1U << MPD_LISTED_NAME_BITS) - 1);
+            mpd_sample_add_count(self->builder, self->functions[count->function],
+                                 count->location & self->treatment.location_mask, kind,
+                                 kind == MPD_CELL_LINE ? 0 : self->names[name],
+                                 weigh(self, count->count));
         }
-        mpd_sample_cell_kind kind = count->what >> MPD_LISTED_NAME_BITS;
-        uint32_t name = count->what & ((1U << MPD_LISTED_NAME_BITS) - 1);
-        mpd_sample_add_count(self->builder, self->functions[count->function],
-                             count->location & self->treatment.location_mask, kind,
-                             kind == MPD_CELL_LINE ? 0 : self->names[name],
-                             weigh(self, count->count));
     }
-    while (added < listing->functions.count && add_function(self, added))
-        added++;
 }
 
 void mpd_sample_absorb(mpd_sample_builder *builder, mpd_sample_listing *listing,

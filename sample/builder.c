@@ -23,7 +23,7 @@ uint32_t mpd_sample_name_of_guid(mpd_sample_builder *builder, uint64_t guid) {
     if (!got(builder, name))
         return MPD_NONE;
     if (*name == MPD_NONE &&
-        got(builder, mpd_vec_push(&builder->names, (mpd_sample_known_name){NULL, guid})))
+        got(builder, mpd_vec_push(&builder->names, (mpd_sample_known_name){.guid = guid})))
         *name = (uint32_t)builder->names.count - 1;
     return *name;
 }
@@ -66,12 +66,19 @@ static mpd_sample_node *new_node(mpd_sample_builder *builder) {
 
 mpd_sample_node *mpd_sample_function_at(mpd_sample_builder *builder, const mpd_sample_frame *frames,
                                         size_t count) {
+    if (builder->failed)
+        return NULL;
+    mpd_sample_node **without_callers = &builder->names.items[frames->name].function;
+    if (count == 1 && *without_callers)
+        return *without_callers;
     uint32_t number = number_of(builder, &builder->contexts, frames, count * sizeof *frames);
     if (number == MPD_NONE)
         return NULL;
     if (number == builder->functions.count &&
         !got(builder, mpd_vec_push(&builder->functions, new_node(builder))))
         return NULL;
+    if (count == 1)
+        *without_callers = builder->functions.items[number];
     return builder->functions.items[number];
 }
 

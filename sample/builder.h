@@ -66,6 +66,7 @@ typedef struct mpd_sample_frame {
 typedef struct mpd_sample_known_name {
     const char *text; /* NULL if only the GUID is known */
     uint64_t guid;
+    mpd_sample_node *function; /* the one without callers, if there is one */
 } mpd_sample_known_name;
 
 #define MPD_SAMPLE_SIZE_CLASSES 64

@@ -15,6 +15,7 @@ enum {
 typedef struct gcc_reader {
     mpd_sample_listing *listing;
     mpd_cursor file;
+    mpd_intern texts;  /* numbered as the listing's names, which are distinct */
     mpd_u32s names;    /* the listing's index for each of the file's */
     bool *has_samples; /* by the listing's index */
 } gcc_reader;
@@ -46,7 +47,10 @@ static mpd_status read_names(gcc_reader *self) {
         size_t size = strnlen(text, words * WORD);
         if (size > MPD_MAX_NAME_SIZE)
             return mpd_cursor_fail(file, "a name is longer than the limit of 1 MiB");
-        uint32_t name = mpd_list_text(self->listing, text, size);
+        uint32_t name = mpd_intern_add(&self->texts, text, size);
+        MPD_TRY_ALLOC(name != self->listing->names.count ||
+                          mpd_list_name(self->listing, (mpd_listed_name){text, size}),
+                      file->err);
         MPD_TRY_ALLOC(name != MPD_NONE && mpd_vec_push(&self->names, name), file->err);
     }
     return file->status;
@@ -148,6 +152,7 @@ mpd_status mpd_sample_read_gcc(mpd_sample_listing *listing, const uint8_t *data,
     listing->file.format = MPD_SAMPLE_GCC;
     gcc_reader self = {.listing = listing, .file = mpd_cursor_over(data, size, "the header", err)};
     mpd_status status = read_sections(&self);
+    mpd_intern_free(&self.texts);
     free(self.names.items);
     free(self.has_samples);
     return status;

@@ -44,7 +44,6 @@ typedef struct mpd_sample_listing {
     MPD_VEC(mpd_listed_name) symbols;
 
     mpd_sample_file file;
-    mpd_intern texts;  /* for formats that repeat names; numbered as `names` */
     mpd_arena storage; /* what was unpacked, and the parts of `file` */
 } mpd_sample_listing;
 
@@ -52,9 +51,6 @@ typedef struct mpd_sample_listing {
 static inline bool mpd_list_name(mpd_sample_listing *listing, mpd_listed_name name) {
     return listing->names.count >> MPD_LISTED_NAME_BITS == 0 && mpd_vec_push(&listing->names, name);
 }
-
-/* The index of a name, which is listed when it is first seen. */
-uint32_t mpd_list_text(mpd_sample_listing *listing, const char *text, size_t size);
 
 static inline uint32_t mpd_list_function(mpd_sample_listing *listing,
                                          mpd_listed_function function) {

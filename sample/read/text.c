@@ -1,8 +1,15 @@
 /* The text format. */
+#include "base/sort.h"
 #include "format/limits.h"
 #include "sample/layout.h"
 #include "sample/read/readers.h"
 #include "sample/text_syntax.h"
+
+/* A target or a vtable on a line. */
+typedef struct mention {
+    mpd_span name;
+    size_t index; /* in the listing's counts */
+} mention;
 
 typedef struct parser {
     mpd_sample_listing *listing;
@@ -14,7 +21,8 @@ typedef struct parser {
     uint32_t open[MPD_SAMPLE_MAX_DEPTH + 1];
     size_t open_count;
     size_t metadata_indent; /* of the last metadata, until another function starts */
-    mpd_u64s last_count_of; /* by name: 1 more than its last index in the listing's counts */
+    const char *first_nul;
+    MPD_VEC(mention) mentions; /* of the line at hand */
 } parser;
 
 static mpd_span content_of(const uint8_t *data, size_t size) {
@@ -79,16 +87,14 @@ static mpd_status expect(const parser *self, bool holds, const char *cause) {
     return holds ? MPD_OK : refuse(self, MPD_E_CORRUPT, cause);
 }
 
+/* A name is listed each time that it occurs, because the sum looks names up faster, in batches. */
 static mpd_status list_name(parser *self, mpd_span text, uint32_t *out) {
     size_t size = mpd_span_size(text);
     if (size > MPD_MAX_NAME_SIZE)
         return refuse(self, MPD_E_LIMIT, "a name is longer than the limit of 1 MiB");
-    *out = mpd_list_text(self->listing, text.start, size);
-    MPD_TRY_ALLOC(*out != MPD_NONE, self->err);
-    if (*out < self->last_count_of.count)
-        return MPD_OK;
-    MPD_TRY_ALLOC(mpd_vec_push(&self->last_count_of, 0), self->err);
-    return expect(self, size && !memchr(text.start, 0, size), "a name is empty or holds a NUL");
+    *out = (uint32_t)self->listing->names.count;
+    MPD_TRY_ALLOC(mpd_list_name(self->listing, (mpd_listed_name){text.start, size}), self->err);
+    return expect(self, size, "a name is empty");
 }
 
 static mpd_status read_context(parser *self, mpd_span text, mpd_listed_function *function) {
@@ -164,26 +170,44 @@ static mpd_status read_metadata(parser *self, mpd_span text, uint32_t index) {
                   "expected \"!CFGChecksum: NUMBER\", \"!Attributes: NUMBER\" or \"!Flat\"");
 }
 
+static int compare_names(mpd_span a, mpd_span b) {
+    size_t size = mpd_span_size(a);
+    return size == mpd_span_size(b) ? memcmp(a.start, b.start, size)
+                                    : MPD_ORDER(size, mpd_span_size(b));
+}
+
+static int compare_mentions(const void *a, const void *b) {
+    const mention *left = a, *right = b;
+    int order = compare_names(left->name, right->name);
+    return order ? order : MPD_ORDER(left->index, right->index);
+}
+
 /* Of two counts for one name on one line, the compiler takes the last. */
+static void clear_repeats(parser *self) {
+    mention *mentions = self->mentions.items;
+    mpd_sort(mentions, self->mentions.count, sizeof *mentions, compare_mentions);
+    for (size_t i = 1; i < self->mentions.count; i++) {
+        if (compare_names(mentions[i - 1].name, mentions[i].name) == 0)
+            self->listing->counts.items[mentions[i - 1].index].count = 0;
+    }
+}
+
 static mpd_status read_targets(parser *self, mpd_span text, uint32_t function, uint64_t location,
                                mpd_sample_cell_kind kind) {
     mpd_sample_listing *listing = self->listing;
-    size_t first = listing->counts.count;
+    self->mentions.count = 0;
     for (mpd_take_spaces(&text); mpd_span_size(text); mpd_take_spaces(&text)) {
-        mpd_span word = text;
+        mention next = {.index = listing->counts.count};
         uint64_t count = 0;
         uint32_t name = 0;
-        MPD_TRY(expect(self, mpd_take_target(&text, &word, &count),
+        MPD_TRY(expect(self, mpd_take_target(&text, &next.name, &count),
                        "expected NAME:COUNT, with a count below 2^64"));
-        MPD_TRY(list_name(self, word, &name));
-        uint64_t *last = &self->last_count_of.items[name];
-        if (*last > first) {
-            listing->counts.items[*last - 1].count = count;
-            continue;
-        }
-        MPD_TRY_ALLOC(mpd_list_count(listing, function, location, kind, name, count), self->err);
-        *last = listing->counts.count;
+        MPD_TRY(list_name(self, next.name, &name));
+        MPD_TRY_ALLOC(mpd_list_count(listing, function, location, kind, name, count) &&
+                          mpd_vec_push(&self->mentions, next),
+                      self->err);
     }
+    clear_repeats(self);
     return MPD_OK;
 }
 
@@ -222,6 +246,8 @@ static mpd_status read_indented(parser *self, mpd_span text, size_t indent) {
 static mpd_status read_lines(parser *self) {
     while (next_line(&self->rest, &self->line, &self->line_number)) {
         mpd_span text = self->line;
+        MPD_TRY(expect(self, !self->first_nul || self->first_nul >= text.end,
+                       "the text has a NUL byte, so it is damaged; copy the file again"));
         size_t indent = mpd_take_spaces(&text);
         MPD_TRY(indent ? read_indented(self, text, indent) : read_header(self, text));
     }
@@ -236,7 +262,8 @@ mpd_status mpd_sample_read_text(mpd_sample_listing *listing, const uint8_t *data
                                 mpd_error *err) {
     listing->file.format = MPD_SAMPLE_TEXT;
     parser self = {.listing = listing, .err = err, .rest = content_of(data, size)};
+    self.first_nul = memchr(data, 0, size);
     mpd_status status = read_lines(&self);
-    free(self.last_count_of.items);
+    free(self.mentions.items);
     return status;
 }
