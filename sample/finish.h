@@ -9,7 +9,4 @@
 mpd_status mpd_sample_finish(mpd_sample_profile **out, mpd_sample_builder *builder,
                              const mpd_diagnostics *diagnostics, mpd_error *err);
 
-/* Gives a profile its own copy of `file`. False if memory ran out. */
-bool mpd_sample_set_file(mpd_sample_profile *profile, const mpd_sample_file *file);
-
 #endif

@@ -4,6 +4,7 @@
 #include "reader/source.h"
 #include "sample/absorb.h"
 #include "sample/finish.h"
+#include "sample/profile.h"
 #include "sample/read/readers.h"
 
 #include <pthread.h>

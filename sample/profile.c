@@ -1,6 +1,6 @@
 #include "sample/profile.h"
 
-#include "sample/finish.h"
+#include "sample/builder.h"
 
 static mpd_sample_caller frame_of(const mpd_sample_function *function, size_t index) {
     return index < function->caller_count ? function->callers[index]

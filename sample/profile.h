@@ -18,4 +18,7 @@ int mpd_sample_compare_contexts(const mpd_sample_function *a, const mpd_sample_f
 const mpd_sample_function *mpd_sample_skip(const mpd_sample_function *root,
                                            const mpd_sample_function *at);
 
+/* Gives a profile its own copy of `file`. False if memory ran out. */
+bool mpd_sample_set_file(mpd_sample_profile *profile, const mpd_sample_file *file);
+
 #endif
