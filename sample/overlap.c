@@ -15,19 +15,21 @@ typedef struct comparison {
     pair_list pairs;
     uint64_t base_threshold, test_threshold; /* from which a line is hot */
     function_list base, test;                /* to be paired */
+    mpd_u128 larger;                         /* the result's, without wrapping */
     pair_list pending;                       /* within one function */
 } comparison;
 
 /* Of a function with its inlinees. */
 typedef struct weight {
-    uint64_t samples, hot_lines;
+    mpd_u128 samples;
+    uint64_t hot_lines;
 } weight;
 
 static weight weigh(const mpd_sample_function *root, uint64_t threshold) {
     weight out = {0};
     for (const mpd_sample_function *at = root; at; at = mpd_sample_next(root, at)) {
         for (size_t i = 0; i < at->line_count; i++) {
-            out.samples = mpd_add_saturating(out.samples, at->lines[i].count);
+            out.samples += at->lines[i].count;
             out.hot_lines += at->lines[i].count >= threshold;
         }
     }
@@ -88,7 +90,8 @@ static bool list_inlinees(function_list *list, const mpd_sample_function *functi
 
 /* What the lines that two versions of a function share add up to. */
 typedef struct shared_lines {
-    uint64_t base, test, smaller, larger, hot;
+    uint64_t base, test, larger, hot;
+    mpd_u128 smaller;
     double distance; /* between their shares of the function's samples */
 } shared_lines;
 
@@ -101,10 +104,10 @@ static void add_shared_lines(const comparison *self, const mpd_sample_pair *pair
         t += order >= 0;
         if (order != 0)
             continue;
-        sum->base = mpd_add_saturating(sum->base, base->count);
-        sum->test = mpd_add_saturating(sum->test, test->count);
-        sum->smaller = mpd_add_saturating(sum->smaller, MPD_MIN(base->count, test->count));
-        sum->larger = mpd_add_saturating(sum->larger, MPD_MAX(base->count, test->count));
+        sum->base += base->count;
+        sum->test += test->count;
+        sum->smaller += MPD_MIN(base->count, test->count);
+        sum->larger += MPD_MAX(base->count, test->count);
         sum->hot += base->count >= self->base_threshold && test->count >= self->test_threshold;
         sum->distance += distance(share(base->count, whole->base), share(test->count, whole->test));
     }
@@ -132,12 +135,12 @@ static void add_sharing(mpd_sample_sharing *sum, uint64_t base, uint64_t test, u
 }
 
 static void add_likeness(mpd_sample_likeness *sum, const mpd_sample_likeness *part) {
-    sum->base = mpd_add_saturating(sum->base, part->base);
-    sum->test = mpd_add_saturating(sum->test, part->test);
-    sum->only_base = mpd_add_saturating(sum->only_base, part->only_base);
-    sum->only_test = mpd_add_saturating(sum->only_test, part->only_test);
-    sum->smaller = mpd_add_saturating(sum->smaller, part->smaller);
-    sum->larger = mpd_add_saturating(sum->larger, part->larger);
+    sum->base += part->base;
+    sum->test += part->test;
+    sum->only_base += part->only_base;
+    sum->only_test += part->only_test;
+    sum->smaller += part->smaller;
+    sum->larger += part->larger;
 }
 
 /* Leaves in the similarity how alike the samples are spread within the function. */
@@ -145,16 +148,15 @@ static bool compare_pair(comparison *self, mpd_sample_pair *pair) {
     weight base = weigh(pair->base, self->base_threshold);
     weight test = weigh(pair->test, self->test_threshold);
     mpd_sample_likeness *out = &pair->likeness;
-    out->base = base.samples;
-    out->test = test.samples;
+    out->base = (uint64_t)base.samples;
+    out->test = (uint64_t)test.samples;
     shared_lines shared = {0};
     if (!find_shared_lines(self, pair, &shared))
         return false;
     out->only_base = out->base - shared.base;
     out->only_test = out->test - shared.test;
-    out->smaller = shared.smaller;
-    out->larger =
-        mpd_add_saturating(shared.larger, mpd_add_saturating(out->only_base, out->only_test));
+    out->smaller = (uint64_t)shared.smaller;
+    out->larger = shared.larger + out->only_base + out->only_test;
     double apart =
         shared.distance + share(out->only_base, out->base) + share(out->only_test, out->test);
     double alike = 1 - (apart / 2);
@@ -162,6 +164,9 @@ static bool compare_pair(comparison *self, mpd_sample_pair *pair) {
 
     mpd_sample_overlap *result = &self->result;
     add_likeness(&result->likeness, out);
+    /* No sum is greater than that of the larger counts. */
+    self->larger += base.samples + test.samples - shared.smaller;
+    result->overflowed = self->larger > UINT64_MAX;
     add_sharing(&result->functions, pair->base != NULL, pair->test != NULL,
                 pair->base && pair->test);
     add_sharing(&result->hot_functions, base.hot_lines != 0, test.hot_lines != 0,
@@ -174,8 +179,7 @@ static bool compare_pair(comparison *self, mpd_sample_pair *pair) {
 static void add_similarity(mpd_sample_likeness *whole, mpd_sample_likeness *function) {
     double base = share(function->base, whole->base), test = share(function->test, whole->test);
     function->similarity *= 1 - distance(base, test);
-    /* The shares of a saturated sum add up to more than 1. */
-    whole->similarity = MPD_MIN(1, whole->similarity + (function->similarity * (base + test) / 2));
+    whole->similarity += function->similarity * (base + test) / 2;
 }
 
 static int compare_pairs(const void *left, const void *right) {

@@ -28,6 +28,7 @@ typedef struct mpd_sample_overlap {
     mpd_sample_sharing functions, hot_functions, hot_lines;
     const mpd_sample_pair *pairs; /* the most samples in the base first, then in the test */
     size_t pair_count;
+    bool overflowed; /* a sum wrapped at 2^64, as in LLVM, so the likenesses mean nothing */
 } mpd_sample_overlap;
 
 /* The result points into both profiles. Names are paired by GUID, so either may be hashed. It is

@@ -145,3 +145,11 @@ def test_overlap_needs_samples_of_one_kind():
 def test_overlap_pairs_hashes_with_names(kind):
     name = saved(sample_text(0, kind))
     assert mpdata("overlap", name, converted(name, "--use-md5")).stdout.count("100.000%") == 5
+
+
+@pytest.mark.parametrize("last, wraps", [(7, False), (20, True)])
+def test_sums_that_wrap_get_a_warning(last, wraps):
+    name = saved(f"f:{2 ** 64 - 8}:1\n 1: {2 ** 64 - 8}\ng:{last}:1\n 1: {last}\n")
+    for arguments in ["show", name, "--hot-func-list"], ["overlap", name, name]:
+        same(*arguments)
+        assert ("wrap around" in mpdata(*arguments).stderr) == wraps

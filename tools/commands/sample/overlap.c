@@ -113,6 +113,8 @@ static void print_if_empty(FILE *stream, const mpd_input *input, uint64_t sample
 }
 
 static int print_overlap(const sample_overlap_request *request, const mpd_sample_overlap *overlap) {
+    if (overlap->overflowed)
+        warn_of_wrapped_sums();
     if (overlap->likeness.base && overlap->likeness.test) {
         print_whole(request, overlap);
         return print_functions(request, overlap);

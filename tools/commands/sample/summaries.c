@@ -51,6 +51,11 @@ uint64_t largest_sample_count(const mpd_sample_function *root) {
     return largest;
 }
 
+void warn_of_wrapped_sums(void) {
+    warn("the samples add up to 2^64 or more; the sums wrap around, as in llvm-profdata, so they "
+         "and their percentages mean nothing");
+}
+
 void print_cell(FILE *stream, int *column, int start, const char *format, ...) {
     if (start)
         *column += fprintf(stream, "%*s", MPD_MAX(start - *column, 1), "");
@@ -65,14 +70,17 @@ static uint64_t print_hot_heading(FILE *stream, const mpd_sample_profile *profil
                                   uint64_t threshold) {
     uint64_t total = 0, hot_total = 0;
     size_t hot_count = 0;
+    bool has_wrapped = false;
     for (size_t i = 0; i < profile->function_count; i++) {
         const mpd_sample_function *function = profile->functions[i];
-        total = mpd_add_saturating(total, function->total);
+        has_wrapped |= __builtin_add_overflow(total, function->total, &total);
         if (largest_sample_count(function) >= threshold) {
-            hot_total = mpd_add_saturating(hot_total, function->total);
+            hot_total += function->total;
             hot_count++;
         }
     }
+    if (has_wrapped)
+        warn_of_wrapped_sums();
     fprintf(stream,
             "%zu out of %zu functions with profile (%.2f%%) are considered hot functions (max "
             "sample >= %" PRIu64 ").\n%" PRIu64 " out of %" PRIu64

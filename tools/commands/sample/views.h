@@ -20,6 +20,8 @@ void print_sample_sections(FILE *stream, const mpd_sample_file *file);
 /* The largest count of a line of the function or its inlinees. */
 uint64_t largest_sample_count(const mpd_sample_function *root);
 
+void warn_of_wrapped_sums(void);
+
 /* Pads to the column, or adds one space if `*column` is there already, and prints short text. */
 void print_cell(FILE *stream, int *column, int start, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
