@@ -13,10 +13,9 @@
 #include <unistd.h>
 
 const command *const all_commands[] = {
-    &flags_command,    &merge_command, &show_command,   &match_command,
-    &audit_command,    &top_command,   &list_command,   &peek_command,
-    &fields_command,   &diff_command,  &export_command, &verify_command,
-    &generate_command, NULL,
+    &flags_command, &merge_command,  &show_command,   &match_command,    &audit_command,
+    &top_command,   &list_command,   &peek_command,   &fields_command,   &diff_command,
+    &order_command, &export_command, &verify_command, &generate_command, NULL,
 };
 
 static bool is_option(const char *argument, const char *names) {

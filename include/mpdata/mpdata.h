@@ -14,6 +14,8 @@
 #include <mpdata/match.h>
 #include <mpdata/module.h>
 #include <mpdata/names.h>
+#include <mpdata/order.h>
+#include <mpdata/overlap.h>
 #include <mpdata/pgo.h>
 #include <mpdata/place.h>
 #include <mpdata/profile.h>

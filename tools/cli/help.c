@@ -2,6 +2,7 @@
 
 #include "tools/cli/console.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -10,7 +11,9 @@ enum {
 };
 
 const char tool_details[] =
-    "Every command reads .mpd, raw, LLVM indexed and YAML profiles, plain or compressed with zstd. "
+    "Every view reads .mpd, raw, LLVM indexed and YAML heap profiles, plain or compressed with "
+    "zstd. merge, show and overlap also read PGO counters and sample profiles, and through a link "
+    "named llvm-profdata they take LLVM's defaults. "
     "'-' is standard input. Options take one dash or two, and '=' or a space; the prefix "
     "'memprof-' may be left out. @FILE stands for the arguments in FILE.\n"
     "Exit status: 0 success, 1 failure, 2 bad usage, 3 a gate of diff or match was not met.";
@@ -80,16 +83,29 @@ void print_tool_help(FILE *stream, const command *const *commands) {
     fputs("mpdata: " TOOL_SUMMARY "\n\nUsage: mpdata COMMAND [OPTION]... [FILE]...\n\nCommands:\n",
           stream);
     for (const command *const *each = commands; *each; each++)
-        fprintf(stream, "  %-10s%s\n", (*each)->name, (*each)->summary);
+        fprintf(stream, "  %-10s%s%s%s\n", (*each)->name, (*each)->summary,
+                (*each)->alias ? "; also called " : "", (*each)->alias ? (*each)->alias : "");
     putc('\n', stream);
     print_wrapped(stream, tool_details, 0);
     fputs("\n'mpdata COMMAND --help' describes a command, and 'mpdata --version' the formats.\n",
           stream);
 }
 
+enum {
+    RELEASE_IMITATED = 22
+};
+
 void print_version(void) {
-    printf("mpdata %s\n"
-           "reads:  .mpd %d; raw 2-5; LLVM indexed 8-14 with MemProf 0-4; YAML\n"
-           "writes: .mpd %d; LLVM indexed 9 and 12 with MemProf 0 and 2-4; YAML\n",
-           mpd_version(), MPD_FILE_VERSION, MPD_FILE_VERSION);
+    printf("mpdata %s\n", mpd_version());
+    if (console.is_llvm_profdata) /* Build scripts look for these words. */
+        printf("in place of llvm-profdata of LLVM version %" PRIu32 ".0.0\n",
+               console.llvm_release ? console.llvm_release : RELEASE_IMITATED);
+    printf("reads:  .mpd %d; raw 2-5; LLVM indexed 8-14 with MemProf 0-4; YAML\n"
+           "        counters: raw 5-11; LLVM indexed 1-14; text\n"
+           "        samples: text; binary; extensible binary; GCC\n"
+           "writes: .mpd %d; LLVM indexed 9 and 11-14 with MemProf 0 and 2-4; YAML\n"
+           "        counters: LLVM indexed 7-14; text\n"
+           "        samples: text; binary; extensible binary\n"
+           "        views: folded stacks; pprof; HTML; function order\n",
+           MPD_FILE_VERSION, MPD_FILE_VERSION);
 }

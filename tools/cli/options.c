@@ -97,11 +97,23 @@ bool was_given(const char *name) {
     return is_last_given(name, NULL);
 }
 
+static bool is_given_unless(const option *known, const char *except) {
+    const char *name = long_name(known);
+    return was_given(name) && find_word(except, name, strlen(name)) < 0;
+}
+
+bool was_any_given(const option_group *group, const char *except) {
+    for (size_t i = 0; i < group->count; i++) {
+        if (is_given_unless(&group->options[i], except))
+            return true;
+    }
+    return false;
+}
+
 void warn_of_idle_options(const option_group *group, const char *except, const char *what) {
-    for (const option *known = group->options; known < group->options + group->count; known++) {
-        const char *name = long_name(known);
-        if (was_given(name) && find_word(except, name, strlen(name)) < 0)
-            warn("--%s has no effect on %s", name, what);
+    for (size_t i = 0; i < group->count; i++) {
+        if (is_given_unless(&group->options[i], except))
+            warn("--%s has no effect on %s", long_name(&group->options[i]), what);
     }
 }
 

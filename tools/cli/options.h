@@ -67,6 +67,9 @@ bool was_given(const char *name);
 /* Whether it came after all that were given of `rivals`, "a|b|c", which may include it. */
 bool is_last_given(const char *name, const char *rivals);
 
+/* Whether it had any of the group's, but for those in `except`, "a|b" or NULL. */
+bool was_any_given(const option_group *group, const char *except);
+
 /* Warns of each option of the group that was given, but for those in `except`, "a|b" or NULL, that
  * it has no effect on `what`. */
 void warn_of_idle_options(const option_group *group, const char *except, const char *what);

@@ -36,6 +36,11 @@ mpd_read_options read_options_from(const input_settings *settings);
 /* A NULL path means standard input, which must then not be a terminal. */
 int open_profile(mpd_profile **out, const char *path, const mpd_read_options *options);
 
+static inline const mpd_pgo *counters_or_none(const mpd_profile *profile) {
+    static const mpd_pgo none = {0};
+    return mpd_profile_pgo(profile) ? mpd_profile_pgo(profile) : &none;
+}
+
 static inline bool has_only_counters(const mpd_profile *profile) {
     const mpd_pgo *pgo = mpd_profile_pgo(profile);
     return pgo && pgo->inputs_without_heap == mpd_profile_origin(profile)->inputs_used;

@@ -14,6 +14,7 @@ extern const command list_command;
 extern const command peek_command;
 extern const command fields_command;
 extern const command diff_command;
+extern const command order_command;
 extern const command export_command;
 extern const command verify_command;
 extern const command generate_command;

@@ -1,59 +1,103 @@
 #include "tools/commands/show/counters.h"
 
-#include "base/sort.h"
-#include "base/vec.h"
+#include "base/arithmetic.h"
+#include "tools/commands/show/counter_figures.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-typedef struct figures {
-    mpd_pgo_summary summary;
-    mpd_keyed_row *hottest; /* `high` is the complement of the largest count; `index` is a record */
-    size_t hottest_count;
-} figures;
+#define FIELD(name) offsetof(counter_view, name)
 
-static bool is_in_view(const mpd_pgo *pgo, const counter_view *view, const mpd_pgo_record *record) {
-    return !(pgo->kinds & MPD_PGO_IR) ||
-           mpd_pgo_is_context_sensitive(pgo, record) == view->context_sensitive;
+static const option options[] = {
+    {"instr", OPTION_FLAG, FIELD(instr), NULL,
+     "show the counters of a file that also has heap data; the options below imply it"},
+    {"all-functions", OPTION_FLAG, FIELD(all_functions), NULL,
+     "list every function; --function lists those whose names contain NAME"},
+    {"counts", OPTION_FLAG, FIELD(counts), NULL, "give the counts of the listed functions"},
+    {"ic-targets", OPTION_FLAG, FIELD(values[MPD_PGO_CALL_TARGETS]), NULL,
+     "give the targets of their indirect calls"},
+    {"memop-sizes", OPTION_FLAG, FIELD(values[MPD_PGO_MEMORY_SIZES]), NULL,
+     "give the sizes of their calls to memcpy and its like"},
+    {"show-vtables", OPTION_FLAG, FIELD(values[MPD_PGO_VTABLE_TARGETS]), NULL,
+     "give the vtables of their virtual calls"},
+    {"text", OPTION_FLAG, FIELD(as_text), NULL,
+     "print only the listed functions, in the text format"},
+    {"covered", OPTION_FLAG, FIELD(covered), NULL,
+     "print only the names of the functions that ran"},
+    {"value-cutoff", OPTION_NUMBER, FIELD(value_cutoff), "N",
+     "hide the functions whose counts are all below N"},
+    {"list-below-cutoff", OPTION_FLAG, FIELD(list_below_cutoff), NULL,
+     "name those functions, and hide the others"},
+    {"detailed-summary", OPTION_FLAG, FIELD(detailed_summary), NULL,
+     "show how many blocks make up each share of the total count"},
+    {"detailed-summary-cutoffs", OPTION_LIST, FIELD(cutoffs), "N,N", "those shares, in millionths"},
+    {"showcs", OPTION_FLAG, FIELD(context_sensitive), NULL,
+     "show the context-sensitive records instead of the others"},
+    {"binary-ids", OPTION_FLAG, FIELD(binary_ids), NULL,
+     "list the build ids of the programs that ran"},
+    {"profile-version", OPTION_FLAG, FIELD(version), NULL, "give the version of the file's format"},
+    {"temporal-profile-traces", OPTION_FLAG, FIELD(traces), NULL,
+     "list each run's functions in the order of their first calls"},
+};
+
+const option_group counter_view_options = {"PGO and coverage counters", options, COUNT_OF(options)};
+
+enum {
+    MOST_VALUES_OF_A_SITE = 255,
+    FIRST_KIND_BIT = 55
+};
+
+/* In the order in which they are printed. */
+static const struct {
+    mpd_pgo_value_kind kind;
+    const char *sites, *results, *statistics;
+} labels[] = {
+    {MPD_PGO_CALL_TARGETS, "Indirect Call Site Count", "Indirect Target Results",
+     "indirect call sites"},
+    {MPD_PGO_VTABLE_TARGETS, "Number of instrumented vtables", "VTable Results", "vtable"},
+    {MPD_PGO_MEMORY_SIZES, "Number of Memory Intrinsics Calls", "Memory Intrinsic Size Results",
+     "memory intrinsic calls sizes"},
+};
+
+static void print_name(FILE *out, const char *before, const char *name, const char *after) {
+    fputs(before, out);
+    print_escaped(out, name ? name : "");
+    fputs(after, out);
 }
 
-static bool is_listed(const mpd_pgo *pgo, const counter_view *view, const mpd_pgo_record *record) {
-    return is_in_view(pgo, view, record) &&
-           (view->all_functions || (view->function && strstr(record->name, view->function)));
-}
-
-static bool is_pseudo(const mpd_pgo_record *record) {
-    return record->counts[0] >= MPD_PGO_PSEUDO_WARM;
-}
-
-static int gather(figures *out, const mpd_pgo *pgo, const counter_view *view) {
-    mpd_error err;
-    *out = (figures){0};
-    if (mpd_pgo_summarize(pgo, view->context_sensitive && pgo->kinds & MPD_PGO_IR, &out->summary,
-                          &err) != MPD_OK)
-        return fail_with(&err);
-    if (out->summary.total_overflowed)
-        warn("the total count has overflowed 64 bits, as it does in llvm-profdata");
-    out->hottest = mpd_new_array(mpd_keyed_row, pgo->record_count);
-    for (uint32_t i = 0; out->hottest && view->top_count && i < pgo->record_count; i++) {
-        const mpd_pgo_record *record = pgo->records[i];
-        uint64_t most = 0;
-        for (size_t j = 0; j < record->counter_count; j++)
-            most = record->counts[j] > most ? record->counts[j] : most;
-        if (is_in_view(pgo, view, record) && !is_pseudo(record))
-            out->hottest[out->hottest_count++] = (mpd_keyed_row){~most, i, i};
+static void print_site(FILE *out, const mpd_pgo *pgo, const mpd_pgo_record *record,
+                       mpd_pgo_value_kind kind, size_t index) {
+    const mpd_pgo_site *site = &record->sites[kind][index];
+    uint64_t total = 0;
+    for (size_t i = 0; i < site->value_count; i++)
+        total = mpd_add_saturating(total, site->values[i].count);
+    for (size_t i = 0; i < site->value_count; i++) {
+        const mpd_pgo_value *value = &site->values[i];
+        fprintf(out, "\t[ %2zu, ", index);
+        if (kind == MPD_PGO_MEMORY_SIZES)
+            fprintf(out, "%4" PRIu64, value->value);
+        else
+            print_name(out, "", mpd_pgo_name(pgo, value->value), "");
+        fprintf(out, ", %10" PRIu64 " ] (%.2f%%)\n", value->count,
+                (double)value->count * 100 / (double)MPD_MAX(total, 1));
     }
-    if (!out->hottest || !mpd_sort_keyed_rows(out->hottest, out->hottest_count))
-        return fail_out_of_memory();
-    if (out->hottest_count > view->top_count)
-        out->hottest_count = view->top_count;
-    return EXIT_OK;
 }
 
-static void print_record(FILE *out, const mpd_pgo_record *record, bool is_ir, bool with_counts) {
-    fputs("  ", out);
-    print_escaped(out, record->name);
-    fprintf(out, ":\n    Hash: 0x%016" PRIx64 "\n    Counters: %zu", record->hash,
+static bool shows_sites(const counter_view *view, const mpd_pgo_record *record,
+                        mpd_pgo_value_kind kind) {
+    return view->values[kind] && (kind != MPD_PGO_MEMORY_SIZES || record->site_counts[kind]);
+}
+
+static void print_counts(FILE *out, const mpd_pgo_record *record, size_t first) {
+    fputs("    Block counts: [", out);
+    for (size_t i = first; i < record->counter_count; i++)
+        fprintf(out, "%s%" PRIu64, i > first ? ", " : "", record->counts[i]);
+    fputs("]\n", out);
+}
+
+static void print_record(FILE *out, const counter_figures *all, const mpd_pgo_record *record) {
+    const bool is_ir = all->pgo->kinds & MPD_PGO_IR;
+    print_name(out, "  ", record->name, ":\n");
+    fprintf(out, "    Hash: 0x%016" PRIx64 "\n    Counters: %zu", record->hash,
             record->counter_count);
     if (is_pseudo(record)) {
         fprintf(out, "    <Pseudo%s>\n", record->counts[0] == MPD_PGO_PSEUDO_HOT ? "Hot" : "Warm");
@@ -62,12 +106,45 @@ static void print_record(FILE *out, const mpd_pgo_record *record, bool is_ir, bo
     fputc('\n', out);
     if (!is_ir)
         fprintf(out, "    Function count: %" PRIu64 "\n", record->counts[0]);
-    if (!with_counts)
-        return;
-    fputs("    Block counts: [", out);
-    for (size_t first = !is_ir, i = first; i < record->counter_count; i++)
-        fprintf(out, "%s%" PRIu64, i > first ? ", " : "", record->counts[i]);
-    fputs("]\n", out);
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        if (shows_sites(all->view, record, labels[i].kind))
+            fprintf(out, "    %s: %zu\n", labels[i].sites, record->site_counts[labels[i].kind]);
+    }
+    if (all->view->counts)
+        print_counts(out, record, !is_ir);
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        if (!shows_sites(all->view, record, labels[i].kind))
+            continue;
+        fprintf(out, "    %s:\n", labels[i].results);
+        for (size_t site = 0; site < record->site_counts[labels[i].kind]; site++)
+            print_site(out, all->pgo, record, labels[i].kind, site);
+    }
+}
+
+static void print_value_statistics(FILE *out, const counter_figures *all, mpd_pgo_value_kind kind) {
+    uint64_t sites_with[MOST_VALUES_OF_A_SITE + 1] = {0};
+    uint64_t sites = 0;
+    uint64_t values = 0;
+    for (size_t i = 0; i < all->pgo->record_count; i++) {
+        const mpd_pgo_record *record = all->pgo->records[i];
+        if (!is_listed(all, record) || is_pseudo(record))
+            continue;
+        sites += record->site_counts[kind];
+        for (size_t j = 0; j < record->site_counts[kind]; j++) {
+            size_t count = record->sites[kind][j].value_count;
+            sites_with[MPD_MIN(count, MOST_VALUES_OF_A_SITE)]++;
+            values += count;
+        }
+    }
+    fprintf(out,
+            "  Total number of sites: %" PRIu64 "\n  Total number of sites with values: %" PRIu64
+            "\n  Total number of profiled values: %" PRIu64
+            "\n  Value sites histogram:\n\tNumTargets, SiteCount\n",
+            sites, sites - sites_with[0], values);
+    for (size_t count = 1; count < COUNT_OF(sites_with); count++) {
+        if (sites_with[count])
+            fprintf(out, "\t%zu, %" PRIu64 "\n", count, sites_with[count]);
+    }
 }
 
 static void print_totals(FILE *out, const mpd_pgo_summary *summary) {
@@ -79,10 +156,11 @@ static void print_totals(FILE *out, const mpd_pgo_summary *summary) {
             summary->blocks, summary->total_count);
 }
 
-static void print_cutoffs(FILE *out, const mpd_pgo_summary *summary) {
+static void print_cutoffs(FILE *out, const counter_figures *all) {
+    const mpd_pgo_summary *summary = &all->summary;
     fputs("Detailed summary:\n", out);
-    for (size_t i = 0; i < MPD_PGO_CUTOFF_COUNT; i++) {
-        const mpd_pgo_cutoff *row = &summary->cutoffs[i];
+    for (size_t i = 0; i < all->cutoffs.count; i++) {
+        const mpd_pgo_cutoff *row = &all->cutoffs.items[i];
         float share = summary->blocks ? 100.F * (float)row->blocks / (float)summary->blocks : 0;
         fprintf(out,
                 "%" PRIu64 " blocks (%.2f%%) with count >= %" PRIu64
@@ -91,132 +169,113 @@ static void print_cutoffs(FILE *out, const mpd_pgo_summary *summary) {
     }
 }
 
-int print_counters(FILE *out, const mpd_pgo *pgo, const counter_view *view) {
-    figures all;
-    int status = gather(&all, pgo, view);
-    if (status != EXIT_OK) {
-        free(all.hottest);
-        return status;
+static void print_below_cutoff(FILE *out, const mpd_pgo_record *record) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < record->counter_count; i++)
+        sum = mpd_add_saturating(sum, record->counts[i]);
+    print_name(out, "  ", record->name, ": ");
+    fprintf(out, "(Max = %" PRIu64 " Sum = %" PRIu64 ")\n", largest_count(record), sum);
+}
+
+/* `shown` counts the records that are printed in full. */
+static int print_records(FILE *out, const counter_figures *all, size_t *shown) {
+    const counter_view *view = all->view;
+    if (view->as_text && all->pgo->kinds & MPD_PGO_IR)
+        fputs(":ir\n", out);
+    if (view->list_below_cutoff && !view->as_text)
+        fprintf(out, "The list of functions with the maximum counter less than %" PRIu32 ":\n",
+                view->value_cutoff);
+    for (size_t i = 0; i < all->pgo->record_count; i++) {
+        const mpd_pgo_record *record = all->pgo->records[i];
+        mpd_error err;
+        if (view->as_text && is_asked_for(all, record)) {
+            if (mpd_pgo_write_record(all->pgo, record, out, &err) != MPD_OK)
+                return fail_with(&err);
+        } else if (view->covered) {
+            if (is_in_view(all, record) && largest_count(record))
+                print_name(out, "", record->name, "\n");
+        } else if (is_listed(all, record)) {
+            fputs((*shown)++ ? "" : "Counters:\n", out);
+            print_record(out, all, record);
+        } else if (view->list_below_cutoff && is_below_cutoff(all, record)) {
+            print_below_cutoff(out, record);
+        }
     }
-    bool is_ir = pgo->kinds & MPD_PGO_IR;
-    size_t shown = 0;
-    for (size_t i = 0; i < pgo->record_count; i++) {
-        if (!is_listed(pgo, view, pgo->records[i]))
-            continue;
-        fputs(shown++ ? "" : "Counters:\n", out);
-        print_record(out, pgo->records[i], is_ir, view->counts);
-    }
-    if (is_ir)
+    return EXIT_OK;
+}
+
+static void print_summary(FILE *out, const counter_figures *all, size_t shown) {
+    const counter_view *view = all->view;
+    const uint64_t kinds = all->pgo->kinds;
+    if (kinds & MPD_PGO_IR)
         fprintf(out, "Instrumentation level: IR  entry_first = %d  instrument_loop_entries = %d\n",
-                (pgo->kinds & MPD_PGO_ENTRY_FIRST) != 0, (pgo->kinds & MPD_PGO_LOOP_ENTRIES) != 0);
+                (kinds & MPD_PGO_ENTRY_FIRST) != 0, (kinds & MPD_PGO_LOOP_ENTRIES) != 0);
     else
         fputs("Instrumentation level: Front-end\n", out);
     if (view->all_functions || view->function)
         fprintf(out, "Functions shown: %zu\n", shown);
-    print_totals(out, &all.summary);
+    print_totals(out, &all->summary);
+    if (view->value_cutoff)
+        fprintf(out,
+                "Number of functions with maximum count (< %" PRIu32 "): %" PRIu64
+                "\nNumber of functions with maximum count (>= %" PRIu32 "): %" PRIu64 "\n",
+                view->value_cutoff, all->below_cutoff, view->value_cutoff,
+                all->summary.functions - all->below_cutoff);
     if (view->top_count)
         fprintf(out, "Top %" PRIu32 " functions with the largest internal block counts: \n",
                 view->top_count);
-    for (size_t i = 0; i < all.hottest_count; i++) {
-        fputs("  ", out);
-        print_escaped(out, pgo->records[all.hottest[i].index]->name);
-        fprintf(out, ", max count = %" PRIu64 "\n", ~all.hottest[i].high);
+    for (size_t i = 0; i < all->hottest.count; i++) {
+        print_name(out, "  ", all->pgo->records[all->hottest.items[i].index]->name, ", ");
+        fprintf(out, "max count = %" PRIu64 "\n", ~all->hottest.items[i].high);
+    }
+    for (size_t i = 0; shown && i < COUNT_OF(labels); i++) {
+        if (!view->values[labels[i].kind])
+            continue;
+        fprintf(out, "Statistics for %s profile:\n", labels[i].statistics);
+        print_value_statistics(out, all, labels[i].kind);
     }
     if (view->detailed_summary)
-        print_cutoffs(out, &all.summary);
-    free(all.hottest);
-    return EXIT_OK;
+        print_cutoffs(out, all);
 }
 
-static void json_sites(json_writer *json, const mpd_pgo_record *record, size_t kind) {
-    static const char *const keys[] = {"call_targets", "memory_sizes", "vtable_targets"};
-    json_open_array(json, keys[kind]);
-    for (size_t i = 0; i < record->site_counts[kind]; i++) {
-        const mpd_pgo_site *site = &record->sites[kind][i];
-        json_open_array(json, NULL);
-        for (size_t j = 0; j < site->value_count; j++) {
-            json_open_object(json, NULL);
-            (kind == MPD_PGO_MEMORY_SIZES ? json_number : json_id)(json, "value",
-                                                                   site->values[j].value);
-            json_number(json, "count", site->values[j].count);
-            json_close_object(json);
-        }
-        json_close_array(json);
+static void print_traces(FILE *out, const mpd_pgo *pgo) {
+    fprintf(out, "Temporal Profile Traces (samples=%zu seen=%" PRIu64 "):\n", pgo->trace_count,
+            pgo->traces_seen);
+    for (size_t i = 0; i < pgo->trace_count; i++) {
+        const mpd_pgo_trace *trace = &pgo->traces[i];
+        fprintf(out, "  Temporal Profile Trace %zu (weight=%" PRIu64 " count=%zu):\n", i,
+                trace->weight, trace->function_count);
+        for (size_t j = 0; j < trace->function_count; j++)
+            print_name(out, "    ", mpd_pgo_name(pgo, trace->functions[j]), "\n");
     }
-    json_close_array(json);
 }
 
-static void json_record(json_writer *json, const mpd_pgo_record *record) {
-    json_open_object(json, NULL);
-    json_text(json, "name", record->name);
-    json_id(json, "guid", record->guid);
-    json_id(json, "hash", record->hash);
-    json_open_array(json, "counts");
-    for (size_t i = 0; i < record->counter_count; i++)
-        json_number(json, NULL, record->counts[i]);
-    json_close_array(json);
-    json_open_array(json, "bitmap");
-    for (size_t i = 0; i < record->bitmap_size; i++)
-        json_number(json, NULL, record->bitmap[i]);
-    json_close_array(json);
-    for (size_t kind = 0; kind < MPD_PGO_VALUE_KIND_COUNT; kind++)
-        json_sites(json, record, kind);
-    json_close_object(json);
+/* Of a raw file, llvm-profdata prints the whole word, with the bits of the kinds. */
+static uint64_t version_of(const mpd_origin *origin, const mpd_pgo *pgo) {
+    return origin->version |
+           (origin->format == MPD_FORMAT_PGO_RAW ? pgo->kinds << FIRST_KIND_BIT : 0);
 }
 
-static void json_totals(json_writer *json, const mpd_pgo_summary *summary) {
-    json_number(json, "function_count", summary->functions);
-    json_number(json, "block_count", summary->blocks);
-    json_number(json, "max_function_count", summary->max_function_count);
-    json_number(json, "max_internal_count", summary->max_internal_count);
-    json_number(json, "total_count", summary->total_count);
-    json_open_array(json, "cutoffs");
-    for (size_t i = 0; i < MPD_PGO_CUTOFF_COUNT; i++) {
-        json_open_object(json, NULL);
-        json_number(json, "cutoff", summary->cutoffs[i].cutoff);
-        json_number(json, "min_count", summary->cutoffs[i].min_count);
-        json_number(json, "blocks", summary->cutoffs[i].blocks);
-        json_close_object(json);
+static void print_extras(FILE *out, const counter_figures *all, const mpd_origin *origin) {
+    const mpd_pgo *pgo = all->pgo;
+    for (size_t i = 0; all->view->binary_ids && i < pgo->binary_id_count; i++)
+        print_name(out, i ? "" : "Binary IDs: \n", pgo->binary_ids[i], "\n");
+    if (all->view->version)
+        fprintf(out, "Profile version: %" PRIu64 "\n", version_of(origin, pgo));
+    if (all->view->traces)
+        print_traces(out, pgo);
+}
+
+int print_counters(FILE *out, const mpd_profile *profile, const counter_view *view) {
+    counter_figures all;
+    size_t shown = 0;
+    int status = gather_counter_figures(&all, profile, view);
+    if (status == EXIT_OK)
+        status = print_records(out, &all, &shown);
+    if (status == EXIT_OK && !view->as_text && !view->covered) {
+        print_summary(out, &all, shown);
+        print_extras(out, &all, mpd_profile_origin(profile));
     }
-    json_close_array(json);
-}
-
-static void json_kinds(json_writer *json, const mpd_pgo *pgo) {
-    json_text(json, "level", pgo->kinds & MPD_PGO_IR ? "ir" : "front-end");
-    json_bool(json, "context_sensitive", pgo->kinds & MPD_PGO_CONTEXT_SENSITIVE);
-    json_bool(json, "entry_first", pgo->kinds & MPD_PGO_ENTRY_FIRST);
-    json_bool(json, "loop_entries", pgo->kinds & MPD_PGO_LOOP_ENTRIES);
-    json_bool(json, "single_byte", pgo->kinds & MPD_PGO_SINGLE_BYTE);
-    json_bool(json, "entry_only", pgo->kinds & MPD_PGO_ENTRY_ONLY);
-    json_open_array(json, "binary_ids");
-    for (size_t i = 0; i < pgo->binary_id_count; i++)
-        json_text(json, NULL, pgo->binary_ids[i]);
-    json_close_array(json);
-}
-
-int json_counters(json_writer *json, const mpd_pgo *pgo, const counter_view *view) {
-    figures all;
-    int status = gather(&all, pgo, view);
-    if (status == EXIT_OK) {
-        json_open_object(json, "pgo");
-        json_kinds(json, pgo);
-        json_totals(json, &all.summary);
-        json_open_array(json, "functions");
-        for (size_t i = 0; i < pgo->record_count; i++) {
-            if (is_listed(pgo, view, pgo->records[i]))
-                json_record(json, pgo->records[i]);
-        }
-        json_close_array(json);
-        json_open_array(json, "top");
-        for (size_t i = 0; i < all.hottest_count; i++) {
-            json_open_object(json, NULL);
-            json_text(json, "name", pgo->records[all.hottest[i].index]->name);
-            json_number(json, "max_count", ~all.hottest[i].high);
-            json_close_object(json);
-        }
-        json_close_array(json);
-        json_close_object(json);
-    }
-    free(all.hottest);
+    free_counter_figures(&all);
     return status;
 }

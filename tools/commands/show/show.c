@@ -10,6 +10,7 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/sample/sample.h"
 #include "tools/commands/show/counters.h"
+#include "tools/commands/show/probes.h"
 #include "tools/commands/top.h"
 #include "tools/text/units.h"
 #include "tools/view/unattributed.h"
@@ -21,10 +22,10 @@ typedef struct show_settings {
     input_settings input;
     threshold_settings thresholds;
     const char *output, *function;
-    bool summary, memory, use_names, instr;
+    bool summary, memory, use_names, json;
     counter_view counters;
     sample_show_settings samples;
-    bool json;
+    correlation_settings correlation;
     int format;
     uint32_t top_count;
 } show_settings;
@@ -56,18 +57,7 @@ static const option options[] = {
     {"json", OPTION_FLAG, FIELD(json), NULL, NULL},
 };
 
-static const option counter_options[] = {
-    {"instr", OPTION_FLAG, FIELD(instr), NULL,
-     "show the counters of a file that also has heap data; the options below imply it"},
-    {"all-functions", OPTION_FLAG, FIELD(counters.all_functions), NULL,
-     "list every function; --function lists those whose names contain NAME"},
-    {"counts", OPTION_FLAG, FIELD(counters.counts), NULL,
-     "give the counts of the listed functions"},
-    {"detailed-summary", OPTION_FLAG, FIELD(counters.detailed_summary), NULL,
-     "show how many blocks make up each share of the total count"},
-    {"showcs", OPTION_FLAG, FIELD(counters.context_sensitive), NULL,
-     "show the context-sensitive records instead of the others"},
-};
+static const option_group own_group = {"Options", options, COUNT_OF(options)};
 
 typedef struct showing {
     const show_settings *settings;
@@ -163,10 +153,9 @@ static int print_json(const showing *self) {
         status = json_inventory(&json, self);
     if (status == EXIT_OK)
         status = print_top(self, &json);
-    const mpd_pgo *pgo = mpd_profile_pgo(self->profile);
     counter_view wanted = counters_to_show(settings);
-    if (status == EXIT_OK && pgo)
-        status = json_counters(&json, pgo, &wanted);
+    if (status == EXIT_OK && mpd_profile_pgo(self->profile))
+        status = json_counters(&json, self->profile, &wanted);
     if (status == EXIT_OK)
         fputs("}\n", self->out);
     return status;
@@ -278,19 +267,20 @@ static int print(showing *self) {
 static bool asks_for_counters(const show_settings *settings) {
     const counter_view *wanted = &settings->counters;
     return !settings->memory && !settings->summary &&
-           (settings->instr || wanted->all_functions || wanted->counts ||
-            wanted->detailed_summary || wanted->context_sensitive);
+           (console.is_llvm_profdata || wanted->instr || wanted->all_functions || wanted->counts ||
+            wanted->detailed_summary || wanted->context_sensitive ||
+            was_any_given(&counter_view_options,
+                          "instr|all-functions|counts|detailed-summary|showcs"));
 }
 
 static int print_only_counters(showing *self) {
-    const mpd_pgo *pgo = mpd_profile_pgo(self->profile);
     counter_view wanted = counters_to_show(self->settings);
     if (self->settings->format != AS_JSON)
-        return print_counters(self->out, pgo, &wanted);
+        return print_counters(self->out, self->profile, &wanted);
     json_writer json = {.stream = self->out};
     json_open_object(&json, NULL);
     json_text(&json, "format", mpd_format_name(mpd_profile_origin(self->profile)->format));
-    int status = json_counters(&json, pgo, &wanted);
+    int status = json_counters(&json, self->profile, &wanted);
     fputs("}\n", self->out);
     return status;
 }
@@ -306,6 +296,14 @@ static int prepare_heap_data(showing *self) {
 }
 
 static int show_as_samples(const show_settings *settings, const char *path) {
+    static const char what[] = "sample profiles";
+    if (settings->format == AS_YAML)
+        return fail_usage("a sample profile is shown as text or JSON");
+    warn_of_idle_options(&own_group, "function|topn|format|output|show-format|json|memory", what);
+    warn_of_idle_options(&counter_view_options, "instr|all-functions|detailed-summary", what);
+    warn_of_idle_options(&input_options, "num-threads", what);
+    warn_of_idle_options(&threshold_options, NULL, what);
+    warn_of_idle_options(&correlation_options, NULL, what);
     mpd_output *output = NULL;
     int status = protect_input(path);
     if (status == EXIT_OK)
@@ -324,30 +322,67 @@ static int show_as_samples(const show_settings *settings, const char *path) {
     return close_output(output, show_samples(&request));
 }
 
-static int run(void *user, const text_list *operands) {
-    show_settings *settings = user;
-    if (operands->count > 1)
-        return fail_usage("show takes one profile; merge several first");
-    if (settings->summary && settings->memory)
-        return fail_usage("choose --summary or --memory, which starts with the summary");
-    if (settings->top_count && settings->memory)
-        return fail_usage("choose --topn or --memory, which prints every context");
-    if (settings->json)
-        settings->format = AS_JSON;
-    const char *path = operands->count ? operands->items[0] : "-";
-    if (settings->samples.sample || peek_at(path, is_sample_profile))
-        return show_as_samples(settings, path);
-    showing self = {.settings = settings, .path = operands->count ? operands->items[0] : NULL};
+static int show_probes(const show_settings *settings, const char *path) {
+    static const char what[] = "the functions of --debug-info";
+    if (settings->format == AS_JSON)
+        return fail_usage("%s are shown as text, or with --show-format=yaml", what);
+    if (path)
+        warn("%s is not read; with --debug-info, only that file's functions are shown", path);
+    warn_of_idle_options(&own_group, "format|output|show-format", what);
+    warn_of_idle_options(&counter_view_options, "instr|detailed-summary", what);
+    warn_of_idle_options(&sample_show_options, "show-prof-sym-list", what);
+    probe_view wanted = {.as_yaml = settings->format == AS_YAML,
+                         .names = was_given("show-prof-sym-list"),
+                         .section_size = settings->counters.detailed_summary};
+    mpd_output *output = NULL;
+    int status = open_output(&output, settings->output, false);
+    if (status == EXIT_OK)
+        status = print_probes(mpd_output_stream(output), settings->correlation.debug_info, wanted);
+    return close_output(output, status);
+}
+
+static mpd_read_options reading_for(const show_settings *settings) {
     mpd_read_options reading = read_options_from(&settings->input);
     reading.keep_raw_listing =
         settings->memory && !settings->function && settings->format != AS_JSON;
     reading.keep_pgo_counters = !settings->memory && !settings->summary;
-    reading.pgo_options =
-        MPD_PGO_AS_LISTED | (asks_for_counters(settings) ? 0U : MPD_PGO_ONLY_ALONE);
+    reading.pgo_options = MPD_PGO_AS_LISTED | MPD_PGO_KEEP_VTABLE_NAMES |
+                          (settings->format == AS_JSON ? 0U : MPD_PGO_UNRANKED_VALUES) |
+                          (asks_for_counters(settings) ? 0U : MPD_PGO_ONLY_ALONE);
+    reading.pgo_correlate_with = file_to_correlate_with(&settings->correlation);
+    return reading;
+}
+
+static bool shows_only_counters(const showing *self) {
+    if (console.is_llvm_profdata && asks_for_counters(self->settings))
+        return true;
+    return mpd_profile_pgo(self->profile) &&
+           (has_only_counters(self->profile) || self->settings->format != AS_JSON);
+}
+
+static void warn_of_what_is_not_shown(const showing *self, bool is_of_counters) {
+    const show_settings *settings = self->settings;
+    const bool has_counters = mpd_profile_pgo(self->profile);
+    warn_of_idle_options(&sample_show_options, "sample", is_of_counters ? "counters" : "heap data");
+    if (is_of_counters && !has_counters)
+        warn("the profile has no counters; --memory shows its heap data");
+    else if (!has_counters)
+        warn_of_idle_options(&counter_view_options, "instr", "heap data");
+    else if (settings->format == AS_YAML)
+        warn("counters have no YAML, and are shown as text");
+    else if (settings->format != AS_JSON && settings->counters.cutoffs.count &&
+             !settings->counters.detailed_summary)
+        warn("--detailed-summary-cutoffs has no effect without --detailed-summary");
+}
+
+static int show_profile(const show_settings *settings, const char *path) {
+    showing self = {.settings = settings, .path = path};
+    mpd_read_options reading = reading_for(settings);
     mpd_output *output = NULL;
     int status = open_profile(&self.profile, self.path, &reading);
-    bool is_of_counters = status == EXIT_OK && mpd_profile_pgo(self.profile) &&
-                          (has_only_counters(self.profile) || settings->format != AS_JSON);
+    bool is_of_counters = status == EXIT_OK && shows_only_counters(&self);
+    if (status == EXIT_OK)
+        warn_of_what_is_not_shown(&self, is_of_counters);
     if (status == EXIT_OK && !is_of_counters)
         status = prepare_heap_data(&self);
     if (status == EXIT_OK)
@@ -362,11 +397,47 @@ static int run(void *user, const text_list *operands) {
     return status;
 }
 
-static const option_group own_group = {"Options", options, COUNT_OF(options)};
-static const option_group counter_group = {"PGO and coverage counters", counter_options,
-                                           COUNT_OF(counter_options)};
+static int settle_options(show_settings *settings) {
+    static const char kinds[] = "instr|sample|memory";
+    counter_view *counters = &settings->counters;
+    settings->samples.sample &= is_last_given("sample", kinds);
+    counters->instr &= is_last_given("instr", "sample");
+    settings->memory &= is_last_given("memory", console.is_llvm_profdata ? kinds : "sample");
+    if (console.is_llvm_profdata && settings->function && !*settings->function)
+        settings->function = NULL;
+    if (settings->json)
+        settings->format = AS_JSON;
+    if (settings->summary && settings->memory)
+        return fail_usage("choose --summary or --memory, which starts with the summary");
+    if (settings->top_count && settings->memory)
+        return fail_usage("choose --topn or --memory, which prints every context");
+    if (settings->format == AS_JSON && (counters->as_text || counters->covered ||
+                                        counters->list_below_cutoff || counters->version))
+        return fail_usage(
+            "--text, --covered, --list-below-cutoff and --profile-version have no JSON");
+    return settle_correlation(&settings->correlation, &settings->input);
+}
+
+static int run(void *user, const text_list *operands) {
+    show_settings *settings = user;
+    if (operands->count > 1)
+        return fail_usage("show takes one profile; merge several first");
+    int status = settle_options(settings);
+    if (status != EXIT_OK)
+        return status;
+    const char *path = operands->count ? operands->items[0] : NULL;
+    const char *debug_info = settings->correlation.debug_info;
+    if (debug_info && *debug_info && (!path || console.is_llvm_profdata))
+        return show_probes(settings, path);
+    if (settings->samples.sample || (!settings->counters.instr && !settings->memory &&
+                                     peek_at(path ? path : "-", is_sample_profile)))
+        return show_as_samples(settings, path ? path : "-");
+    return show_profile(settings, path);
+}
+
 static const option_use uses[] = {{&own_group, 0},
-                                  {&counter_group, 0},
+                                  {&counter_view_options, FIELD(counters)},
+                                  {&correlation_options, FIELD(correlation)},
                                   {&sample_show_options, FIELD(samples)},
                                   {&input_options, FIELD(input)},
                                   {&threshold_options, FIELD(thresholds)}};
