@@ -22,7 +22,7 @@ MAY_USE = {
     "examples": [],
 }
 SUBFOLDERS = {
-    "pgo": {"read", "write"},
+    "pgo": {"order", "read", "write"},
     "reader": {"correlate", "llvm", "mpd", "raw", "symbolize", "yaml"},
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},

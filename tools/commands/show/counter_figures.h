@@ -3,7 +3,18 @@
 #define MPDATA_TOOLS_COMMANDS_SHOW_COUNTER_FIGURES_H
 
 #include "base/sort.h"
-#include "tools/commands/show/counters.h"
+#include "tools/cli/console.h"
+#include "tools/cli/options.h"
+
+typedef struct counter_view {
+    bool instr, all_functions, counts, detailed_summary, context_sensitive;
+    bool values[MPD_PGO_VALUE_KIND_COUNT];
+    bool as_text, covered, list_below_cutoff, binary_ids, version, traces;
+    text_list cutoffs; /* each "N,N,..." */
+    uint32_t value_cutoff;
+    const char *function; /* a part of the names to list, or NULL */
+    uint32_t top_count;
+} counter_view;
 
 typedef struct counter_figures {
     const mpd_pgo *pgo;

@@ -1,4 +1,4 @@
-#include "tools/commands/show/counter_figures.h"
+#include "tools/commands/show/counters.h"
 
 static void json_sites(json_writer *json, const mpd_pgo_record *record, size_t kind) {
     static const char *const keys[] = {"call_targets", "memory_sizes", "vtable_targets"};

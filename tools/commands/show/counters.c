@@ -1,7 +1,6 @@
 #include "tools/commands/show/counters.h"
 
 #include "base/arithmetic.h"
-#include "tools/commands/show/counter_figures.h"
 
 #include <inttypes.h>
 
@@ -258,8 +257,10 @@ static uint64_t version_of(const mpd_origin *origin, const mpd_pgo *pgo) {
 
 static void print_extras(FILE *out, const counter_figures *all, const mpd_origin *origin) {
     const mpd_pgo *pgo = all->pgo;
+    if (all->view->binary_ids && (pgo->binary_id_count || origin->format == MPD_FORMAT_LLVM))
+        fputs("Binary IDs: \n", out);
     for (size_t i = 0; all->view->binary_ids && i < pgo->binary_id_count; i++)
-        print_name(out, i ? "" : "Binary IDs: \n", pgo->binary_ids[i], "\n");
+        print_name(out, "", pgo->binary_ids[i], "\n");
     if (all->view->version)
         fprintf(out, "Profile version: %" PRIu64 "\n", version_of(origin, pgo));
     if (all->view->traces)

@@ -3,19 +3,8 @@
 #ifndef MPDATA_TOOLS_COMMANDS_SHOW_COUNTERS_H
 #define MPDATA_TOOLS_COMMANDS_SHOW_COUNTERS_H
 
-#include "tools/cli/console.h"
-#include "tools/cli/options.h"
+#include "tools/commands/show/counter_figures.h"
 #include "tools/text/json.h"
-
-typedef struct counter_view {
-    bool instr, all_functions, counts, detailed_summary, context_sensitive;
-    bool values[MPD_PGO_VALUE_KIND_COUNT];
-    bool as_text, covered, list_below_cutoff, binary_ids, version, traces;
-    text_list cutoffs; /* each "N,N,..." */
-    uint32_t value_cutoff;
-    const char *function; /* a part of the names to list, or NULL */
-    uint32_t top_count;
-} counter_view;
 
 extern const option_group counter_view_options;
 
