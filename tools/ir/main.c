@@ -3,10 +3,16 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The two differ only in who frees the buffer, and nobody does here. */
+#if LLVM_VERSION_MAJOR < 22
+#define LLVMParseIRInContext2 LLVMParseIRInContext
+#endif
 
 static int fail(const char *what, const char *detail) {
     fprintf(stderr, "%s: %s\n", what, detail);
