@@ -76,6 +76,13 @@ MPD_API void mpd_summary_thresholds(const mpd_summary *summary, mpd_thresholds *
 MPD_API uint32_t mpd_profile_chosen_thresholds(const mpd_profile *profile,
                                                mpd_thresholds *thresholds);
 
+/* Sets the two cold thresholds of an initialized `thresholds` to suit the profiled run, as
+ * `--thresholds auto` does; later releases may choose better. `run_ms` may be NULL, and gets what
+ * is taken for the length of the run. */
+MPD_API mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile,
+                                              mpd_thresholds *thresholds, uint64_t *run_ms,
+                                              mpd_error *err);
+
 /* A field's key, such as "cold_contexts", and its label for people; NULL past the last field. */
 MPD_API const char *mpd_summary_field_key(mpd_summary_field field);
 MPD_API const char *mpd_summary_field_label(mpd_summary_field field);
