@@ -1,5 +1,5 @@
 # mpdata_instrument(TARGET [FIELDS])
-# mpdata_optimize(TARGET PROFILE FILE.mpd [AUDIT] [NO_ALLOCATOR])
+# mpdata_optimize(TARGET PROFILE FILE.mpd [AUDIT] [NO_ALLOCATOR] [STATIC])
 #
 # Both apply to the target's own sources, so call them for each library that allocates, too.
 
@@ -22,6 +22,12 @@ function(_mpdata_flags out)
                   OUTPUT_VARIABLE flags ERROR_VARIABLE cause OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(failed)
     message(FATAL_ERROR "${cause}")
+  endif()
+  # Other messages, such as that the profile is not written yet, do not apply here.
+  get_property(has_warned GLOBAL PROPERTY _mpdata_lacks_plugin)
+  if(NOT has_warned AND cause MATCHES "this mpdata has no plug-in[^;]*")
+    message(WARNING "${CMAKE_MATCH_0}; build mpdata with the LLVM of this clang")
+    set_property(GLOBAL PROPERTY _mpdata_lacks_plugin TRUE)
   endif()
   set(${out} "SHELL:${flags}" PARENT_SCOPE)
 endfunction()
@@ -49,9 +55,10 @@ function(mpdata_instrument target)
 endfunction()
 
 function(mpdata_optimize target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "AUDIT;NO_ALLOCATOR" PROFILE "")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "AUDIT;NO_ALLOCATOR;STATIC" PROFILE "")
   if(NOT ARG_PROFILE OR ARG_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: mpdata_optimize(TARGET PROFILE FILE.mpd [AUDIT] [NO_ALLOCATOR])")
+    message(FATAL_ERROR
+            "usage: mpdata_optimize(TARGET PROFILE FILE.mpd [AUDIT] [NO_ALLOCATOR] [STATIC])")
   endif()
   get_filename_component(profile ${ARG_PROFILE} ABSOLUTE)
   set(tuned ${CMAKE_CURRENT_BINARY_DIR}/${target}.memprofdata)
@@ -63,7 +70,8 @@ function(mpdata_optimize target)
 
   string(TOLOWER --audit=${ARG_AUDIT} audit)
   string(TOLOWER --no-allocator=${ARG_NO_ALLOCATOR} no_allocator)
+  string(TOLOWER --static=${ARG_STATIC} static)
   _mpdata_flags(compile_flags compile ${tuned} ${audit})
-  _mpdata_flags(link_flags link ${audit} ${no_allocator})
+  _mpdata_flags(link_flags link ${audit} ${no_allocator} ${static})
   _mpdata_apply(${target} "${compile_flags}" "${link_flags}")
 endfunction()

@@ -17,7 +17,8 @@ typedef enum mpd_audit_cause {
     MPD_AUDIT_INDIRECT = 7,   /* ...beyond a call with several targets */
     MPD_AUDIT_NO_LINE = 8,    /* ...beyond a call that has no line, or it has none itself */
     MPD_AUDIT_COROUTINE = 9,  /* the profile was not tuned, and names a part of a coroutine */
-    MPD_AUDIT_NO_REPORT = 10  /* the logs lack the step that decides, or its line is garbled */
+    MPD_AUDIT_NO_REPORT = 10, /* the logs lack the step that decides, or its line is garbled */
+    MPD_AUDIT_DROPPED = 11    /* LLVM claims the hint, but our plug-in saw the call go without it */
 } mpd_audit_cause;
 
 /* Keys such as "not_new"; NULL past the last one. */
@@ -34,6 +35,8 @@ typedef struct mpd_audit_totals {
     /* Lines of the logs. A foreign one has a context or a size that the profile lacks. */
     uint64_t compile_reports, link_reports, foreign_reports, garbled_reports;
     uint64_t hopeless_files; /* of which our plug-in said that no hint can arrive */
+    uint64_t plugin_reports; /* its other lines. Without any, nothing has checked LLVM's claims */
+    uint64_t unlinked_files; /* whose cold hints it saw in a compile, and in no link */
 } mpd_audit_totals;
 
 /* The cold bytes that one site loses for one cause. */
@@ -46,10 +49,16 @@ typedef struct mpd_audit_loss {
 
 typedef struct mpd_audit mpd_audit;
 
-/* Borrows the profile. The path "-" is standard input. NULL thresholds are LLVM's defaults. */
+/* Borrows the profile. The path "-" is standard input. A log may be packed with gzip or zstd, and
+ * be in UTF-16. NULL thresholds are LLVM's defaults. */
 MPD_API mpd_status mpd_audit_logs(mpd_audit **out, const mpd_profile *profile,
                                   const char *const *paths, size_t path_count,
                                   const mpd_thresholds *thresholds, mpd_error *err);
+
+/* An audit from the profile alone, before any build. It counts as hinted all that the best build
+ * could hint, and so is an upper bound. Nothing is matched. */
+MPD_API mpd_status mpd_audit_forecast(mpd_audit **out, const mpd_profile *profile,
+                                      const mpd_thresholds *thresholds, mpd_error *err);
 MPD_API void mpd_audit_free(mpd_audit *audit);
 
 /* These lend their result until the audit is freed. Losses come largest first, and then NULL. */

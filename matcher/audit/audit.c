@@ -20,7 +20,9 @@ typedef struct auditor {
     mpd_audit *audit;
     const mpd_profile *profile;
     const mpd_thresholds *thresholds;
+    bool is_forecast;
     context_ids *ids;
+    mpd_function_row *tuned_functions;
     mpd_reports reports;
     mpd_evidence evidence;
     mpd_presence names;
@@ -39,7 +41,8 @@ static bool is_cold(const auditor *self, const mpd_entry *entry) {
 static bool expect_contexts(auditor *self) {
     const mpd_tables *tables = &self->profile->tables;
     mpd_tables tuned = *tables;
-    tuned.functions.items = mpd_new_array(mpd_function_row, tables->functions.count);
+    tuned.functions.items = self->tuned_functions =
+        mpd_new_array(mpd_function_row, tables->functions.count);
     bool done = tuned.functions.items != NULL, has_parts = false;
     for (size_t i = 0; done && i < tables->functions.count; i++) {
         const mpd_function *about = &tables->functions.items[i].about;
@@ -57,13 +60,29 @@ static bool expect_contexts(auditor *self) {
         done = mpd_reports_expect(&self->reports, ids->plain, bytes, is_cold(self, entry)) &&
                mpd_reports_expect(&self->reports, ids->tuned, bytes, is_cold(self, entry));
     }
-    free(tuned.functions.items);
     return done;
 }
 
 static unsigned said_of(const auditor *self, size_t row) {
     return mpd_reports_on(&self->reports, self->ids[row].plain) |
            mpd_reports_on(&self->reports, self->ids[row].tuned);
+}
+
+/* Whether the stack starts with the frames of a call that went without its hint. */
+static bool is_dropped(const auditor *self, const mpd_stack *stack) {
+    const mpd_tables *tables = &self->profile->tables;
+    mpd_stack_walk walk = mpd_walk_stack(tables, stack);
+    const mpd_plugin_reports *plugin = &self->reports.plugin;
+    uint32_t place = MPD_NONE;
+    for (uint32_t location; (location = mpd_next_location(&walk)) != MPD_NONE;) {
+        const mpd_location *row = &tables->locations.items[location];
+        mpd_dropped_frame frame = {self->tuned_functions[row->function].about.guid,
+                                   row->line_offset, row->column, place};
+        place = mpd_plugin_reports_find(plugin, &frame);
+        if (place == MPD_NONE || plugin->is_whole_call.items[place])
+            break;
+    }
+    return place != MPD_NONE && plugin->is_whole_call.items[place];
 }
 
 static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {
@@ -79,10 +98,10 @@ static mpd_status describe(const auditor *self, uint32_t location, mpd_user_fram
     return mpd_presence_describe(&self->names, location, &out->frame, err);
 }
 
-static mpd_status add_loss(auditor *self, const mpd_entry *entry, unsigned said, mpd_error *err) {
+static mpd_status add_loss(auditor *self, const mpd_entry *entry, mpd_diagnosis diagnosis,
+                           mpd_error *err) {
     mpd_audit *audit = self->audit;
     uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
-    mpd_diagnosis diagnosis = mpd_diagnose(&self->evidence, &entry->stack, said);
     add_if(true, &audit->totals.cold_bytes_lost[diagnosis.cause], bytes);
     uint32_t site;
     MPD_TRY(mpd_presence_find_site(&self->names, &entry->stack, &site, err));
@@ -110,6 +129,10 @@ static mpd_status add_context(auditor *self, size_t row, mpd_error *err) {
     uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
     unsigned said = said_of(self, row);
     bool is_hinted = said & (MPD_SAID_COLD_AT_ONCE | MPD_SAID_COLD_CLONE);
+    if (is_hinted && is_dropped(self, &entry->stack)) {
+        said |= MPD_SAID_DROPPED;
+        is_hinted = false;
+    }
     add_if(true, &totals->bytes, bytes);
     if (!is_cold(self, entry)) {
         add_if(is_hinted, &totals->not_cold_bytes_hinted_cold, bytes);
@@ -118,11 +141,27 @@ static mpd_status add_context(auditor *self, size_t row, mpd_error *err) {
     add_if(true, &totals->cold_bytes, bytes);
     add_if(said, &totals->cold_bytes_matched, bytes);
     if (!is_hinted)
-        return add_loss(self, entry, said, err);
+        return add_loss(self, entry, mpd_diagnose(&self->evidence, &entry->stack, said), err);
     add_if(true, &totals->cold_bytes_hinted, bytes);
     add_if((said & MPD_SAID_COLD_CLONE) &&
                mpd_find_recursion(&self->evidence, &entry->stack) != MPD_NONE,
            &totals->cold_bytes_unconfirmed, bytes);
+    return MPD_OK;
+}
+
+static mpd_status foresee_context(auditor *self, size_t row, mpd_error *err) {
+    mpd_audit_totals *totals = &self->audit->totals;
+    const mpd_entry *entry = entry_at(self, row);
+    uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
+    add_if(true, &totals->bytes, bytes);
+    if (!is_cold(self, entry))
+        return MPD_OK;
+    add_if(true, &totals->cold_bytes, bytes);
+    mpd_diagnosis diagnosis;
+    if (mpd_foresee_loss(&self->evidence, &entry->stack, &diagnosis))
+        return add_loss(self, entry, diagnosis, err);
+    add_if(true, &totals->cold_bytes_hinted, bytes);
+    add_if(mpd_may_be_lost(&self->evidence, &entry->stack), &totals->cold_bytes_unconfirmed, bytes);
     return MPD_OK;
 }
 
@@ -139,39 +178,50 @@ static int compare_losses(const void *left, const void *right) {
                      mpd_pair(b->site.frame.line_offset, b->site.frame.column));
 }
 
-static mpd_status run(auditor *self, const char *const *paths, size_t path_count, mpd_error *err) {
-    const mpd_profile *profile = self->profile;
-    MPD_TRY(mpd_profile_need_everything(profile, err));
-    size_t count = profile->inventory.contexts;
+static mpd_status read_logs(auditor *self, const char *const *paths, size_t path_count,
+                            mpd_error *err) {
+    size_t count = self->profile->inventory.contexts;
     self->reports.totals = &self->audit->totals;
     self->ids = mpd_new_array(context_ids, count);
-    MPD_TRY_ALLOC(
-        self->ids && expect_contexts(self) && mpd_presence_start(&self->names, profile) &&
-            mpd_evidence_start(&self->evidence, profile, self->thresholds, &self->audit->totals),
-        err);
+    MPD_TRY_ALLOC(self->ids && expect_contexts(self), err);
     for (size_t i = 0; i < path_count; i++)
         MPD_TRY(mpd_reports_read(&self->reports, paths[i], err));
+    mpd_plugin_reports_count(&self->reports.plugin, &self->audit->totals);
     for (size_t row = 0; row < count; row++) {
         const mpd_stack *stack = &entry_at(self, row)->stack;
         if (stack->count && said_of(self, row))
             self->evidence.is_reported[stack->items[0]] = true;
     }
-    for (size_t row = 0; row < count; row++)
-        MPD_TRY(add_context(self, row, err));
+    return MPD_OK;
+}
+
+static mpd_status run(auditor *self, const char *const *paths, size_t path_count, mpd_error *err) {
+    const mpd_profile *profile = self->profile;
+    MPD_TRY(mpd_profile_need_everything(profile, err));
+    MPD_TRY_ALLOC(
+        mpd_presence_start(&self->names, profile) &&
+            mpd_evidence_start(&self->evidence, profile, self->thresholds, &self->audit->totals),
+        err);
+    if (!self->is_forecast)
+        MPD_TRY(read_logs(self, paths, path_count, err));
+    for (size_t row = 0; row < profile->inventory.contexts; row++)
+        MPD_TRY(self->is_forecast ? foresee_context(self, row, err) : add_context(self, row, err));
     mpd_sort(self->audit->losses.items, self->audit->losses.count, sizeof(mpd_audit_loss),
              compare_losses);
     return MPD_OK;
 }
 
-mpd_status mpd_audit_logs(mpd_audit **out, const mpd_profile *profile, const char *const *paths,
-                          size_t path_count, const mpd_thresholds *thresholds, mpd_error *err) {
+static mpd_status make_audit(mpd_audit **out, auditor self, const char *const *paths,
+                             size_t path_count, mpd_error *err) {
     mpd_thresholds known = MPD_THRESHOLDS_INIT;
     *out = NULL;
-    MPD_TRY(mpd_take_thresholds(&known, thresholds, err));
-    auditor self = {.audit = mpd_new_array(mpd_audit, 1), .profile = profile, .thresholds = &known};
+    MPD_TRY(mpd_take_thresholds(&known, self.thresholds, err));
+    self.thresholds = &known;
+    self.audit = mpd_new_array(mpd_audit, 1);
     MPD_TRY_ALLOC(self.audit, err);
     mpd_status status = run(&self, paths, path_count, err);
     free(self.ids);
+    free(self.tuned_functions);
     free(self.largest.items);
     mpd_reports_free(&self.reports);
     mpd_evidence_free(&self.evidence);
@@ -182,6 +232,18 @@ mpd_status mpd_audit_logs(mpd_audit **out, const mpd_profile *profile, const cha
     else
         mpd_audit_free(self.audit);
     return status;
+}
+
+mpd_status mpd_audit_logs(mpd_audit **out, const mpd_profile *profile, const char *const *paths,
+                          size_t path_count, const mpd_thresholds *thresholds, mpd_error *err) {
+    return make_audit(out, (auditor){.profile = profile, .thresholds = thresholds}, paths,
+                      path_count, err);
+}
+
+mpd_status mpd_audit_forecast(mpd_audit **out, const mpd_profile *profile,
+                              const mpd_thresholds *thresholds, mpd_error *err) {
+    auditor self = {.profile = profile, .thresholds = thresholds, .is_forecast = true};
+    return make_audit(out, self, NULL, 0, err);
 }
 
 void mpd_audit_free(mpd_audit *audit) {

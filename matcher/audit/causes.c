@@ -13,7 +13,7 @@ typedef struct obstacles {
 const char *mpd_audit_cause_name(mpd_audit_cause cause) {
     static const char *const names[] = {"unexplained", "not_new",   "other_code", "unmatched",
                                         "thresholds",  "shadowed",  "recursion",  "indirect",
-                                        "no_line",     "coroutine", "no_report"};
+                                        "no_line",     "coroutine", "no_report",  "dropped"};
     return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
 }
 
@@ -77,14 +77,37 @@ static obstacles find_obstacles(const mpd_evidence *evidence, const mpd_stack *s
     return found;
 }
 
+static bool diagnose_allocator(const mpd_tables *tables, const mpd_stack *stack,
+                               mpd_diagnosis *out) {
+    if (!mpd_calls_no_new(&(mpd_rules){0}, &tables->leaves, stack))
+        return false;
+    bool is_indirect = mpd_leaf_of_chain(&tables->leaves, stack->items[0]).is_indirect;
+    *out = (mpd_diagnosis){is_indirect ? MPD_AUDIT_OTHER_CODE : MPD_AUDIT_NOT_NEW,
+                           mpd_first_location(tables, stack)};
+    return true;
+}
+
+bool mpd_foresee_loss(const mpd_evidence *evidence, const mpd_stack *stack, mpd_diagnosis *out) {
+    if (diagnose_allocator(evidence->tables, stack, out))
+        return true;
+    *out = (mpd_diagnosis){MPD_AUDIT_SHADOWED, mpd_first_location(evidence->tables, stack)};
+    return find_obstacles(evidence, stack).is_shadowed;
+}
+
+bool mpd_may_be_lost(mpd_evidence *evidence, const mpd_stack *stack) {
+    obstacles found = find_obstacles(evidence, stack);
+    return found.no_line != MPD_NONE ||
+           (found.needs_cloning && mpd_find_recursion(evidence, stack) != MPD_NONE);
+}
+
 static mpd_diagnosis diagnose_silence(const mpd_evidence *evidence, const mpd_stack *stack,
                                       const obstacles *found) {
-    const mpd_tables *tables = evidence->tables;
-    uint32_t first = mpd_first_location(tables, stack);
-    if (mpd_calls_no_new(&(mpd_rules){0}, &tables->leaves, stack)) {
-        bool is_indirect = mpd_leaf_of_chain(&tables->leaves, stack->items[0]).is_indirect;
-        return (mpd_diagnosis){is_indirect ? MPD_AUDIT_OTHER_CODE : MPD_AUDIT_NOT_NEW, first};
-    }
+    uint32_t first = mpd_first_location(evidence->tables, stack);
+    mpd_diagnosis by_allocator;
+    if (diagnose_allocator(evidence->tables, stack, &by_allocator))
+        return by_allocator;
+    if (found->is_shadowed)
+        return (mpd_diagnosis){MPD_AUDIT_SHADOWED, first};
     if (!(found->needs_cloning ? evidence->totals->link_reports
                                : evidence->totals->compile_reports))
         return (mpd_diagnosis){MPD_AUDIT_NO_REPORT, first};
@@ -94,11 +117,13 @@ static mpd_diagnosis diagnose_silence(const mpd_evidence *evidence, const mpd_st
         return (mpd_diagnosis){MPD_AUDIT_NO_LINE, found->no_line};
     if (!stack->count || !evidence->is_reported[stack->items[0]])
         return (mpd_diagnosis){MPD_AUDIT_UNMATCHED, first};
-    return (mpd_diagnosis){found->is_shadowed ? MPD_AUDIT_SHADOWED : MPD_AUDIT_UNEXPLAINED, first};
+    return (mpd_diagnosis){MPD_AUDIT_UNEXPLAINED, first};
 }
 
 mpd_diagnosis mpd_diagnose(mpd_evidence *evidence, const mpd_stack *stack, unsigned said) {
     uint32_t first = mpd_first_location(evidence->tables, stack);
+    if (said & MPD_SAID_DROPPED)
+        return (mpd_diagnosis){MPD_AUDIT_DROPPED, first};
     obstacles found = find_obstacles(evidence, stack);
     if (!said)
         return diagnose_silence(evidence, stack, &found);

@@ -29,4 +29,8 @@ uint32_t mpd_find_recursion(mpd_evidence *evidence, const mpd_stack *stack);
 
 mpd_diagnosis mpd_diagnose(mpd_evidence *evidence, const mpd_stack *stack, unsigned said);
 
+/* These two need no log: whether every build loses a cold context, and whether some do. */
+bool mpd_foresee_loss(const mpd_evidence *evidence, const mpd_stack *stack, mpd_diagnosis *out);
+bool mpd_may_be_lost(mpd_evidence *evidence, const mpd_stack *stack);
+
 #endif

@@ -1,7 +1,8 @@
 #include "matcher/audit/reports.h"
 
-#include <ctype.h>
-#include <stdio.h>
+#include "matcher/audit/log_file.h"
+#include "matcher/audit/words.h"
+
 #include <string.h>
 
 #define MARKER "MemProf hinting: "
@@ -28,6 +29,7 @@ bool mpd_reports_expect(mpd_reports *reports, uint64_t id, uint64_t bytes, bool 
 void mpd_reports_free(mpd_reports *reports) {
     mpd_map_free(&reports->by_id);
     free(reports->contexts.items);
+    mpd_plugin_reports_free(&reports->plugin);
 }
 
 static mpd_reported *find(const mpd_reports *reports, uint64_t id) {
@@ -37,63 +39,48 @@ static mpd_reported *find(const mpd_reports *reports, uint64_t id) {
 
 /* One line */
 
-static bool take(const char **text, const char *words) {
-    bool is_there = strncmp(*text, words, strlen(words)) == 0;
-    *text += is_there ? strlen(words) : 0;
-    return is_there;
-}
-
-static bool take_digit(const char **text, uint64_t *number) {
-    return isdigit((unsigned char)**text) && !__builtin_mul_overflow(*number, 10, number) &&
-           !__builtin_add_overflow(*number, *(*text)++ - '0', number);
-}
-
-static bool take_number(const char **text, uint64_t *number) {
-    *number = 0;
-    do {
-        if (!take_digit(text, number))
-            return false;
-    } while (isdigit((unsigned char)**text));
-    return true;
-}
-
 static bool parse_compile_report(const char *text, report *out) {
-    if (take(&text, "pruned") || take(&text, "discarded") || take(&text, "ignored")) {
+    if (mpd_take_words(&text, "pruned") || mpd_take_words(&text, "discarded") ||
+        mpd_take_words(&text, "ignored")) {
         out->said = MPD_SAID_NOT_COLD;
-        return take(&text, " non-cold full allocation context hash ") &&
-               take_number(&text, &out->id) && take(&text, ": ") && take_number(&text, &out->bytes);
+        return mpd_take_words(&text, " non-cold full allocation context hash ") &&
+               mpd_take_number(&text, &out->id) && mpd_take_words(&text, ": ") &&
+               mpd_take_number(&text, &out->bytes);
     }
-    if (!take(&text, "full allocation context hash ") || !take_number(&text, &out->id))
+    if (!mpd_take_words(&text, "full allocation context hash ") ||
+        !mpd_take_number(&text, &out->id))
         return false;
-    bool is_shadowed = take(&text, " and indistinguishable");
-    if (!is_shadowed && !take(&text, " and single") && !take(&text, " and dominant"))
+    bool is_shadowed = mpd_take_words(&text, " and indistinguishable");
+    if (!is_shadowed && !mpd_take_words(&text, " and single") &&
+        !mpd_take_words(&text, " and dominant"))
         return false;
-    if (take(&text, " alloc type cold: "))
+    if (mpd_take_words(&text, " alloc type cold: "))
         out->said = MPD_SAID_COLD_AT_ONCE;
-    else if (take(&text, " alloc type notcold: ") || take(&text, " alloc type hot: "))
+    else if (mpd_take_words(&text, " alloc type notcold: ") ||
+             mpd_take_words(&text, " alloc type hot: "))
         out->said = is_shadowed ? MPD_SAID_SHADOWED : MPD_SAID_NOT_COLD;
-    return out->said && take_number(&text, &out->bytes);
+    return out->said && mpd_take_number(&text, &out->bytes);
 }
 
 static bool parse_link_report(const char *text, report *out) {
     out->is_from_link = true;
-    if (take(&text, "NotCold") || take(&text, "Hot"))
+    if (mpd_take_words(&text, "NotCold") || mpd_take_words(&text, "Hot"))
         out->said = MPD_SAID_NOT_COLD;
-    else if (!take(&text, "Cold"))
+    else if (!mpd_take_words(&text, "Cold"))
         return false;
-    if (!take(&text, " full allocation context ") || !take_number(&text, &out->id) ||
-        !take(&text, " with total size ") || !take_number(&text, &out->bytes) ||
-        !take(&text, " is ") || !strstr(text, " after cloning"))
+    if (!mpd_take_words(&text, " full allocation context ") || !mpd_take_number(&text, &out->id) ||
+        !mpd_take_words(&text, " with total size ") || !mpd_take_number(&text, &out->bytes) ||
+        !mpd_take_words(&text, " is ") || !strstr(text, " after cloning"))
         return false;
-    bool is_cold = take(&text, "Cold after") || strstr(text, " marked Cold ");
+    bool is_cold = mpd_take_words(&text, "Cold after") || strstr(text, " marked Cold ");
     out->said |= is_cold ? MPD_SAID_COLD_CLONE : MPD_SAID_NOT_CLONED;
     return true;
 }
 
 static bool parse_report(const char *text, report *out) {
     return !strstr(text, MARKER) &&
-           (take(&text, "Total size for ") ? parse_compile_report(text, out)
-                                           : parse_link_report(text, out));
+           (mpd_take_words(&text, "Total size for ") ? parse_compile_report(text, out)
+                                                     : parse_link_report(text, out));
 }
 
 static void add_report(mpd_reports *reports, const report *line) {
@@ -116,7 +103,7 @@ static void add_pieces(mpd_reports *reports, const char *text) {
         reports->totals->garbled_reports++;
     for (; *text; text++) {
         uint64_t id = 0;
-        for (const char *end = text; end - text < LONGEST_ID && take_digit(&end, &id);) {
+        for (const char *end = text; end - text < LONGEST_ID && mpd_take_digit(&end, &id);) {
             mpd_reported *context = end - text >= SHORTEST_SOUGHT_ID ? find(reports, id) : NULL;
             if (context)
                 context->said |= MPD_SAID_GARBLED;
@@ -124,8 +111,10 @@ static void add_pieces(mpd_reports *reports, const char *text) {
     }
 }
 
-static void add_line(mpd_reports *reports, char *line) {
-    reports->totals->hopeless_files += strstr(line, "mpdata plug-in: no hint can arrive") != NULL;
+static bool add_line(void *user, char *line) {
+    mpd_reports *reports = user;
+    if (!mpd_plugin_reports_take(&reports->plugin, line))
+        return false;
     char *marker = strstr(line, MARKER);
     report parsed = {0};
     if (marker && parse_report(marker + strlen(MARKER), &parsed)) {
@@ -133,27 +122,11 @@ static void add_line(mpd_reports *reports, char *line) {
         *marker = '\0';
     }
     add_pieces(reports, line);
+    return true;
 }
 
 mpd_status mpd_reports_read(mpd_reports *reports, const char *path, mpd_error *err) {
-    MPD_TRY(mpd_check_path(path, err));
-    FILE *log = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (!log)
-        return mpd_fail_errno(err, "%s: cannot open", path);
-    char *line = NULL;
-    size_t room = 0;
-    for (ssize_t size; (size = getline(&line, &room, log)) >= 0;) {
-        for (char *piece = line; piece < line + size;) {
-            size_t piece_size = strlen(piece);
-            add_line(reports, piece);
-            piece += piece_size + 1;
-        }
-    }
-    mpd_status status = feof(log) ? MPD_OK : mpd_fail_errno(err, "%s: cannot read", path);
-    free(line);
-    if (log != stdin)
-        fclose(log);
-    return status;
+    return mpd_log_each_line(path, add_line, reports, err);
 }
 
 /* A report on a cold context that is neither from the link nor a failure is a hint at once. */

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/vec.h"
+#include "matcher/audit/plugin_reports.h"
 
 #include <mpdata/audit.h>
 
@@ -15,7 +16,8 @@ enum {
     MPD_SAID_NOT_CLONED = 4,
     MPD_SAID_SHADOWED = 8,
     MPD_SAID_NOT_COLD = 16, /* as clang classes it */
-    MPD_SAID_GARBLED = 32
+    MPD_SAID_GARBLED = 32,
+    MPD_SAID_DROPPED = 64 /* by the plug-in, of the call that allocates */
 };
 
 typedef struct mpd_reported {
@@ -27,6 +29,7 @@ typedef struct mpd_reported {
 typedef struct mpd_reports {
     mpd_map by_id;
     MPD_VEC(mpd_reported) contexts;
+    mpd_plugin_reports plugin;
     mpd_audit_totals *totals; /* for the counts of lines */
     bool has_other_class;     /* clang classes some context otherwise than the profile does */
     bool has_garbled_failure; /* garbled text has words other than those of a hint at once */

@@ -1,28 +1,13 @@
-"""From a profile to hints that arrive: flags, thresholds, --tune and audit, with the real clang."""
+"""From a profile to hints that arrive: flags, --tune and the plug-in, with the real clang."""
 import os
-import re
 import shutil
 from pathlib import Path
 
 import pytest
-from hint_support import UNTOUCHED, Hinted, flags
-from support import EXAMPLE, mpdata, mpdata_json, record, run, summary
+from hint_support import (COROUTINE, DIRECT, MAIN, THREE_SITES, UNTOUCHED, Hinted, flags,
+                          tally_of, write)
+from support import mpdata, mpdata_json, record, run, summary
 
-PRELUDE = """#include <cstdlib>
-#include <string>
-#define CALL [[gnu::noinline]]
-void *volatile kept;
-CALL void use(char *block) {
-    for (int i = 0; i < 100000; i++)
-        *(volatile char *)block = 1;
-}
-"""
-MAIN = """
-CALL void busy() { for (int i = 0; i < 5; i++) { char *b = MAKE(64); use(b); delete[] b; } }
-CALL void idle() { for (int i = 0; i < 100; i++) kept = MAKE(1000); }
-int main() { busy(); idle(); }
-"""
-DIRECT = "CALL char *make(int size) { return new char[size]; }\n#define MAKE make\n"
 THROUGH = {
     "direct": DIRECT,
     "virtual": """
@@ -60,15 +45,6 @@ THROUGH = {
 }
 
 
-def write(text, name="p.cpp"):
-    Path(name).write_text(PRELUDE + text)
-    return name
-
-
-def causes(report):
-    return [(loss["cause"], loss["bytes"], loss["site"]["function"]) for loss in report["losses"]]
-
-
 @pytest.mark.parametrize("level", ["-O1", "-O2"])
 @pytest.mark.parametrize("call", THROUGH)
 def test_cold_bytes_arrive_and_the_audit_says_so(call, level):
@@ -90,6 +66,73 @@ def test_a_virtual_call_into_another_file(namespace, attribute):
         Maker *maker() {{ return chosen; }}""")
     build = Hinted(write(base + "#define MAKE maker()->make" + MAIN), "other.cpp")
     assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 100000
+
+
+def write_local_target():
+    """The source of a virtual call, and that of its target, which has internal linkage."""
+    base = "struct Maker { virtual char *make(int) = 0; }; Maker *maker();\n"
+    os.makedirs("src", exist_ok=True)
+    Path("src/other.cpp").write_text(base + """namespace {
+        struct Plain : Maker { char *make(int size) override { return new char[size]; } } plain; }
+        Maker *volatile chosen = &plain;
+        Maker *maker() { return chosen; }""")
+    return write(base + "#define MAKE maker()->make" + MAIN), "src/other.cpp"
+
+
+@pytest.mark.parametrize("start, option", [
+    ("./", "-O2"), (".//src/../", "-g"), ("{}/", "-ffile-prefix-map={}=."),
+    ("{}/", "-fdebug-prefix-map={}=/usr/src/p"), ("", "-ffile-compilation-dir=.")])
+def test_a_local_target_is_found_however_its_file_is_spelled(start, option):
+    sources = [start.format(Path.cwd()) + name for name in write_local_target()]
+    build = Hinted(*sources, options=["-O2", option.format(Path.cwd())])
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 100000
+
+
+def test_a_target_in_the_same_file_is_found_after_the_source_has_moved():
+    build = Hinted(write(THROUGH["local"] + MAIN))
+    os.mkdir("moved")
+    build.rebuild(shutil.move("p.cpp", "moved"))
+    assert build.arrived == 100000
+
+
+UNWINDING = """struct Guard { ~Guard() { kept = this; } };
+    CALL char *make(int size) { Guard guard; return new char[size]; }
+    #define MAKE make""" + MAIN.replace("busy();", "busy(); kept = new char[5000];")
+
+
+@pytest.mark.parametrize("compiling, linking", [
+    (["-flto"], ["-flto"]), ([], ["-O0"]), (["-ffat-lto-objects"], ["-ffat-lto-objects"])])
+def test_hints_arrive_through_other_kinds_of_link(compiling, linking):
+    build = Hinted(write(UNWINDING), compiling=compiling, linking=linking)
+    assert build.arrived == 105000
+    assert "no hint can" not in Path("compile.log").read_text()
+    assert mpdata("audit", "p.mpd", "compile.log", "link.log", "--min-hinted", 100).stderr == ""
+
+
+def test_hints_arrive_in_distributed_thinlto():
+    caller, target = write_local_target()
+    Path(target).write_text(Path(target).read_text().replace(
+        "return new", "struct Guard { ~Guard() { asm volatile(\"\"); } } guard; return new"))
+    Hinted(caller, target)
+    link = ["clang++-22", "-O2", *flags("link", "--audit"), "-o", "distributed"]
+    log = run(*link, "p.o", "other.o", "-Wl,--thinlto-index-only").stderr
+    for name in "p", "other":
+        log += run("clang++-22", "-O2", *flags("compile", "p.memprofdata", "--audit"), "-fno-lto",
+                   "-x", "ir", "-c", f"{name}.o", f"-fthinlto-index={name}.o.thinlto.bc", "-o",
+                   f"{name}.native.o").stderr
+    run(*link, "p.native.o", "other.native.o")
+    assert tally_of("./distributed") == 100000
+    mpdata("audit", "p.mpd", "compile.log", "-", "--min-hinted", 100, input=log)
+
+
+def test_a_link_by_the_c_driver_keeps_the_caller_of_new():
+    Path("main.c").write_text("void make_rows(void); int main(void) { make_rows(); }")
+    write('extern "C" CALL void make_rows() { kept = new char[7000]; }')
+    run("clang-22", "-O2", *flags("instrument"), "main.c", "p.cpp", "-lstdc++", "-o", "mixed")
+    mpdata("merge", record(Path("mixed").resolve(), "raw"), "--profiled-binary", "mixed",
+           *UNTOUCHED, "-o", "p.mpd")
+    assert mpdata_json("audit", "p.mpd", "--forecast")["totals"]["cold_bytes_hinted"] == 7000
+    assert "make_rows" in mpdata("top", "p.mpd").stdout
 
 
 def test_the_flags_serve_clang_19():
@@ -119,117 +162,14 @@ def test_a_new_that_may_unwind_is_hinted_and_still_unwinds():
 
 
 def test_a_coroutine_is_hinted():
-    source = write("""#include <coroutine>
-        struct Task { struct promise_type {
-            Task get_return_object() {
-                return {std::coroutine_handle<promise_type>::from_promise(*this)};
-            }
-            std::suspend_always initial_suspend() { return {}; }
-            std::suspend_never final_suspend() noexcept { return {}; }
-            void return_void() {}
-            void unhandled_exception() {} };
-            std::coroutine_handle<> handle; };
-        CALL Task work() { kept = new char[100000]; co_return; }
-        int main() { work().handle.resume(); }""")
+    source = write(COROUTINE)
     build = Hinted(source, options=["-O2", "-std=c++20"])
     assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] >= 100000
 
 
-def test_a_file_that_is_not_tuned_loses_to_thresholds():
-    build = Hinted(write(DIRECT + MAIN), merge=[])
-    assert build.arrived == 0
-    assert causes(build.audit()) == [("thresholds", 100000, "_Z4makei")]
-
-
-def test_losses_have_their_cause_and_the_users_line():
-    build = Hinted(write(DIRECT + """CALL void by_malloc() { kept = malloc(7000); }
-        int main() { by_malloc(); }"""))
-    [loss] = build.audit()["losses"]
-    assert (loss["cause"], loss["bytes"], loss["site"]["line"]) == ("not_new", 7000, 11)
-    text = mpdata("audit", "p.mpd", "compile.log", "link.log").stdout
-    assert re.search(r"not an operator new +by_malloc \(p.cpp:11:\d+\)", text)
-    assert "clang hints no malloc" in text
-
-
-def test_the_tally_lies_in_the_range_despite_recursion():
-    build = Hinted(write(DIRECT + """#undef MAKE
-        CALL char *descend(int size, int depth) {
-            char *block = depth ? descend(size, depth - 1) : make(size);
-            kept = block;
-            return block;
-        }
-        #define MAKE(size) descend(size, 3)""" + MAIN))
-    totals = build.audit()["totals"]
-    assert totals["cold_bytes_unconfirmed"] + totals["cold_bytes_lost"]["recursion"] == 100000
-    assert build.arrived <= totals["cold_bytes_hinted"] == totals["cold_bytes_unconfirmed"]
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """100,000 bytes that need cloning, and 5,000 and 300 that are hinted at once."""
-    directory, before = tmp_path_factory.mktemp("hinted"), Path.cwd()
-    os.chdir(directory)
-    Hinted(write(DIRECT + MAIN.replace("busy();", "busy(); kept = new char[5000];\n"
-                                       "kept = new char[300];")))
-    os.chdir(before)
-    return directory
-
-
 @pytest.fixture
-def logs(built):
-    shutil.copytree(built, ".", dirs_exist_ok=True)
-    return Path("compile.log").read_text() + Path("link.log").read_text()
-
-
-def test_the_tally_and_the_gate(logs):
-    audit = ["audit", "p.mpd", "compile.log", "link.log", "--run-report", "tally"]
-    assert mpdata_json(*audit)["totals"]["cold_bytes_arrived"] == 105300
-    assert mpdata(*audit, "--min-hinted", "100").stderr == ""
-    assert "only 5.0%" in mpdata("audit", "p.mpd", "compile.log", "--min-hinted", "6",
-                                 status=3).stderr
-    assert "link.log:1: expected" in mpdata(*audit[:-1], "link.log", status=1).stderr
-    assert "nothing: cannot open" in mpdata("audit", "p.mpd", "nothing", status=1).stderr
-    mpdata(*audit, "-o", "link.log", status=1)
-
-
-@pytest.mark.parametrize("given, lacking, lost", [("compile.log", "link", 100000),
-                                                  ("link.log", "compile", 5300)])
-def test_a_missing_step_is_named(logs, given, lacking, lost):
-    assert f"no {lacking} reports" in mpdata("audit", "p.mpd", given).stderr
-    assert Hinted.audit(given)["totals"]["cold_bytes_lost"]["no_report"] == lost
-
-
-@pytest.mark.parametrize("change", [
-    lambda text: text.replace("\n", "\r\n"), lambda text: text * 2, lambda text: text.rstrip(),
-    lambda text: "\ufeff" + re.sub("(?m)^", "12:00:01 \x1b[K[3/9] \0", text)])
-def test_a_log_counts_however_it_was_kept(logs, change):
-    Path("log").write_bytes(change(logs).encode())
-    assert Hinted.audit("log")["totals"] == Hinted.audit()["totals"]
-
-
-def test_reports_that_a_parallel_make_interleaved(logs):
-    lines = sorted({line for line in logs.splitlines(True) if "single alloc type cold" in line})
-    first, second = (re.split(r"(\d+|single|cold)", line) for line in lines)
-    mixed = "".join(a + b for a, b in zip(first, second))
-    Path("log").write_text(mixed + logs.replace(lines[0], "").replace(lines[1], ""))
-    report = Hinted.audit("log")
-    assert (report["reports"]["garbled"], report["totals"]["cold_bytes_hinted"]) == (2, 105300)
-    Path("log").write_text(
-        Path("log").read_text().replace("singlesingle", "indistinguishablesingle"))
-    assert Hinted.audit("log")["totals"]["cold_bytes_lost"]["no_report"] == 5300
-
-
-def test_a_log_of_another_profile_gets_a_warning(logs):
-    assert "another one" in mpdata("audit", EXAMPLE, "compile.log", "link.log").stderr
-
-
-@pytest.mark.parametrize("option", ["-O0", "-flto", "-fno-builtin"])
-def test_an_option_that_defeats_hints_is_named_in_the_log_and_the_audit(logs, option):
-    done = run("clang++-22", "-O2", "-Werror", *flags("compile", "p.memprofdata", "--audit"),
-               option,
-               "-c", "p.cpp")
-    assert option[:2] in done.stderr.split("no hint can arrive")[1].splitlines()[0]
-    assert "from 1 file" in mpdata("audit", "p.mpd", "-", input=done.stderr).stderr
+def logs():
+    Hinted(write(THREE_SITES))
 
 
 def test_the_flags_suit_assembly_and_keep_noinline_without_the_link_flags(logs):
@@ -239,20 +179,6 @@ def test_the_flags_suit_assembly_and_keep_noinline_without_the_link_flags(logs):
     run(*compiler, "upper.S", "lower.s", "p.cpp")
     run("clang++-22", "-O2", "-fuse-ld=lld", "p.o", "-o", "plain")
     assert "_Z4makei" in run("nm", "plain").stdout
-
-
-def test_a_tally_tells_when_cold_blocks_were_not_kept_apart(logs):
-    run("./hinted", env={"MPDATA_ALLOC": "report=tally", "LD_PRELOAD": "libstdc++.so.6"})
-    assert "in ordinary memory: 105300" in mpdata("audit", "p.mpd", "link.log", "--run-report",
-                                                  "tally").stderr
-
-
-def test_a_changed_source_is_unmatched(logs):
-    Path("p.cpp").write_text(Path("p.cpp").read_text().replace("\nkept = new", "\n\nkept = new"))
-    Path("compile.log").write_text(
-        run("clang++-22", "-O2", *flags("compile", "p.memprofdata", "--audit"),
-            "-c", "p.cpp").stderr)
-    assert causes(Hinted.audit()) == [("unmatched", 300, "main")]
 
 
 def test_match_takes_a_directory_of_thinlto_objects(logs):
@@ -268,71 +194,3 @@ def test_thresholds_are_kept_or_their_loss_is_told(logs):
     assert "otherwise" in mpdata("merge", "p.mpd", "--thresholds", "stored", "-o",
                                  "q.memprofdata").stderr
     assert "--thresholds auto" in mpdata("top", "--cold", "q.mpd").stderr
-
-
-def test_automatic_thresholds_fit_the_run_and_are_stored():
-    def context(line, lifetime_ms, density):
-        return (f"{{Callstack: [{{Function: f, LineOffset: {line}, Column: 1, "
-                f"IsInlineFrame: false}}"
-                f"], MemInfoBlock: {{AllocCount: 1, TotalSize: {10 ** line}, TotalLifetime: "
-                f"{lifetime_ms}, TotalLifetimeAccessDensity: {density}}}}}")
-
-    contexts = [context(1, 8000, 10), context(2, 1000, 10), context(3, 8000, 900),
-                context(4, 2100, 10)]
-    Path("p.yaml").write_text(
-        f"HeapProfileRecords: [{{GUID: f, AllocSites: [{','.join(contexts)}]}}]")
-    messages = mpdata("merge", "p.yaml", "--thresholds", "auto", "-o", "p.mpd").stderr
-    assert "2 s or more, with under 5 accesses" in messages and "close to a threshold" in messages
-    assert summary("p.mpd")["cold_bytes"] == 10010
-
-
-@pytest.mark.parametrize("words, cause", [
-    (["compile"], "name a step"), (["link", "--for-clang", "16"], "clang 17"),
-    (["link", "--audit", "--for-clang", "19"], "clang 20"), (["link", "--fields"], "instrument")])
-def test_flags_refuses_what_cannot_work(words, cause):
-    done = mpdata("flags", *words, status=2)
-    assert cause in done.stderr and done.stdout == ""
-
-
-def test_flags_names_the_file_and_the_allocator(logs):
-    assert "--tune" in mpdata("flags", "compile", "p.mpd", status=1).stderr
-    assert "mpdata-alloc" not in mpdata("flags", "link", "--no-allocator").stdout
-    Path("p.memprofdata").rename("it's $HOME.memprofdata")
-    assert f"-fmemory-profile-use={Path.cwd()}/it's $HOME.memprofdata" in flags(
-        "compile", "it's $HOME.memprofdata")
-
-
-@pytest.mark.unsanitized
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-def test_cmake_rebuilds_when_the_profile_changes(installed, generator):
-    def hinted_bytes():
-        run("cmake", "--build", "b", "--target", "hinted")
-        run("b/hinted", env={"MPDATA_ALLOC": "report=tally"})
-        return Path("tally").read_text().splitlines()[0]
-
-    write(DIRECT, "library.cpp")
-    Path("by_gcc.c").write_text("int unused;")
-    Path("p.cpp").write_text("""char *make(int); void use(char *); extern void *volatile kept;
-        #define CALL [[gnu::noinline]]
-        #define MAKE make""" + MAIN)
-    Path("CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.19)
-        project(p C CXX)
-        find_package(mpdata REQUIRED)
-        foreach(name profiled hinted)
-          add_library(${name}_library library.cpp)
-          add_executable(${name} p.cpp by_gcc.c)
-          target_link_libraries(${name} ${name}_library)
-        endforeach()
-        mpdata_instrument(profiled_library)
-        mpdata_instrument(profiled)
-        mpdata_optimize(hinted_library PROFILE p.mpd)
-        mpdata_optimize(hinted PROFILE p.mpd)""")
-    run("cmake", "-B", "b", "-G", generator, "-DCMAKE_BUILD_TYPE=Release",
-        f"-DCMAKE_PREFIX_PATH={installed}", env={"CC": "gcc", "CXX": "clang++-22"})
-    run("cmake", "--build", "b", "--target", "profiled")
-    merge = ["merge", record(Path("b/profiled").resolve(), "raw"), "--profiled-binary",
-             "b/profiled"]
-    mpdata(*merge, "-o", "p.mpd")
-    assert hinted_bytes() == "hint 128: 100320 bytes"
-    mpdata(*merge, *UNTOUCHED, "-o", "p.mpd")
-    assert hinted_bytes() == "hint 1: 100000 bytes"

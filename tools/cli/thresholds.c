@@ -1,6 +1,7 @@
 #include "tools/cli/thresholds.h"
 
 #include "base/arithmetic.h"
+#include "base/buffer.h"
 #include "tools/text/units.h"
 
 #include <inttypes.h>
@@ -54,32 +55,18 @@ static bool apply_options(const threshold_settings *settings, mpd_thresholds *th
     return has_density || has_lifetime || has_hot_density || settings->use_hot_hints;
 }
 
-/* Cold lives for a quarter of the run and, like LLVM's, gets under ten accesses per byte in that
- * time. Neither threshold is ever stricter than LLVM's. */
-static void fit_to_run(uint64_t run_ms, mpd_thresholds *thresholds) {
-    uint64_t quarter = run_ms < 1000 ? 0 : MPD_MAX(1, (run_ms / 2000 + 1) / 2);
-    thresholds->cold_lifetime = (uint32_t)MPD_MIN(quarter, thresholds->cold_lifetime);
-    /* Two digits, so that the printed choice can be given back as an option. */
-    char density[32];
-    snprintf(density, sizeof density, "%.2g", 40000.0 / (double)MPD_MAX(run_ms, 100));
-    thresholds->cold_density = MPD_MAX((float)strtod(density, NULL), thresholds->cold_density);
-}
-
 /* A command chooses once, so that all that it shows or compares is judged alike. */
 static int choose_thresholds(const mpd_profile *profile, const threshold_settings *settings,
                              mpd_thresholds *thresholds) {
     static bool has_chosen;
-    static uint64_t run_ms;
+    static mpd_thresholds chosen = MPD_THRESHOLDS_INIT;
     bool is_first = !has_chosen;
-    if (is_first) {
-        mpd_summary summary;
-        mpd_error err;
-        if (mpd_profile_summary(profile, thresholds, &summary, &err) != MPD_OK)
-            return fail_with(&err);
-        run_ms = summary.fields[MPD_SUMMARY_LONGEST_LIFETIME_MS];
-        has_chosen = true;
-    }
-    fit_to_run(run_ms, thresholds);
+    uint64_t run_ms = 0;
+    mpd_error err;
+    if (is_first && mpd_profile_fit_thresholds(profile, &chosen, &run_ms, &err) != MPD_OK)
+        return fail_with(&err);
+    has_chosen = true;
+    *thresholds = chosen;
     apply_options(settings, thresholds);
     if (!is_first)
         return EXIT_OK;
@@ -224,4 +211,39 @@ void explain_nothing_cold(const mpd_summary *summary) {
              "gets at least %g accesses per byte per second; "
              "see --thresholds auto and --memprof-lifetime-access-density-cold-threshold",
              used.cold_lifetime, used.cold_density);
+}
+
+void tell_hintable_share(const mpd_profile *profile, const mpd_thresholds *thresholds) {
+    if (console.quiet)
+        return;
+    mpd_audit *forecast;
+    mpd_error err;
+    if (mpd_audit_forecast(&forecast, profile, thresholds, &err) != MPD_OK) {
+        note("cannot tell how much can be hinted: %s", err.message);
+        return;
+    }
+    const mpd_audit_totals *totals = mpd_audit_get_totals(forecast);
+    uint64_t cold = totals->cold_bytes, most = totals->cold_bytes_hinted;
+    const struct {
+        uint64_t bytes;
+        const char *fate;
+    } parts[] = {
+        {totals->cold_bytes_lost[MPD_AUDIT_NOT_NEW], "come from malloc or the like"},
+        {totals->cold_bytes_lost[MPD_AUDIT_OTHER_CODE], "are allocated in code without debug info"},
+        {totals->cold_bytes_lost[MPD_AUDIT_SHADOWED], "have the same stack as busy data"},
+        {totals->cold_bytes_unconfirmed, "may be lost in recursion or in merged calls"}};
+    mpd_buffer details = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i].bytes)
+            mpd_put_format(&details, "; %s %s", human_percent(parts[i].bytes, cold).text,
+                           parts[i].fate);
+    }
+    if (cold)
+        (most < cold / 2 ? warn : tell)(
+            "at most %s of the cold bytes (%s) can be hinted%.*s%s", human_percent(most, cold).text,
+            human_bytes(most).text, (int)details.count,
+            details.count ? (const char *)details.items : "",
+            most < cold ? "; 'mpdata audit --forecast' shows where" : "");
+    free(details.items);
+    mpd_audit_free(forecast);
 }

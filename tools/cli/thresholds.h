@@ -51,6 +51,10 @@ void explain_nothing_cold(const mpd_summary *summary);
  * cold data not cold. */
 int warn_of_narrow_margin(const mpd_profile *profile, const mpd_thresholds *thresholds);
 
+/* Says what share of the cold bytes the best build could hint. It takes the whole profile into
+ * memory, so it comes after the output is safe. */
+void tell_hintable_share(const mpd_profile *profile, const mpd_thresholds *thresholds);
+
 /* Says what becomes of thresholds other than LLVM's in a file that is not tuned. */
 int warn_of_unstored_thresholds(const mpd_profile *profile, const mpd_thresholds *thresholds,
                                 mpd_format format);

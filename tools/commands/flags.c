@@ -1,4 +1,4 @@
-/* mpdata flags: what clang needs at each step. docs/workflow.md gives the reason for each flag. */
+/* mpdata flags: what clang needs at each step. spec/tuning.md gives the reason for each flag. */
 #include "base/buffer.h"
 #include "tools/cli/console.h"
 #include "tools/cli/installed.h"
@@ -13,14 +13,16 @@ enum {
     OLDEST_CLANG = 16,
     HINTS_SINCE = 17,
     HISTOGRAMS_SINCE = 19,
+    PLUGIN_SINCE = 19,
     SIZE_REPORTS_SINCE = 20,
     RUNTIME_OPTIONS_SINCE = 20,
     MORE_TARGETS_SINCE = 22,
-    NEWEST_CLANG = 22
+    NEWEST_CLANG = 22,
+    FAR_FUTURE_CLANG = 60
 };
 
 typedef struct flags_settings {
-    bool audit, fields, no_allocator, no_plugin;
+    bool audit, fields, no_allocator, no_plugin, is_static;
     uint32_t clang;
 } flags_settings;
 
@@ -84,6 +86,8 @@ static int put_instrument(flag_line *line) {
     put_shared_flags(line);
     put_flags(line, "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "
                     "-fno-optimize-sibling-calls -mllvm -enable-tail-merge=0 -Wl,--build-id");
+    /* A link by the C driver would take operator new from libstdc++, which hides its caller. */
+    put_flags(line, "-fsanitize-link-c++-runtime");
     if (settings->clang >= RUNTIME_OPTIONS_SINCE)
         put_flags(line, "-mllvm -memprof-runtime-default-options=malloc_context_size=128");
     if (!settings->fields)
@@ -117,40 +121,70 @@ static int check_profile(const flag_line *line, const char *path) {
                : EXIT_OK;
 }
 
-/* Both steps take these. False if the plug-in is left out. */
-static bool put_hinting_flags(flag_line *line, const char *to_llvm, const char *to_load) {
+/* Both steps take these. */
+static void put_hinting_flags(flag_line *line, const char *to_llvm) {
     const flags_settings *settings = line->settings;
-    char name[40], path[PATH_MAX];
     if (settings->audit)
         mpd_put_format(&line->text, " %s-memprof-report-hinted-sizes", to_llvm);
     if (settings->clang >= MORE_TARGETS_SINCE)
         mpd_put_format(&line->text, " %s-module-summary-max-indirect-edges=64", to_llvm);
-    if (settings->no_plugin)
-        return false;
-    snprintf(name, sizeof name, "plugin-llvm-%" PRIu32 ".so", settings->clang);
-    bool is_found = find_installed(path, MPDATA_HELPER_DIR, name);
-    if (is_found)
-        put_path(line, to_load, path);
-    else
-        note("this mpdata has no plug-in for LLVM %" PRIu32 ", so some hints will be lost "
-             "though the log claims them; see docs/workflow.md",
-             settings->clang);
-    return is_found;
 }
 
+static bool find_plugin_for(uint32_t clang, char path[PATH_MAX]) {
+    char name[40];
+    snprintf(name, sizeof name, "plugin-llvm-%" PRIu32 ".so", clang);
+    return find_installed(path, MPDATA_HELPER_DIR, name);
+}
+
+/* False if it is left out. A plug-in fits only the release that it was built with. */
+static bool find_plugin(const flags_settings *settings, char path[PATH_MAX]) {
+    if (settings->no_plugin)
+        return false;
+    if (find_plugin_for(settings->clang, path))
+        return true;
+    uint32_t built = PLUGIN_SINCE;
+    while (built < FAR_FUTURE_CLANG && !find_plugin_for(built, path))
+        built++;
+    char other[120] = "";
+    if (built < FAR_FUTURE_CLANG)
+        snprintf(other, sizeof other,
+                 "its plug-in is for clang %" PRIu32 ", so use that with --for-clang %" PRIu32
+                 ", or ",
+                 built, built);
+    warn("this mpdata has no plug-in for clang %" PRIu32 ", so some hints will be lost though the "
+         "log claims them; %sbuild mpdata with the LLVM of your clang (%d or later), or accept the "
+         "loss with --no-plugin",
+         settings->clang, other, PLUGIN_SINCE);
+    return false;
+}
+
+/* -fplugin has clang load it before it reads the options, and ccache notice a new one. */
+static void put_compile_plugin(flag_line *line, const char *plugin, const char *profile) {
+    put_path(line, "-fplugin=", plugin);
+    put_path(line, "-fpass-plugin=", plugin);
+    /* Through -Xclang, because the assembler loads no plug-in and would refuse its option. */
+    put_path(line, "-Xclang=-mllvm -Xclang=-mpdata-match-again=", profile);
+    /* For a distributed ThinLTO back end. The plug-in keeps them from acting on a source file.
+     * With one dash, ccache would take the second for -o. */
+    put_flags(line, "-mllvm -enable-memprof-context-disambiguation -mllvm --optimize-hot-cold-new");
+}
+
+/* -Xclang is joined to its value, which libtool would otherwise take for an option of its own. */
 static int put_compile(flag_line *line, const char *profile) {
-    char here[PATH_MAX] = "", path[2 * PATH_MAX];
+    char here[PATH_MAX] = "", path[2 * PATH_MAX], plugin[PATH_MAX];
     if (*profile != '/' && !getcwd(here, sizeof here))
         return fail("cannot tell the current directory: %s", strerror(errno));
     snprintf(path, sizeof path, "%s%s%s", here, *here ? "/" : "", profile);
     put_path(line, "-fmemory-profile-use=", path);
-    put_path(line, "-Xclang -fdepfile-entry=", path);
+    put_path(line, "-Xclang=-fdepfile-entry=", path);
+    /* ccache knows no MemProf, but hashes the content of such a list. clang drops both words. */
+    put_path(line, "-Xanalyzer -fsanitize-blacklist=", path);
     /* Asking for remarks, though none has this name, keeps line numbers. -gmlt would undo a -g. */
-    put_flags(line, "-flto=thin -Rpass-analysis=keep-line-numbers");
+    put_flags(line, "-flto=thin -Xclang=-Rpass-analysis=keep-line-numbers");
     put_shared_flags(line);
-    /* Through -Xclang, because the assembler loads no plug-in and would refuse its option. */
-    if (put_hinting_flags(line, "-mllvm ", "-fpass-plugin="))
-        put_path(line, "-Xclang -mllvm -Xclang -mpdata-match-again=", path);
+    put_hinting_flags(line, "-mllvm ");
+    if (find_plugin(line->settings, plugin))
+        put_compile_plugin(line, plugin, path);
     return check_profile(line, profile);
 }
 
@@ -170,18 +204,25 @@ static bool is_system_directory(const char *path) {
 static int put_link(flag_line *line) {
     put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
                     "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
-    put_hinting_flags(line, "-Wl,-mllvm,", "-Xlinker --load-pass-plugin=");
+    put_hinting_flags(line, "-Wl,-mllvm,");
+    char path[PATH_MAX];
+    if (find_plugin(line->settings, path))
+        put_linker_path(line, "--load-pass-plugin=", path);
     if (line->settings->no_allocator)
         return EXIT_OK;
-    char path[PATH_MAX];
     if (!find_installed(path, MPDATA_LIBRARY_DIR, "libmpdata-alloc.so"))
         return fail("libmpdata-alloc is not installed with this mpdata; build it again with "
-                    "libjemalloc-dev, or give --no-allocator and link one of your own");
+                    "a C++ compiler, or give --no-allocator and link one of your own");
     *strrchr(path, '/') = '\0';
-    if (!is_system_directory(path)) {
+    bool is_searched = is_system_directory(path);
+    if (!is_searched)
         put_path(line, "-L", path);
+    /* A static program takes no malloc from a library, and with -static-pie dies of a run path. */
+    if (line->settings->is_static)
+        put_flags(line, "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=free,--wrap=realloc,"
+                        "--wrap=malloc_usable_size");
+    else if (!is_searched)
         put_linker_path(line, "-rpath=", path);
-    }
     put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-alloc,--pop-state");
     return EXIT_OK;
 }
@@ -195,6 +236,8 @@ static int put_step(flag_line *line, const text_list *operands) {
         return fail_usage("name a step: instrument, compile FILE.memprofdata, or link");
     if (settings->fields && !is_instrument)
         return fail_usage("--fields is only for the step instrument");
+    if (settings->is_static && strcmp(step, "link") != 0)
+        return fail_usage("--static is only for the step link");
     if (settings->clang < OLDEST_CLANG)
         return fail_usage("--for-clang takes a release from %d", OLDEST_CLANG);
     if (is_instrument)
@@ -229,6 +272,8 @@ static const option options[] = {
      "have compile and link print the size reports that 'mpdata audit' reads"},
     {"fields", OPTION_FLAG, FIELD(fields), NULL,
      "have instrument record the histograms that 'mpdata fields' needs"},
+    {"static", OPTION_FLAG, FIELD(is_static), NULL,
+     "have link suit a program that is linked with -static or -static-pie"},
     {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
      "leave libmpdata-alloc out of link, for an allocator of your own"},
     {"no-plugin", OPTION_FLAG, FIELD(no_plugin), NULL,

@@ -19,6 +19,7 @@ typedef struct audit_settings {
     const char *run_report;
     float min_hinted; /* negative if there is no gate */
     uint32_t limit;
+    bool forecast;
     report_settings report;
     threshold_settings thresholds;
     input_settings input;
@@ -32,16 +33,27 @@ static bool parse_tally_line(const char *line, uint64_t *hint, uint64_t *bytes) 
            !line[size] && parse_number(first, hint) && parse_number(second, bytes);
 }
 
-static int read_tally(const char *path, uint64_t *cold_bytes) {
+/* "in ordinary memory: 4096 bytes" */
+static bool parse_misplaced_line(const char *line, uint64_t *bytes) {
+    char number[21];
+    return sscanf(line, "in ordinary memory: %20[0-9] bytes", number) == 1 &&
+           parse_number(number, bytes);
+}
+
+/* The tallies of several processes may follow each other. */
+static int read_tally(const char *path, uint64_t *cold_bytes, uint64_t *misplaced_bytes) {
     text_list owned = {0};
     char *text = NULL;
     int status = read_text_file(path, &owned, &text);
     size_t number = 1;
     for (const char *line; status == EXIT_OK && (line = next_line(&text)); number++) {
         uint64_t hint = 0, bytes = 0;
-        if (strncmp(line, "in ordinary memory: ", 20) == 0)
+        if (parse_misplaced_line(line, &bytes)) {
             warn("%s: the run could not keep all cold blocks apart, and said why; %s", path, line);
-        else if (*line && !parse_tally_line(line, &hint, &bytes))
+            *misplaced_bytes = mpd_add_saturating(*misplaced_bytes, bytes);
+            continue;
+        }
+        if (*line && !parse_tally_line(line, &hint, &bytes))
             status = fail("%s:%zu: expected 'hint N: B bytes'; give the file that a run with "
                           "MPDATA_ALLOC=report=FILE writes",
                           path, number);
@@ -53,20 +65,26 @@ static int read_tally(const char *path, uint64_t *cold_bytes) {
 
 static void warn_of_logs(const mpd_audit_totals *totals) {
     bool lacks_some = totals->cold_bytes_lost[MPD_AUDIT_NO_REPORT] > 0;
+    /* Not every build has reports of both steps. The plug-in tells whether both were logged. */
+    bool is_whole = !lacks_some && totals->plugin_reports && !totals->unlinked_files;
     if (totals->hopeless_files)
-        warn(
-            "whatever else the log claims, no hint can arrive from %s file%s; its lines that start "
-            "with 'mpdata plug-in' say why",
-            human_count(totals->hopeless_files).text, plural(totals->hopeless_files));
+        warn("no hint can arrive from %s file%s; the log's lines that start with 'mpdata plug-in' "
+             "say why",
+             human_count(totals->hopeless_files).text, plural(totals->hopeless_files));
     else if (!totals->compile_reports && !totals->link_reports && !totals->garbled_reports)
         warn("the log has no compile and no link reports; build from clean with --audit in both "
              "'mpdata flags compile' and 'mpdata flags link', and keep standard error");
-    else if (!totals->compile_reports && !totals->garbled_reports)
+    else if (!totals->compile_reports && !totals->garbled_reports && !is_whole)
         (lacks_some ? warn : note)("the log has no compile reports; a build from clean with "
                                    "'mpdata flags compile --audit' prints them");
-    else if (!totals->link_reports)
+    else if (!totals->link_reports && !is_whole)
         (lacks_some ? warn : note)("the log has no link reports; if any allocation needs cloning, "
                                    "a link with 'mpdata flags link --audit' prints them");
+    if (totals->unlinked_files && totals->cold_bytes_hinted)
+        warn("no link in the log passes on the cold hints of %s file%s, though they count as "
+             "hinted; log the link of every library and program, with the flags of 'mpdata flags "
+             "link' and an empty ThinLTO cache",
+             human_count(totals->unlinked_files).text, plural(totals->unlinked_files));
     if (totals->foreign_reports)
         warn("%s report%s a context or a size that this profile lacks; was the build made with "
              "another one?",
@@ -90,24 +108,51 @@ static void compare_tally(const mpd_audit_totals *totals, uint64_t arrived) {
              human_bytes(arrived).text, human_bytes(least).text, human_bytes(most).text);
 }
 
-static int check_gate(const mpd_audit_totals *totals, float percent) {
+static bool reaches(uint64_t part, uint64_t whole, float percent) {
+    float share = whole ? (float)((long double)part * 100 / whole) : 0;
+    return share >= percent && (percent < 100 || part >= whole);
+}
+
+/* What LLVM claims must be enough, and so must whatever has checked the claim. */
+static int check_gate(const audit_report *report, float percent) {
+    const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
     uint64_t hinted = totals->cold_bytes_hinted, cold = totals->cold_bytes;
-    float share = cold ? (float)((long double)hinted * 100 / cold) : 0;
-    if (share >= percent && (percent < 100 || hinted == cold))
+    uint64_t arrived = report->arrived ? *report->arrived : 0;
+    uint64_t apart = arrived - MPD_MIN(arrived, report->misplaced_bytes);
+    bool is_in_doubt =
+        totals->unlinked_files || (totals->hopeless_files && !totals->plugin_reports);
+    if (percent <= 0)
         return EXIT_OK;
-    if (cold)
-        fail("only %s of the cold bytes are hinted, less than --min-hinted %g",
-             human_percent(hinted, cold).text, (double)percent);
-    else
+    if (!cold)
         fail("nothing is cold, so --min-hinted %g is not met", (double)percent);
+    else if (!reaches(hinted, cold, percent))
+        fail("only %s of the cold bytes %s hinted, less than --min-hinted %g",
+             human_percent(hinted, cold).text, report->is_forecast ? "can be" : "are",
+             (double)percent);
+    else if (report->arrived && !reaches(apart, cold, percent))
+        fail(
+            "only %s of the cold bytes %s in the run, less than --min-hinted %g; the tally must be "
+            "of the same work as the profile",
+            human_percent(apart, cold).text, apart < arrived ? "were kept apart" : "arrived",
+            (double)percent);
+    else if (!report->arrived && is_in_doubt)
+        fail("the log does not show that the hints reached the program, so --min-hinted %g is not "
+             "met; mend the build, or show with --run-report that they arrive",
+             (double)percent);
+    else
+        return EXIT_OK;
     return EXIT_GATE;
 }
 
 static int report_audit(const audit_settings *settings, const audit_report *report) {
     const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
-    warn_of_logs(totals);
+    if (!report->is_forecast)
+        warn_of_logs(totals);
     if (report->arrived)
         compare_tally(totals, *report->arrived);
+    else if (!report->is_forecast && totals->cold_bytes_hinted && !totals->plugin_reports)
+        note("the plug-in has not checked what LLVM claims in this log; --run-report shows what "
+             "arrives");
     mpd_output *output;
     int status = open_output(&output, settings->report.output, false);
     if (status != EXIT_OK)
@@ -117,8 +162,7 @@ static int report_audit(const audit_settings *settings, const audit_report *repo
     else
         status = print_audit_text(mpd_output_stream(output), report);
     status = close_output(output, status);
-    return status == EXIT_OK && settings->min_hinted >= 0 ? check_gate(totals, settings->min_hinted)
-                                                          : status;
+    return status == EXIT_OK ? check_gate(report, settings->min_hinted) : status;
 }
 
 static int audit_profile(const audit_settings *settings, const mpd_profile *profile,
@@ -134,8 +178,9 @@ static int audit_profile(const audit_settings *settings, const mpd_profile *prof
     mpd_audit *audit;
     mpd_error err;
     if (mpd_profile_unattributed(profile, &rows, &count, &err) != MPD_OK ||
-        mpd_audit_logs(&audit, profile, operands->items + 1, operands->count - 1, &thresholds,
-                       &err) != MPD_OK)
+        (report->is_forecast ? mpd_audit_forecast(&audit, profile, &thresholds, &err)
+                             : mpd_audit_logs(&audit, profile, operands->items + 1,
+                                              operands->count - 1, &thresholds, &err)) != MPD_OK)
         return fail_with(&err);
     for (size_t i = 0; i < count; i++)
         report->unattributed_bytes = mpd_add_saturating(report->unattributed_bytes, rows[i].bytes);
@@ -147,14 +192,19 @@ static int audit_profile(const audit_settings *settings, const mpd_profile *prof
 
 static int run(void *untyped, const text_list *operands) {
     const audit_settings *settings = untyped;
-    if (operands->count < 2)
-        return fail_usage("give a profile, and the log of a build that used it");
+    if (settings->forecast && (operands->count != 1 || settings->run_report))
+        return fail_usage("--forecast takes a profile alone, with no log or tally");
+    if (!settings->forecast && operands->count < 2)
+        return fail_usage("give a profile, and the log of a build that used it or --forecast");
     if (settings->min_hinted > 100)
         return fail_usage("--min-hinted takes a percentage from 0 to 100");
     uint64_t arrived = 0;
     audit_report report = {.arrived = settings->run_report ? &arrived : NULL,
+                           .is_forecast = settings->forecast,
                            .limit = settings->limit};
-    int status = settings->run_report ? read_tally(settings->run_report, &arrived) : EXIT_OK;
+    int status = settings->run_report
+                     ? read_tally(settings->run_report, &arrived, &report.misplaced_bytes)
+                     : EXIT_OK;
     for (size_t i = 1; status == EXIT_OK && i < operands->count; i++)
         status = protect_input(operands->items[i]);
     mpd_profile *profile = NULL;
@@ -173,7 +223,9 @@ static const option options[] = {
     {"run-report", OPTION_TEXT, FIELD(run_report), "FILE",
      "add the tally that a run with MPDATA_ALLOC=report=FILE wrote"},
     {"min-hinted", OPTION_REAL, FIELD(min_hinted), "PERCENT",
-     "exit with status 3 if less of the cold bytes is hinted"},
+     "exit with status 3 if less of the cold bytes is hinted, or arrived in the run"},
+    {"forecast", OPTION_FLAG, FIELD(forecast), NULL,
+     "read no log, and show what no build of this profile can hint"},
     {"n|limit", OPTION_NUMBER, FIELD(limit), "N",
      "list at most N losses in the text, or all for 0 (default: 10)"},
 };
@@ -197,7 +249,8 @@ const command audit_command = {
         "A LOG is the output of a full build with the flags of 'mpdata flags compile --audit' "
         "and 'mpdata flags link --audit', standard error included. PROFILE is the file that "
         "was tuned for that build.",
-    .examples = "mpdata audit app.mpd build.log\n"
+    .examples = "mpdata audit app.mpd --forecast\n"
+                "mpdata audit app.mpd build.log\n"
                 "mpdata audit app.mpd build.log --run-report tally.txt --min-hinted 90",
     .uses = uses,
     .use_count = COUNT_OF(uses),

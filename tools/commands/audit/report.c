@@ -35,6 +35,10 @@ static const struct {
     [MPD_AUDIT_NO_REPORT] = {"no report in the log",
                              "these may have their hint; log a full build with 'mpdata flags "
                              "--audit', both streams, and for a parallel make add -O"},
+    [MPD_AUDIT_DROPPED] = {"dropped by the compiler",
+                           "the log's lines with 'a cold hint is dropped' say why; build without "
+                           "-fno-builtin, and use a new expression or std::allocator in place of "
+                           "::operator new(size)"},
 };
 
 static int print_loss(FILE *stream, const mpd_audit_loss *loss) {
@@ -77,20 +81,26 @@ int print_audit_text(FILE *stream, const audit_report *report) {
     uint64_t cold = totals->cold_bytes;
     int status = print_losses(stream, report);
     print_share(stream, 0, "Cold bytes", cold, cold);
-    print_share(stream, 2, "matched", totals->cold_bytes_matched, cold);
-    print_share(stream, 2, "hinted cold", totals->cold_bytes_hinted, cold);
+    bool is_forecast = report->is_forecast;
+    if (!is_forecast)
+        print_share(stream, 2, "matched", totals->cold_bytes_matched, cold);
+    print_share(stream, 2, is_forecast ? "can be hinted, at most" : "hinted cold",
+                totals->cold_bytes_hinted, cold);
     if (totals->cold_bytes_unconfirmed)
-        print_share(stream, 4, "in recursion, may not arrive", totals->cold_bytes_unconfirmed,
-                    cold);
+        print_share(stream, 4,
+                    is_forecast ? "in recursion or without a line" : "in recursion, may not arrive",
+                    totals->cold_bytes_unconfirmed, cold);
     if (report->arrived)
         print_share(stream, 2, "arrived in the run", *report->arrived, cold);
-    print_share(stream, 2, "lost in the build", cold - totals->cold_bytes_hinted, cold);
+    print_share(stream, 2, is_forecast ? "lost in any build" : "lost in the build",
+                cold - totals->cold_bytes_hinted, cold);
     for (size_t cause = 0; cause < COUNT_OF(causes); cause++) {
         if (totals->cold_bytes_lost[cause])
             print_share(stream, 4, causes[cause].label, totals->cold_bytes_lost[cause], cold);
     }
-    print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
-                totals->bytes - cold);
+    if (!is_forecast)
+        print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
+                    totals->bytes - cold);
     if (report->unattributed_bytes)
         fprintf(stream, "Another %s are unattributed, and can get no hint.\n",
                 human_bytes(report->unattributed_bytes).text);
@@ -121,12 +131,15 @@ static void write_totals(json_writer *json, const audit_report *report) {
     json_number(json, "foreign", totals->foreign_reports);
     json_number(json, "garbled", totals->garbled_reports);
     json_number(json, "hopeless_files", totals->hopeless_files);
+    json_number(json, "plugin", totals->plugin_reports);
+    json_number(json, "unlinked_files", totals->unlinked_files);
     json_close_object(json);
 }
 
 void print_audit_json(FILE *stream, const audit_report *report) {
     json_writer json = {.stream = stream};
     json_open_object(&json, NULL);
+    json_bool(&json, "is_forecast", report->is_forecast);
     write_totals(&json, report);
     json_open_array(&json, "losses");
     const mpd_audit_loss *loss;

@@ -6,8 +6,10 @@
 
 typedef struct audit_report {
     const mpd_audit *audit;
-    const uint64_t *arrived; /* cold bytes in the allocator's tally; NULL without one */
+    const uint64_t *arrived;  /* cold bytes in the allocator's tally; NULL without one */
+    uint64_t misplaced_bytes; /* the part of those that stayed in ordinary memory */
     uint64_t unattributed_bytes;
+    bool is_forecast;
     uint32_t limit; /* of the losses in the text; 0 for all */
 } audit_report;
 

@@ -205,6 +205,8 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
     status = total_close(total, output, status);
     if (status == EXIT_OK)
         tell_result(settings->output, format, profile, &summary, size);
+    if (status == EXIT_OK && has_heap && settings->thresholds.source == THRESHOLDS_AUTO)
+        tell_hintable_share(profile, &thresholds);
     clear_progress();
     mpd_profile_free(profile);
     return status;

@@ -1,0 +1,16 @@
+/* The lines of a build log, however it was kept. */
+#ifndef MPD_MATCHER_AUDIT_LOG_FILE_H
+#define MPD_MATCHER_AUDIT_LOG_FILE_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+/* The line has no line end, and may be changed. False if memory ran out. */
+typedef bool mpd_log_line_fn(void *user, char *line);
+
+/* Unpacks gzip and zstd. "-" is standard input. Only text in ASCII is sure to come out as it was
+ * meant, and of a very long line only the end. */
+mpd_status mpd_log_each_line(const char *path, mpd_log_line_fn *visit, void *user, mpd_error *err);
+
+#endif

@@ -1,0 +1,157 @@
+// What LLVM's own reports leave out: whether a hint that it claims ends up in the code.
+#include "tools/plugin/passes.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/Support/MD5.h>
+
+using namespace llvm;
+
+namespace {
+
+// Marks an audited module, and names those of its source files whose link the audit waits for.
+constexpr const char *audited_files = "mpdata.audited";
+constexpr uint64_t first_warm_hint = 128;
+
+// In one write, as jobs and threads share the log. Not a diagnostic, which -Werror would make
+// fatal.
+void say(const Twine &text) {
+    errs() << ("mpdata plug-in: " + text + "\n").str();
+}
+
+std::string quoted(StringRef text) {
+    std::string escaped;
+    raw_string_ostream stream(escaped);
+    printEscapedString(text, stream);
+    return '"' + escaped + '"';
+}
+
+std::string name_of(const Module &module) {
+    return quoted(module.getSourceFileName());
+}
+
+void say_hopeless(const Module &module, const char *cause) {
+    say(Twine("no hint can arrive from this file: ") + cause + " (" + name_of(module) + ")");
+}
+
+bool is_new(const Function *function) {
+    StringRef name = function ? function->getName() : "";
+    return name.starts_with("_Znw") || name.starts_with("_Zna") ||
+           name.starts_with("__size_returning_new");
+}
+
+template <typename Test>
+SmallVector<const CallBase *> calls_of_new(const Module &module, Test test) {
+    SmallVector<const CallBase *> found;
+    for (const Function &function : module) {
+        if (function.hasAvailableExternallyLinkage())
+            continue;
+        for (const Instruction &instruction : instructions(function)) {
+            const auto *call = dyn_cast<CallBase>(&instruction);
+            if (call && is_new(call->getCalledFunction()) && test(*call))
+                found.push_back(call);
+        }
+    }
+    return found;
+}
+
+bool is_marked_cold(const CallBase &call) {
+    return call.getFnAttr("memprof").getValueAsString() == "cold";
+}
+
+// At once, or if the link clones it.
+bool may_become_cold(const CallBase &call) {
+    return is_marked_cold(call) || call.hasMetadata(LLVMContext::MD_memprof);
+}
+
+bool passes_cold_hint(const CallBase &call) {
+    if (!call.getCalledFunction()->getName().contains("hot_cold") || call.arg_empty())
+        return false;
+    const auto *hint = dyn_cast<ConstantInt>(call.getArgOperand(call.arg_size() - 1));
+    return hint && hint->getValue().ult(first_warm_hint);
+}
+
+// Null if nothing in the call itself keeps LLVM from passing a hint.
+const char *obstacle_of(const CallBase &call) {
+    if (call.getFunction()->hasFnAttribute("no-builtins"))
+        return "it is compiled with -fno-builtin or -ffreestanding, or has the attribute "
+               "no_builtin";
+    return call.isNoBuiltin() ? "it calls operator new by name" : nullptr;
+}
+
+// The profile knows clones and the parts of a coroutine by the name of their origin.
+uint64_t guid_of(const DISubprogram &function) {
+    StringRef name =
+        function.getLinkageName().empty() ? function.getName() : function.getLinkageName();
+    constexpr StringRef unique = ".__uniq.";
+    size_t mark = name.find(unique);
+    return MD5Hash(
+        name.take_front(name.find('.', mark == StringRef::npos ? 1 : mark + unique.size())));
+}
+
+void say_dropped(const CallBase &call, const char *cause) {
+    const DILocation *place = call.getDebugLoc().get();
+    if (!place)
+        return;
+    std::string text = quoted(place->getFilename()) + ", line " + utostr(place->getLine()), frames;
+    for (; place; place = place->getInlinedAt()) {
+        const DISubprogram &function = *place->getScope()->getSubprogram();
+        frames += " " + utostr(guid_of(function)) + ":" +
+                  utostr(place->getLine() - function.getLine()) + ":" + utostr(place->getColumn());
+    }
+    say("a cold hint is dropped at" + frames + " (" + text + "): " + cause);
+}
+
+} // namespace
+
+void report_unoptimised(const Module &module) {
+    if (!calls_of_new(module, [](const CallBase &) { return true; }).empty())
+        say_hopeless(module, "it is compiled without -O1 or higher");
+}
+
+void report_compile(Module &module, bool is_for_lto, bool is_audited) {
+    auto calls = calls_of_new(module, may_become_cold);
+    if (!is_for_lto) {
+        const char *cause = "a later option undoes -flto=thin";
+        if (!calls.empty())
+            say_hopeless(module, cause);
+        for (const CallBase *call : calls) {
+            if (is_audited)
+                say_dropped(*call, cause);
+        }
+        return;
+    }
+    if (!calls.empty() && all_of(calls, [](const CallBase *call) { return obstacle_of(*call); }))
+        say_hopeless(module, obstacle_of(*calls.front()));
+    if (!is_audited)
+        return;
+    LLVMContext &context = module.getContext();
+    NamedMDNode *files = module.getOrInsertNamedMetadata(audited_files);
+    if (calls.empty() || !MPDATA_SEES_CODE_GENERATION)
+        return;
+    // Another file may supply an inline function, so this one need not be linked for its sake.
+    if (all_of(calls, [](const CallBase *call) { return call->getFunction()->isWeakForLinker(); }))
+        return say("cold hints of inline functions await the link");
+    say("cold hints await the link of " + name_of(module));
+    files->addOperand(MDNode::get(context, MDString::get(context, name_of(module))));
+}
+
+void report_link(const Module &module) {
+    const NamedMDNode *files = module.getNamedMetadata(audited_files);
+    if (!files)
+        return;
+    for (const CallBase *call : calls_of_new(module, is_marked_cold)) {
+        const char *obstacle = obstacle_of(*call);
+        if (!passes_cold_hint(*call))
+            say_dropped(*call,
+                        obstacle ? obstacle : "the link lacks a flag of 'mpdata flags link'");
+    }
+    size_t count = calls_of_new(module, passes_cold_hint).size();
+    if (count)
+        say("calls that pass a cold hint: " + Twine(count));
+    for (const MDNode *file : files->operands())
+        say("linked " + cast<MDString>(file->getOperand(0))->getString());
+}
