@@ -5,7 +5,6 @@
 #include "reader/symbolize/elf_symbols.h"
 #include "reader/symbolize/unit.h"
 
-#include <dwarf.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -95,15 +94,10 @@ void mpd_binary_free(mpd_binary *binary) {
     free(binary);
 }
 
-static mpd_status open_reader(void *user) {
-    return mpd_unit_reader_open(user);
-}
-
 static mpd_status ready_worker(mpd_binary *binary, worker_state *worker, mpd_error *err) {
     worker->reader.info = &binary->info;
     worker->reader.err = err;
-    mpd_status status =
-        worker->is_open ? MPD_OK : mpd_dwarf_guard(open_reader, &worker->reader, err);
+    mpd_status status = worker->is_open ? MPD_OK : mpd_unit_reader_open(&worker->reader);
     worker->is_open = status == MPD_OK;
     if (!worker->is_open)
         mpd_unit_reader_close(&worker->reader);
@@ -111,23 +105,18 @@ static mpd_status ready_worker(mpd_binary *binary, worker_state *worker, mpd_err
 }
 
 /* Clang writes no .debug_aranges, so each unit is asked for its ranges. */
-static mpd_status list_units(void *user) {
-    mpd_binary *binary = user;
-    mpd_unit_reader *reader = &binary->workers[0].reader;
-    const mpd_dies *roots = &reader->program.units;
-    for (size_t i = 0; i < roots->count; i++) {
-        Dwarf_Die *root = &roots->items[i];
-        if (dwarf_tag(root) <= 0)
-            return mpd_unit_failure(reader, root);
+static mpd_status list_units(mpd_binary *binary, mpd_unit_reader *reader) {
+    for (size_t i = 0; i < reader->program.info_unit_count; i++) {
+        mpd_dwarf_unit *unit = &reader->program.units.items[i];
+        if (unit->type_offset)
+            continue;
+        mpd_die root = mpd_die_root(unit);
         mpd_addressing addressing;
         size_t ranges_before = binary->ranges.count;
-        MPD_TRY(mpd_die_addressing(root, &binary->info.program.sections, &addressing, reader->err));
-        MPD_TRY(mpd_die_ranges(root, &addressing, (uint32_t)binary->units.count, &binary->ranges,
+        MPD_TRY(mpd_die_addressing(&root, &addressing, reader->err));
+        MPD_TRY(mpd_die_ranges(&root, &addressing, (uint32_t)binary->units.count, &binary->ranges,
                                reader->err));
-        uint64_t start = dwarf_dieoffset(root);
-        uint64_t end = i + 1 < roots->count ? dwarf_dieoffset(root + 1) : 0;
-        end = end > start ? end : binary->info.program.sections.of[MPD_DEBUG_INFO].size;
-        assigned_unit found = {.unit = {.number = i, .size = end - start}};
+        assigned_unit found = {.unit = {.number = i, .size = (uint64_t)(unit->end - unit->start)}};
         MPD_TRY_ALLOC(binary->ranges.count == ranges_before || mpd_vec_push(&binary->units, found),
                       reader->err);
     }
@@ -143,37 +132,32 @@ static mpd_status open_binary(mpd_binary *binary, mpd_error *err) {
     MPD_TRY(
         mpd_companions_open_common(&info->companions, &info->program.sections, &info->common, err));
     MPD_TRY(ready_worker(binary, &binary->workers[0], err));
-    MPD_TRY(mpd_dwarf_guard(list_units, binary, err));
+    mpd_unit_reader *reader = &binary->workers[0].reader;
+    MPD_TRY(mpd_unit_outcome(reader, list_units(binary, reader)));
     binary->is_open = true;
     return MPD_OK;
 }
 
-typedef struct running_job {
-    mpd_binary *binary;
-    const unit_job *job;
-} running_job;
-
 /* A job without symbols lists the unit's functions. */
-static mpd_status read_unit(void *user) {
-    const running_job *running = user;
-    const unit_job *job = running->job;
+static mpd_status read_unit(const mpd_binary *binary, const unit_job *job) {
     mpd_unit_reader *reader = &job->unit->worker_state->reader;
-    if (job->count == 0)
-        return mpd_unit_list_functions(reader, &job->unit->unit);
-    return mpd_unit_resolve(reader, &job->unit->unit, running->binary->wanted.items + job->first,
-                            job->count);
+    mpd_compile_unit *unit = &job->unit->unit;
+    return mpd_unit_outcome(
+        reader, job->count
+                    ? mpd_unit_resolve(reader, unit, binary->wanted.items + job->first, job->count)
+                    : mpd_unit_list_functions(reader, unit));
 }
 
 static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *err) {
     mpd_binary *binary = user;
-    running_job running = {binary, &binary->jobs.items[index]};
-    assigned_unit *unit = running.job->unit;
+    const unit_job *job = &binary->jobs.items[index];
+    assigned_unit *unit = job->unit;
     if (!unit->worker_state)
         unit->worker_state = &binary->workers[worker];
     pthread_mutex_lock(&unit->worker_state->lock);
     mpd_status status = ready_worker(binary, unit->worker_state, err);
     if (status == MPD_OK)
-        status = mpd_dwarf_guard(read_unit, &running, err);
+        status = read_unit(binary, job);
     pthread_mutex_unlock(&unit->worker_state->lock);
     return status;
 }

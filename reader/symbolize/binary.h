@@ -20,7 +20,7 @@ mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t co
 mpd_status mpd_binary_each_function(mpd_binary *binary, mpd_function_fn *visit, void *user,
                                     mpd_error *err);
 
-/* Frees libdw's handles, which are opened again if they are needed. */
+/* Closes its files, which are opened again if they are needed. */
 void mpd_binary_rest(mpd_binary *binary);
 
 void mpd_binary_report(const mpd_binary *binary, const mpd_diagnostics *diagnostics);

@@ -3,7 +3,6 @@
 #include "base/arithmetic.h"
 #include "base/path.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -60,6 +59,56 @@ const char *mpd_elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header) 
     return elf_strptr(elf, names, header->sh_name);
 }
 
+static void find_build_id(Elf_Data *notes, const void **id, size_t *size) {
+    GElf_Nhdr note;
+    size_t name, content;
+    for (size_t next = 0; !*id && (next = gelf_getnote(notes, next, &note, &name, &content));) {
+        const char *bytes = notes->d_buf;
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
+            *id = bytes + content;
+            *size = note.n_descsz;
+        }
+    }
+}
+
+/* A file of debug info keeps its notes in sections, and a wholly stripped one only in segments. */
+mpd_status mpd_elf_build_id(const char *path, Elf *elf, const void **id, size_t *size,
+                            mpd_error *err) {
+    *id = NULL;
+    *size = 0;
+    for (Elf_Scn *section = NULL; !*id && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_NOTE)
+            continue;
+        Elf_Data *notes = elf_getdata(section, NULL);
+        if (!notes)
+            return mpd_elf_failure(path, "its notes cannot be read", err);
+        find_build_id(notes, id, size);
+    }
+    GElf_Phdr segment;
+    for (int i = 0; !*id && !elf_nextscn(elf, NULL) && gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type != PT_NOTE)
+            continue;
+        Elf_Data *notes = elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz,
+                                               segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+        if (!notes)
+            return mpd_elf_failure(path, "its notes cannot be read", err);
+        find_build_id(notes, id, size);
+    }
+    return MPD_OK;
+}
+
+static mpd_status read_debug_link(Elf_Scn *section, mpd_arena *storage, mpd_elf_file *file,
+                                  mpd_error *err) {
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    if (!data || !data->d_buf)
+        return mpd_elf_failure(file->path, "its debug link cannot be read", err);
+    file->debug_link = mpd_arena_copy(storage, data->d_buf, strnlen(data->d_buf, data->d_size));
+    MPD_TRY_ALLOC(file->debug_link, err);
+    return MPD_OK;
+}
+
 static mpd_status read_dynamic(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
                                mpd_arena *storage, mpd_elf_file *file, mpd_error *err) {
     Elf_Data *data = elf_getdata(section, NULL);
@@ -97,6 +146,8 @@ static mpd_status read_sections(Elf *elf, mpd_arena *storage, mpd_elf_file *file
             return mpd_elf_failure(file->path, "a section has no name", err);
         file->has_dwarf |= about.sh_type != SHT_NOBITS &&
                            (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0);
+        if (about.sh_type == SHT_PROGBITS && about.sh_size && strcmp(name, ".gnu_debuglink") == 0)
+            MPD_TRY(read_debug_link(section, storage, file, err));
         if (about.sh_type == SHT_DYNAMIC)
             MPD_TRY(read_dynamic(elf, section, &about, storage, file, err));
     }
@@ -126,13 +177,11 @@ static mpd_status describe(Elf *elf, mpd_arena *storage, mpd_elf_file *file, mpd
     MPD_TRY(read_sections(elf, storage, file, err));
     MPD_TRY(read_segments(elf, storage, file, err));
     const void *id = NULL;
-    ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
-    mpd_build_id_text(file->build_id, id, (size_t)MPD_MAX(id_size, 0));
-    GElf_Word unused_checksum;
-    const char *link = dwelf_elf_gnu_debuglink(elf, &unused_checksum);
-    file->debug_link = link ? mpd_arena_copy(storage, link, strlen(link)) : NULL;
+    size_t id_size = 0;
+    MPD_TRY(mpd_elf_build_id(file->path, elf, &id, &id_size, err));
+    mpd_build_id_text(file->build_id, id, id_size);
     file->path = mpd_arena_copy(storage, file->path, strlen(file->path));
-    MPD_TRY_ALLOC(file->path && (file->debug_link || !link) && !libelf_ran_out_of_memory(), err);
+    MPD_TRY_ALLOC(file->path && !libelf_ran_out_of_memory(), err);
     if (!file->name || !*file->name)
         file->name = mpd_base_name(file->path);
     return MPD_OK;

@@ -33,6 +33,10 @@ mpd_status mpd_elf_inspect(const char *path, mpd_arena *storage, mpd_elf_file *o
 /* Maps the file and keeps no descriptor. Call elf_end whether or not this succeeds. */
 mpd_status mpd_elf_open(const char *path, Elf **elf, mpd_error *err);
 
+/* `id` is NULL if there is none, and lasts as long as `elf`. */
+mpd_status mpd_elf_build_id(const char *path, Elf *elf, const void **id, size_t *size,
+                            mpd_error *err);
+
 /* NULL if the section is damaged. */
 const char *mpd_elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 

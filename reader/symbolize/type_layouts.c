@@ -2,16 +2,15 @@
 #include "base/sort.h"
 #include "reader/symbolize/types.h"
 
-#include <dwarf.h>
 #include <stdio.h>
 
 enum {
     LONGEST_NAME = 4096
 };
 
-static mpd_status note_definition(mpd_unit_reader *reader, Dwarf_Die die) {
+static mpd_status note_definition(mpd_unit_reader *reader, mpd_die die) {
     mpd_type_reader *types = &reader->types;
-    if (dwarf_hasattr(&die, DW_AT_declaration) || !mpd_die_inherited_text(die, DW_AT_name))
+    if (mpd_die_has(&die, DW_AT_declaration) || !mpd_die_inherited_text(die, DW_AT_name))
         return MPD_OK;
     MPD_TRY(mpd_type_name(reader, die));
     if (!types->name.count)
@@ -24,7 +23,7 @@ static mpd_status note_definition(mpd_unit_reader *reader, Dwarf_Die die) {
     return MPD_OK;
 }
 
-static mpd_status list_definitions_in(mpd_unit_reader *reader, Dwarf_Die root) {
+static mpd_status list_definitions_in(mpd_unit_reader *reader, mpd_die root) {
     const mpd_split_part *part = NULL;
     mpd_status status = mpd_unit_enter_split(reader, &root, &part);
     if (status != MPD_OK) /* no stack runs through this unit, or that would fail the merge */
@@ -32,16 +31,16 @@ static mpd_status list_definitions_in(mpd_unit_reader *reader, Dwarf_Die root) {
     reader->pending.count = 0;
     MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, root), reader->err);
     while (reader->pending.count) {
-        Dwarf_Die scope = reader->pending.items[--reader->pending.count];
+        mpd_die scope = reader->pending.items[--reader->pending.count];
         mpd_child_list children;
         MPD_TRY(mpd_unit_children(reader, &scope, &children));
         for (size_t i = 0; i < children.count; i++) {
-            Dwarf_Die die = children.items[i].die;
-            bool is_class = mpd_is_class_tag(dwarf_tag(&die));
+            mpd_die die = children.items[i].die;
+            bool is_class = mpd_is_class_tag(mpd_die_tag(&die));
             if (is_class)
                 MPD_TRY(note_definition(reader, die));
             if (is_class ||
-                (dwarf_tag(&die) == DW_TAG_namespace && dwarf_hasattr(&die, DW_AT_name)))
+                (mpd_die_tag(&die) == DW_TAG_namespace && mpd_die_has(&die, DW_AT_name)))
                 MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, die), reader->err);
         }
     }
@@ -49,25 +48,24 @@ static mpd_status list_definitions_in(mpd_unit_reader *reader, Dwarf_Die root) {
 }
 
 /* Clang defines a class only in the unit that has its constructor or its virtual table. */
-static mpd_status find_definition(mpd_unit_reader *reader, Dwarf_Die *type) {
+static mpd_status find_definition(mpd_unit_reader *reader, mpd_die *type) {
     mpd_type_reader *types = &reader->types;
     MPD_TRY(mpd_type_peel(reader, type));
-    if (!type->addr || !dwarf_hasattr(type, DW_AT_declaration))
+    if (!type->start || !mpd_die_has(type, DW_AT_declaration))
         return MPD_OK;
     for (size_t i = 0; !types->has_listed_definitions && i < reader->program.units.count; i++)
-        MPD_TRY(list_definitions_in(reader, reader->program.units.items[i]));
+        MPD_TRY(list_definitions_in(reader, mpd_die_root(&reader->program.units.items[i])));
     types->has_listed_definitions = true;
     MPD_TRY(mpd_type_name(reader, *type));
     uint32_t number =
         mpd_intern_find(&types->definition_names, types->name.items, types->name.count);
-    *type = number == MPD_NONE ? (Dwarf_Die){0} : types->definitions.items[number];
+    *type = number == MPD_NONE ? (mpd_die){0} : types->definitions.items[number];
     return MPD_OK;
 }
 
-static uint64_t element_count(Dwarf_Die *array) {
+static uint64_t element_count(mpd_die *array) {
     uint64_t product = 1;
-    Dwarf_Die die;
-    for (int step = dwarf_child(array, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+    MPD_EACH_CHILD (die, array) {
         product = mpd_multiply_saturating(product, mpd_subrange_count(&die));
     }
     return product;
@@ -75,13 +73,13 @@ static uint64_t element_count(Dwarf_Die *array) {
 
 #define UNKNOWN_SIZE UINT64_MAX
 
-static mpd_status size_of(mpd_unit_reader *reader, Dwarf_Die type, uint64_t *size) {
+static mpd_status size_of(mpd_unit_reader *reader, mpd_die type, uint64_t *size) {
     uint64_t count = 1, each = UNKNOWN_SIZE;
     for (int step = 0; step < MPD_MAX_TYPE_STEPS; step++) {
         MPD_TRY(find_definition(reader, &type));
-        if (!type.addr || mpd_die_value(&type, DW_AT_byte_size, &each))
+        if (!type.start || mpd_die_value(&type, DW_AT_byte_size, &each))
             break;
-        int tag = dwarf_tag(&type);
+        unsigned tag = mpd_die_tag(&type);
         if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
             tag == DW_TAG_rvalue_reference_type)
             each = sizeof(uint64_t); /* the runtime exists only for 64 bits */
@@ -111,7 +109,7 @@ static mpd_status add_member(mpd_unit_reader *reader, const char *name, uint64_t
 }
 
 /* A bit-field is given the bytes that it touches. */
-static mpd_status add_bits(mpd_unit_reader *reader, Dwarf_Die *die, const mpd_nested_type *field) {
+static mpd_status add_bits(mpd_unit_reader *reader, mpd_die *die, const mpd_nested_type *field) {
     uint64_t width = mpd_die_number(die, DW_AT_bit_size), first = 0;
     if (!mpd_die_value(die, DW_AT_data_bit_offset, &first)) /* then it counts from the top bit */
         first = 8 * mpd_die_number(die, DW_AT_byte_size) - mpd_die_number(die, DW_AT_bit_offset) -
@@ -119,31 +117,38 @@ static mpd_status add_bits(mpd_unit_reader *reader, Dwarf_Die *die, const mpd_ne
     return add_member(reader, field->name, field->offset + first / 8, (first % 8 + width + 7) / 8);
 }
 
+/* In DWARF 2, an offset is an expression that adds it to the object's address. */
+static uint64_t offset_of(const mpd_die *member) {
+    mpd_value place = mpd_die_stored(member, DW_AT_data_member_location);
+    if (place.meaning != MPD_VALUE_BLOCK)
+        return place.number;
+    mpd_cursor in = mpd_cursor_over(place.bytes, place.number, "an expression", NULL);
+    return mpd_cursor_uint(&in, 1) == DW_OP_plus_uconst ? mpd_cursor_varint(&in) : 0;
+}
+
 static mpd_status add_parts(mpd_unit_reader *reader, mpd_nested_type *owner, bool is_users) {
     mpd_type_reader *types = &reader->types;
     mpd_member object = {NULL, owner->object_offset, owner->object_size};
     if (!object.size)
         object = (mpd_member){NULL, owner->offset, mpd_die_number(&owner->die, DW_AT_byte_size)};
-    Dwarf_Die die;
-    for (int step = dwarf_child(&owner->die, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
-        bool is_base = dwarf_tag(&die) == DW_TAG_inheritance;
+    MPD_EACH_CHILD (die, &owner->die) {
+        bool is_base = mpd_die_tag(&die) == DW_TAG_inheritance;
         if (!is_base &&
-            (dwarf_tag(&die) != DW_TAG_member || dwarf_hasattr(&die, DW_AT_declaration)))
+            (mpd_die_tag(&die) != DW_TAG_member || mpd_die_has(&die, DW_AT_declaration)))
             continue;
         if (is_base && mpd_die_number(&die, DW_AT_virtuality)) {
             MPD_TRY(join_names(reader, owner->name, "(virtual bases)", &object.name));
             MPD_TRY_ALLOC(mpd_vec_push(&types->tails, object), reader->err);
             continue;
         }
-        mpd_nested_type part = {.offset = owner->offset +
-                                          mpd_die_number(&die, DW_AT_data_member_location),
+        mpd_nested_type part = {.offset = owner->offset + offset_of(&die),
                                 .object_offset = object.offset,
                                 .object_size = is_base ? object.size : 0,
                                 .is_users = is_users,
-                                .is_anonymous = !dwarf_hasattr(&die, DW_AT_name)};
+                                .is_anonymous = !mpd_die_has(&die, DW_AT_name)};
         MPD_TRY(join_names(reader, owner->name, mpd_die_text(&die, DW_AT_name), &part.name));
         MPD_TRY(mpd_type_follow(reader, &die, DW_AT_type, &part.die));
-        if (dwarf_hasattr(&die, DW_AT_bit_size))
+        if (mpd_die_has(&die, DW_AT_bit_size))
             MPD_TRY(add_bits(reader, &die, &part));
         else
             MPD_TRY_ALLOC(mpd_vec_push(&types->pending, part), reader->err);
@@ -161,14 +166,13 @@ static mpd_status open_array(mpd_unit_reader *reader, mpd_nested_type array, boo
     enum {
         MOST_ELEMENTS = 8
     };
-    Dwarf_Die dimension, element;
+    mpd_die dimension = mpd_die_child(&array.die), element;
     uint64_t count = element_count(&array.die);
-    if (count == 0 || count > MOST_ELEMENTS || dwarf_child(&array.die, &dimension) != 0 ||
-        mpd_subrange_count(&dimension) != count)
+    if (count == 0 || count > MOST_ELEMENTS || mpd_subrange_count(&dimension) != count)
         return MPD_OK;
     MPD_TRY(mpd_type_follow(reader, &array.die, DW_AT_type, &element));
     MPD_TRY(find_definition(reader, &element));
-    if (!element.addr || !mpd_is_class_tag(dwarf_tag(&element)))
+    if (!element.start || !mpd_is_class_tag(mpd_die_tag(&element)))
         return MPD_OK;
     MPD_TRY(mpd_type_name(reader, element));
     *opened = !is_standard((const char *)reader->types.name.items);
@@ -188,9 +192,9 @@ static mpd_status open_array(mpd_unit_reader *reader, mpd_nested_type array, boo
 /* A standard type inside one of the program's stays whole, as nobody can move its members. Those
  * around the program's, such as the node of a map, are opened. */
 static mpd_status open_type(mpd_unit_reader *reader, mpd_nested_type type) {
-    Dwarf_Die declared = type.die;
+    mpd_die declared = type.die;
     MPD_TRY(find_definition(reader, &type.die));
-    int tag = type.die.addr ? dwarf_tag(&type.die) : 0;
+    unsigned tag = type.die.start ? mpd_die_tag(&type.die) : 0;
     bool opened = false;
     if (tag == DW_TAG_array_type)
         MPD_TRY(open_array(reader, type, &opened));
@@ -210,7 +214,7 @@ static mpd_status open_type(mpd_unit_reader *reader, mpd_nested_type type) {
     }
     uint64_t size = 0;
     MPD_TRY(size_of(reader, declared, &size));
-    if (!*type.name && type.object_size && declared.addr) { /* a base goes by its type */
+    if (!*type.name && type.object_size && declared.start) { /* a base goes by its type */
         MPD_TRY(mpd_type_name(reader, declared));
         MPD_TRY(join_names(reader, (const char *)reader->types.name.items, NULL, &type.name));
     }
@@ -253,18 +257,17 @@ static mpd_status add_virtual_bases(mpd_unit_reader *reader, mpd_member object) 
 }
 
 /* A destructor that does nothing leaves the class fit to pass in registers. */
-static bool needs_destruction(Dwarf_Die *type) {
+static bool needs_destruction(mpd_die *type) {
     if (mpd_die_number(type, DW_AT_calling_convention) != DW_CC_pass_by_reference)
         return false;
-    Dwarf_Die die;
-    for (int step = dwarf_child(type, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+    MPD_EACH_CHILD (die, type) {
         if (mpd_starts_with(mpd_die_text(&die, DW_AT_name), "~"))
             return true;
     }
     return false;
 }
 
-mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, mpd_type *head) {
+mpd_status mpd_type_layout(mpd_unit_reader *reader, mpd_die type, mpd_type *head) {
     mpd_type_reader *types = &reader->types;
     uint64_t *size = &head->size;
     types->members.count = types->tails.count = types->pending.count = 0;
@@ -272,7 +275,7 @@ mpd_status mpd_type_layout(mpd_unit_reader *reader, Dwarf_Die type, mpd_type *he
     MPD_TRY(find_definition(reader, &type));
     if (*size == UNKNOWN_SIZE)
         *size = 0;
-    else if (type.addr && mpd_is_class_tag(dwarf_tag(&type)))
+    else if (type.start && mpd_is_class_tag(mpd_die_tag(&type)))
         MPD_TRY_ALLOC(
             mpd_vec_push(&types->pending,
                          (mpd_nested_type){.die = type, .name = "", .is_anonymous = true}),

@@ -2,16 +2,15 @@
 #include "base/search.h"
 #include "reader/symbolize/types.h"
 
-#include <dwarf.h>
 #include <stdio.h>
 
-static mpd_status put_scope(mpd_unit_reader *reader, Dwarf_Die scope) {
-    int tag = dwarf_tag(&scope);
+static mpd_status put_scope(mpd_unit_reader *reader, mpd_die scope) {
+    unsigned tag = mpd_die_tag(&scope);
     if (tag == DW_TAG_lexical_block)
         return MPD_OK;
-    if (dwarf_hasattr(&scope, DW_AT_signature) && !dwarf_hasattr(&scope, DW_AT_name))
+    if (mpd_die_has(&scope, DW_AT_signature) && !mpd_die_has(&scope, DW_AT_name))
         MPD_TRY(mpd_type_follow(reader, &scope, DW_AT_signature, &scope));
-    const char *name = scope.addr ? mpd_die_inherited_text(scope, DW_AT_name) : NULL;
+    const char *name = scope.start ? mpd_die_inherited_text(scope, DW_AT_name) : NULL;
     if (!name)
         name = tag == DW_TAG_namespace ? "(anonymous namespace)" : "(unnamed)";
     mpd_put_format(&reader->types.name, "%s%s::", name, tag == DW_TAG_subprogram ? "()" : "");
@@ -19,17 +18,16 @@ static mpd_status put_scope(mpd_unit_reader *reader, Dwarf_Die scope) {
 }
 
 /* Entries do not know their parents, so this descends from the unit's root. */
-static mpd_status put_qualified(mpd_unit_reader *reader, Dwarf_Die type, const char *name) {
+static mpd_status put_qualified(mpd_unit_reader *reader, mpd_die type, const char *name) {
     mpd_die_follow(&type, DW_AT_specification, &type);
-    uintptr_t place = (uintptr_t)type.addr;
-    Dwarf_Die scope;
-    if (!dwarf_diecu(&type, &scope, NULL, NULL))
-        return mpd_unit_failure(reader, &type);
-    for (int step = 0; step < MPD_MAX_TYPE_STEPS && dwarf_tag(&type) != DW_TAG_base_type; step++) {
+    uintptr_t place = (uintptr_t)type.start;
+    mpd_die scope = mpd_die_root(type.unit);
+    for (int step = 0; step < MPD_MAX_TYPE_STEPS && mpd_die_tag(&type) != DW_TAG_base_type;
+         step++) {
         mpd_child_list children;
         MPD_TRY(mpd_unit_children(reader, &scope, &children));
         size_t after;
-        MPD_SEARCH(after, 0, children.count, (uintptr_t)children.items[after].die.addr < place);
+        MPD_SEARCH(after, 0, children.count, (uintptr_t)children.items[after].die.start < place);
         if (!after || children.items[after - 1].end <= place)
             break;
         scope = children.items[after - 1].die;
@@ -48,28 +46,26 @@ static void prepend(mpd_buffer *text, const char *start) {
     text->count += size;
 }
 
-static void put_suffix(mpd_buffer *declarator, Dwarf_Die *type) {
+static void put_suffix(mpd_buffer *declarator, mpd_die *type) {
     if (declarator->count && declarator->items[0] == '*') {
         prepend(declarator, "(");
         mpd_put_text(declarator, ")");
     }
-    if (dwarf_tag(type) == DW_TAG_subroutine_type) {
+    if (mpd_die_tag(type) == DW_TAG_subroutine_type) {
         mpd_put_text(declarator, "(...)");
         return;
     }
-    Dwarf_Die die;
-    for (int step = dwarf_child(type, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
+    MPD_EACH_CHILD (die, type) {
         mpd_put_format(declarator, "[%.0" PRIu64 "]", mpd_subrange_count(&die));
     }
 }
 
 /* -gsimple-template-names gives all instances of a template one name. */
-static bool lacks_its_arguments(Dwarf_Die *type, const char *name) {
-    if (!name || strchr(name, '<') || !mpd_is_class_tag(dwarf_tag(type)))
+static bool lacks_its_arguments(mpd_die *type, const char *name) {
+    if (!name || strchr(name, '<') || !mpd_is_class_tag(mpd_die_tag(type)))
         return false;
-    Dwarf_Die die;
-    for (int step = dwarf_child(type, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
-        int tag = dwarf_tag(&die);
+    MPD_EACH_CHILD (die, type) {
+        unsigned tag = mpd_die_tag(&die);
         if (tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter ||
             tag == DW_TAG_GNU_template_parameter_pack)
             return true;
@@ -78,15 +74,15 @@ static bool lacks_its_arguments(Dwarf_Die *type, const char *name) {
 }
 
 /* Leaves the name empty if a reference leads nowhere. */
-static mpd_status put_base(mpd_unit_reader *reader, Dwarf_Die type) {
+static mpd_status put_base(mpd_unit_reader *reader, mpd_die type) {
     mpd_buffer *declarator = &reader->types.declarator;
-    Dwarf_Die alias = {0}; /* names a struct that has no name of its own */
+    mpd_die alias = {0}; /* names a struct that has no name of its own */
     bool is_const = false;
-    for (int step = 0; type.addr && step < MPD_MAX_TYPE_STEPS; step++) {
-        int tag = dwarf_tag(&type);
+    for (int step = 0; type.start && step < MPD_MAX_TYPE_STEPS; step++) {
+        unsigned tag = mpd_die_tag(&type);
         if (mpd_is_class_tag(tag) || tag == DW_TAG_enumeration_type || tag == DW_TAG_base_type ||
             tag == DW_TAG_unspecified_type) {
-            type = alias.addr && !mpd_die_inherited_text(type, DW_AT_name) ? alias : type;
+            type = alias.start && !mpd_die_inherited_text(type, DW_AT_name) ? alias : type;
             const char *name = mpd_die_inherited_text(type, DW_AT_name);
             if (lacks_its_arguments(&type, name))
                 break;
@@ -101,8 +97,8 @@ static mpd_status put_base(mpd_unit_reader *reader, Dwarf_Die type) {
             put_suffix(declarator, &type);
         is_const =
             tag == DW_TAG_const_type ? declarator->count > 0 : is_const && tag == DW_TAG_typedef;
-        alias = tag == DW_TAG_typedef ? type : (Dwarf_Die){0};
-        if (!dwarf_hasattr(&type, DW_AT_type)) {
+        alias = tag == DW_TAG_typedef ? type : (mpd_die){0};
+        if (!mpd_die_has(&type, DW_AT_type)) {
             mpd_put_text(&reader->types.name, !declarator->count ? ""
                                               : is_const         ? "const void"
                                                                  : "void");
@@ -113,7 +109,7 @@ static mpd_status put_base(mpd_unit_reader *reader, Dwarf_Die type) {
     return MPD_OK;
 }
 
-mpd_status mpd_type_name(mpd_unit_reader *reader, Dwarf_Die type) {
+mpd_status mpd_type_name(mpd_unit_reader *reader, mpd_die type) {
     mpd_buffer *name = &reader->types.name, *declarator = &reader->types.declarator;
     name->count = declarator->count = 0;
     MPD_TRY(put_base(reader, type));

@@ -1,41 +1,35 @@
 #include "reader/symbolize/types.h"
 
-#include <dwarf.h>
-
-bool mpd_is_class_tag(int tag) {
+bool mpd_is_class_tag(unsigned tag) {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
-uint64_t mpd_subrange_count(Dwarf_Die *subrange) {
+uint64_t mpd_subrange_count(mpd_die *subrange) {
     uint64_t last = 0;
     return mpd_die_value(subrange, DW_AT_upper_bound, &last)
                ? last + 1
                : mpd_die_number(subrange, DW_AT_count);
 }
 
-mpd_status mpd_type_follow(mpd_unit_reader *reader, Dwarf_Die *die, unsigned attribute,
-                           Dwarf_Die *type) {
-    Dwarf_Die from = *die;
+mpd_status mpd_type_follow(mpd_unit_reader *reader, mpd_die *die, unsigned attribute,
+                           mpd_die *type) {
+    mpd_die from = *die;
     for (int step = 0; step < 2; step++, attribute = DW_AT_signature, from = *type) {
-        Dwarf_Attribute reference;
-        uint64_t signature = 0;
         if (!mpd_die_follow(&from, attribute, type)) {
-            *type = (Dwarf_Die){0};
-            if (!dwarf_attr(&from, attribute, &reference) || reference.form != DW_FORM_ref_sig8)
-                break;
-            reference.form = DW_FORM_data8;
-            if (dwarf_formudata(&reference, &signature) == 0)
-                MPD_TRY(mpd_unit_packaged_type(reader, signature, type));
+            *type = (mpd_die){0};
+            mpd_value reference = mpd_die_stored(&from, attribute);
+            if (reference.meaning == MPD_VALUE_SIGNATURE)
+                MPD_TRY(mpd_unit_packaged_type(reader, reference.number, type));
         }
-        if (!type->addr || !dwarf_hasattr(type, DW_AT_signature))
+        if (!mpd_die_has(type, DW_AT_signature))
             break;
     }
     return MPD_OK;
 }
 
-mpd_status mpd_type_peel(mpd_unit_reader *reader, Dwarf_Die *type) {
-    for (int step = 0; type->addr && step < MPD_MAX_TYPE_STEPS; step++) {
-        int tag = dwarf_tag(type);
+mpd_status mpd_type_peel(mpd_unit_reader *reader, mpd_die *type) {
+    for (int step = 0; type->start && step < MPD_MAX_TYPE_STEPS; step++) {
+        unsigned tag = mpd_die_tag(type);
         if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
             tag != DW_TAG_restrict_type && tag != DW_TAG_atomic_type &&
             tag != DW_TAG_template_alias)
@@ -45,17 +39,16 @@ mpd_status mpd_type_peel(mpd_unit_reader *reader, Dwarf_Die *type) {
     return MPD_OK;
 }
 
-mpd_status mpd_type_argument(mpd_unit_reader *reader, Dwarf_Die *owner, Dwarf_Die *type) {
-    Dwarf_Die die;
-    for (int step = dwarf_child(owner, &die); step == 0; step = dwarf_siblingof(&die, &die)) {
-        if (dwarf_tag(&die) == DW_TAG_template_type_parameter)
+mpd_status mpd_type_argument(mpd_unit_reader *reader, mpd_die *owner, mpd_die *type) {
+    MPD_EACH_CHILD (die, owner) {
+        if (mpd_die_tag(&die) == DW_TAG_template_type_parameter)
             return mpd_type_follow(reader, &die, DW_AT_type, type);
     }
-    *type = (Dwarf_Die){0};
+    *type = (mpd_die){0};
     return MPD_OK;
 }
 
-static mpd_status new_type(mpd_unit_reader *reader, Dwarf_Die die, mpd_detail detail,
+static mpd_status new_type(mpd_unit_reader *reader, mpd_die die, mpd_detail detail,
                            const mpd_type **out) {
     mpd_type_reader *types = &reader->types;
     MPD_TRY(mpd_type_name(reader, die));
@@ -75,11 +68,11 @@ static mpd_status new_type(mpd_unit_reader *reader, Dwarf_Die die, mpd_detail de
     return MPD_OK;
 }
 
-static mpd_status describe(mpd_unit_reader *reader, Dwarf_Die die, mpd_symbol *symbol) {
+static mpd_status describe(mpd_unit_reader *reader, mpd_die die, mpd_symbol *symbol) {
     mpd_type_reader *types = &reader->types;
-    if (!die.addr || symbol->detail == MPD_FRAMES_ONLY)
+    if (!die.start || symbol->detail == MPD_FRAMES_ONLY)
         return MPD_OK;
-    uint32_t *row = mpd_map_at(&types->type_by_die[symbol->detail], (uintptr_t)die.addr);
+    uint32_t *row = mpd_map_at(&types->type_by_die[symbol->detail], (uintptr_t)die.start);
     MPD_TRY_ALLOC(row, reader->err);
     if (*row == MPD_NONE) {
         const mpd_type *type = NULL;
@@ -91,16 +84,16 @@ static mpd_status describe(mpd_unit_reader *reader, Dwarf_Die die, mpd_symbol *s
     return MPD_OK;
 }
 
-static mpd_status describe_new(mpd_unit_reader *reader, Dwarf_Die type, mpd_symbol *symbol) {
+static mpd_status describe_new(mpd_unit_reader *reader, mpd_die type, mpd_symbol *symbol) {
     MPD_TRY(describe(reader, type, symbol));
     MPD_TRY(mpd_type_peel(reader, &type));
-    symbol->object_size = symbol->type && type.addr ? mpd_die_number(&type, DW_AT_byte_size) : 0;
+    symbol->object_size = symbol->type && type.start ? mpd_die_number(&type, DW_AT_byte_size) : 0;
     return MPD_OK;
 }
 
-mpd_status mpd_describe_type(mpd_unit_reader *reader, Dwarf_Die *die, unsigned attribute,
+mpd_status mpd_describe_type(mpd_unit_reader *reader, mpd_die *die, unsigned attribute,
                              mpd_symbol *symbol) {
-    Dwarf_Die type;
+    mpd_die type;
     MPD_TRY(mpd_type_follow(reader, die, attribute, &type));
     return describe_new(reader, type, symbol);
 }
@@ -112,18 +105,19 @@ static bool is_standard_allocator(const char *linkage_name) {
            mpd_starts_with(linkage_name, "_ZNSt3__19allocatorI");
 }
 
-static mpd_status take_inner(mpd_unit_reader *reader, Dwarf_Die *type, int outer_tag, bool must) {
-    Dwarf_Die outer = *type;
+static mpd_status take_inner(mpd_unit_reader *reader, mpd_die *type, unsigned outer_tag,
+                             bool must) {
+    mpd_die outer = *type;
     MPD_TRY(mpd_type_peel(reader, &outer));
-    if (outer.addr && dwarf_tag(&outer) == outer_tag)
+    if (outer.start && mpd_die_tag(&outer) == outer_tag)
         return mpd_type_follow(reader, &outer, DW_AT_type, type);
-    type->addr = must ? NULL : type->addr;
+    *type = must ? (mpd_die){0} : *type;
     return MPD_OK;
 }
 
-mpd_status mpd_describe_type_of_frame(mpd_unit_reader *reader, Dwarf_Die function,
+mpd_status mpd_describe_type_of_frame(mpd_unit_reader *reader, mpd_die function,
                                       const char *linkage_name, size_t depth, mpd_symbol *symbol) {
-    Dwarf_Die type = {0};
+    mpd_die type = {0};
     if (is_standard_allocator(linkage_name)) {
         const char *name = mpd_die_inherited_text(function, DW_AT_name);
         if (name && strcmp(name, "allocate") == 0 && mpd_die_seek_attribute(&function, DW_AT_type))

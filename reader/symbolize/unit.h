@@ -1,4 +1,4 @@
-/* Reading one compile unit. Call these inside mpd_dwarf_guard. */
+/* Reading one compile unit. */
 #ifndef MPD_READER_SYMBOLIZE_UNIT_H
 #define MPD_READER_SYMBOLIZE_UNIT_H
 
@@ -19,12 +19,12 @@ typedef struct mpd_debug_info {
 typedef struct mpd_split_part {
     mpd_debug_file file;
     mpd_debug_sections sections;
-    mpd_dwarf_handle handle;
+    mpd_dwarf handle;
 } mpd_split_part;
 
 /* An entry that defines a function or holds other entries, and where its descendants end. */
 typedef struct mpd_child {
-    Dwarf_Die die;
+    mpd_die die;
     uintptr_t end;
 } mpd_child;
 
@@ -34,14 +34,14 @@ typedef struct mpd_child_list {
 } mpd_child_list;
 
 typedef struct mpd_scope {
-    Dwarf_Die die;
+    mpd_die die;
     uint32_t frame; /* the innermost scope, this one included, that is a function */
     uint32_t caller;
 } mpd_scope;
 
 /* A type whose members are yet to be listed. */
 typedef struct mpd_nested_type {
-    Dwarf_Die die;
+    mpd_die die;
     const char *name; /* of the member that it is; empty for the whole */
     uint64_t offset;
     uint64_t object_offset, object_size; /* of what it is a base of; the size is 0 if of nothing */
@@ -64,7 +64,8 @@ typedef struct mpd_type_reader {
 typedef struct mpd_unit_reader {
     mpd_debug_info *info;
     mpd_error *err;
-    mpd_dwarf_handle program, common;
+    mpd_error fault; /* of all its handles */
+    mpd_dwarf program, common;
     mpd_map part_by_id, table_by_unit, children_by_die, function_by_die;
     MPD_VEC(mpd_split_part *) parts;
     MPD_VEC(mpd_line_table *) tables;
@@ -86,6 +87,12 @@ typedef struct mpd_unit_reader {
 
 mpd_status mpd_unit_reader_open(mpd_unit_reader *reader);
 
+/* What was found counts only if all its entries could be read, so every `status` of the calls below
+ * goes through this. */
+static inline mpd_status mpd_unit_outcome(const mpd_unit_reader *reader, mpd_status status) {
+    return reader->fault.status == MPD_OK ? status : mpd_error_forward(reader->err, &reader->fault);
+}
+
 /* Frees all but the results. */
 void mpd_unit_reader_close(mpd_unit_reader *reader);
 
@@ -94,7 +101,7 @@ typedef struct mpd_compile_unit {
     size_t number; /* among the units of a handle on the program */
     uint64_t size;
     bool is_open, is_fully_indexed;
-    Dwarf_Die root; /* of the split unit, if there is one */
+    mpd_die root; /* of the split unit, if there is one */
     mpd_addressing addressing;
     mpd_line_table *lines; /* or NULL */
     mpd_dies functions;
@@ -113,23 +120,18 @@ mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_compile_unit *un
 
 /* The rest are for the files behind this header. */
 
-static inline mpd_status mpd_unit_failure(const mpd_unit_reader *reader, Dwarf_Die *die) {
-    return mpd_dwarf_failure(reader->info->program.sections.path, dwarf_dieoffset(die),
-                             reader->err);
-}
-
 /* unit_reader.c. A list lasts until the reader is closed. */
-mpd_status mpd_unit_children(mpd_unit_reader *reader, Dwarf_Die *parent, mpd_child_list *list);
-mpd_status mpd_unit_lines(mpd_unit_reader *reader, Dwarf_CU *unit, mpd_line_table **table);
+mpd_status mpd_unit_children(mpd_unit_reader *reader, mpd_die *parent, mpd_child_list *list);
+mpd_status mpd_unit_lines(mpd_unit_reader *reader, mpd_dwarf_unit *unit, mpd_line_table **table);
 
 /* split_units.c. If `root` is a skeleton, moves it to the split unit; else `part` is NULL. */
-mpd_status mpd_unit_enter_split(mpd_unit_reader *reader, Dwarf_Die *root,
+mpd_status mpd_unit_enter_split(mpd_unit_reader *reader, mpd_die *root,
                                 const mpd_split_part **part);
-/* The address of `type` is NULL if no package has it. */
-mpd_status mpd_unit_packaged_type(mpd_unit_reader *reader, uint64_t signature, Dwarf_Die *type);
+/* `type` is none if no package has it. */
+mpd_status mpd_unit_packaged_type(mpd_unit_reader *reader, uint64_t signature, mpd_die *type);
 
 /* unit_index.c */
 mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool fully);
-mpd_status mpd_describe_function(mpd_unit_reader *reader, Dwarf_Die *die, const mpd_function **out);
+mpd_status mpd_describe_function(mpd_unit_reader *reader, mpd_die *die, const mpd_function **out);
 
 #endif

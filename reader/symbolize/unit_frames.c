@@ -4,7 +4,6 @@
 #include "format/local_ids.h"
 #include "reader/symbolize/types.h"
 
-#include <dwarf.h>
 #include <string.h>
 
 /* The symbols that lie in one function. */
@@ -23,7 +22,7 @@ static size_t first_at_or_after(const descent *self, uint64_t address) {
 }
 
 /* Adds the scope if a symbol lies in it, or if it has no ranges of its own to tell by. */
-static mpd_status enter_scope(const descent *self, Dwarf_Die *die, uint32_t outer_frame,
+static mpd_status enter_scope(const descent *self, mpd_die *die, uint32_t outer_frame,
                               bool is_function) {
     mpd_unit_reader *reader = self->reader;
     uint32_t *scope_of = reader->scope_by_symbol.items;
@@ -47,23 +46,20 @@ static mpd_status enter_scope(const descent *self, Dwarf_Die *die, uint32_t oute
 }
 
 /* A profile's addresses lie one byte before the return address. */
-static mpd_status take_type_of_call(const descent *self, Dwarf_Die *call) {
-    enum {
-        LLVM_ALLOC_TYPE = 0x3e0e
-    };
-    if (!self->wants_types || !dwarf_hasattr(call, LLVM_ALLOC_TYPE))
+static mpd_status take_type_of_call(const descent *self, mpd_die *call) {
+    if (!self->wants_types || !mpd_die_has(call, DW_AT_LLVM_alloc_type))
         return MPD_OK;
     uint64_t after = 0;
     MPD_TRY(mpd_die_address(
-        call, dwarf_tag(call) == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc,
+        call, mpd_die_tag(call) == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc,
         &self->unit->addressing, &after, self->reader->err));
     for (size_t i = first_at_or_after(self, after - 1);
          i < self->count && self->symbols[i]->address == after - 1; i++)
-        MPD_TRY(mpd_describe_type(self->reader, call, LLVM_ALLOC_TYPE, self->symbols[i]));
+        MPD_TRY(mpd_describe_type(self->reader, call, DW_AT_LLVM_alloc_type, self->symbols[i]));
     return MPD_OK;
 }
 
-static mpd_status find_scopes(const descent *self, Dwarf_Die *function) {
+static mpd_status find_scopes(const descent *self, mpd_die *function) {
     mpd_unit_reader *reader = self->reader;
     reader->scopes.count = 0;
     MPD_TRY_ALLOC(mpd_vec_reserve(&reader->scope_by_symbol, self->count) &&
@@ -73,18 +69,14 @@ static mpd_status find_scopes(const descent *self, Dwarf_Die *function) {
         reader->scope_by_symbol.items[i] = 0;
     for (size_t next = 0; next < reader->scopes.count; next++) {
         mpd_scope parent = reader->scopes.items[next];
-        Dwarf_Die die;
-        int step = dwarf_child(&parent.die, &die);
-        for (; step == 0; step = dwarf_siblingof(&die, &die)) {
-            int tag = dwarf_tag(&die);
+        MPD_EACH_CHILD (die, &parent.die) {
+            unsigned tag = mpd_die_tag(&die);
             if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
                 tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
                 MPD_TRY(enter_scope(self, &die, parent.frame, tag == DW_TAG_inlined_subroutine));
             else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
                 MPD_TRY(take_type_of_call(self, &die));
         }
-        if (step < 0)
-            return mpd_unit_failure(reader, &parent.die);
     }
     return MPD_OK;
 }
@@ -142,7 +134,7 @@ static mpd_status find_row(const descent *self, uint64_t address, mpd_line_row *
     return MPD_OK;
 }
 
-static mpd_line_row place_of_call(Dwarf_Die *inlined) {
+static mpd_line_row place_of_call(mpd_die *inlined) {
     uint64_t file = 0;
     return (mpd_line_row){.file = mpd_die_value(inlined, DW_AT_call_file, &file) ? (uint32_t)file
                                                                                  : MPD_NONE,
@@ -182,16 +174,14 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     return MPD_OK;
 }
 
-static void add_link_guids(const descent *self, Dwarf_Die *function) {
+static void add_link_guids(const descent *self, mpd_die *function) {
     uint64_t guid = 0;
     for (size_t i = 0; i < self->count; i++) {
         mpd_symbol *symbol = self->symbols[i];
         if (!guid && symbol->frame_count) {
             const char *name = symbol->frames[symbol->frame_count - 1].function->name;
-            Dwarf_Die root;
-            const char *unit = mpd_may_be_local(name) && dwarf_diecu(function, &root, NULL, NULL)
-                                   ? mpd_die_text(&root, DW_AT_name)
-                                   : NULL;
+            mpd_die root = mpd_may_be_local(name) ? mpd_die_root(function->unit) : (mpd_die){0};
+            const char *unit = mpd_die_text(&root, DW_AT_name);
             if (!unit)
                 return;
             guid = mpd_link_guid(unit, name);

@@ -2,45 +2,44 @@
 #include "format/limits.h"
 #include "reader/symbolize/unit.h"
 
-#include <dwarf.h>
-
 static mpd_status open_unit(mpd_unit_reader *reader, mpd_compile_unit *unit) {
-    Dwarf_Die *skeleton = &reader->program.units.items[unit->number];
+    mpd_die skeleton = mpd_die_root(&reader->program.units.items[unit->number]);
+    MPD_TRY(mpd_unit_outcome(reader, MPD_OK));
     mpd_addressing *addressing = &unit->addressing;
     const mpd_split_part *part = NULL;
-    unit->root = *skeleton;
-    MPD_TRY(mpd_die_addressing(skeleton, &reader->info->program.sections, addressing, reader->err));
-    MPD_TRY(mpd_unit_lines(reader, skeleton->cu, &unit->lines));
+    unit->root = skeleton;
+    MPD_TRY(mpd_die_addressing(&skeleton, addressing, reader->err));
+    MPD_TRY(mpd_unit_lines(reader, skeleton.unit, &unit->lines));
     MPD_TRY(mpd_unit_enter_split(reader, &unit->root, &part));
     if (!part)
         return MPD_OK;
     if (addressing->version < 5) {
-        addressing->list_shift = mpd_die_number(skeleton, DW_AT_GNU_ranges_base);
+        addressing->list_shift = mpd_die_number(&skeleton, DW_AT_GNU_ranges_base);
     } else {
         addressing->lists = &part->sections;
         addressing->list_table = addressing->offset_size == 8 ? 20 : 12; /* after the header */
     }
     /* The split unit's files are those of its skeleton. */
-    uint32_t table = mpd_map_get(&reader->table_by_unit, (uintptr_t)skeleton->cu);
-    uint32_t *row = mpd_map_at(&reader->table_by_unit, (uintptr_t)unit->root.cu);
+    uint32_t table = mpd_map_get(&reader->table_by_unit, (uintptr_t)skeleton.unit);
+    uint32_t *row = mpd_map_at(&reader->table_by_unit, (uintptr_t)unit->root.unit);
     MPD_TRY_ALLOC(row, reader->err);
     *row = table;
     return MPD_OK;
 }
 
-static mpd_status index_children(mpd_unit_reader *reader, mpd_compile_unit *unit, Dwarf_Die *parent,
+static mpd_status index_children(mpd_unit_reader *reader, mpd_compile_unit *unit, mpd_die *parent,
                                  bool fully) {
     mpd_child_list children;
     MPD_TRY(mpd_unit_children(reader, parent, &children));
     for (size_t i = 0; i < children.count; i++) {
-        Dwarf_Die die = children.items[i].die;
-        int tag = dwarf_tag(&die);
+        mpd_die die = children.items[i].die;
+        unsigned tag = mpd_die_tag(&die);
         if (tag == DW_TAG_subprogram) {
             MPD_TRY(mpd_die_ranges(&die, &unit->addressing, (uint32_t)unit->functions.count,
                                    &unit->ranges, reader->err));
             MPD_TRY_ALLOC(mpd_vec_push(&unit->functions, die), reader->err);
         }
-        if (tag == DW_TAG_namespace || (fully && dwarf_haschildren(&die) > 0))
+        if (tag == DW_TAG_namespace || (fully && mpd_die_has_children(&die)))
             MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, die), reader->err);
     }
     return MPD_OK;
@@ -50,7 +49,7 @@ static mpd_status index_children(mpd_unit_reader *reader, mpd_compile_unit *unit
  * runtime is often built that way, and does not matter. */
 static mpd_status check_for_profiling_info(mpd_unit_reader *reader, mpd_compile_unit *unit) {
     for (size_t i = 0; i < unit->functions.count; i++) {
-        Dwarf_Die function = unit->functions.items[i];
+        mpd_die function = unit->functions.items[i];
         if (mpd_die_seek_attribute(&function, DW_AT_decl_line))
             return MPD_OK;
     }
@@ -73,7 +72,7 @@ mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool 
     unit->functions.count = unit->ranges.count = reader->pending.count = 0;
     MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, unit->root), reader->err);
     while (reader->pending.count) {
-        Dwarf_Die parent = reader->pending.items[--reader->pending.count];
+        mpd_die parent = reader->pending.items[--reader->pending.count];
         MPD_TRY(index_children(reader, unit, &parent, fully));
     }
     mpd_ranges_sort(&unit->ranges);
@@ -82,16 +81,16 @@ mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool 
     return check_for_profiling_info(reader, unit);
 }
 
-static mpd_status declaring_file(mpd_unit_reader *reader, Dwarf_Die die, const char **file) {
+static mpd_status declaring_file(mpd_unit_reader *reader, mpd_die die, const char **file) {
     mpd_line_table *table = NULL;
     if (mpd_die_seek_attribute(&die, DW_AT_decl_file))
-        MPD_TRY(mpd_unit_lines(reader, die.cu, &table));
+        MPD_TRY(mpd_unit_lines(reader, die.unit, &table));
     return table ? mpd_line_table_path(table, mpd_die_number(&die, DW_AT_decl_file),
                                        &reader->results, file, reader->err)
                  : MPD_OK;
 }
 
-static mpd_status new_function(mpd_unit_reader *reader, Dwarf_Die die, const char *name,
+static mpd_status new_function(mpd_unit_reader *reader, mpd_die die, const char *name,
                                const mpd_function **out) {
     size_t size = mpd_canonical_name_size(name, strlen(name));
     if (size > MPD_MAX_NAME_SIZE)
@@ -109,13 +108,14 @@ static mpd_status new_function(mpd_unit_reader *reader, Dwarf_Die die, const cha
 }
 
 /* NULL for a function without a name. All inlined copies of a function share one description. */
-mpd_status mpd_describe_function(mpd_unit_reader *reader, Dwarf_Die *die,
-                                 const mpd_function **out) {
-    Dwarf_Die origin = *die;
-    if (dwarf_tag(die) == DW_TAG_inlined_subroutine &&
-        !mpd_die_follow(die, DW_AT_abstract_origin, &origin))
-        return mpd_unit_failure(reader, die);
-    uint32_t *row = mpd_map_at(&reader->function_by_die, (uintptr_t)origin.addr);
+mpd_status mpd_describe_function(mpd_unit_reader *reader, mpd_die *die, const mpd_function **out) {
+    mpd_die origin = *die;
+    if (mpd_die_tag(die) == DW_TAG_inlined_subroutine &&
+        !mpd_die_follow(die, DW_AT_abstract_origin, &origin)) {
+        mpd_dwarf_damage(die->unit, die->start);
+        return mpd_unit_outcome(reader, MPD_OK);
+    }
+    uint32_t *row = mpd_map_at(&reader->function_by_die, (uintptr_t)origin.start);
     MPD_TRY_ALLOC(row, reader->err);
     if (*row == MPD_NONE) {
         const mpd_function *function = NULL;

@@ -1,4 +1,5 @@
 """Each frame has its true line, however the debug info was made and shipped."""
+import itertools
 import resource
 import shutil
 from pathlib import Path
@@ -28,11 +29,23 @@ WAYS = [
     "-gsplit-dwarf -gdwarf-4", "-gsplit-dwarf=single", "-gsplit-dwarf -fdebug-types-section",
     "-funique-internal-linkage-names", "-O0", "-gdwarf-4 dwz", "-gsplit-dwarf dwp",
     "-gsplit-dwarf -gdwarf-4 dwp", "-gsplit-dwarf -fdebug-types-section dwp"]
+RARE_WAYS = [
+    "-g -gdwarf-2", "-g -gdwarf-3 -gstrict-dwarf", "-g -gdwarf-4 -gdwarf64", "-g -gembed-source",
+    "-g -fdebug-macro -fstandalone-debug", "-g -gsce", "-g -glldb -gsimple-template-names",
+    "-g -mllvm -minimize-addr-in-v5=Form", "-g -mllvm -minimize-addr-in-v5=Ranges -gsplit-dwarf",
+    "-g -mllvm -dwarf-inlined-strings=Enable", "-g -fbasic-block-sections=all",
+    "-g -gdwarf-4 -fdebug-ranges-base-address -ffunction-sections", "-g -fno-integrated-as",
+    "-g -gsplit-dwarf -fsplit-dwarf-inlining", "-g -gsplit-dwarf -gdwarf64 -gz",
+    "-g -gdwarf-4 -fdebug-types-section -gsplit-dwarf dwp"]
+GCC_WAYS = [
+    "-g1", "-g3", "-gdwarf-2", "-gdwarf-3 -gstrict-dwarf", "-gdwarf-4 -fdebug-types-section",
+    "-gdwarf64", "-gz=zlib-gnu", "-gsplit-dwarf", "-gsplit-dwarf -gdwarf-4", "-flto",
+    "-fno-merge-debug-strings -gno-as-loc-support", "-ginline-points -gdescribe-dies -O3"]
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("program", ["twins", "small"])
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way, program", [*itertools.product(WAYS, ["twins", "small"]),
+                                          *itertools.product(RARE_WAYS, ["twins"])])
 def test_frames_equal_those_of_llvm_profdata(way, program):
     flags = [flag for flag in way.split() if flag.startswith("-")]
     twins = [source("twins.cpp", TWINS), source("caller.cpp", CALLER)]
@@ -46,6 +59,21 @@ def test_frames_equal_those_of_llvm_profdata(way, program):
             part.unlink()
     assert only_counters(from_yaml(our_yaml(*inputs))) == from_yaml(peer_yaml(*inputs))
     assert merged(*inputs, "-j1") == merged(*inputs, "-j4")
+
+
+@pytest.mark.parametrize("way", GCC_WAYS)
+def test_frames_in_code_from_gcc_equal_those_of_llvm_profdata(way):
+    """Linked into the program, as llvm-profdata reads no library."""
+    made = source("made.cpp", """#include <map>
+namespace made { struct Box { static inline char *get(int n) { return new char[n]; } }; }
+CALL char *pears(int n) { struct Local { CALL static char *get(int n) { return new char[n]; } };
+    std::map<int, int> all; all[n] = 2; kept = made::Box::get(n + all[3]); return Local::get(n); }
+""")
+    run("g++", *FRAME_FLAGS, "-g", *way.split(), "-include", "keep.h", "-fPIC", "-r",
+        "-flinker-output=nolto-rel", made, "-o", "made.o")
+    inputs = profile(source("p.cpp", "char *pears(int); int main() { pears(11); }"), "made.o")
+    assert sum(size for stack, size in folded(*inputs).items() if "pears" in stack) == 2 * (11 + 40)
+    assert only_counters(from_yaml(our_yaml(*inputs))) == from_yaml(peer_yaml(*inputs))
 
 
 @pytest.mark.parametrize("linker", ["lld-22", "gold"])
@@ -167,6 +195,11 @@ def test_lto_units_of_gcc_get_no_warning():
     inputs = profile_gcc_library()
     assert folded(*inputs) == {"main;one;helper": 100}
     assert mpdata("merge", "-q", *inputs, "-o", "p.mpd").stderr == ""
+
+
+def test_a_source_of_any_size_may_be_embedded():
+    large = source("p.cpp", "int main() { kept = new char[5]; }\n" + "// a comment\n" * 100_000)
+    assert places(*profile("-gembed-source", large)) == {5: ("p.cpp", 1)}
 
 
 def test_a_missing_build_id_is_named():

@@ -87,7 +87,7 @@ def test_no_struct_is_defined_twice():
 
 
 @pytest.mark.parametrize("pattern, folder", [
-    (r"elfutils/.*|(g|lib)?elf\.h|dwarf\.h", "reader/symbolize"), (r"llvm-c/.*", "tools/ir"),
+    (r"(g|lib)?elf\.h", "reader/symbolize"), (r"llvm-c/.*", "tools/ir"),
     (r"(llvm/Demangle|libiberty)/.*", "summary/names"),
     (r"llvm/(?!Demangle|Config).*", "tools/plugin"),
     (r"jemalloc/.*", "allocator"),

@@ -29,8 +29,8 @@ COMMANDS = {
     "html": "export both.mpd --format=html",
 }
 
-# At how many failures: libdw loses a unit's table when tsearch fails, and regcomp its own sets.
-LEAKS_OF_OTHERS = {"raw": 1, "peek": 4}
+# At how many failures: regcomp loses its own sets.
+LEAKS_OF_OTHERS = {"peek": 4}
 
 
 def outcome(done, content, expected):

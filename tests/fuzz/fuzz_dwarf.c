@@ -1,4 +1,4 @@
-/* The parts of DWARF that are decoded here and not by libdw. An input is pieces: 8 bytes that say
+/* Line programs, range lists and packages' indexes. An input is pieces: 8 bytes that say
  * where to look, then each of the sections below. */
 #include "fuzz.h"
 #include "reader/symbolize/dwarf/lines.h"

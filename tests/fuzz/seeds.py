@@ -57,15 +57,34 @@ def pieces(file: bytes) -> bytes:
     return b"<|>".join([summary, bytes(rest), *tables, *listed, *optional])
 
 
+def section(file: Path, name: str) -> bytes:
+    target = file.parent / "section"
+    target.write_bytes(b"")
+    subprocess.run(["llvm-objcopy-22", f"--dump-section=.debug_{name}={target}", file, os.devnull],
+                   capture_output=True, check=False)
+    return target.read_bytes()
+
+
+def entries(directory: Path) -> list[bytes]:
+    """In the form that fuzz_entries.c describes."""
+    source, library = directory / "typed.cpp", directory / "typed.so"
+    source.write_text("namespace n { struct B { int b : 3; }; template <class T> struct A : B { "
+                      "T *t; B in[2]; union { char c; long l; }; ~A(); }; } "
+                      "inline void *make() { return new n::A<const int>; } "
+                      "void *kept; void f(int i) { while (i--) kept = make(); }")
+    seeds = []
+    for compiler, *flags in (["clang++-22"], ["clang++-22", "-gdwarf-2"], ["g++"],
+                             ["clang++-22", "-gdwarf-4", "-fdebug-types-section"],
+                             ["clang++-22", "-gdwarf64", "-mllvm", "-minimize-addr-in-v5=Form"]):
+        run(compiler, "-O1", "-g", *flags, "-fPIC", "-shared", source, "-o", library)
+        seeds.append(b"<|>".join(section(library, name) for name in (
+            "info", "types", "abbrev", "str", "str_offsets", "line_str", "line", "addr", "ranges",
+            "rnglists")))
+    return seeds
+
+
 def debug_sections(directory: Path, version: int) -> list[bytes]:
     """In the form that fuzz_dwarf.c describes, for a range list and for the unit of a package."""
-    def section(file: Path, name: str) -> bytes:
-        target = directory / "section"
-        target.write_bytes(b"")
-        subprocess.run(["llvm-objcopy-22", f"--dump-section=.debug_{name}={target}", file,
-                        os.devnull], capture_output=True, check=False)
-        return target.read_bytes()
-
     program, package = directory / "split", directory / "split.dwp"
     run("clang++-22", "-O2", f"-gdwarf-{version}", "-gsplit-dwarf", "-ffunction-sections",
         HERE / "program.cpp", "-o", program)
@@ -122,6 +141,7 @@ def main(mpdata: Path, directory: Path) -> None:
         "calls": [(HERE / "calls.yaml").read_bytes()],
         "counters": counters(directory),
         "dwarf": debug_sections(directory, 4) + debug_sections(directory, 5),
+        "entries": entries(directory),
         "llvm": indexed,
         "mpd": files[:1] + [pieces(file) for file in files],
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],

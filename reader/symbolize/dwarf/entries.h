@@ -1,69 +1,110 @@
-/* Debug info entries, through libdw. It is shown only the sections that entries need, so it never
- * searches for other files: it would take stale ones, and miss packages and moved ones. */
+/* Debug info entries and their attributes.
+ *
+ * As with a cursor, a call that cannot read something answers as if that were absent, and keeps the
+ * first such failure in the handle's `fault`. Look there before you use what you have found. */
 #ifndef MPD_READER_SYMBOLIZE_DWARF_ENTRIES_H
 #define MPD_READER_SYMBOLIZE_DWARF_ENTRIES_H
 
+#include "reader/symbolize/dwarf/codes.h"
 #include "reader/symbolize/dwarf/ranges.h"
+#include "reader/symbolize/dwarf/units.h"
 
-#include <elfutils/libdw.h>
+/* A zeroed one is none: it has no tag, attributes or children. */
+typedef struct mpd_die {
+    const uint8_t *start, *values;
+    mpd_dwarf_unit *unit;
+    const mpd_abbreviation *shape;
+} mpd_die;
 
-typedef MPD_VEC(Dwarf_Die) mpd_dies;
+typedef MPD_VEC(mpd_die) mpd_dies;
 
-/* libdw's handles must not be shared between threads, so each thread opens its own. */
-typedef struct mpd_dwarf_handle {
-    void *headers;
-    Elf *elf;
-    Dwarf *dwarf;
-    mpd_dies units; /* the root of each, type units included */
-} mpd_dwarf_handle;
+static inline unsigned mpd_die_tag(const mpd_die *die) {
+    return die->shape ? die->shape->tag : 0;
+}
 
-/* Runs `work`. Left alone, libdw would exit when memory runs out; here that ends `work` with an
- * error, so it must own no memory by itself. Call all below inside it. */
-mpd_status mpd_dwarf_guard(mpd_status (*work)(void *user), void *user, mpd_error *err);
+static inline bool mpd_die_has_children(const mpd_die *die) {
+    return die->shape && die->shape->has_children;
+}
 
-/* Close the handle whether or not this succeeds. */
-mpd_status mpd_dwarf_open(mpd_dwarf_handle *handle, const mpd_debug_sections *sections,
-                          mpd_error *err);
-void mpd_dwarf_close(mpd_dwarf_handle *handle);
+/* entries.c: moving about. */
 
-/* The error for a libdw call that has just failed. */
-mpd_status mpd_dwarf_failure(const char *path, uint64_t offset, mpd_error *err);
+mpd_die mpd_die_root(mpd_dwarf_unit *unit);
 
-/* A constant, an index or an offset, as it is stored. False if there is none. */
-bool mpd_die_value(Dwarf_Die *die, unsigned name, uint64_t *value);
+/* `offset` counts from the unit's start. */
+mpd_die mpd_die_in_unit(mpd_dwarf_unit *unit, uint64_t offset);
+
+/* The entry at a place that a call below gave; none at the end of a list of children. */
+mpd_die mpd_die_at(mpd_dwarf_unit *unit, const uint8_t *place);
+
+/* The place after the entry's own values, where its children start if it has any. */
+const uint8_t *mpd_die_own_end(const mpd_die *die);
+
+/* The place after all of the entry's descendants. */
+const uint8_t *mpd_die_end(const mpd_die *die);
+
+static inline mpd_die mpd_die_child(const mpd_die *parent) {
+    return mpd_die_has_children(parent) ? mpd_die_at(parent->unit, mpd_die_own_end(parent))
+                                        : (mpd_die){0};
+}
+
+static inline mpd_die mpd_die_sibling(const mpd_die *die) {
+    return mpd_die_at(die->unit, mpd_die_end(die));
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define MPD_EACH_CHILD(die, parent)                                                                \
+    for (mpd_die die = mpd_die_child(parent); die.start; die = mpd_die_sibling(&die))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* NULL if the entry lacks it. */
+static inline const mpd_attribute *mpd_die_attribute(const mpd_die *die, unsigned name) {
+    for (size_t i = 0; die->shape && i < die->shape->attribute_count; i++) {
+        if (die->shape->attributes[i].name == name)
+            return &die->shape->attributes[i];
+    }
+    return NULL;
+}
+
+static inline bool mpd_die_has(const mpd_die *die, unsigned name) {
+    return mpd_die_attribute(die, name) != NULL;
+}
+
+/* A value as it is stored. Its meaning is MPD_VALUE_UNKNOWN if it is absent. */
+mpd_value mpd_die_stored(const mpd_die *die, unsigned name);
+
+/* attributes.c: what values mean. */
+
+/* A constant or an offset. False if there is none. */
+bool mpd_die_value(const mpd_die *die, unsigned name, uint64_t *value);
 
 /* 0 if it is absent. */
-static inline uint64_t mpd_die_number(Dwarf_Die *die, unsigned name) {
+static inline uint64_t mpd_die_number(const mpd_die *die, unsigned name) {
     uint64_t value = 0;
     return mpd_die_value(die, name, &value) ? value : 0;
 }
 
 /* NULL if it is absent. */
-static inline const char *mpd_die_text(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr(die, name, &attribute));
-}
+const char *mpd_die_text(const mpd_die *die, unsigned name);
 
 /* Follows a reference. `target` may be `die`, and stays as it is if there is none. */
-bool mpd_die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target);
+bool mpd_die_follow(const mpd_die *die, unsigned name, mpd_die *target);
 
 /* Moves `die` on to its abstract origin or declaration until it has the attribute. */
-bool mpd_die_seek_attribute(Dwarf_Die *die, unsigned name);
+bool mpd_die_seek_attribute(mpd_die *die, unsigned name);
 
-static inline const char *mpd_die_inherited_text(Dwarf_Die die, unsigned name) {
+static inline const char *mpd_die_inherited_text(mpd_die die, unsigned name) {
     return mpd_die_seek_attribute(&die, name) ? mpd_die_text(&die, name) : NULL;
 }
 
 /* For the entries of a unit in the program's own file. */
-mpd_status mpd_die_addressing(Dwarf_Die *root, const mpd_debug_sections *sections,
-                              mpd_addressing *unit, mpd_error *err);
+mpd_status mpd_die_addressing(const mpd_die *root, mpd_addressing *unit, mpd_error *err);
 
 /* 0 if it is absent. */
-mpd_status mpd_die_address(Dwarf_Die *die, unsigned name, const mpd_addressing *unit,
+mpd_status mpd_die_address(const mpd_die *die, unsigned name, const mpd_addressing *unit,
                            uint64_t *address, mpd_error *err);
 
 /* Appends the entry's ranges, each with this `index`. */
-mpd_status mpd_die_ranges(Dwarf_Die *die, const mpd_addressing *unit, uint32_t index,
+mpd_status mpd_die_ranges(const mpd_die *die, const mpd_addressing *unit, uint32_t index,
                           mpd_code_ranges *ranges, mpd_error *err);
 
 #endif

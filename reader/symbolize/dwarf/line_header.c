@@ -1,73 +1,35 @@
 /* The header of a line program, with its directories and files. */
 #include "base/path.h"
+#include "reader/symbolize/dwarf/codes.h"
+#include "reader/symbolize/dwarf/forms.h"
 #include "reader/symbolize/dwarf/lines.h"
 
-#include <dwarf.h>
 #include <stdio.h>
 
 typedef struct header_reader {
     mpd_line_table *table;
     const mpd_debug_sections *common;
     mpd_cursor *in;
-    size_t offset_size;
+    mpd_encoding encoding;
     mpd_error *err;
 } header_reader;
 
-static const char *text_in(const header_reader *self, const mpd_debug_sections *sections,
-                           mpd_debug_section which) {
-    uint64_t offset = mpd_cursor_uint(self->in, self->offset_size);
-    if (sections) {
-        mpd_cursor strings = mpd_debug_cursor(sections, which, offset);
-        const char *text = mpd_cursor_text(&strings);
-        if (strings.status == MPD_OK)
-            return text;
-    }
-    mpd_cursor_set_failure(self->in, "a name is missing");
-    return "";
-}
-
-/* Sets whichever of `text` and `number` the form holds. */
-static void read_value(const header_reader *self, uint64_t form, const char **text,
-                       uint64_t *number) {
+static mpd_status read_column(const header_reader *self, uint64_t content, uint64_t form_code,
+                              mpd_line_file *file) {
     mpd_cursor *in = self->in;
-    switch (form) {
-    case DW_FORM_string:
-        *text = mpd_cursor_text(in);
-        break;
-    case DW_FORM_line_strp:
-        *text = text_in(self, self->table->sections, MPD_DEBUG_LINE_STR);
-        break;
-    case DW_FORM_strp:
-        *text = text_in(self, self->table->sections, MPD_DEBUG_STR);
-        break;
-    case DW_FORM_strp_sup:
-    case DW_FORM_GNU_strp_alt:
-        *text = text_in(self, self->common, MPD_DEBUG_STR);
-        break;
-    case DW_FORM_udata:
-        *number = mpd_cursor_varint(in);
-        break;
-    case DW_FORM_data1:
-        *number = mpd_cursor_uint(in, 1);
-        break;
-    case DW_FORM_data2:
-        *number = mpd_cursor_uint(in, 2);
-        break;
-    case DW_FORM_data4:
-        *number = mpd_cursor_u32(in);
-        break;
-    case DW_FORM_data8:
-        *number = mpd_cursor_u64(in);
-        break;
-    case DW_FORM_data16:
-        mpd_cursor_bytes(in, 16);
-        break;
-    case DW_FORM_block:
-        mpd_cursor_bytes(in, mpd_cursor_varint(in));
-        break;
-    default:
-        mpd_cursor_set_failure(in, "a form is unknown");
-    }
+    const mpd_debug_sections *sections = self->table->sections;
+    mpd_form form = mpd_form_of(form_code, self->encoding);
+    mpd_value value = form.meaning == MPD_VALUE_UNKNOWN ? (mpd_value){.number = form_code}
+                                                        : mpd_value_read(in, form, self->encoding);
+    MPD_TRY(mpd_debug_check(sections, in, self->table->offset, self->err));
+    if (value.meaning == MPD_VALUE_UNKNOWN ||
+        (content == DW_LNCT_path && value.meaning == MPD_VALUE_STRING_INDEX))
+        return mpd_unknown_form(sections, in, self->table->offset, form_code, self->err);
+    if (content == DW_LNCT_directory_index)
+        file->directory = value.number;
+    if (content == DW_LNCT_path && !(file->name = mpd_value_text(value, sections, self->common)))
+        return mpd_debug_damage(sections, MPD_DEBUG_LINE, self->table->offset, self->err);
+    return MPD_OK;
 }
 
 /* From DWARF 5, a list says what its entries hold. */
@@ -82,12 +44,8 @@ static mpd_status read_described_list(const header_reader *self, mpd_line_files 
     size_t count = mpd_cursor_varint_count(in, 1);
     for (size_t row = 0; row < count && in->status == MPD_OK; row++) {
         mpd_line_file file = {.name = ""};
-        for (size_t i = 0; i < column_count; i++) {
-            mpd_line_file unused;
-            read_value(self, forms[i], contents[i] == DW_LNCT_path ? &file.name : &unused.name,
-                       contents[i] == DW_LNCT_directory_index ? &file.directory
-                                                              : &unused.directory);
-        }
+        for (size_t i = 0; i < column_count; i++)
+            MPD_TRY(read_column(self, contents[i], forms[i], &file));
         MPD_TRY_ALLOC(mpd_vec_push(list, file), self->err);
     }
     return MPD_OK;
@@ -117,12 +75,12 @@ mpd_status mpd_line_table_open(mpd_line_table *table, const mpd_debug_sections *
                               .program = mpd_debug_cursor(sections, MPD_DEBUG_LINE, offset)};
     mpd_cursor *in = &table->program;
     uint64_t size = mpd_cursor_u32(in);
-    header_reader self = {table, common, in, size == UINT32_MAX ? 8 : 4, err};
+    header_reader self = {table, common, in, {5, 8, size == UINT32_MAX ? 8 : 4}, err};
     size = mpd_cursor_fit(in, size == UINT32_MAX ? mpd_cursor_u64(in) : size, 1);
     in->end = in->position + size;
     uint64_t version = mpd_cursor_uint(in, 2);
     mpd_cursor_bytes(in, version >= 5 ? 2 : 0); /* sizes of addresses and selectors */
-    size_t header_size = mpd_cursor_fit(in, mpd_cursor_uint(in, self.offset_size), 1);
+    size_t header_size = mpd_cursor_fit(in, mpd_cursor_uint(in, self.encoding.offset_size), 1);
     size_t start = in->position + header_size;
     table->instruction_size = (uint8_t)mpd_cursor_uint(in, 1);
     mpd_cursor_bytes(in, version >= 4 ? 2 : 1); /* operations for VLIW, and default_is_stmt */

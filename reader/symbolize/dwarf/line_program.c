@@ -2,9 +2,9 @@
 #include "base/arithmetic.h"
 #include "base/search.h"
 #include "base/sort.h"
+#include "reader/symbolize/dwarf/codes.h"
+#include "reader/symbolize/dwarf/forms.h"
 #include "reader/symbolize/dwarf/lines.h"
-
-#include <dwarf.h>
 
 typedef enum step {
     GOES_ON,
@@ -14,19 +14,6 @@ typedef enum step {
 } step;
 
 static const mpd_line_row first_state = {.file = 1, .line = 1};
-
-/* Signed LEB128, of which a line keeps 32 bits. */
-static uint32_t read_line_step(mpd_cursor *in) {
-    uint32_t value = 0;
-    size_t shift = 0;
-    uint8_t byte;
-    do {
-        byte = (uint8_t)mpd_cursor_uint(in, 1);
-        value |= shift < 32 ? (uint32_t)(byte & 0x7f) << shift : 0;
-        shift += 7;
-    } while (byte & 0x80);
-    return shift < 32 && (byte & 0x40) ? value | UINT32_MAX << shift : value;
-}
 
 static step run_extended(mpd_cursor *in, mpd_line_row *state) {
     uint64_t size = mpd_cursor_varint(in);
@@ -49,7 +36,7 @@ static step run_standard(const mpd_line_table *table, mpd_cursor *in, uint8_t op
         state->address += mpd_cursor_varint(in) * table->instruction_size;
         break;
     case DW_LNS_advance_line:
-        state->line += read_line_step(in);
+        state->line += (uint32_t)mpd_read_leb(in, true);
         break;
     case DW_LNS_set_file:
         state->file = (uint32_t)mpd_cursor_varint(in);

@@ -1,5 +1,5 @@
-/* Line programs, a sequence at a time. libdw sorts the rows of all sequences together, which mixes
- * those of folded and discarded functions with the live ones. */
+/* Line programs, a sequence at a time. To sort the rows of all sequences together would mix those
+ * of folded and discarded functions with the live ones. */
 #ifndef MPD_READER_SYMBOLIZE_DWARF_LINES_H
 #define MPD_READER_SYMBOLIZE_DWARF_LINES_H
 

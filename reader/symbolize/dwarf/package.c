@@ -1,8 +1,7 @@
 #include "reader/symbolize/dwarf/package.h"
 
 #include "base/arithmetic.h"
-
-#include <dwarf.h>
+#include "reader/symbolize/dwarf/codes.h"
 
 /* GNU's version 2 and DWARF 5 number the sections alike, but for two. */
 static mpd_debug_section section_of_column(uint64_t column, uint64_t version) {

@@ -1,4 +1,4 @@
-/* The indexes of a .dwp package, which libdw cannot read before 0.191. */
+/* The indexes of a .dwp package. */
 #ifndef MPD_READER_SYMBOLIZE_DWARF_PACKAGE_H
 #define MPD_READER_SYMBOLIZE_DWARF_PACKAGE_H
 

@@ -3,8 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/search.h"
 #include "base/sort.h"
-
-#include <dwarf.h>
+#include "reader/symbolize/dwarf/codes.h"
 
 /* Where GNU ld has pointed several copies of a function at one, the first sorts last. */
 static int compare_ranges(const void *left, const void *right) {

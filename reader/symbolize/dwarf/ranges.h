@@ -1,5 +1,4 @@
-/* Addresses and range lists. Those of a split unit lie partly in its program's file, and libdw
- * joins the two only for a .dwo file that it has found by itself. */
+/* Addresses and range lists. Those of a split unit lie partly in its program's file. */
 #ifndef MPD_READER_SYMBOLIZE_DWARF_RANGES_H
 #define MPD_READER_SYMBOLIZE_DWARF_RANGES_H
 

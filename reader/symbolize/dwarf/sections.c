@@ -82,6 +82,10 @@ mpd_status mpd_debug_file_open(mpd_debug_file *file, const char *path, bool is_s
     MPD_TRY(mpd_elf_open(path, &file->elf, err));
     file->sections.path = mpd_arena_copy(&file->storage, path, strlen(path));
     MPD_TRY_ALLOC(file->sections.path, err);
+    GElf_Ehdr about;
+    if (gelf_getehdr(file->elf, &about) && about.e_ident[EI_DATA] != ELFDATA2LSB)
+        return mpd_fail(err, MPD_E_BINARY,
+                        "%s: the debug info of a big-endian binary cannot be read", path);
     size_t room[MPD_DEBUG_SECTION_COUNT] = {0};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
@@ -118,12 +122,19 @@ mpd_cursor mpd_debug_cursor(const mpd_debug_sections *sections, mpd_debug_sectio
     return cursor;
 }
 
-mpd_status mpd_debug_check(const mpd_debug_sections *sections, const mpd_cursor *cursor,
-                           uint64_t start, mpd_error *err) {
-    if (cursor->status == MPD_OK)
-        return MPD_OK;
+static mpd_status damage(const char *path, const char *section, uint64_t start, mpd_error *err) {
     return mpd_fail(err, MPD_E_BINARY,
                     "%s: the debug info at offset 0x%" PRIx64
                     " of %s is damaged; " MPD_DAMAGED_BINARY_ADVICE,
-                    sections->path, start, cursor->part);
+                    path, start, section);
+}
+
+mpd_status mpd_debug_damage(const mpd_debug_sections *sections, mpd_debug_section which,
+                            uint64_t start, mpd_error *err) {
+    return damage(sections->path, mpd_debug_section_names[which], start, err);
+}
+
+mpd_status mpd_debug_check(const mpd_debug_sections *sections, const mpd_cursor *cursor,
+                           uint64_t start, mpd_error *err) {
+    return cursor->status == MPD_OK ? MPD_OK : damage(sections->path, cursor->part, start, err);
 }

@@ -5,13 +5,15 @@
 #include "base/cursor.h"
 #include "reader/symbolize/elf_file.h"
 
+#define MPD_UNKNOWN_DWARF_ADVICE "upgrade mpdata, or rebuild the binary with -gdwarf-5"
+
 typedef enum mpd_debug_section {
     MPD_DEBUG_INFO,
     MPD_DEBUG_TYPES,
     MPD_DEBUG_ABBREV,
     MPD_DEBUG_STR,
     MPD_DEBUG_STR_OFFSETS,
-    MPD_DEBUG_LINE_STR, /* the last that entries need */
+    MPD_DEBUG_LINE_STR,
     MPD_DEBUG_LINE,
     MPD_DEBUG_ADDR,
     MPD_DEBUG_RANGES,
@@ -47,6 +49,10 @@ void mpd_debug_file_close(mpd_debug_file *file);
 /* A cursor whose failures mpd_debug_check describes. */
 mpd_cursor mpd_debug_cursor(const mpd_debug_sections *sections, mpd_debug_section which,
                             uint64_t offset);
+
+/* The error for a damaged structure that begins at `start`. */
+mpd_status mpd_debug_damage(const mpd_debug_sections *sections, mpd_debug_section which,
+                            uint64_t start, mpd_error *err);
 
 /* Fails if the cursor has. `start` is where the damaged structure begins. */
 mpd_status mpd_debug_check(const mpd_debug_sections *sections, const mpd_cursor *cursor,

@@ -1,0 +1,149 @@
+/* Finding entries and their values. Most of a merge's debug info is only passed over, so the short
+ * values that make up most of it are passed without a cursor. Every place lies within its unit, and
+ * a NULL one means that a failure was noted. */
+#include "reader/symbolize/dwarf/entries.h"
+
+/* Moves `place` past the value. */
+static mpd_value read_value(const mpd_dwarf_unit *unit, const uint8_t **place, mpd_form form) {
+    mpd_cursor in = mpd_dwarf_cursor(unit, *place);
+    size_t start = in.position;
+    mpd_value value = mpd_value_read(&in, form, unit->encoding);
+    mpd_dwarf *dwarf = unit->dwarf;
+    if (in.status != MPD_OK)
+        mpd_dwarf_damage(unit, *place);
+    else if (value.meaning == MPD_VALUE_UNKNOWN && dwarf->fault->status == MPD_OK)
+        mpd_unknown_form(dwarf->sections, &in, start, value.number, dwarf->fault);
+    bool is_read = in.status == MPD_OK && value.meaning != MPD_VALUE_UNKNOWN;
+    *place = is_read ? in.data + in.position : NULL;
+    return is_read ? value : (mpd_value){0};
+}
+
+static inline const uint8_t *pass_bytes(const mpd_dwarf_unit *unit, const uint8_t *place,
+                                        size_t size) {
+    if (size <= (size_t)(unit->end - place))
+        return place + size;
+    mpd_dwarf_damage(unit, place);
+    return NULL;
+}
+
+static const uint8_t *pass_any_value(const mpd_dwarf_unit *unit, const uint8_t *place,
+                                     mpd_form form) {
+    read_value(unit, &place, form);
+    return place;
+}
+
+static inline const uint8_t *pass_value(const mpd_dwarf_unit *unit, const uint8_t *place,
+                                        mpd_form form) {
+    if (unit->end - place >= 2) {
+        if (form.layout == MPD_LAYOUT_LEB && (place[0] & place[1]) < 0x80)
+            return place + 1 + (place[0] >> 7);
+        if (form.layout == MPD_LAYOUT_BLOCK_LEB && place[0] < 0x80)
+            return pass_bytes(unit, place, place[0] + 1U);
+    }
+    return pass_any_value(unit, place, form);
+}
+
+static inline const uint8_t *pass_values(const mpd_dwarf_unit *unit, const uint8_t *place,
+                                         const mpd_hop *hops, size_t count, size_t last_gap) {
+    for (size_t i = 0; i < count; i++) {
+        if (!(place = pass_bytes(unit, place, hops[i].gap)) ||
+            !(place = pass_value(unit, place, hops[i].form)))
+            return NULL;
+    }
+    return pass_bytes(unit, place, last_gap);
+}
+
+static mpd_die read_any_entry(mpd_dwarf_unit *unit, const uint8_t *place) {
+    mpd_die die = {.start = place, .values = place, .unit = unit};
+    uint64_t code =
+        read_value(unit, &die.values, (mpd_form){MPD_LAYOUT_LEB, MPD_VALUE_CONSTANT}).number;
+    die.shape = code ? mpd_abbreviations_peek(unit->abbreviations, code) : NULL;
+    if (code && !die.shape && !(die.shape = mpd_dwarf_abbreviation(unit, place, code)))
+        die.values = NULL;
+    return die;
+}
+
+/* `place` is before the unit's end. The end of a list has no shape, and a failure no values. */
+static inline mpd_die read_entry(mpd_dwarf_unit *unit, const uint8_t *place) {
+    uint64_t code = *place;
+    size_t size = 1;
+    if (code >= 0x80) {
+        if (unit->end - place < 2 || place[1] >= 0x80)
+            return read_any_entry(unit, place);
+        code = (code & 0x7f) | (uint64_t)place[size++] << 7;
+    }
+    const mpd_abbreviation *shape = mpd_abbreviations_peek(unit->abbreviations, code);
+    return shape || !code ? (mpd_die){place, place + size, unit, shape}
+                          : read_any_entry(unit, place);
+}
+
+mpd_die mpd_die_at(mpd_dwarf_unit *unit, const uint8_t *place) {
+    mpd_die die = place && place < unit->end ? read_entry(unit, place) : (mpd_die){0};
+    return die.shape ? die : (mpd_die){0};
+}
+
+mpd_die mpd_die_in_unit(mpd_dwarf_unit *unit, uint64_t offset) {
+    bool is_inside = offset >= (uint64_t)(unit->root - unit->start) &&
+                     offset < (uint64_t)(unit->end - unit->start);
+    mpd_die die = mpd_die_at(unit, is_inside ? unit->start + offset : NULL);
+    if (!die.start)
+        mpd_dwarf_damage(unit, unit->start + (is_inside ? offset : 0));
+    return die;
+}
+
+mpd_die mpd_die_root(mpd_dwarf_unit *unit) {
+    return mpd_die_in_unit(unit, (uint64_t)(unit->root - unit->start));
+}
+
+static mpd_value value_of(const mpd_die *die, const mpd_attribute *attribute) {
+    if (attribute->form.layout == 0)
+        return (mpd_value){.meaning = attribute->form.meaning, .number = attribute->constant};
+    const uint8_t *place =
+        pass_values(die->unit, die->values, die->shape->hops, attribute->hops, attribute->gap);
+    return place ? read_value(die->unit, &place, attribute->form) : (mpd_value){0};
+}
+
+mpd_value mpd_die_stored(const mpd_die *die, unsigned name) {
+    const mpd_attribute *attribute = mpd_die_attribute(die, name);
+    return attribute ? value_of(die, attribute) : (mpd_value){0};
+}
+
+static inline const uint8_t *own_end(const mpd_die *die) {
+    const mpd_abbreviation *shape = die->shape;
+    return pass_values(die->unit, die->values, shape->hops, shape->hop_count, shape->last_gap);
+}
+
+const uint8_t *mpd_die_own_end(const mpd_die *die) {
+    return own_end(die);
+}
+
+/* GCC says where an entry's sibling is. Clang does not. */
+static const uint8_t *named_sibling(mpd_die die) {
+    const mpd_dwarf_unit *unit = die.unit;
+    uint64_t offset = value_of(&die, die.shape->sibling).number;
+    if (offset > (uint64_t)(die.values - unit->start) &&
+        offset <= (uint64_t)(unit->end - unit->start))
+        return unit->start + offset;
+    mpd_dwarf_damage(unit, die.start);
+    return NULL;
+}
+
+/* Some compilers leave out the ends of the lists that are open when their unit ends. */
+const uint8_t *mpd_die_end(const mpd_die *outermost) {
+    mpd_die die = *outermost;
+    mpd_dwarf_unit *unit = die.unit;
+    for (size_t depth = 0;;) {
+        const uint8_t *place = die.values;
+        if (!die.shape) {
+            depth--;
+        } else if (die.shape->sibling) {
+            place = named_sibling(die);
+        } else {
+            place = own_end(&die);
+            depth += die.shape->has_children;
+        }
+        if (!depth || !place || place == unit->end)
+            return place;
+        die = read_entry(unit, place);
+    }
+}
