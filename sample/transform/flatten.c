@@ -12,7 +12,7 @@ static void add_outlined(mpd_sample_builder *builder, const mpd_sample_profile *
         node = mpd_sample_version(builder, node, function->checksum);
     if (!node)
         return;
-    node->attributes |= function->attributes;
+    mpd_sample_share_attributes(node, function->attributes);
     mpd_sample_add_body(builder, node, function);
     uint64_t total = function->total;
     for (const mpd_sample_function *inlinee = function->inlinees; inlinee;

@@ -127,7 +127,6 @@ static mpd_sample_node *inlinee_node(mpd_sample_builder *builder, mpd_sample_nod
 static void add_context(mpd_sample_builder *builder, const context *self, bool *marks) {
     const mpd_sample_function *function = self->function;
     mpd_sample_add(builder, &self->node->total, self->total);
-    self->node->attributes |= function->attributes;
     add_lines(builder, self, marks);
     for (size_t i = 0; i < function->vtable_count; i++) {
         const mpd_sample_vtable *vtable = &function->vtables[i];
@@ -156,13 +155,14 @@ static void add_to_base(mpd_sample_builder *builder, context *root, uint32_t inl
         builder, mpd_sample_function_like(builder, function->name, NULL, 0), function->checksum);
     if (!root->node)
         return;
+    mpd_sample_share_attributes(root->node, function->attributes);
     mpd_sample_add(builder, &root->node->head, function->head);
     add_context(builder, root, marks);
     for (context *at = root->children; at; at = next_below(root, at)) {
         at->node = inlinee_node(builder, at->parent->node, call_location(at), at->function);
         if (!at->node)
             return;
-        at->node->attributes |= inlinee_attributes;
+        mpd_sample_share_attributes(at->node, at->function->attributes | inlinee_attributes);
         add_context(builder, at, marks);
     }
 }

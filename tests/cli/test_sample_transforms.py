@@ -61,6 +61,13 @@ def test_attributes_follow_a_context():
         same(name, *options, "--text")
 
 
+@pytest.mark.parametrize("layout, text", [
+    (NEST, "[a:1 @ f]:9:1\n 1: 9\n !Attributes: 3\n[b:1 @ f]:8:1\n 1: 8\n !Attributes: 1\n"),
+    (FLAT, "f:17:1\n 1: 9\n 2: f:8\n  1: 8\n  !Attributes: 1\n !Attributes: 3\n")])
+def test_a_sum_keeps_the_attributes_that_all_parts_have(layout, text):
+    assert mpdata("merge", saved(text), layout, "--text").stdout.endswith(" !Attributes: 1\n")
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("options", [
     [TRIM, "--profile-summary-cold-count=100000"],
