@@ -142,6 +142,7 @@ JOBS = {
     "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),
     "counters": Job([], counters.merge_many),
+    "coverage": Job([], counters.merge_coverage),
     "counter-kinds": Job([], counters.check_kinds),
     "samples": Job([], samples.merge_many),
     "hints-example": Job([], lambda bench: hints.measure_gain(bench, hints.example)),
