@@ -25,7 +25,8 @@ static mpd_status read_bucket(mpd_cursor *file, const mpd_llvm_table *table, voi
         MPD_TRY(file->status);
         value.end = file->position;
         MPD_TRY(table->read_entry(user, &key, &value));
-        MPD_TRY(mpd_cursor_finish(&value));
+        if (value.status != MPD_OK || mpd_cursor_left(&value))
+            return mpd_cursor_finish(&value);
     }
     return MPD_OK;
 }

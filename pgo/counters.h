@@ -42,6 +42,12 @@ static inline bool mpd_pgo_is_pseudo(const mpd_pgo_record *record) {
     return record->counts[0] >= MPD_PGO_PSEUDO_WARM;
 }
 
+static inline bool mpd_pgo_has_only_counts(const mpd_pgo_record *record) {
+    return !record->bitmap_size && !record->site_counts[MPD_PGO_CALL_TARGETS] &&
+           !record->site_counts[MPD_PGO_MEMORY_SIZES] &&
+           !record->site_counts[MPD_PGO_VTABLE_TARGETS];
+}
+
 static inline bool mpd_pgo_has_context_bit(const mpd_pgo_record *record) {
     return record->hash >> 60 & 1;
 }

@@ -1,6 +1,8 @@
 #include "pgo/finish.h"
 
+#include "base/prefetch.h"
 #include "base/sort.h"
+#include "pgo/record_order.h"
 #include "pgo/targets.h"
 
 typedef struct finisher {
@@ -90,12 +92,6 @@ static void report_trouble(const finisher *self, mpd_pgo_trouble trouble) {
                    met - MOST_LISTED, mpd_plural(met - MOST_LISTED));
 }
 
-static int by_name_then_hash(const void *left, const void *right) {
-    const mpd_pgo_record *a = *(const mpd_pgo_record *const *)left;
-    const mpd_pgo_record *b = *(const mpd_pgo_record *const *)right;
-    return a->guid == b->guid ? MPD_ORDER(a->hash, b->hash) : strcmp(a->name, b->name);
-}
-
 static bool has_run(const mpd_pgo_record *record) {
     for (size_t i = 0; i < record->counter_count; i++) {
         if (record->counts[i])
@@ -141,14 +137,11 @@ static bool rank_values(finisher *self, mpd_pgo_site *site) {
     return true;
 }
 
-/* Moves the record out of its total, which is about to be freed. */
-static bool settle_record(finisher *self, mpd_pgo_record *to, size_t row) {
+static bool settle_sites(finisher *self, const mpd_pgo_record *record) {
     uint64_t options = self->options->pgo_options;
-    *to = *self->records[row];
-    self->records[row] = to;
     for (size_t kind = 0; kind < MPD_PGO_VALUE_KIND_COUNT; kind++) {
-        for (size_t i = 0; i < to->site_counts[kind]; i++) {
-            mpd_pgo_site *site = (mpd_pgo_site *)&to->sites[kind][i];
+        for (size_t i = 0; i < record->site_counts[kind]; i++) {
+            mpd_pgo_site *site = (mpd_pgo_site *)&record->sites[kind][i];
             if (!(options & MPD_PGO_UNRANKED_VALUES) && !rank_values(self, site))
                 return false;
             if (site->value_count > MPD_PGO_MAX_SITE_VALUES && !(options & MPD_PGO_AS_LISTED)) {
@@ -172,12 +165,12 @@ static const char *const *texts_of(finisher *self, mpd_intern *set, bool sorts) 
 
 static bool list_records(finisher *self) {
     const mpd_pgo_sum *sum = &self->tally->sum;
-    self->count = sum->totals.count;
+    self->count = sum->rows.count;
     self->records = mpd_arena_array(self->storage, const mpd_pgo_record *, self->count);
-    for (size_t i = 0; self->records && i < self->count; i++)
-        self->records[i] = &sum->totals.items[i].record;
     if (self->records && !(self->options->pgo_options & MPD_PGO_AS_LISTED))
-        mpd_sort(self->records, self->count, sizeof *self->records, by_name_then_hash);
+        return mpd_pgo_order_records(sum->rows.items, self->count, self->records);
+    for (size_t i = 0; self->records && i < self->count; i++)
+        self->records[i] = &sum->rows.items[i].total->record;
     return self->records != NULL;
 }
 
@@ -207,19 +200,34 @@ static bool rename_records(finisher *self) {
     return has_memory && list_records(self);
 }
 
+/* Totals lie in the order in which they came, and all that follows walks the records by name. */
+static bool gather_records(finisher *self) {
+    enum {
+        AHEAD = 16
+    };
+    mpd_pgo_record *gathered = mpd_arena_array(self->storage, mpd_pgo_record, self->count);
+    for (size_t i = 0; gathered && i < self->count; i++) {
+        if (i + AHEAD < self->count)
+            mpd_prefetch(self->records[i + AHEAD], sizeof *gathered);
+        gathered[i] = *self->records[i];
+        self->records[i] = &gathered[i];
+        if (!settle_sites(self, &gathered[i]))
+            return false;
+    }
+    return gathered != NULL;
+}
+
 static mpd_status settle_records(finisher *self) {
     mpd_pgo_sum *sum = &self->tally->sum;
     MPD_TRY_ALLOC(list_records(self) && (!self->options->pgo_rename || rename_records(self)),
                   self->err);
-    for (int trouble = 0; trouble < MPD_PGO_TROUBLE_COUNT; trouble++)
+    for (int trouble = 0; sum->has_troubles && trouble < MPD_PGO_TROUBLE_COUNT; trouble++)
         report_trouble(self, (mpd_pgo_trouble)trouble);
     if (self->options->pgo_options & MPD_PGO_SPARSE)
         self->count = mpd_pgo_drop_idle_names(self->records, self->count);
 
-    mpd_pgo_record *settled = mpd_arena_array(self->storage, mpd_pgo_record, self->count);
-    MPD_TRY_ALLOC(settled, self->err);
-    for (size_t i = 0; i < self->count; i++)
-        MPD_TRY_ALLOC(settle_record(self, &settled[i], i), self->err);
+    MPD_TRY_ALLOC(gather_records(self), self->err);
+    mpd_arena_adopt(self->storage, &sum->names);
     mpd_arena_adopt(self->storage, &sum->storage);
     if (self->cut_sites)
         mpd_report(self->diagnostics, MPD_NOTE,
@@ -237,8 +245,8 @@ static bool settle_hashes(finisher *self, mpd_pgo_counters *counters) {
     if (with[MPD_PGO_UNSURE_HASHES] && !with[MPD_PGO_NARROW_HASHES]) {
         const mpd_pgo_sum *sum = &self->tally->sum;
         mpd_pgo_hash_evidence evidence = {0};
-        for (size_t i = 0; i < sum->totals.count; i++)
-            mpd_pgo_weigh_hash(&evidence, sum->totals.items[i].record.hash);
+        for (size_t i = 0; i < sum->rows.count; i++)
+            mpd_pgo_weigh_hash(&evidence, sum->rows.items[i].hash);
         if (!with[MPD_PGO_WIDE_HASHES] &&
             mpd_pgo_judge_hashes(&evidence, 0) == MPD_PGO_NARROW_HASHES)
             with[MPD_PGO_NARROW_HASHES] = with[MPD_PGO_UNSURE_HASHES];
@@ -256,6 +264,7 @@ static bool settle_the_rest(finisher *self, mpd_pgo_counters *counters) {
     mpd_pgo *pgo = &counters->visible;
     for (uint64_t kind = 1; kind <= MPD_PGO_KINDS; kind *= 2)
         pgo->kinds |= input_where(self, kind, true) ? kind & MPD_PGO_KINDS : 0;
+    pgo->file_version = tally->version;
     pgo->records = self->records;
     pgo->record_count = self->count;
     pgo->binary_ids = texts_of(self, &tally->binary_ids, !counters->is_as_listed);

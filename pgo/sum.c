@@ -1,12 +1,13 @@
 #include "pgo/sum.h"
 
+#include "base/random.h"
 #include "base/sort.h"
 
 #include <string.h>
 
 /* One record on its way into its total. */
 typedef struct addition {
-    mpd_arena *storage;
+    mpd_pgo_sum *sum;
     mpd_pgo_total *total;
     const mpd_pgo_record *from;
     uint64_t weight;
@@ -16,8 +17,9 @@ typedef struct addition {
 
 static bool note_trouble(addition *self, mpd_pgo_trouble trouble, const char *input) {
     mpd_pgo_total *total = self->total;
+    self->sum->has_troubles = true;
     if (!total->troubles) {
-        total->troubles = mpd_arena_array(self->storage, const char *, MPD_PGO_TROUBLE_COUNT);
+        total->troubles = mpd_arena_array(&self->sum->storage, const char *, MPD_PGO_TROUBLE_COUNT);
         if (!total->troubles)
             return false;
         memset(total->troubles, 0, MPD_PGO_TROUBLE_COUNT * sizeof *total->troubles);
@@ -28,7 +30,7 @@ static bool note_trouble(addition *self, mpd_pgo_trouble trouble, const char *in
 }
 
 static void *zeroed(addition *self, size_t count, size_t item_size) {
-    void *items = mpd_arena_alloc(self->storage, count, item_size);
+    void *items = mpd_arena_alloc(&self->sum->storage, count, item_size);
     return items ? memset(items, 0, count * item_size) : NULL;
 }
 
@@ -95,7 +97,7 @@ static bool push_value(addition *self, mpd_pgo_site *site, mpd_pgo_value value) 
     size_t count = site->value_count;
     mpd_pgo_value *values = (mpd_pgo_value *)site->values;
     if ((count & (count - 1)) == 0) {
-        values = mpd_arena_array(self->storage, mpd_pgo_value, count ? 2 * count : 1);
+        values = mpd_arena_array(&self->sum->storage, mpd_pgo_value, count ? 2 * count : 1);
         if (!values)
             return false;
         if (count)
@@ -187,37 +189,120 @@ static bool add_record(addition *self) {
     return !self->overflowed || note_trouble(self, MPD_PGO_OVERFLOW, self->input);
 }
 
-static mpd_pgo_total *new_total(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
-    const char *name = mpd_arena_copy(&sum->storage, record->name, strlen(record->name));
-    mpd_pgo_total total = {.record = {.name = name, .guid = record->guid, .hash = record->hash}};
-    return name && mpd_vec_push(&sum->totals, total) ? &sum->totals.items[sum->totals.count - 1]
-                                                     : NULL;
+static size_t first_slot(const mpd_pgo_sum *sum, uint64_t guid, uint64_t hash) {
+    return mpd_scramble(mpd_scramble(hash, sum->seed) ^ guid, sum->seed) >> 32 &
+           (sum->slot_count - 1);
 }
 
-/* Runs of one binary list their functions in one order, so a lookup is seldom needed. */
-static mpd_pgo_total *total_for(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
-    size_t row = sum->expected;
-    if (row >= sum->totals.count || sum->totals.items[row].record.guid != record->guid ||
-        sum->totals.items[row].record.hash != record->hash) {
-        uint64_t key[] = {record->guid, record->hash};
-        row = mpd_intern_add(&sum->keys, key, sizeof key);
-        if (row == MPD_NONE)
-            return NULL;
+void mpd_pgo_sum_prefetch(const mpd_pgo_sum *sum, const mpd_pgo_record *record) {
+    if (sum->slots)
+        __builtin_prefetch(&sum->slots[first_slot(sum, record->guid, record->hash)]);
+}
+
+static uint32_t *slot_for(const mpd_pgo_sum *sum, uint64_t guid, uint64_t hash) {
+    for (size_t at = first_slot(sum, guid, hash);; at++) {
+        uint32_t *slot = &sum->slots[at & (sum->slot_count - 1)];
+        if (!*slot ||
+            (sum->rows.items[*slot - 1].guid == guid && sum->rows.items[*slot - 1].hash == hash))
+            return slot;
     }
-    sum->expected = row + 1;
-    return row < sum->totals.count ? &sum->totals.items[row] : new_total(sum, record);
+}
+
+const mpd_pgo_row *mpd_pgo_sum_search(mpd_pgo_sum *sum, uint64_t guid, uint64_t hash) {
+    uint32_t number = sum->slots ? *slot_for(sum, guid, hash) : 0;
+    if (number == 0)
+        return NULL;
+    sum->expected = number;
+    return &sum->rows.items[number - 1];
+}
+
+bool mpd_pgo_sum_reserve(mpd_pgo_sum *sum, size_t rows) {
+    if (rows >= MPD_NONE / 2 || !mpd_vec_reserve(&sum->rows, rows - MPD_MIN(rows, sum->rows.count)))
+        return false;
+    if (rows <= sum->slot_count / 2)
+        return true;
+    size_t count = 32;
+    while (count / 2 < rows)
+        count *= 2;
+    uint32_t *slots = mpd_new_array(uint32_t, count);
+    if (!slots)
+        return false;
+    free(sum->slots);
+    sum->slots = slots;
+    sum->slot_count = count;
+    sum->seed = mpd_random_seed();
+    for (uint32_t i = 0; i < sum->rows.count; i++)
+        *slot_for(sum, sum->rows.items[i].guid, sum->rows.items[i].hash) = i + 1;
+    return true;
+}
+
+static mpd_pgo_row *new_row(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
+    size_t size = strlen(record->name);
+    mpd_pgo_row row = {.guid = record->guid,
+                       .hash = record->hash,
+                       .name = mpd_arena_copy(&sum->names, record->name, size),
+                       .name_size = (uint32_t)size,
+                       .total = mpd_arena_array(&sum->totals, mpd_pgo_total, 1)};
+    if (!row.name || !row.total || !mpd_vec_push(&sum->rows, row))
+        return NULL;
+    *row.total = (mpd_pgo_total){.record = {.name = row.name, .guid = row.guid, .hash = row.hash}};
+    return &sum->rows.items[sum->rows.count - 1];
+}
+
+static mpd_pgo_row *row_for(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
+    mpd_pgo_row *row = (mpd_pgo_row *)mpd_pgo_sum_find(sum, record->guid, record->hash);
+    if (row || !mpd_pgo_sum_reserve(sum, sum->rows.count + 1))
+        return row;
+    row = new_row(sum, record);
+    if (row)
+        *slot_for(sum, record->guid, record->hash) = (uint32_t)sum->rows.count;
+    return row;
+}
+
+static bool add_to_row(addition *self, mpd_pgo_row *row) {
+    self->total = row ? row->total : NULL;
+    if (!row || !add_record(self))
+        return false;
+    const mpd_pgo_record *record = &row->total->record;
+    bool is_plain = mpd_pgo_has_only_counts(record) && !mpd_pgo_is_pseudo(record) &&
+                    record->counter_count <= UINT32_MAX;
+    row->plain_count = is_plain ? (uint32_t)record->counter_count : 0;
+    return true;
 }
 
 bool mpd_pgo_sum_add(mpd_pgo_sum *sum, const mpd_pgo_record *record, uint64_t weight,
                      const char *input) {
-    addition self = {&sum->storage, total_for(sum, record), record, weight, input, false};
-    return self.total && add_record(&self);
+    addition self = {sum, NULL, record, weight, input, false};
+    return add_to_row(&self, row_for(sum, record));
+}
+
+bool mpd_pgo_sum_increase(mpd_pgo_sum *sum, const mpd_pgo_increment *increments, size_t count,
+                          uint64_t weight, const char *input) {
+    enum {
+        AHEAD = 8
+    };
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * AHEAD < count) {
+            __builtin_prefetch(&increments[i + 2 * AHEAD].total->record.counts);
+            __builtin_prefetch(increments[i + AHEAD].total->record.counts);
+            __builtin_prefetch(increments[i + AHEAD].counts);
+        }
+        addition self = {sum, increments[i].total, NULL, weight, input, false};
+        uint64_t *sums = (uint64_t *)self.total->record.counts;
+        for (size_t j = 0; j < self.total->record.counter_count; j++) {
+            uint64_t added;
+            memcpy(&added, (const char *)increments[i].counts + 8 * j, 8);
+            sums[j] = add_count(&self, sums[j], added, MPD_PGO_MAX_COUNT);
+        }
+        if (self.overflowed && !note_trouble(&self, MPD_PGO_OVERFLOW, input))
+            return false;
+    }
+    return true;
 }
 
 bool mpd_pgo_sum_add_total(mpd_pgo_sum *sum, const mpd_pgo_total *from) {
-    addition self = {&sum->storage, total_for(sum, &from->record), &from->record, 1, from->input,
-                     false};
-    if (!self.total || !add_record(&self))
+    addition self = {sum, NULL, &from->record, 1, from->input, false};
+    if (!add_to_row(&self, row_for(sum, &from->record)))
         return false;
     for (int trouble = 0; from->troubles && trouble < MPD_PGO_TROUBLE_COUNT; trouble++) {
         if (from->troubles[trouble] &&
@@ -228,16 +313,16 @@ bool mpd_pgo_sum_add_total(mpd_pgo_sum *sum, const mpd_pgo_total *from) {
 }
 
 bool mpd_pgo_sum_absorb(mpd_pgo_sum *sum, const mpd_pgo_sum *other) {
-    for (size_t i = 0; i < other->totals.count; i++) {
-        if (!mpd_pgo_sum_add_total(sum, &other->totals.items[i]))
+    for (size_t i = 0; i < other->rows.count; i++) {
+        if (!mpd_pgo_sum_add_total(sum, other->rows.items[i].total))
             return false;
     }
     return true;
 }
 
 bool mpd_pgo_sum_append(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
-    addition self = {&sum->storage, new_total(sum, record), record, 1, "", false};
-    if (!self.total || !add_record(&self))
+    addition self = {sum, NULL, record, 1, "", false};
+    if (!add_to_row(&self, new_row(sum, record)))
         return false;
     self.total->troubles = NULL; /* a count above the cap is listed as it is */
     memcpy((uint64_t *)self.total->record.counts, record->counts,
@@ -246,8 +331,10 @@ bool mpd_pgo_sum_append(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
 }
 
 void mpd_pgo_sum_free(mpd_pgo_sum *sum) {
-    free(sum->totals.items);
-    mpd_intern_free(&sum->keys);
+    free(sum->rows.items);
+    free(sum->slots);
+    mpd_arena_free(&sum->totals);
+    mpd_arena_free(&sum->names);
     mpd_arena_free(&sum->storage);
     *sum = (mpd_pgo_sum){0};
 }

@@ -2,7 +2,9 @@
 #ifndef MPD_PGO_SUM_H
 #define MPD_PGO_SUM_H
 
-#include "base/intern.h"
+#include "base/arena.h"
+#include "base/arithmetic.h"
+#include "base/vec.h"
 #include "pgo/counters.h"
 
 typedef enum mpd_pgo_trouble {
@@ -20,15 +22,51 @@ typedef struct mpd_pgo_total {
     const char **troubles;
 } mpd_pgo_total;
 
+/* What most additions need of a total, close together. */
+typedef struct mpd_pgo_row {
+    uint64_t guid, hash;
+    const char *name;
+    uint32_t name_size;
+    uint32_t plain_count; /* of its counters, if they are real and all that it has; or 0 */
+    mpd_pgo_total *total;
+} mpd_pgo_row;
+
 typedef struct mpd_pgo_sum {
-    MPD_VEC(mpd_pgo_total) totals;
-    mpd_intern keys; /* of GUID and hash; numbered as the totals are */
-    size_t expected; /* the total after the one last added to */
-    mpd_arena storage;
+    MPD_VEC(mpd_pgo_row) rows;
+    uint32_t *slots; /* a hash table of row numbers from 1 */
+    size_t slot_count;
+    uint64_t seed;
+    size_t expected; /* the row after the one last found */
+    bool has_troubles;
+    mpd_arena totals, names, storage; /* the last has all else that totals point at */
 } mpd_pgo_sum;
+
+const mpd_pgo_row *mpd_pgo_sum_search(mpd_pgo_sum *sum, uint64_t guid, uint64_t hash);
+
+/* NULL if there is none. Profiles of one binary list their functions in one order, so a search is
+ * seldom needed. */
+static inline const mpd_pgo_row *mpd_pgo_sum_find(mpd_pgo_sum *sum, uint64_t guid, uint64_t hash) {
+    size_t row = sum->expected;
+    if (row >= sum->rows.count || sum->rows.items[row].guid != guid ||
+        sum->rows.items[row].hash != hash)
+        return mpd_pgo_sum_search(sum, guid, hash);
+    sum->expected++;
+    return &sum->rows.items[row];
+}
+
+void mpd_pgo_sum_prefetch(const mpd_pgo_sum *sum, const mpd_pgo_record *record);
+
+/* As many real counts as a total with a `plain_count` has. They need not be aligned. */
+typedef struct mpd_pgo_increment {
+    mpd_pgo_total *total;
+    const void *counts;
+} mpd_pgo_increment;
 
 /* These are false if memory ran out, and may reorder the values of the sites that they are given.
  */
+bool mpd_pgo_sum_reserve(mpd_pgo_sum *sum, size_t rows);
+bool mpd_pgo_sum_increase(mpd_pgo_sum *sum, const mpd_pgo_increment *increments, size_t count,
+                          uint64_t weight, const char *input);
 bool mpd_pgo_sum_add(mpd_pgo_sum *sum, const mpd_pgo_record *record, uint64_t weight,
                      const char *input);
 bool mpd_pgo_sum_add_total(mpd_pgo_sum *sum, const mpd_pgo_total *from);

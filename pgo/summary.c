@@ -4,7 +4,8 @@
 #include "format/profile.h"
 
 enum {
-    MILLION = 1000000
+    MILLION = 1000000,
+    AHEAD = 16
 };
 
 const mpd_pgo *mpd_profile_pgo(const mpd_profile *profile) {
@@ -56,6 +57,8 @@ static mpd_status summarize(const mpd_pgo *pgo, bool context_sensitive, mpd_pgo_
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < pgo->record_count; i++) {
         const mpd_pgo_record *record = pgo->records[i];
+        if (i + AHEAD < pgo->record_count)
+            __builtin_prefetch(pgo->records[i + AHEAD]->counts);
         if (mpd_pgo_is_context_sensitive(pgo, record) == context_sensitive &&
             !mpd_pgo_is_pseudo(record))
             has_memory = add_record(summary, &counts, record);

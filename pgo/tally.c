@@ -6,10 +6,12 @@ mpd_pgo_listing *mpd_pgo_tally_next(mpd_pgo_tally *tally, const mpd_read_options
     };
     mpd_pgo_listing *listing = &tally->listing;
     /* Many binaries that share most of their functions must not each keep a copy of the names. */
-    if (listing->name_cache.weight > FREE_NAMES + 4 * tally->sum.totals.count)
+    if (listing->name_cache.weight > FREE_NAMES + 4 * tally->sum.rows.count)
         mpd_pgo_name_cache_free(&listing->name_cache);
     mpd_pgo_listing_clear(listing);
+    tally->sum.expected = 0;
     bool is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED;
+    listing->known = &tally->sum;
     listing->wants_vtable_names = options->pgo_options & MPD_PGO_KEEP_VTABLE_NAMES;
     listing->wants_callee_names = is_as_listed;
     listing->wrapping = is_as_listed                               ? MPD_PGO_KEEP_WRAPPED
@@ -33,17 +35,26 @@ static bool add_texts(mpd_intern *set, const mpd_pgo_texts *texts) {
 
 static bool add_records(mpd_pgo_tally *tally, bool is_as_listed, const char *name,
                         uint64_t weight) {
+    enum {
+        AHEAD = 8
+    };
     const mpd_pgo_listing *listing = &tally->listing;
-    mpd_pgo_hash_evidence evidence = {0};
+    /* Increments come first, as a record may give their total another shape. */
+    if (!mpd_pgo_sum_increase(&tally->sum, listing->increments.items, listing->increments.count,
+                              weight, name) ||
+        (!is_as_listed && !mpd_pgo_sum_reserve(&tally->sum, listing->records.count)))
+        return false;
     for (size_t i = 0; i < listing->records.count; i++) {
         const mpd_pgo_record *record = &listing->records.items[i];
-        mpd_pgo_weigh_hash(&evidence, record->hash);
+        if (i + AHEAD < listing->records.count)
+            mpd_pgo_sum_prefetch(&tally->sum, record + AHEAD);
         if (!(is_as_listed ? mpd_pgo_sum_append(&tally->sum, record)
                            : mpd_pgo_sum_add(&tally->sum, record, weight, name)))
             return false;
     }
-    if (listing->records.count)
-        keep_first(&tally->input_with[mpd_pgo_judge_hashes(&evidence, listing->container)], name);
+    if (listing->has_functions)
+        keep_first(&tally->input_with[mpd_pgo_judge_hashes(&listing->hashes, listing->container)],
+                   name);
     return true;
 }
 
@@ -53,6 +64,7 @@ bool mpd_pgo_tally_add(mpd_pgo_tally *tally, const mpd_read_options *options, co
     bool is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED;
     tally->inputs++;
     tally->inputs_without_heap += !has_heap;
+    tally->version = MPD_MAX(tally->version, listing->version);
     tally->container = MPD_MAX(tally->container, listing->container);
     for (int bit = 0; bit < MPD_PGO_KIND_BITS; bit++)
         keep_first(&tally->witnesses[bit][listing->kinds >> bit & 1], name);
@@ -80,6 +92,7 @@ bool mpd_pgo_tally_absorb(mpd_pgo_tally *tally, mpd_pgo_tally *other) {
     }
     tally->inputs += other->inputs;
     tally->inputs_without_heap += other->inputs_without_heap;
+    tally->version = MPD_MAX(tally->version, other->version);
     tally->container = MPD_MAX(tally->container, other->container);
     for (int bit = 0; bit < MPD_PGO_KIND_BITS; bit++) {
         keep_first(&tally->witnesses[bit][0], other->witnesses[bit][0]);

@@ -15,7 +15,7 @@ typedef struct mpd_pgo_tally {
     mpd_pgo_reservoir traces;
     mpd_intern binary_ids, vtable_names, callee_names;
     uint64_t inputs, inputs_without_heap;
-    uint32_t container;
+    uint32_t version, container;
     /* For each bit of the kinds, the first name of an input without it, and of one with it. */
     const char *witnesses[MPD_PGO_KIND_BITS][2];
     const char *input_with[MPD_PGO_HASH_AGES]; /* likewise */

@@ -30,9 +30,12 @@ static mpd_status load_counters(mpd_reading *reading, const char *form, mpd_erro
 
 mpd_status mpd_read_raw_counters(mpd_reading *reading, mpd_error *err) {
     MPD_TRY(load_counters(reading, "a raw", err));
-    return mpd_pgo_read_raw(reading->counters, reading->source->data, reading->source->size,
-                            (mpd_pgo_program_finder){mpd_correlator_find, reading->correlator},
-                            &reading->version, err);
+    mpd_pgo_program_finder finder = {mpd_correlator_find, reading->correlator,
+                                     reading->options->pgo_correlate_with != NULL};
+    MPD_TRY(mpd_pgo_read_raw(reading->counters, reading->source->data, reading->source->size,
+                             finder, err));
+    reading->version = reading->counters->version;
+    return MPD_OK;
 }
 
 static size_t byte_order_mark_size(const mpd_source *source) {

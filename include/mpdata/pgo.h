@@ -74,7 +74,8 @@ typedef struct mpd_pgo {
     uint64_t inputs_without_heap; /* how many of the origin's `inputs_used` held only counters */
     const mpd_pgo_trace *traces;
     size_t trace_count;
-    uint64_t traces_seen; /* the traces are a sample of this many */
+    uint64_t traces_seen;  /* the traces are a sample of this many */
+    uint64_t file_version; /* the newest of a raw or indexed input; 0 if all were text */
 } mpd_pgo;
 
 /* Valid until the profile is freed. NULL if no counters were kept. */

@@ -1,11 +1,17 @@
 /* The parts of an LLVM indexed file that belong to its counters. */
+#include "format/ids.h"
 #include "format/llvm_layout.h"
 #include "format/llvm_table.h"
 #include "pgo/read/binary_parts.h"
 
+enum {
+    SMALLEST_ENTRY = 40
+};
+
 typedef struct indexed_reader {
     mpd_pgo_listing *listing;
     uint32_t container;
+    size_t bitmap_words; /* that an empty one takes */
 } indexed_reader;
 
 static mpd_status read_counts(indexed_reader *self, mpd_cursor *value, mpd_pgo_record *record) {
@@ -42,15 +48,64 @@ static mpd_status read_bitmap(indexed_reader *self, mpd_cursor *value, mpd_pgo_r
     return value->status;
 }
 
+/* The total of the entry's first record, if there is one and it has this very name. */
+static const mpd_pgo_row *find_known(const indexed_reader *self, const mpd_llvm_key *key,
+                                     const mpd_cursor *value) {
+    const mpd_pgo_row *row = mpd_cursor_left(value) < 8
+                                 ? NULL
+                                 : mpd_pgo_sum_find(self->listing->known, key->hash,
+                                                    mpd_load(value->data + value->position, 8));
+    return row && row->name_size == key->size && memcmp(row->name, key->bytes, key->size) == 0
+               ? row
+               : NULL;
+}
+
+/* Whether the value is one record, of `count` real counts and nothing else. */
+static bool is_plain(const indexed_reader *self, const mpd_cursor *value, size_t count,
+                     bool *has_run) {
+    enum {
+        NO_VALUES = 8 /* the size of value data without any */
+    };
+    const uint8_t *words = value->data + value->position;
+    size_t last = 2 + count + self->bitmap_words;
+    if (BYTE_ORDER != LITTLE_ENDIAN || self->container < MPD_PGO_WITH_VALUES || count == 0 ||
+        mpd_cursor_left(value) != 8 * (last + 1) || mpd_load(words + 8, 8) != count ||
+        mpd_load(words + 16, 8) >= MPD_PGO_PSEUDO_WARM ||
+        mpd_load(words + 8 * last, 8) != NO_VALUES)
+        return false;
+    uint64_t counted = 0, more = 0;
+    for (size_t i = 2; i < 2 + count; i++)
+        counted |= mpd_load(words + 8 * i, 8);
+    for (size_t i = 2 + count; i < last; i++)
+        more |= mpd_load(words + 8 * i, 8);
+    *has_run = counted;
+    return !more;
+}
+
+static mpd_status copy_name(mpd_pgo_listing *listing, const mpd_llvm_key *key, mpd_cursor *value,
+                            const char **name) {
+    if (key->size > MPD_MAX_NAME_SIZE || memchr(key->bytes, 0, key->size) ||
+        mpd_guid_of_bytes((const char *)key->bytes, key->size) != key->hash)
+        return mpd_cursor_fail(value, "a name is too long, holds a NUL or disagrees with its hash");
+    *name = mpd_arena_copy(&listing->storage, key->bytes, key->size);
+    MPD_TRY_ALLOC(*name, value->err);
+    return MPD_OK;
+}
+
 static mpd_status read_entry(void *user, const mpd_llvm_key *key, mpd_cursor *value) {
     indexed_reader *self = user;
     mpd_pgo_listing *listing = self->listing;
-    const char *name = NULL;
-    MPD_TRY(mpd_pgo_cache_key(&listing->name_cache,
-                              (mpd_pgo_cached_name){key->hash, (const char *)key->bytes, key->size},
-                              &name, value->err));
-    if (!name)
-        return mpd_cursor_fail(value, "a name is too long, holds a NUL or disagrees with its hash");
+    const mpd_pgo_row *known = find_known(self, key, value);
+    bool has_run = false;
+    if (known && is_plain(self, value, known->plain_count, &has_run)) {
+        const uint8_t *counts = value->data + value->position + 16;
+        value->position = value->end;
+        MPD_TRY_ALLOC(mpd_pgo_list_increment(listing, known, has_run ? counts : NULL), value->err);
+        return MPD_OK;
+    }
+    const char *name = known ? known->name : NULL;
+    if (!known)
+        MPD_TRY(copy_name(listing, key, value, &name));
     do {
         mpd_pgo_record record = {.name = name, .guid = key->hash, .hash = mpd_cursor_u64(value)};
         MPD_TRY(read_counts(self, value, &record));
@@ -58,7 +113,7 @@ static mpd_status read_entry(void *user, const mpd_llvm_key *key, mpd_cursor *va
             MPD_TRY(read_bitmap(self, value, &record));
         if (self->container >= MPD_PGO_WITH_VALUES)
             MPD_TRY(mpd_pgo_read_sites(listing, value, false, &record));
-        MPD_TRY_ALLOC(mpd_vec_push(&listing->records, record), value->err);
+        MPD_TRY_ALLOC(mpd_pgo_list_record(listing, &record), value->err);
     } while (mpd_cursor_left(value));
     return MPD_OK;
 }
@@ -106,9 +161,11 @@ static mpd_status read_traces(mpd_pgo_listing *listing, mpd_cursor *file) {
 
 mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
     uint64_t version = mpd_llvm_header_field(file, MPD_LLVM_VERSION_AT);
-    indexed_reader self = {listing, (uint32_t)version};
+    indexed_reader self = {.listing = listing, .container = (uint32_t)version};
+    self.bitmap_words =
+        self.container >= MPD_PGO_WITH_PACKED_BITMAPS ? 2 : self.container >= MPD_PGO_WITH_BITMAPS;
     MPD_TRY(mpd_pgo_take_kinds(listing, version, MPD_LLVM_VERSION_AT, file->err));
-    listing->container = self.container;
+    listing->version = listing->container = self.container;
     if (mpd_llvm_header_field(file, MPD_LLVM_HASH_TYPE_AT) != 0)
         return mpd_cursor_fail(file, "its names are not hashed with MD5");
 
@@ -116,6 +173,10 @@ mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
                             .directory = mpd_llvm_header_field(file, MPD_LLVM_FUNCTIONS_AT),
                             .keys = MPD_LLVM_NAMES,
                             .read_entry = read_entry};
+    mpd_cursor_seek(file, table.directory + 8, table.part);
+    uint64_t entries = mpd_cursor_u64(file);
+    MPD_TRY_ALLOC(mpd_pgo_listing_expect(listing, MPD_MIN(entries, file->end / SMALLEST_ENTRY)),
+                  file->err);
     mpd_cursor_seek(file, mpd_llvm_header_size(self.container), "the PGO summary");
     if (self.container >= MPD_PGO_WITH_SUMMARY) {
         skip_summary(file);

@@ -1,11 +1,16 @@
 #include "pgo/read/listing.h"
 
+#include "base/pages.h"
 #include "base/sort.h"
 
 void mpd_pgo_listing_clear(mpd_pgo_listing *listing) {
     listing->kinds = 0;
+    listing->version = 0;
     listing->container = 0;
     listing->records.count = 0;
+    listing->increments.count = 0;
+    listing->has_functions = false;
+    listing->hashes = (mpd_pgo_hash_evidence){0};
     listing->binary_ids.count = 0;
     listing->vtable_names.count = 0;
     listing->callee_names.count = 0;
@@ -19,6 +24,7 @@ void mpd_pgo_listing_clear(mpd_pgo_listing *listing) {
 
 void mpd_pgo_listing_free(mpd_pgo_listing *listing) {
     free(listing->records.items);
+    free(listing->increments.items);
     free(listing->binary_ids.items);
     free(listing->vtable_names.items);
     free(listing->callee_names.items);
@@ -27,6 +33,15 @@ void mpd_pgo_listing_free(mpd_pgo_listing *listing) {
     free(listing->scratch.items);
     mpd_arena_free(&listing->storage);
     mpd_pgo_name_cache_free(&listing->name_cache);
+}
+
+bool mpd_pgo_listing_expect(mpd_pgo_listing *listing, size_t functions) {
+    if (listing->known->rows.count || listing->records.capacity)
+        return true;
+    if (!mpd_vec_reserve(&listing->records, functions))
+        return false;
+    mpd_with_huge_pages(listing->records.items, functions * sizeof(mpd_pgo_record));
+    return true;
 }
 
 mpd_status mpd_pgo_has_repeated_size(mpd_pgo_listing *listing, const mpd_pgo_site *site,

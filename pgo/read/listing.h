@@ -4,8 +4,8 @@
 #define MPD_PGO_READ_LISTING_H
 
 #include "base/cursor.h"
-#include "pgo/counters.h"
 #include "pgo/read/name_cache.h"
+#include "pgo/sum.h"
 
 /* A kind that only the text format can state. */
 #define MPD_PGO_STATED_FRONT_END 128
@@ -23,8 +23,13 @@ typedef MPD_VEC(const char *) mpd_pgo_texts;
 
 typedef struct mpd_pgo_listing {
     uint64_t kinds;
+    uint32_t version;   /* the newest among its profiles; 0 for text */
     uint32_t container; /* that of the first release to write the file's version; 0 for text */
     MPD_VEC(mpd_pgo_record) records; /* they may point into the file's bytes */
+    /* In place of records that have nothing but counts for a total that is `known` already. */
+    MPD_VEC(mpd_pgo_increment) increments;
+    bool has_functions;
+    mpd_pgo_hash_evidence hashes;
     mpd_pgo_texts binary_ids, vtable_names;
     mpd_pgo_texts callee_names; /* which only the text format has */
     MPD_VEC(mpd_pgo_trace) traces;
@@ -35,6 +40,7 @@ typedef struct mpd_pgo_listing {
     mpd_arena storage;
 
     /* These outlive an input. */
+    mpd_pgo_sum *known;
     bool wants_vtable_names; /* also from formats that always have them */
     bool wants_callee_names;
     mpd_pgo_wrapping wrapping;
@@ -45,6 +51,24 @@ typedef struct mpd_pgo_listing {
 /* Empties it for the next input. */
 void mpd_pgo_listing_clear(mpd_pgo_listing *listing);
 void mpd_pgo_listing_free(mpd_pgo_listing *listing);
+
+/* Of a first input, every function becomes a record. This and the next two are false if memory ran
+ * out. */
+bool mpd_pgo_listing_expect(mpd_pgo_listing *listing, size_t functions);
+
+static inline bool mpd_pgo_list_record(mpd_pgo_listing *listing, const mpd_pgo_record *record) {
+    listing->has_functions = true;
+    mpd_pgo_weigh_hash(&listing->hashes, record->hash);
+    return mpd_vec_push(&listing->records, *record);
+}
+
+/* `counts` is NULL if all are 0, as for most functions in most runs. */
+static inline bool mpd_pgo_list_increment(mpd_pgo_listing *listing, const mpd_pgo_row *row,
+                                          const void *counts) {
+    listing->has_functions = true;
+    mpd_pgo_weigh_hash(&listing->hashes, row->hash);
+    return !counts || mpd_vec_push(&listing->increments, (mpd_pgo_increment){row->total, counts});
+}
 
 /* Whether a site lists one memory size twice, which LLVM refuses. */
 mpd_status mpd_pgo_has_repeated_size(mpd_pgo_listing *listing, const mpd_pgo_site *site,

@@ -9,39 +9,19 @@ typedef struct name_decoder {
     mpd_error *err;
 } name_decoder;
 
-/* The cache's copy, or NULL if memory ran out. Of names with one GUID, the first can be found. */
-static const char *keep(mpd_pgo_name_cache *cache, mpd_pgo_names *names, mpd_pgo_cached_name name) {
-    name.text = mpd_arena_copy(&cache->storage, name.text, name.size);
-    uint32_t *row = name.text && mpd_vec_reserve(&names->list, 1)
-                        ? mpd_map_at(&names->by_guid, name.guid)
-                        : NULL;
-    if (row && *row == MPD_NONE) {
-        *row = (uint32_t)names->list.count;
-        names->list.items[names->list.count++] = name;
-    }
-    cache->weight++;
-    return row ? name.text : NULL;
-}
-
 static mpd_status add_name(void *user, const char *text, size_t size) {
     name_decoder *self = user;
-    mpd_pgo_cached_name name = {mpd_guid_of_bytes(text, size), text, size};
-    if (size && mpd_map_get(&self->names.by_guid, name.guid) == MPD_NONE)
-        MPD_TRY_ALLOC(keep(self->cache, &self->names, name), self->err);
-    return MPD_OK;
-}
-
-mpd_status mpd_pgo_cache_key(mpd_pgo_name_cache *cache, mpd_pgo_cached_name key, const char **out,
-                             mpd_error *err) {
-    const mpd_pgo_cached_name *known = mpd_pgo_find_cached(&cache->keys, key.guid);
-    *out = known && known->size == key.size && memcmp(known->text, key.text, key.size) == 0
-               ? known->text
-               : NULL;
-    if (*out || key.size > MPD_MAX_NAME_SIZE || memchr(key.text, 0, key.size) ||
-        mpd_guid_of_bytes(key.text, key.size) != key.guid)
+    if (size == 0)
         return MPD_OK;
-    *out = keep(cache, &cache->keys, key);
-    MPD_TRY_ALLOC(*out, err);
+    mpd_pgo_cached_name name = {.guid = mpd_guid_of_bytes(text, size)};
+    uint32_t *index = mpd_map_at(&self->names.by_guid, name.guid);
+    MPD_TRY_ALLOC(index, self->err);
+    if (*index != MPD_NONE)
+        return MPD_OK;
+    *index = (uint32_t)self->names.list.count;
+    name.text = mpd_arena_copy(&self->cache->storage, text, size);
+    MPD_TRY_ALLOC(name.text && mpd_vec_push(&self->names.list, name), self->err);
+    self->cache->weight++;
     return MPD_OK;
 }
 
@@ -90,7 +70,6 @@ void mpd_pgo_name_cache_free(mpd_pgo_name_cache *cache) {
     for (size_t i = 0; i < cache->decoded.count; i++)
         free_names(&cache->decoded.items[i]);
     free(cache->decoded.items);
-    free_names(&cache->keys);
     mpd_intern_free(&cache->sections);
     mpd_arena_free(&cache->storage);
     *cache = (mpd_pgo_name_cache){0};

@@ -8,9 +8,8 @@ typedef struct mpd_pgo_program {
     const char *path; /* borrowed */
     MPD_VEC(mpd_pgo_raw_function) functions;
     uint64_t counter_section_size;
-    uint64_t undescribed; /* functions that had to be left out */
-    bool has_bitmaps;     /* which debug info does not describe */
-    mpd_map offsets;      /* of the functions' counters */
+    bool has_bitmaps; /* which debug info does not describe */
+    mpd_map offsets;  /* of the functions' counters */
     mpd_pgo_name_cache names;
 } mpd_pgo_program;
 

@@ -17,7 +17,6 @@ typedef struct raw_reader {
     /* Of the profile at hand. */
     mpd_pgo_raw_layout layout;
     mpd_pgo_names names;
-    bool has_dropped; /* some records are left without counters, only to name call targets */
 } raw_reader;
 
 static bool lies_inside(const mpd_cursor *section, uint64_t offset, uint64_t size) {
@@ -26,7 +25,7 @@ static bool lies_inside(const mpd_cursor *section, uint64_t offset, uint64_t siz
 
 /* The cause if the function does not fit the profile, or NULL. Counters need not be aligned: on
  * Windows their section starts with a byte that marks it. */
-static const char *check_function(raw_reader *self, const mpd_pgo_raw_function *function) {
+static inline const char *check_function(raw_reader *self, const mpd_pgo_raw_function *function) {
     const mpd_pgo_raw_layout *layout = &self->layout;
     uint64_t size = function->counter_count * layout->counter_size;
     if (!function->name)
@@ -45,7 +44,7 @@ static const char *check_function(raw_reader *self, const mpd_pgo_raw_function *
 }
 
 /* NULL if memory ran out. */
-static const uint64_t *decode_counts(raw_reader *self, const uint8_t *bytes, size_t count) {
+static inline const uint64_t *decode_counts(raw_reader *self, const uint8_t *bytes, size_t count) {
     const mpd_pgo_raw_layout *layout = &self->layout;
     if (layout->counter_size == 8 && layout->is_big_endian == (BYTE_ORDER == BIG_ENDIAN) &&
         (uintptr_t)bytes % 8 == 0)
@@ -57,50 +56,24 @@ static const uint64_t *decode_counts(raw_reader *self, const uint8_t *bytes, siz
     return counts;
 }
 
-static mpd_status meet_wrapped(raw_reader *self, mpd_pgo_record *record, uint64_t count,
-                               const uint8_t *at) {
+/* Clears `*keeps` if the record is to be left out. */
+static mpd_status check_wrapping(raw_reader *self, const mpd_pgo_record *record,
+                                 const uint8_t *bytes, bool *keeps) {
     mpd_pgo_listing *listing = self->listing;
+    size_t at = 0;
+    while (at < record->counter_count && record->counts[at] <= MAX_RAW_COUNT)
+        at++;
+    if (at == record->counter_count)
+        return MPD_OK;
     if (listing->wrapping == MPD_PGO_REFUSE_WRAPPED)
         return mpd_fail(self->file.err, MPD_E_CORRUPT,
                         "byte %zu: the count %" PRIu64 " of %s is more than a run can reach, so it "
                         "has wrapped or is damaged; only that function is lost if bad inputs can "
                         "be skipped",
-                        (size_t)(at - self->file.data), count, record->name);
+                        (size_t)(bytes - self->file.data) + 8 * at, record->counts[at],
+                        record->name);
     MPD_TRY_ALLOC(mpd_vec_push(&listing->wrapped, record->name), self->file.err);
-    if (listing->wrapping == MPD_PGO_DROP_WRAPPED) {
-        record->counter_count = 0;
-        self->has_dropped = true;
-    }
-    return MPD_OK;
-}
-
-/* Fills in all of the record but its sites. */
-static mpd_status read_counters(raw_reader *self, const mpd_pgo_raw_function *function,
-                                mpd_pgo_record *record) {
-    const mpd_pgo_raw_layout *layout = &self->layout;
-    const uint8_t *bytes =
-        layout->counters.data + layout->counters.position + function->counter_offset;
-    size_t count = function->counter_count;
-    if (layout->has_timestamps) {
-        mpd_keyed_row call = {mpd_pgo_load_field(layout, bytes, 8), function->guid, 0};
-        if (call.high && call.high != UINT64_MAX) /* which single bytes start out as */
-            MPD_TRY_ALLOC(mpd_vec_push(&self->first_calls, call), self->file.err);
-        bytes += 8;
-        count -= 8 / layout->counter_size;
-    }
-    *record = (mpd_pgo_record){.name = function->name,
-                               .guid = function->guid,
-                               .hash = function->hash,
-                               .counts = decode_counts(self, bytes, count),
-                               .counter_count = count,
-                               .bitmap = layout->bitmaps.data + layout->bitmaps.position +
-                                         function->bitmap_offset,
-                               .bitmap_size = function->bitmap_size};
-    MPD_TRY_ALLOC(record->counts, self->file.err);
-    for (size_t i = 0; i < count; i++) {
-        if (record->counts[i] > MAX_RAW_COUNT)
-            return meet_wrapped(self, record, record->counts[i], bytes + 8 * i);
-    }
+    *keeps = listing->wrapping == MPD_PGO_KEEP_WRAPPED;
     return MPD_OK;
 }
 
@@ -110,32 +83,73 @@ static bool lacks_value_data(const raw_reader *self) {
            mpd_load(file->data + file->position, MPD_MIN(mpd_cursor_left(file), 4)) == 0;
 }
 
-static mpd_status read_values(raw_reader *self, size_t offset, mpd_pgo_record *record) {
+/* `declared` is the record's field with its numbers of sites. */
+static mpd_status read_values(raw_reader *self, const uint8_t *declared, mpd_pgo_record *record) {
     const mpd_pgo_raw_layout *layout = &self->layout;
-    const uint8_t *fields =
-        layout->records.data + layout->records.position + offset + layout->counts_at + 4;
-    size_t declared[MPD_PGO_VALUE_KIND_COUNT] = {0};
-    size_t total = 0;
-    for (size_t kind = 0; kind < layout->value_kinds; kind++)
-        total += declared[kind] = mpd_pgo_load_field(layout, fields + 2 * kind, 2);
-    if (total == 0)
-        return MPD_OK;
     if (lacks_value_data(self))
         return mpd_fail(self->file.err, MPD_E_CORRUPT,
                         "byte %zu: the value data is missing; copy the file again or, as "
                         "continuous mode writes none, compile with -mllvm -disable-vp",
                         self->file.position);
     MPD_TRY(mpd_pgo_read_sites(self->listing, &self->file, layout->is_big_endian, record));
-    if (memcmp(declared, record->site_counts, sizeof declared) != 0)
-        return mpd_cursor_fail(&self->file, "a function does not have the sites that it declares");
+    for (size_t kind = 0; kind < MPD_PGO_VALUE_KIND_COUNT; kind++) {
+        if (record->site_counts[kind] !=
+            (kind < layout->value_kinds ? mpd_pgo_load_field(layout, declared + 2 * kind, 2) : 0))
+            return mpd_cursor_fail(&self->file,
+                                   "a function does not have the sites that it declares");
+    }
+    return MPD_OK;
+}
+
+/* Of a function that has been checked. `sites` is as for read_values, or NULL if it has none. */
+__attribute__((always_inline)) static inline mpd_status
+read_function(raw_reader *self, const mpd_pgo_raw_function *function, const uint8_t *sites) {
+    mpd_pgo_listing *listing = self->listing;
+    const mpd_pgo_raw_layout *layout = &self->layout;
+    mpd_error *err = self->file.err;
+    const uint8_t *bytes =
+        layout->counters.data + layout->counters.position + function->counter_offset;
+    size_t count = function->counter_count;
+    if (layout->has_timestamps) {
+        mpd_keyed_row call = {mpd_pgo_load_field(layout, bytes, 8), function->guid, 0};
+        if (call.high && call.high != UINT64_MAX) /* which single bytes start out as */
+            MPD_TRY_ALLOC(mpd_vec_push(&self->first_calls, call), err);
+        bytes += 8;
+        count -= 8 / layout->counter_size;
+    }
+    const uint64_t *counts = decode_counts(self, bytes, count);
+    MPD_TRY_ALLOC(counts, err);
+    uint64_t counted = 0;
+    for (size_t i = 0; i < count; i++)
+        counted |= counts[i];
+    if (!sites && !function->bitmap_size && counted < MAX_RAW_COUNT) {
+        const mpd_pgo_row *row = mpd_pgo_sum_find(listing->known, function->guid, function->hash);
+        if (row && row->plain_count == count)
+            return mpd_pgo_list_increment(listing, row, counted ? counts : NULL)
+                       ? MPD_OK
+                       : mpd_out_of_memory(err);
+    }
+    mpd_pgo_record record = {.name = function->name,
+                             .guid = function->guid,
+                             .hash = function->hash,
+                             .counts = counts,
+                             .counter_count = count,
+                             .bitmap = layout->bitmaps.data + layout->bitmaps.position +
+                                       function->bitmap_offset,
+                             .bitmap_size = function->bitmap_size};
+    bool keeps = true;
+    MPD_TRY(check_wrapping(self, &record, bytes, &keeps));
+    if (sites)
+        MPD_TRY(read_values(self, sites, &record));
+    MPD_TRY_ALLOC(!keeps || mpd_pgo_list_record(listing, &record), err);
     return MPD_OK;
 }
 
 static mpd_status read_records(raw_reader *self) {
-    mpd_pgo_listing *listing = self->listing;
     const mpd_pgo_raw_layout *layout = &self->layout;
     size_t size = mpd_cursor_left(&layout->records);
-    MPD_TRY_ALLOC(mpd_vec_reserve(&listing->records, size / layout->record_size), self->file.err);
+    MPD_TRY_ALLOC(mpd_pgo_listing_expect(self->listing, size / layout->record_size),
+                  self->file.err);
     for (size_t offset = 0; offset < size; offset += layout->record_size) {
         mpd_pgo_raw_function function = mpd_pgo_load_function(layout, offset);
         function.name = mpd_pgo_find_name(&self->names, function.guid);
@@ -146,11 +160,19 @@ static mpd_status read_records(raw_reader *self) {
                             "or, if LLVM_PROFILE_FILE has %%c, add %%m, so that an instrumented "
                             "library does not write over it",
                             layout->records.position + offset, damage);
-        mpd_pgo_record *record = &listing->records.items[listing->records.count++];
-        MPD_TRY(read_counters(self, &function, record));
-        MPD_TRY(read_values(self, offset, record));
+        const uint8_t *sites =
+            layout->records.data + layout->records.position + offset + layout->counts_at + 4;
+        bool has_sites = mpd_load(sites, 4) || (layout->value_kinds > 2 && mpd_load(sites + 4, 2));
+        MPD_TRY(read_function(self, &function, has_sites ? sites : NULL));
     }
     return MPD_OK;
+}
+
+static bool leaves_counters_over(const mpd_pgo_raw_layout *layout) {
+    uint64_t left = mpd_cursor_left(&layout->counters) / layout->counter_size;
+    for (size_t at = 0; at < mpd_cursor_left(&layout->records); at += layout->record_size)
+        left -= MPD_MIN(left, mpd_pgo_load_function(layout, at).counter_count);
+    return left > 0;
 }
 
 static mpd_status correlate(raw_reader *self, const char *build_id) {
@@ -163,13 +185,11 @@ static mpd_status correlate(raw_reader *self, const char *build_id) {
                              ? NULL
                              : "the numbers of counters differ";
     listing->lacks_bitmaps |= mpd_cursor_left(&layout->bitmaps) && !program->has_bitmaps;
-    MPD_TRY_ALLOC(mpd_vec_reserve(&listing->records, program->functions.count), err);
     for (size_t i = 0; !misfit && i < program->functions.count; i++) {
         const mpd_pgo_raw_function *function = &program->functions.items[i];
         misfit = check_function(self, function);
         if (!misfit)
-            MPD_TRY(
-                read_counters(self, function, &listing->records.items[listing->records.count++]));
+            MPD_TRY(read_function(self, function, NULL));
     }
     if (misfit)
         return mpd_fail(err, MPD_E_BINARY,
@@ -179,22 +199,12 @@ static mpd_status correlate(raw_reader *self, const char *build_id) {
     return MPD_OK;
 }
 
-static void remove_dropped(mpd_pgo_listing *listing, size_t first) {
-    size_t kept = first;
-    for (size_t i = first; i < listing->records.count; i++) {
-        if (listing->records.items[i].counter_count)
-            listing->records.items[kept++] = listing->records.items[i];
-    }
-    listing->records.count = kept;
-}
-
 static mpd_status read_profile(raw_reader *self) {
     mpd_pgo_listing *listing = self->listing;
     mpd_pgo_raw_layout *layout = &self->layout;
     mpd_pgo_names vtables;
     size_t first = listing->records.count;
     size_t first_id = listing->binary_ids.count;
-    self->has_dropped = false;
     MPD_TRY(mpd_pgo_read_raw_layout(listing, &self->file, layout));
     MPD_TRY(mpd_pgo_read_binary_ids(listing, layout->binary_ids, layout->is_big_endian));
     MPD_TRY(mpd_pgo_decode_names(&listing->name_cache, layout->names, &self->names));
@@ -203,14 +213,12 @@ static mpd_status read_profile(raw_reader *self) {
         MPD_TRY_ALLOC(mpd_vec_push(&listing->vtable_names, vtables.list.items[i].text),
                       self->file.err);
     MPD_TRY(read_records(self));
-    if (self->file.position > layout->values_at)
+    if (self->file.position > layout->values_at && first < listing->records.count)
         MPD_TRY(mpd_pgo_resolve_targets(listing, first, layout, self->file.err));
-    if (layout->needs_program)
+    if (layout->needs_program || (self->finder.is_named && leaves_counters_over(layout)))
         MPD_TRY(correlate(self, first_id < listing->binary_ids.count
                                     ? listing->binary_ids.items[first_id]
                                     : NULL));
-    if (self->has_dropped)
-        remove_dropped(listing, first);
     return MPD_OK;
 }
 
@@ -227,11 +235,10 @@ static bool add_trace(raw_reader *self) {
     return mpd_vec_push(&listing->traces, (mpd_pgo_trace){1, functions, count});
 }
 
-static mpd_status read_profiles(raw_reader *self, uint32_t *version) {
+static mpd_status read_profiles(raw_reader *self) {
     mpd_cursor *file = &self->file;
     do {
         MPD_TRY(read_profile(self));
-        *version = MPD_MAX(*version, self->layout.version);
         while (mpd_cursor_left(file) && file->data[file->position] == 0)
             file->position++; /* continuous mode starts each profile on a page */
     } while (mpd_cursor_left(file));
@@ -240,12 +247,12 @@ static mpd_status read_profiles(raw_reader *self, uint32_t *version) {
 }
 
 mpd_status mpd_pgo_read_raw(mpd_pgo_listing *listing, const uint8_t *data, size_t size,
-                            mpd_pgo_program_finder finder, uint32_t *version, mpd_error *err) {
+                            mpd_pgo_program_finder finder, mpd_error *err) {
     raw_reader self = {.listing = listing,
                        .finder = finder,
                        .file = mpd_cursor_over(data, size, "", err),
                        .bytes_left = mpd_expansion_limit(size)};
-    mpd_status status = read_profiles(&self, version);
+    mpd_status status = read_profiles(&self);
     free(self.first_calls.items);
     return status;
 }

@@ -10,10 +10,10 @@ typedef struct mpd_pgo_program_finder {
     mpd_status (*find)(void *user, const char *build_id, const mpd_pgo_raw_layout *layout,
                        const mpd_pgo_program **out, mpd_error *err);
     void *user;
+    bool is_named; /* then it is also asked about counters that a profile's own list leaves over */
 } mpd_pgo_program_finder;
 
-/* `version` is raised to the newest among the profiles. */
 mpd_status mpd_pgo_read_raw(mpd_pgo_listing *listing, const uint8_t *data, size_t size,
-                            mpd_pgo_program_finder finder, uint32_t *version, mpd_error *err);
+                            mpd_pgo_program_finder finder, mpd_error *err);
 
 #endif

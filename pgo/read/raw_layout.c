@@ -56,6 +56,7 @@ static mpd_status read_version(mpd_pgo_listing *listing, mpd_cursor *file,
     layout->has_timestamps = word >> MPD_PGO_KIND_SHIFT & MPD_PGO_TEMPORAL;
     layout->has_relative_pointers = layout->version >= WITH_RELATIVE_POINTERS;
     layout->counter_size = word >> MPD_PGO_KIND_SHIFT & MPD_PGO_SINGLE_BYTE ? 1 : 8;
+    listing->version = MPD_MAX(listing->version, layout->version);
     listing->container = MPD_MAX(listing->container, containers[layout->version - FIRST_VERSION]);
     return mpd_pgo_take_kinds(listing, word, at, file->err);
 }

@@ -34,7 +34,9 @@ static bool want_callee(target_resolver *self, mpd_pgo_value *value) {
 
 static bool name_callee(target_resolver *self, mpd_pgo_value *value) {
     uint32_t row = mpd_map_get(&self->callees, value->value);
-    value->value = row == MPD_NONE ? 0 : self->records[row].guid;
+    value->value = row == MPD_NONE
+                       ? 0
+                       : mpd_pgo_load_function(self->layout, row * self->layout->record_size).guid;
     return true;
 }
 
@@ -44,7 +46,8 @@ static bool resolve_callees(target_resolver *self) {
     if (!each_value(self, MPD_PGO_CALL_TARGETS, want_callee))
         return false;
     const uint8_t *field = layout->records.data + layout->records.position + layout->address_at;
-    for (uint32_t row = 0; self->callees.count && row < self->record_count; row++) {
+    size_t row_count = mpd_cursor_left(&layout->records) / layout->record_size;
+    for (uint32_t row = 0; self->callees.count && row < row_count; row++) {
         uint64_t address = mpd_pgo_load_pointer(layout, field + row * layout->record_size);
         mpd_map_slot *slot = mpd_map_probe(&self->callees, address);
         if (address && slot->used && slot->value == MPD_NONE)

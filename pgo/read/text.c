@@ -266,7 +266,7 @@ static mpd_status read_record(text_reader *self) {
         MPD_TRY(read_number(self, false, UINT64_MAX, "a count", &counts[i]));
     MPD_TRY(read_bitmap(self, &record));
     MPD_TRY(read_kinds(self, &record));
-    MPD_TRY_ALLOC(mpd_vec_push(&self->listing->records, record), self->err);
+    MPD_TRY_ALLOC(mpd_pgo_list_record(self->listing, &record), self->err);
     return MPD_OK;
 }
 

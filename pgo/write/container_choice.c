@@ -46,11 +46,12 @@ static uint32_t for_any_release(const mpd_pgo_counters *counters,
     if (with[MPD_PGO_NARROW_HASHES])
         return MPD_MAX(container, MPD_PGO_WITH_NARROW_HASHES);
     if (with[MPD_PGO_UNSURE_HASHES] && container < MPD_PGO_WITH_NARROW_HASHES)
-        mpd_report(diagnostics, MPD_WARNING,
-                   "%s has too few functions to show which clang made it; the result is right for "
-                   "llvm-cov and for clang before 22, but " PROFILE_USE " of a later one would "
-                   "ignore the longer functions; for that, name the release",
-                   with[MPD_PGO_UNSURE_HASHES]);
+        mpd_report(
+            diagnostics, MPD_WARNING,
+            "%s has too few long functions to show which clang made it; the result is right for "
+            "llvm-cov and for clang before 22, but " PROFILE_USE " of a later one would "
+            "ignore the longer functions; for that, name the release",
+            with[MPD_PGO_UNSURE_HASHES]);
     return container;
 }
 

@@ -9,6 +9,7 @@
 typedef struct finding {
     mpd_pgo_program program; /* it has no path if there is none */
     const char *near_miss;   /* a file with that id that does not describe its counters */
+    uint64_t unclaimed_counters;
 } finding;
 
 struct mpd_correlator {
@@ -59,7 +60,8 @@ static mpd_status try_file(quest *self, const char *path, mpd_error *err) {
     finding *found = self->found;
     if (!path || found->program.path || (found->near_miss && strcmp(path, found->near_miss) == 0))
         return MPD_OK;
-    MPD_TRY(mpd_read_program_file(path, self->layout, &found->program, err));
+    MPD_TRY(
+        mpd_read_program_file(path, self->correlator->options, self->layout, &found->program, err));
     if (found->program.functions.count)
         found->program.path = path;
     else
@@ -113,6 +115,16 @@ static mpd_status seek(quest *self, mpd_error *err) {
     return MPD_OK;
 }
 
+/* Those of files that were compiled without debug info, or for no correlation. */
+static uint64_t count_unclaimed(const mpd_pgo_program *program, const mpd_pgo_raw_layout *layout) {
+    if (mpd_cursor_left(&layout->records) || (layout->has_timestamps && layout->counter_size == 1))
+        return 0; /* the profile claims some itself, or there is padding between them */
+    uint64_t left = program->counter_section_size / layout->counter_size;
+    for (size_t i = 0; i < program->functions.count; i++)
+        left -= MPD_MIN(left, program->functions.items[i].counter_count);
+    return left;
+}
+
 /* A failure here is not the input's. */
 static mpd_status find_once(quest *self, mpd_error *err) {
     mpd_correlator *correlator = self->correlator;
@@ -127,7 +139,9 @@ static mpd_status find_once(quest *self, mpd_error *err) {
     MPD_TRY_ALLOC(self->found, err);
     *self->found = (finding){0};
     correlator->findings.items[correlator->findings.count++] = self->found;
-    return seek(self, err);
+    MPD_TRY(seek(self, err));
+    self->found->unclaimed_counters = count_unclaimed(&self->found->program, self->layout);
+    return MPD_OK;
 }
 
 static mpd_status explain_absence(const quest *self, mpd_error *err) {
@@ -175,8 +189,13 @@ const mpd_error *mpd_correlator_failure(mpd_correlator *correlator) {
 void mpd_correlator_report(const mpd_correlator *correlator) {
     for (size_t i = 0; i < correlator->findings.count; i++) {
         const finding *found = correlator->findings.items[i];
-        if (found->program.path)
-            mpd_report_undescribed(found->program.path, found->program.undescribed,
-                                   &correlator->options->diagnostics);
+        if (found->program.path && found->unclaimed_counters)
+            mpd_report(
+                &correlator->options->diagnostics, MPD_WARNING,
+                "%s: %" PRIu64 " counter%s belong%s to no function that it describes, and so "
+                "cannot be merged; compile all of its files alike, and with -g to correlate "
+                "by debug info",
+                found->program.path, found->unclaimed_counters,
+                mpd_plural(found->unclaimed_counters), found->unclaimed_counters == 1 ? "s" : "");
     }
 }

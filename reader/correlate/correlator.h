@@ -21,7 +21,7 @@ mpd_status mpd_correlator_find(void *correlator, const char *build_id,
 /* Not NULL once a binary has proved unreadable, which no input is to blame for. */
 const mpd_error *mpd_correlator_failure(mpd_correlator *correlator);
 
-/* After all inputs have been read: warns of functions that were left out. */
+/* After all inputs have been read: warns of counters that no function claims. */
 void mpd_correlator_report(const mpd_correlator *correlator);
 
 #endif

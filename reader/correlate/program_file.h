@@ -4,12 +4,12 @@
 
 #include "pgo/read/program.h"
 
+#include <mpdata/read.h>
+
 /* Adds the functions that its unloaded sections or its debug info describe, which may be none.
  * `layout` is that of one of its raw profiles. */
-mpd_status mpd_read_program_file(const char *path, const mpd_pgo_raw_layout *layout,
-                                 mpd_pgo_program *program, mpd_error *err);
-
-/* Warns of that many functions, if any, whose debug info lacks part of what correlation needs. */
-void mpd_report_undescribed(const char *path, uint64_t count, const mpd_diagnostics *diagnostics);
+mpd_status mpd_read_program_file(const char *path, const mpd_read_options *options,
+                                 const mpd_pgo_raw_layout *layout, mpd_pgo_program *program,
+                                 mpd_error *err);
 
 #endif

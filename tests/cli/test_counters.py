@@ -34,6 +34,7 @@ def test_one_merge_serves_both_options_of_clang(small):
     assert summary("both.profdata")["cold_bytes"] == 2 * 1376256
     assert dump("both.profdata") == dump("--weighted-input=4,run.profraw")
     assert "Instrumentation level: IR" in mpdata("show", "--instr", "both.profdata").stdout
+    assert "version: 12" in mpdata("show", "--instr", "--profile-version", "both.profdata").stdout
     assert {"summary", "pgo"} <= mpdata_json("show", "--counts", "both.profdata").keys()
 
 
@@ -215,3 +216,27 @@ def test_random_profiles_merge_as_llvms_do(seed):
     for view in ["--detailed-summary"], ["--detailed-summary", "--showcs"]:
         assert run(PROFDATA, "show", *view, "ours").stdout == run(
             PROFDATA, "show", *view, "theirs").stdout
+
+
+def test_many_records_are_sorted_and_added_whatever_their_names_share():
+    """Enough for the sort by pieces of names, and for files that repeat the first one's layout."""
+    dice = random.Random(2)
+    names = ["".join(dice.choices(["a" * 16, "a" * 8, "b", "\u00e9"], k=dice.randint(1, 7)))
+             for _ in range(1500)]
+    versions = list({*((name, 1) for name in names), *(("a" * 32, n) for n in range(99))})
+    for number in range(3):
+        path = text(f"{number}.text", *(
+            (name, digest, [dice.choice([0, 0, 5, 2**63]), *[dice.randrange(2)] * (len(name) % 3)])
+            for name, digest in versions))
+        run(PROFDATA, "merge", path, "-o", f"{number}.indexed")
+    inputs = ["0.indexed", "--weighted-input=3,1.indexed", "2.indexed"]
+    done = mpdata("merge", "--text", "-j1", *inputs)
+    assert done.stdout == dump(*inputs) and "counter overflow in" in done.stderr
+
+
+def test_a_known_function_is_still_checked_in_a_later_file():
+    run(PROFDATA, "merge", text("p", ("function", 1, [1, 2])), "-o", "good")
+    Path("bad").write_bytes(Path("good").read_bytes().replace(b"function", b"funktion"))
+    assert "bad: byte" in mpdata("merge", "-j1", "good", "bad", "-o", "out", status=1).stderr
+    run(PROFDATA, "merge", text("p", ("function", 1, [2**64 - 1, 0])), "-o", "pseudo")
+    assert counts("-j1", "good", "pseudo", "good") == {"function": [2, 4]}

@@ -21,6 +21,11 @@ COMMANDS = {
     "features.yaml.zst": MERGE,
     "run.memprofraw": MERGE + " --profiled-binary {inputs}/prog",
     **{f"run.prof{form}": "merge {} -o out.profdata" for form in ("raw", "text", "data")},
+    **{name: "merge {} --failure-mode=all -o out.profdata"
+       for name in ("traces.proftext", "traces.profdata", "big-endian.profraw", "v2.profdata")},
+    "by-binary.profraw": "merge {} --binary-file {inputs}/by-binary -o out.profdata",
+    "by-binary": "merge {inputs}/by-binary.profraw --binary-file {} -o out.profdata",
+    "by-debug-info": "merge {inputs}/by-debug-info.profraw --debug-info {} -o out.profdata",
     "calls.yaml": "match {inputs}/both.mpd {} --memprof-salvage-stale-profile --inline",
     "prog": "merge {inputs}/run.memprofraw --profiled-binary {} -o out.mpd",
 }

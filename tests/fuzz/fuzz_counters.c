@@ -7,6 +7,9 @@ static mpd_status merge(mpd_profile **out, const mpd_input *inputs, size_t count
     options.threads = 1;
     options.keep_pgo_counters = true;
     options.pgo_options = choices;
+    options.pgo_max_traces = 3;
+    options.pgo_correlate_with = fuzz_file("correlated");
+    options.failure_mode = inputs->data_size & 64 ? MPD_FAIL_IF_ALL : MPD_FAIL_IF_ANY;
     return mpd_merge(out, inputs, count, &options, NULL);
 }
 
@@ -48,7 +51,7 @@ static void round_trip(const mpd_profile *profile, mpd_format format, uint32_t c
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const uint32_t releases[] = {0, 16, 19, 23};
+    static const uint32_t releases[] = {0, 14, 17, 23};
     mpd_input twice[] = {{NULL, data, size, 1}, {NULL, data, size, 3}};
     uint64_t choices = size % 5;
     mpd_profile *profile = NULL;

@@ -8,6 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "oracle"))
+from counter_files import Function, indexed_profile, raw_profile  # noqa: E402
+
 HERE = Path(__file__).resolve().parent
 EXAMPLE = HERE.parents[1] / "examples" / "store.yaml"
 
@@ -106,6 +109,7 @@ def counters(directory: Path) -> list[bytes]:
     seeds = []
     for clang, flags in ((16, "-fprofile-generate"),
                          (22, "-fprofile-generate -mllvm -enable-vtable-value-profiling"),
+                         (22, "-fprofile-generate -mllvm -pgo-temporal-instrumentation"),
                          (19, "-fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc")):
         run(f"clang++-{clang}", *flags.split(), "-Wl,--build-id", source, "-o", program)
         run("env", f"LLVM_PROFILE_FILE={raw}", program)
@@ -114,7 +118,28 @@ def counters(directory: Path) -> list[bytes]:
         seeds.append(run(*merge, "--text", raw))
         run(*merge, raw, "-o", program)
         seeds.append(program.read_bytes())
+    run("clang++-22", "-fprofile-generate", "-mllvm", "-profile-correlate=binary", source,
+        "-o", directory / "correlated")
+    run("env", f"LLVM_PROFILE_FILE={raw}", directory / "correlated")
+    functions = [Function("f", 1, [1, 2], [(1, 3)]), Function("g", 2, [4], bitmap=b"b")]
+    seeds += [raw.read_bytes(), *(indexed_profile(functions, version) for version in (1, 2, 3, 4))]
+    seeds += [raw_profile(functions, version, "<>"[version % 2], 4 if version % 3 else 8,
+                          build_id=b"id") for version in range(5, 12)]
     return seeds
+
+
+def counter_descriptions(directory: Path, version: int) -> bytes:
+    """In the form that fuzz_program.c describes, from the programs that `counters` has left."""
+    program = directory / "probed"
+    run("clang++-22", f"-gdwarf-{version}", "-fprofile-generate", "-mllvm",
+        "-profile-correlate=debug-info", directory / "counted.cpp", "-o", program)
+    pieces = []
+    for name in "__llvm_covdata", "__llvm_covnames":
+        run("llvm-objcopy-22", f"--dump-section={name}={directory}/section",
+            directory / "correlated", directory / "copy")
+        pieces.append((directory / "section").read_bytes())
+    names = "info", "abbrev", "str", "str_offsets", "addr", "line", "line_str"
+    return b"<|>".join(pieces + [section(program, name) for name in names])
 
 
 def main(mpdata: Path, directory: Path) -> None:
@@ -144,6 +169,7 @@ def main(mpdata: Path, directory: Path) -> None:
         "entries": entries(directory),
         "llvm": indexed,
         "mpd": files[:1] + [pieces(file) for file in files],
+        "program": [counter_descriptions(directory, version) for version in (4, 5)],
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],
         "yaml": texts + [run("zstd", data=texts[1]), merge(files[3], "--text")[:6000],
                          b"HeapProfileRecords: [&a {GUID: &b f, CallSites: [{Frames: []}]}, *a]"],

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import xxhash
+from counter_files import Function, indexed_profile, raw_profile
 from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, record, run
 
 FUZZ = ROOT / "tests" / "fuzz"
@@ -37,6 +38,19 @@ def inputs_fixture(tmp_path_factory):
     run(directory / "counted", env={"LLVM_PROFILE_FILE": str(directory / "run.profraw")})
     for name in "run.proftext", "run.profdata":
         mpdata("merge", "run.profraw", "-o", name, cwd=directory)
+    for way in "binary", "debug-info":
+        run("clang++-22", "-g", "-fprofile-generate", "-mllvm", f"-profile-correlate={way}",
+            "-mllvm", "-disable-vp", "-mllvm", "-pgo-temporal-instrumentation", "-Wl,--build-id",
+            FUZZ / "program.cpp", "-o", f"by-{way}", cwd=directory)
+        run(directory / f"by-{way}", env={"LLVM_PROFILE_FILE": f"{directory}/by-{way}.profraw"})
+    for name in "traces.proftext", "traces.profdata":
+        mpdata("merge", "by-binary.profraw", "--binary-file=by-binary", "-o", name, cwd=directory)
+    text = directory / "traces.proftext"
+    (directory / "late.proftext").write_text("# comment\n" * 2000 + text.read_text())
+    functions = [Function("f", 1, [1, 2], [(1, 3)]), Function("g", 2, [2**64 - 7])]
+    (directory / "big-endian.profraw").write_bytes(
+        raw_profile(functions, 6, ">", 4, build_id=b"id"))
+    (directory / "v2.profdata").write_bytes(indexed_profile(functions, 2))
     run("zstd", "-q", "features.yaml", cwd=directory)
     for name, version in ("both.mpd", []), *(
             (f"v{number}.memprofdata", [f"--memprof-version={number}"]) for number in (0, 2, 3, 4)):

@@ -1,4 +1,6 @@
 /* The outside of an LLVM indexed file, and which versions each clang release reads. */
+#include "base/pages.h"
+#include "base/prefetch.h"
 #include "format/llvm_layout.h"
 #include "pgo/write/writers.h"
 #include "writer/llvm/parts.h"
@@ -14,6 +16,7 @@ static const clang_release releases[] = {
 };
 
 enum {
+    USUAL_ENTRY_SIZE = 192,
     FIRST_CLANG = 14,
     FIRST_CLANG_WITH_HEAP = 16
 };
@@ -63,10 +66,23 @@ typedef struct counter_table {
     mpd_buffer *out;
     const mpd_pgo *pgo;
     uint32_t container;
+    const mpd_table_item *next, *end;
 } counter_table;
 
+/* The table's order is as good as random in memory, so each step of the way to an entry's data is
+ * fetched some entries before. */
 static void put_counter_entry(void *user, uint32_t row) {
-    const counter_table *self = user;
+    counter_table *self = user;
+    const mpd_pgo_record *const *records = self->pgo->records;
+    const mpd_table_item *item = self->next++;
+    if (self->end - item > 24) {
+        __builtin_prefetch(&records[item[24].row]);
+        mpd_prefetch(records[item[16].row], sizeof **records);
+        __builtin_prefetch(
+            records[item[16].row + 1 < self->pgo->record_count ? item[16].row + 1 : 0]);
+        __builtin_prefetch(records[item[8].row]->name);
+        __builtin_prefetch(records[item[8].row]->counts);
+    }
     mpd_pgo_put_entry(self->out, self->pgo, row, self->container);
 }
 
@@ -79,6 +95,11 @@ static mpd_status put_counters(counter_table *self, mpd_error *err) {
         table.items.items[table.items.count++] =
             (mpd_table_item){.key = pgo->records[row]->guid, .row = (uint32_t)row};
     mpd_hash_table_arrange(&table);
+    self->next = table.items.items;
+    self->end = table.items.count ? self->next + table.items.count : self->next;
+    size_t size = pgo->record_count * USUAL_ENTRY_SIZE;
+    if (mpd_buffer_reserve(self->out, size))
+        mpd_with_huge_pages(self->out->items, size);
     uint64_t directory = 0;
     mpd_status status = mpd_hash_table_put(&table, self->out, MPD_LLVM_NAMES, put_counter_entry,
                                            self, &directory, err);
@@ -104,7 +125,8 @@ mpd_status mpd_write_llvm(mpd_writing *writing) {
                          (has_heap ? MPD_LLVM_HAS_MEMPROF : 0));
     mpd_put_repeated(out, 0, mpd_llvm_header_size(container) - 16);
     MPD_TRY(mpd_pgo_put_summaries(out, pgo, diagnostics, writing->err));
-    MPD_TRY(put_counters(&(counter_table){out, pgo, container}, writing->err));
+    MPD_TRY(put_counters(&(counter_table){.out = out, .pgo = pgo, .container = container},
+                         writing->err));
     if (has_heap) {
         mpd_patch_u64(out, MPD_LLVM_MEMPROF_AT, out->count);
         MPD_TRY(mpd_put_memprof(out, writing, version));

@@ -6,6 +6,28 @@ static int compare_items(const void *left, const void *right) {
     return a->bucket != b->bucket ? MPD_ORDER(a->bucket, b->bucket) : MPD_ORDER(a->key, b->key);
 }
 
+/* Deals the items into their buckets, which leaves a few in each to sort. Without memory for that,
+ * all are sorted at once. */
+static void sort_items(mpd_table_item *items, size_t count, uint64_t bucket_count) {
+    size_t *ends = mpd_new_array(size_t, bucket_count + 1);
+    mpd_table_item *copy = ends && count ? malloc(count * sizeof *copy) : NULL;
+    if (copy) {
+        memcpy(copy, items, count * sizeof *copy);
+        for (size_t i = 0; i < count; i++)
+            ends[copy[i].bucket + 1]++;
+        for (size_t bucket = 1; bucket < bucket_count; bucket++)
+            ends[bucket] += ends[bucket - 1];
+        for (size_t i = 0; i < count; i++)
+            items[ends[copy[i].bucket]++] = copy[i];
+        for (size_t bucket = 0, first = 0; bucket < bucket_count; first = ends[bucket++])
+            mpd_sort(items + first, ends[bucket] - first, sizeof *items, compare_items);
+    } else {
+        mpd_sort(items, count, sizeof *items, compare_items);
+    }
+    free(copy);
+    free(ends);
+}
+
 void mpd_hash_table_arrange(mpd_hash_table *table) {
     size_t count = table->items.count;
     table->bucket_count = 1;
@@ -13,7 +35,7 @@ void mpd_hash_table_arrange(mpd_hash_table *table) {
         table->bucket_count *= 2;
     for (size_t i = 0; i < count; i++)
         table->items.items[i].bucket = table->items.items[i].key & (table->bucket_count - 1);
-    mpd_sort(table->items.items, count, sizeof(mpd_table_item), compare_items);
+    sort_items(table->items.items, count, table->bucket_count);
 }
 
 bool mpd_record_table(const mpd_tables *tables, mpd_hash_table *table) {

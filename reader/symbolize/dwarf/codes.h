@@ -25,6 +25,7 @@ enum {
     DW_TAG_template_type_parameter = 0x2f,
     DW_TAG_template_value_parameter = 0x30,
     DW_TAG_try_block = 0x32,
+    DW_TAG_variable = 0x34,
     DW_TAG_volatile_type = 0x35,
     DW_TAG_restrict_type = 0x37,
     DW_TAG_namespace = 0x39,
@@ -34,12 +35,14 @@ enum {
     DW_TAG_atomic_type = 0x47,
     DW_TAG_call_site = 0x48,
     DW_TAG_GNU_template_parameter_pack = 0x4107,
-    DW_TAG_GNU_call_site = 0x4109
+    DW_TAG_GNU_call_site = 0x4109,
+    DW_TAG_LLVM_annotation = 0x6000
 };
 
 /* Attributes. */
 enum {
     DW_AT_sibling = 0x01,
+    DW_AT_location = 0x02,
     DW_AT_name = 0x03,
     DW_AT_byte_size = 0x0b,
     DW_AT_bit_offset = 0x0c,
@@ -49,6 +52,7 @@ enum {
     DW_AT_high_pc = 0x12,
     DW_AT_language = 0x13,
     DW_AT_comp_dir = 0x1b,
+    DW_AT_const_value = 0x1c,
     DW_AT_upper_bound = 0x2f,
     DW_AT_abstract_origin = 0x31,
     DW_AT_calling_convention = 0x36,
@@ -182,7 +186,10 @@ enum {
 enum {
     DW_CC_pass_by_reference = 0x04,
     DW_LANG_Mips_Assembler = 0x8001,
-    DW_OP_plus_uconst = 0x23
+    DW_OP_addr = 0x03,
+    DW_OP_plus_uconst = 0x23,
+    DW_OP_addrx = 0xa1,
+    DW_OP_GNU_addr_index = 0xfb
 };
 
 #endif

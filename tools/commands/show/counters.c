@@ -251,7 +251,7 @@ static void print_traces(FILE *out, const mpd_pgo *pgo) {
 
 /* Of a raw file, llvm-profdata prints the whole word, with the bits of the kinds. */
 static uint64_t version_of(const mpd_origin *origin, const mpd_pgo *pgo) {
-    return origin->version |
+    return pgo->file_version |
            (origin->format == MPD_FORMAT_PGO_RAW ? pgo->kinds << FIRST_KIND_BIT : 0);
 }
 
