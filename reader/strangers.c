@@ -5,6 +5,7 @@
 #include "format/mpd_layout.h"
 
 #define FOR_PEER(what) what ", not a heap profile; use llvm-profdata for it"
+#define SAMPLES(what) what ", which can be used only with other sample profiles"
 #define UNPACK(what) what "; unpack it first (only zstd is read directly)"
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 #define TEXT_REPORT                                                                                \
@@ -16,9 +17,10 @@ static const struct {
     size_t size;
     const char *description;
 } strangers[] = {
-    {SIGNATURE("\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
-    {SIGNATURE("\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8S"), FOR_PEER("a binary sample profile")},
+    {SIGNATURE("\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8S"), SAMPLES("a binary sample profile")},
+    {SIGNATURE("\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8S"), SAMPLES("a binary sample profile")},
     {SIGNATURE("CTXP"), FOR_PEER("a contextual PGO profile")},
+    {SIGNATURE("adcg*704"), SAMPLES("a GCC sample profile")},
     {SIGNATURE("adcg"), FOR_PEER("a GCC coverage or sample profile")},
     {SIGNATURE("oncg"), FOR_PEER("a GCC coverage notes file")},
     {SIGNATURE("llvmcovm"), FOR_PEER("a coverage mapping")},
@@ -74,7 +76,7 @@ static const char *describe_text(const char *text) {
     if (strncmp(text, "MIB:", 4) == 0 || strstr(text, "\nMIB:"))
         return TEXT_REPORT;
     const char *line = first_line_of_data(text);
-    return is_sample_header(line) ? FOR_PEER("a text sample profile") : NULL;
+    return is_sample_header(line) ? SAMPLES("a text sample profile") : NULL;
 }
 
 static bool is_start_of_signature(const mpd_source *source) {

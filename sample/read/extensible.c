@@ -14,8 +14,6 @@ typedef mpd_status section_fn(mpd_sample_decoder *decoder, mpd_cursor *cursor, u
 
 static mpd_status decode_summary(mpd_sample_decoder *decoder, mpd_cursor *cursor, uint64_t flags) {
     mpd_sample_listing *listing = decoder->listing;
-    if (listing->functions.count)
-        return mpd_cursor_fail(cursor, "it comes after the functions");
     listing->kinds |= (flags & MPD_SUMMARY_PARTIAL ? MPD_SAMPLE_PARTIAL : 0) |
                       (flags & MPD_SUMMARY_CONTEXTS ? MPD_SAMPLE_CONTEXTS : 0) |
                       (flags & MPD_SUMMARY_FLOW_SENSITIVE ? MPD_SAMPLE_FLOW_SENSITIVE : 0) |
@@ -142,7 +140,7 @@ static mpd_status read_table(mpd_sample_listing *listing, mpd_cursor *file) {
     size_t count = mpd_cursor_count(file, MPD_SAMPLE_SECTION_ROW_SIZE);
     mpd_sample_section *rows = mpd_arena_array(&listing->storage, mpd_sample_section, count);
     MPD_TRY_ALLOC(rows, file->err);
-    uint64_t claimed = 0, seen = 0;
+    uint64_t claimed = 0, metadata_count = 0;
     for (mpd_sample_section *row = rows; row < rows + count; row++) {
         row->type = mpd_cursor_u64(file);
         row->flags = mpd_cursor_u64(file);
@@ -156,13 +154,11 @@ static mpd_status read_table(mpd_sample_listing *listing, mpd_cursor *file) {
         claimed += row->size;
         if (claimed > file->end)
             return mpd_cursor_fail(file, "its sections overlap");
-        uint64_t bit = row->size && row->type <= MPD_PART_FUNCTIONS ? UINT64_C(1) << row->type : 0;
-        if (row->type == MPD_PART_METADATA && seen & bit)
+        if (row->type == MPD_PART_METADATA && row->size && ++metadata_count > 1)
             return mpd_cursor_fail(file, "it lists the metadata twice");
-        seen |= bit;
     }
-    if (!(seen >> MPD_PART_SUMMARY & 1))
-        return mpd_cursor_fail(file, "it lists no summary");
+    if (!claimed)
+        return mpd_cursor_fail(file, "it lists no data");
     listing->file.sections = rows;
     listing->file.section_count = count;
     return file->status;

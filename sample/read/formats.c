@@ -15,30 +15,35 @@ static bool starts_with(const uint8_t *data, size_t size, const char *start) {
     return size >= strlen(start) && memcmp(data, start, strlen(start)) == 0;
 }
 
+/* Some signatures are letters, with which the name of a function could start too. */
+static bool is_binary_with(const uint8_t *data, size_t size, const char *start) {
+    enum {
+        HEAD_SIZE = 64
+    };
+    return starts_with(data, size, start) && memchr(data, 0, MPD_MIN(size, HEAD_SIZE));
+}
+
 static bool has_signature(const uint8_t *data, size_t size) {
     return has_magic(data, size, MPD_MAGIC_EXTENSIBLE) || has_magic(data, size, MPD_MAGIC_BINARY) ||
            has_magic(data, size, MPD_MAGIC_COMPACT) ||
-           starts_with(data, size, MPD_SAMPLE_GCC_MAGIC);
+           is_binary_with(data, size, MPD_SAMPLE_GCC_MAGIC);
 }
 
 /* NULL if the data may be a text profile, whose reader can say what is wrong with it. */
 static const char *describe_stranger(const uint8_t *data, size_t size) {
-    enum {
-        HEAD_SIZE = 64
-    };
     if (size == 0)
         return "empty (0 bytes); make the profile again";
     if (has_magic(data, size, MPD_MAGIC_COMPACT))
         return "in the compact binary format, which LLVM gave up in release 17; convert it with "
                "`llvm-profdata-16 merge --sample --text`";
-    if (starts_with(data, size, "adcg"))
+    if (is_binary_with(data, size, "adcg"))
         return "GCC's coverage data, or a sample profile of a version other than 4.7 (\"*704\"), "
                "the only one that LLVM reads; make it again with create_llvm_prof";
-    if (starts_with(data, size, "PERFILE2"))
+    if (is_binary_with(data, size, "PERFILE2"))
         return "a recording by perf; turn it into a sample profile with llvm-profgen";
     if (starts_with(data, size, "\xff\xfe") || starts_with(data, size, "\xfe\xff"))
         return "text in UTF-16; save it as UTF-8";
-    if (memchr(data, 0, MPD_MIN(size, HEAD_SIZE)))
+    if (is_binary_with(data, size, ""))
         return "not a sample profile: it starts like none of the text, binary, extensible and GCC "
                "formats; counters and heap profiles cannot be merged with samples";
     return NULL;
@@ -51,7 +56,7 @@ mpd_status mpd_sample_read(mpd_sample_listing *listing, const uint8_t *data, siz
         return mpd_sample_read_extensible(listing, data, size, err);
     if (has_magic(data, size, MPD_MAGIC_BINARY))
         return mpd_sample_read_binary(listing, data, size, err);
-    if (starts_with(data, size, MPD_SAMPLE_GCC_MAGIC))
+    if (is_binary_with(data, size, MPD_SAMPLE_GCC_MAGIC))
         return mpd_sample_read_gcc(listing, data, size, err);
     const char *stranger = describe_stranger(data, size);
     if (stranger)
@@ -59,16 +64,12 @@ mpd_status mpd_sample_read(mpd_sample_listing *listing, const uint8_t *data, siz
     return mpd_sample_read_text(listing, data, size, err);
 }
 
-/* Comments or a long name can push the end of the first header past the source's head. */
 static bool starts_with_text(mpd_source *source) {
-    const uint8_t *end = memrchr(source->head, '\n', source->head_size);
-    size_t whole_lines = end ? (size_t)(end - source->head) : 0;
-    if (source->head_size < sizeof source->head - 1)
-        return mpd_sample_is_text(source->head, source->head_size);
-    if (mpd_sample_has_text(source->head, whole_lines))
-        return mpd_sample_is_text(source->head, whole_lines);
-    return !memchr(source->head, 0, source->head_size) && mpd_source_load(source, NULL) == MPD_OK &&
-           mpd_sample_is_text(source->data, source->size);
+    if (mpd_source_look_ahead(source, NULL) != MPD_OK)
+        return false;
+    size_t size = 0;
+    const uint8_t *start = mpd_source_start(source, &size);
+    return mpd_sample_is_text(start, size);
 }
 
 bool mpd_sample_recognize(const mpd_input *input) {

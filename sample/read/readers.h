@@ -8,8 +8,7 @@
 mpd_status mpd_sample_read(mpd_sample_listing *listing, const uint8_t *data, size_t size,
                            mpd_error *err);
 
-/* Whether there is a line besides comments and blanks, and whether the first is a header. */
-bool mpd_sample_has_text(const uint8_t *data, size_t size);
+/* Whether the first line of data is the header of a function. */
 bool mpd_sample_is_text(const uint8_t *data, size_t size);
 
 mpd_status mpd_sample_read_text(mpd_sample_listing *listing, const uint8_t *data, size_t size,

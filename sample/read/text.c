@@ -54,19 +54,16 @@ static bool split_header(mpd_span *line, mpd_listed_function *function) {
            mpd_take_last_number(line, &function->total) && mpd_span_size(*line);
 }
 
-bool mpd_sample_has_text(const uint8_t *data, size_t size) {
-    mpd_span rest = content_of(data, size), line;
-    size_t number = 0;
-    return next_line(&rest, &line, &number);
-}
-
 /* A line of YAML can end as a header does, and so can a name in a text file of counters. */
 bool mpd_sample_is_text(const uint8_t *data, size_t size) {
     mpd_span rest = content_of(data, size), line;
     size_t number = 0;
     mpd_listed_function function;
-    if (!next_line(&rest, &line, &number) || !split_header(&line, &function) ||
-        memchr(line.start, 0, mpd_span_size(line)) ||
+    if (!next_line(&rest, &line, &number))
+        return false;
+    const char *lone_cr = memchr(line.start, '\r', mpd_span_size(line));
+    line.end = lone_cr ? lone_cr : line.end;
+    if (!split_header(&line, &function) || memchr(line.start, 0, mpd_span_size(line)) ||
         memmem(line.start, mpd_span_size(line), ": ", 2))
         return false;
     return !next_line(&rest, &line, &number) || *line.start == ' ' ||
@@ -136,6 +133,8 @@ static mpd_status open_function(parser *self, mpd_listed_function function) {
 
 static mpd_status read_header(parser *self, mpd_span text) {
     mpd_listed_function function = {.parent = MPD_NONE};
+    MPD_TRY(expect(self, !memchr(text.start, '\r', mpd_span_size(text)),
+                   "a line ends in CR alone; save the file with LF or CRLF"));
     MPD_TRY(expect(self, split_header(&text, &function),
                    "expected NAME:TOTAL:HEAD, as at the start of a function in a sample profile, "
                    "or a line indented by spaces"));

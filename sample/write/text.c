@@ -4,6 +4,8 @@
 #include "sample/text_syntax.h"
 #include "sample/write/writers.h"
 
+#include <mpdata/text.h>
+
 /* Where a name can stand. */
 typedef enum role {
     AS_FUNCTION = 1,
@@ -30,9 +32,22 @@ static bool ends_a_target_early(mpd_span text) {
     return mpd_take_target(&text, &name, &count) && mpd_span_size(text);
 }
 
+/* The signatures of the binary formats, zstd and UTF-16 soon have a byte that text has not. */
+static bool starts_like_signature(const char *name) {
+    enum {
+        SKIPPABLE_FRAME_END = 0x18
+    };
+    for (int i = 0; i < 4; i++) {
+        int32_t character = mpd_next_character(&name);
+        if (character < 0 || character == SKIPPABLE_FRAME_END)
+            return true;
+    }
+    return false;
+}
+
 static unsigned roles_of(const char *name) {
     const mpd_span whole = {name, name + strlen(name)};
-    if (!*name || strchr(name, '\n'))
+    if (!*name || strpbrk(name, "\r\n"))
         return 0;
     unsigned roles = 0;
     uint64_t number = 0;
@@ -41,7 +56,8 @@ static unsigned roles_of(const char *name) {
         roles |= mpd_take_last_location(&text, &number) ? AS_CALLER : AS_CALLER | AS_CONTEXT_END;
     if (*name == ' ')
         return roles;
-    if (*name != '#' && *name != '[' && !starts_with(whole, MPD_SAMPLE_BOM))
+    if (*name != '#' && *name != '[' && !starts_with(whole, MPD_SAMPLE_BOM) &&
+        !starts_like_signature(name))
         roles |= AS_FUNCTION;
     text = whole;
     bool starts_as_line = mpd_take_count(&text, &number) && mpd_span_size(text);

@@ -30,6 +30,12 @@ static void report_losses(const mpd_sample_profile *profile,
         mpd_report(diagnostics, MPD_WARNING,
                    "the counts of vtables are left out; text holds them, and so does the "
                    "extensible format on request");
+    /* Hashed names come first. */
+    if (is_extensible && profile->kinds & MPD_SAMPLE_HASHED &&
+        !(options->flags & MPD_SAMPLE_HASH_NAMES) &&
+        !profile->names[profile->name_count - 1]->is_hashed)
+        mpd_report(diagnostics, MPD_NOTE,
+                   "some names are known only by their MD5 hashes, so all are written as hashes");
     if (is_extensible)
         return;
     if (profile->symbol_count)
