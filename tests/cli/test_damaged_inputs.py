@@ -26,6 +26,8 @@ COMMANDS = {
     "by-binary.profraw": "merge {} --binary-file {inputs}/by-binary -o out.profdata",
     "by-binary": "merge {inputs}/by-binary.profraw --binary-file {} -o out.profdata",
     "by-debug-info": "merge {inputs}/by-debug-info.profraw --debug-info {} -o out.profdata",
+    **{name: "merge --sample {} -o out.afdo"
+       for name in ("plain.txt", "plain.afdo", "probes.afdo", "contexts.afdo", "gcc.afdo")},
     "calls.yaml": "match {inputs}/both.mpd {} --memprof-salvage-stale-profile --inline",
     "prog": "merge {inputs}/run.memprofraw --profiled-binary {} -o out.mpd",
 }

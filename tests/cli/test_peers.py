@@ -142,8 +142,8 @@ def test_other_profiles_are_named():
     run(PROFDATA, "merge", "--sample", "--extbinary", "sample.txt", "-o", "sample.ext")
     for path, what in [("sample.txt", "text sample"),
                        ("sample.bin", "binary sample"), ("sample.ext", "binary sample")]:
-        message = mpdata("merge", path, "-o", "x.profdata", status=1).stderr
-        assert what in message and "llvm-profdata" in message
+        message = mpdata("top", path, status=1).stderr
+        assert what in message and "only with other sample profiles" in message
 
 
 @pytest.mark.threads

@@ -10,6 +10,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "oracle"))
 from counter_files import Function, indexed_profile, raw_profile  # noqa: E402
+from sample_files import CONTEXTS, PLAIN, PROBES, random_gcc  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
 EXAMPLE = HERE.parents[1] / "examples" / "store.yaml"
@@ -142,6 +143,21 @@ def counter_descriptions(directory: Path, version: int) -> bytes:
     return b"<|>".join(pieces + [section(program, name) for name in names])
 
 
+def samples(directory: Path) -> list[bytes]:
+    """Each kind in each format, and pairs of them in the form that fuzz_samples.c describes."""
+    plain, contexts, probes = (text.encode() for text in (PLAIN, CONTEXTS, PROBES))
+    seeds = [plain, contexts, probes, random_gcc(1), probes + b"<|>" + probes.replace(b"11", b"0")]
+    symbols, output = directory / "symbols", directory / "samples.out"
+    symbols.write_text("main\nunused\n")
+    for text, options in ((plain, "--binary"), (plain, "--extbinary-write-vtable-type-prof"),
+                          (plain, "--split-layout"), (contexts, "--use-md5"),
+                          (contexts, "--compress-all-sections"),
+                          (probes, f"--prof-sym-list={symbols}")):
+        run("llvm-profdata-22", "merge", "--sample", "-", options, "-o", output, data=text)
+        seeds += [output.read_bytes(), text + b"<|>" + output.read_bytes()]
+    return seeds
+
+
 def main(mpdata: Path, directory: Path) -> None:
     def merge(data: bytes, *options: object) -> bytes:
         return run(mpdata, "merge", "-q", "-", "-o", "-", *options, data=data)
@@ -171,6 +187,7 @@ def main(mpdata: Path, directory: Path) -> None:
         "mpd": files[:1] + [pieces(file) for file in files],
         "program": [counter_descriptions(directory, version) for version in (4, 5)],
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],
+        "samples": samples(directory),
         "yaml": texts + [run("zstd", data=texts[1]), merge(files[3], "--text")[:6000],
                          b"HeapProfileRecords: [&a {GUID: &b f, CallSites: [{Frames: []}]}, *a]"],
     }

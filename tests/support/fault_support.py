@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import xxhash
 from counter_files import Function, indexed_profile, raw_profile
+from sample_files import CONTEXTS, PLAIN, PROBES, random_gcc
 from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, record, run
 
 FUZZ = ROOT / "tests" / "fuzz"
@@ -51,6 +52,12 @@ def inputs_fixture(tmp_path_factory):
     (directory / "big-endian.profraw").write_bytes(
         raw_profile(functions, 6, ">", 4, build_id=b"id"))
     (directory / "v2.profdata").write_bytes(indexed_profile(functions, 2))
+    for name, text, options in (("plain", PLAIN, "--binary"), ("probes", PROBES, "--split-layout"),
+                                ("contexts", CONTEXTS, "--compress-all-sections")):
+        (directory / f"{name}.txt").write_text(text)
+        mpdata("merge", f"{name}.txt", options, "-o", f"{name}.afdo", cwd=directory)
+    (directory / "changed.txt").write_text(PROBES.replace("11", "0").replace("12", "13") * 2)
+    (directory / "gcc.afdo").write_bytes(random_gcc(1))
     run("zstd", "-q", "features.yaml", cwd=directory)
     for name, version in ("both.mpd", []), *(
             (f"v{number}.memprofdata", [f"--memprof-version={number}"]) for number in (0, 2, 3, 4)):
