@@ -83,7 +83,8 @@ def wide_runs(bench: Bench) -> Path:
         "#include <cstdlib>\n",
         *(f"namespace service::component_{part} {{ void run(int); }}\n" for part in parts),
         "int main(int, char **words) { int seed = atoi(words[1]);\n",
-        *(f"if (seed % 5 == {part % 7}) service::component_{part}::run(seed);\n" for part in parts),
+        *(f"if (seed % 5 == {part % 7}) service::component_{part}::run(seed);\n"
+          for part in parts),
         "}\n"]))
     output_of(["clang++-22", *COVERAGE.split(), "main.cpp", *(f"part{part}.cpp" for part in parts),
                "-o", "wide"])
@@ -108,7 +109,7 @@ def check_kinds(bench: Bench) -> None:
     programs = [(duktape(bench), [["-e", SCRIPT % size] for size in (1, 30, 500)]),
                 (ninja(bench), [["-n"], ["-t", "graph"], ["-t", "query", "a"]])]
     for (sources, options), runs in programs:
-        for clang in 16, 19, 22:
+        for clang in filter(lambda clang: shutil.which(f"clang-{clang}"), (14, 16, 19, 22)):
             for name, kind in KINDS.items():
                 if clang >= kind.since:
                     print(f"{Path(sources[0]).parents[1].name}, clang {clang}, {name}",

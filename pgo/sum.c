@@ -43,11 +43,12 @@ static inline uint64_t add_count(addition *self, uint64_t sum, uint64_t count, u
     return sum;
 }
 
-static void add_counts(addition *self) {
+/* As in LLVM, a count that is never added to stays as it is, even above the cap. */
+static void add_counts(addition *self, bool is_new) {
     uint64_t *sums = (uint64_t *)self->total->record.counts;
     const uint64_t *counts = self->from->counts;
     size_t count = self->from->counter_count;
-    if (mpd_pgo_is_pseudo(self->from)) {
+    if (mpd_pgo_is_pseudo(self->from) || (is_new && self->weight == 1)) {
         for (size_t i = 0; i < count; i++)
             sums[i] = MPD_MAX(sums[i], counts[i]);
         return;
@@ -179,7 +180,7 @@ static bool add_record(addition *self) {
         if (!record->counts)
             return false;
     }
-    add_counts(self);
+    add_counts(self, is_new);
     if (!add_bitmap(self, is_new))
         return false;
     for (size_t kind = 0; kind < MPD_PGO_VALUE_KIND_COUNT; kind++) {
@@ -264,8 +265,9 @@ static bool add_to_row(addition *self, mpd_pgo_row *row) {
     if (!row || !add_record(self))
         return false;
     const mpd_pgo_record *record = &row->total->record;
-    bool is_plain = mpd_pgo_has_only_counts(record) && !mpd_pgo_is_pseudo(record) &&
-                    record->counter_count <= UINT32_MAX;
+    bool is_plain = mpd_pgo_has_only_counts(record) && record->counter_count <= UINT32_MAX;
+    for (size_t i = 0; i < record->counter_count; i++)
+        is_plain &= record->counts[i] <= MPD_PGO_MAX_COUNT;
     row->plain_count = is_plain ? (uint32_t)record->counter_count : 0;
     return true;
 }
@@ -322,12 +324,7 @@ bool mpd_pgo_sum_absorb(mpd_pgo_sum *sum, const mpd_pgo_sum *other) {
 
 bool mpd_pgo_sum_append(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
     addition self = {sum, NULL, record, 1, "", false};
-    if (!add_to_row(&self, new_row(sum, record)))
-        return false;
-    self.total->troubles = NULL; /* a count above the cap is listed as it is */
-    memcpy((uint64_t *)self.total->record.counts, record->counts,
-           record->counter_count * sizeof *record->counts);
-    return true;
+    return add_to_row(&self, new_row(sum, record));
 }
 
 void mpd_pgo_sum_free(mpd_pgo_sum *sum) {

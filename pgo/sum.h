@@ -27,7 +27,8 @@ typedef struct mpd_pgo_row {
     uint64_t guid, hash;
     const char *name;
     uint32_t name_size;
-    uint32_t plain_count; /* of its counters, if they are real and all that it has; or 0 */
+    uint32_t
+        plain_count; /* of its counters, if they are within the cap and all that it has; or 0 */
     mpd_pgo_total *total;
 } mpd_pgo_row;
 

@@ -2,6 +2,7 @@
 
 #include "pgo/finish.h"
 #include "pgo/read/raw.h"
+#include "pgo/text_syntax.h"
 #include "reader/correlate/correlator.h"
 
 mpd_status mpd_meet_counters(mpd_reading *reading, const char *form, mpd_error *err) {
@@ -40,6 +41,14 @@ mpd_status mpd_read_raw_counters(mpd_reading *reading, mpd_error *err) {
 
 static size_t byte_order_mark_size(const mpd_source *source) {
     return memcmp(source->head, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+bool mpd_holds_no_data(const mpd_source *source) {
+    size_t skipped = byte_order_mark_size(source), size, lines = 0;
+    const char *start = (const char *)mpd_source_start(source, &size);
+    mpd_pgo_text rest = {start + skipped, size - skipped};
+    return (size < sizeof source->head - 1 || source->opening_is_all) &&
+           mpd_pgo_next_line(&rest, &lines).size == 0;
 }
 
 bool mpd_is_text_counters(const mpd_source *source) {

@@ -8,6 +8,9 @@
  * `form` is for that message, such as "a raw". */
 mpd_status mpd_meet_counters(mpd_reading *reading, const char *form, mpd_error *err);
 
+/* Whether it is empty or has only comments, once it has been looked into. */
+bool mpd_holds_no_data(const mpd_source *source);
+
 bool mpd_is_raw_counters(const mpd_source *source);
 mpd_status mpd_read_raw_counters(mpd_reading *reading, mpd_error *err);
 bool mpd_is_text_counters(const mpd_source *source);

@@ -80,8 +80,11 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
     mpd_reading *reading = &staged->reading;
     mpd_status status =
         self->opened ? MPD_OK : mpd_source_open(reading->source, staged->input, err);
-    staged->is_skipped_as_empty = status == MPD_OK && reading->source->head_size == 0 &&
-                                  self->options.pgo_options & MPD_PGO_SKIP_EMPTY;
+    if (status == MPD_OK)
+        status = mpd_source_look_ahead(reading->source, err);
+    staged->is_skipped_as_empty = status == MPD_OK &&
+                                  self->options.pgo_options & MPD_PGO_SKIP_EMPTY &&
+                                  mpd_holds_no_data(reading->source);
     if (status == MPD_OK && !staged->is_skipped_as_empty)
         status = read_by_format(reading, err);
     if (status != MPD_OK) {
@@ -134,7 +137,7 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     uint64_t weight = staged->input->weight;
     if (staged->is_skipped_as_empty) {
         mpd_report(&self->options.diagnostics, MPD_WARNING,
-                   "skipped %s: it is empty (0 bytes), so its program was probably killed",
+                   "skipped %s: it is empty; a raw profile is left so when its program is killed",
                    reading->name);
         self->origin.inputs_skipped++;
         return MPD_OK;

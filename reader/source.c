@@ -205,7 +205,8 @@ mpd_status mpd_source_look_ahead(mpd_source *source, mpd_error *err) {
         MPD_TRY_ALLOC(!opening->failed && mpd_buffer_reserve(opening, wanted), err);
         MPD_TRY(read_on(source, opening->items + opening->count, wanted, &got, err));
         opening->count += got;
-        is_done = got < wanted || opening->count >= MAX_OPENING_SIZE ||
+        source->opening_is_all = got < wanted;
+        is_done = source->opening_is_all || opening->count >= MAX_OPENING_SIZE ||
                   shows_enough(opening->items, opening->count);
     }
     return MPD_OK;

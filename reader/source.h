@@ -11,6 +11,7 @@ typedef struct mpd_source {
     uint8_t head[4096];
     size_t head_size, head_read;
     mpd_buffer opening; /* empty, or the head and more; see mpd_source_look_ahead */
+    bool opening_is_all;
 
     /* Set by mpd_source_load. */
     const uint8_t *data;

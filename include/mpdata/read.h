@@ -16,8 +16,9 @@ typedef enum mpd_pgo_option {
     MPD_PGO_KEEP_VTABLE_NAMES = 2, /* which the text format needs to name vtable targets */
     MPD_PGO_AS_LISTED = 4,  /* for looking at one input: its records, unsummed, in its order */
     MPD_PGO_ONLY_ALONE = 8, /* leave out, with a warning, counters that lie beside heap data */
-    /* An input of no bytes, which a killed program leaves, is skipped with a warning in every
-     * failure mode. If no input is left, the profile has counters, but of no function. */
+    /* An input of no bytes, which a killed program leaves, or of nothing but comments, is skipped
+     * with a warning in every failure mode. If no input is left, the profile has counters, but of
+     * no function. */
     MPD_PGO_SKIP_EMPTY = 16,
     MPD_PGO_UNRANKED_VALUES = 32 /* with MPD_PGO_AS_LISTED: those of a site keep their order too */
 } mpd_pgo_option;

@@ -22,7 +22,8 @@ def merged(*arguments, **options):
     ("binary-file", [*IR, "-mllvm", "-pgo-block-coverage"]),
     ("binary-file", [*COVERAGE, "-ffunction-sections", "-fuse-ld=lld", "-Wl,--gc-sections"]),
     ("debug-info", IR), ("debug-info", COVERAGE), ("debug-info", [*IR, "-O2", "-gdwarf-4"]),
-    ("debug-info", [*IR, "-gsplit-dwarf"]), ("debug-info", [*IR, "-gz", "-fuse-ld=lld", "-Wl,--gc-sections"]),
+    ("debug-info", [*IR, "-gsplit-dwarf"]),
+    ("debug-info", [*IR, "-gz", "-fuse-ld=lld", "-Wl,--gc-sections"]),
     ("debug-info", [*IR, "-mllvm", "-pgo-function-entry-coverage"]),
     ("debug-info", [*IR, "-mllvm", "-pgo-temporal-instrumentation"])],
     ids=lambda each: each if isinstance(each, str) else each[-1])
@@ -63,7 +64,7 @@ def test_programs_and_libraries_are_found_by_build_id(way):
 @pytest.mark.parametrize("version", [4, 5])
 def test_probes_are_those_that_llvm_lists(version):
     Path("sub").mkdir()
-    Path("sub/more.cpp").write_text("static int less() { return 1; }\nint more() { return less(); }")
+    Path("sub/more.cpp").write_text("static int one() { return 1; }\nint more() { return one(); }")
     counted(*IR, *BY["debug-info"], f"-gdwarf-{version}", "sub/more.cpp")
     show = ["show", "--debug-info=prog", "--show-format=yaml"]
     assert yaml.safe_load(mpdata(*show).stdout) == yaml.safe_load(run(PROFDATA, *show).stdout)

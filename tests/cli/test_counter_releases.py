@@ -46,6 +46,12 @@ def test_raw_files_of_each_order_width_and_system(version):
     assert counts("raw")["other"] == [14, 2 * 0x0807060504]
 
 
+def test_version_7_as_clang_13_writes_it():
+    raw = counted("-fprofile-generate", clang=13)
+    run("llvm-profdata-13", "merge", raw, "-o", "theirs")
+    assert mpdata("merge", "--text", raw).stdout == dump("theirs")
+
+
 @pytest.mark.parametrize("version", [4, 12])
 def test_an_unknown_raw_version_is_named(version):
     Path("raw").write_bytes(raw_profile(FUNCTIONS, version))

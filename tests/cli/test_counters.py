@@ -90,6 +90,13 @@ def test_mismatches_and_overflow_are_treated_as_llvm_treats_them():
     assert "cannot be merged" in mpdata("merge", first, front_end, "-o", "x", status=1).stderr
 
 
+def test_a_count_above_the_cap_stays_until_it_is_added_to():
+    high, idle = text("a", ("f", 1, [1, 2**64 - 1])), text("b", ("f", 1, [0, 0]))
+    run(PROFDATA, "merge", idle, "-o", idle)
+    for inputs in [high], [high, idle], [idle, high]:
+        assert mpdata("merge", "--text", "-j1", *inputs).stdout == dump(*inputs)
+
+
 def test_unknown_targets_pair_up_by_count_where_llvm_goes_by_order():
     inputs = [text(f"{a}", ("f", 1, [9], 1, 0, 1, 3, f"** External Symbol **:{a}", "f:1",
                             f"** External Symbol **:{b}")) for a, b in ((1, 20), (300, 4))]
