@@ -1,38 +1,16 @@
 #include "allocator/settings.h"
 
+#include "allocator/message.h"
+
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static mpd_alloc_settings settings;
-
-void mpd_alloc_complain(int cause, const char *consequence, const char *format, ...) {
-    static atomic_flag has_spoken = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&has_spoken))
-        return;
-    char trouble[512];
-    char reason[128];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(trouble, sizeof trouble, format, arguments);
-    va_end(arguments);
-    int cancel_state; /* the caller may hold a lock */
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    dprintf(STDERR_FILENO, "mpdata-alloc: %s%s%s; %s\n", trouble, cause ? ": " : "",
-            cause ? strerror_r(cause, reason, sizeof reason) : "", consequence);
-    pthread_setcancelstate(cancel_state, NULL);
-}
-
-bool mpd_alloc_may_write(size_t size) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= size;
-}
 
 static bool take_path(char path[PATH_MAX], const char *value, int size) {
     char here[PATH_MAX] = "";

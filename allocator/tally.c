@@ -1,18 +1,24 @@
 #include "allocator/tally.h"
 
+#include "allocator/files.h"
+#include "allocator/lock.h"
+#include "allocator/message.h"
 #include "allocator/settings.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     HINT_COUNT = UINT8_MAX + 1,
-    LONGEST_LINE = 40
+    LONGEST_LINE = 48
 };
 
 static _Atomic uint64_t bytes[HINT_COUNT], misplaced_bytes;
@@ -37,26 +43,62 @@ void mpd_tally_start(void) {
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
-/* Returns an errno. */
-static int write_report(const char *path) {
-    if (!mpd_alloc_may_write((size_t)HINT_COUNT * LONGEST_LINE))
-        return EFBIG;
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return errno;
+static size_t format_tally(char *text) {
+    char *end = text;
     for (int hint = 0; hint < HINT_COUNT; hint++) {
         uint64_t sum = bytes[hint];
         if (sum)
-            fprintf(file, "hint %d: %" PRIu64 " bytes\n", hint, sum);
+            end += snprintf(end, LONGEST_LINE, "hint %d: %" PRIu64 " bytes\n", hint, sum);
     }
-    if (misplaced_bytes)
-        fprintf(file, "in ordinary memory: %" PRIu64 " bytes\n", (uint64_t)misplaced_bytes);
-    return fclose(file) == 0 ? 0 : errno;
+    uint64_t misplaced = misplaced_bytes;
+    if (misplaced)
+        end += snprintf(end, LONGEST_LINE, "in ordinary memory: %" PRIu64 " bytes\n", misplaced);
+    return (size_t)(end - text);
 }
 
-/* A library's destructors run after those of the program, which may still allocate. A forked child
- * writes only if it has a name of its own. */
-__attribute__((destructor)) static void report(void) {
+/* The standard output or error if that is the file, and else -1. */
+static int stream_of(const struct stat *file) {
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct stat about;
+        if (fstat(stream, &about) == 0 && about.st_dev == file->st_dev &&
+            about.st_ino == file->st_ino)
+            return stream;
+    }
+    return -1;
+}
+
+static bool holds_a_tally(const char *path) {
+    char start[5];
+    int file = mpd_open_above_standard(path, O_RDONLY, 0);
+    if (file < 0)
+        return false;
+    bool is_tally = read(file, start, sizeof start) == sizeof start &&
+                    memcmp(start, "hint ", sizeof start) == 0;
+    close(file);
+    return is_tally;
+}
+
+/* Returns an errno. Only an earlier tally is replaced: any other file may be somebody's log. */
+static int write_report(const char *path) {
+    static char text[(HINT_COUNT + 1) * LONGEST_LINE];
+    size_t size = format_tally(text);
+    struct stat about;
+    bool exists = stat(path, &about) == 0;
+    int stream = exists ? stream_of(&about) : -1;
+    if (stream >= 0)
+        return mpd_write_quietly(stream, text, size);
+    bool replaces = exists && S_ISREG(about.st_mode) && holds_a_tally(path);
+    int file = mpd_open_above_standard(
+        path, O_WRONLY | O_CREAT | O_NONBLOCK | (replaces ? O_TRUNC : O_APPEND), 0666);
+    if (file < 0)
+        return errno;
+    int cause = mpd_write_quietly(file, text, size);
+    return close(file) == 0 || cause ? cause : errno;
+}
+
+/* This runs after the program's destructors, which may still allocate. A forked child writes only
+ * if it has a name of its own. */
+__attribute__((destructor(101))) static void report(void) {
     if (!first_process)
         return;
     const char *name = mpd_alloc_get_settings()->report;
@@ -66,7 +108,10 @@ __attribute__((destructor)) static void report(void) {
         snprintf(path, sizeof path, "%.*s%d%s", (int)(mark - name), name, getpid(), mark + 2);
     else if (getpid() != first_process)
         return;
+    mpd_undisturbed before;
+    mpd_undisturbed_begin(&before);
     int cause = write_report(mark ? path : name);
+    mpd_undisturbed_end(&before);
     if (cause)
         mpd_alloc_complain(cause, "there is no report", "cannot write %s", mark ? path : name);
 }

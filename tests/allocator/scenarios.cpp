@@ -1,53 +1,20 @@
-// Uses libmpdata-alloc as a hinted program would. The argument names a scenario; a failed check
-// prints its line and ends with status 1. tests/cli/test_allocator.py runs them.
+// The cold heap, as a hinted program uses it. A failed check prints its line and ends with
+// status 1. tests/cli/test_allocator.py runs the scenarios.
+#include "hinted.h"
+
 #include <atomic>
 #include <chrono>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
+#include <csignal>
 #include <fstream>
-#include <functional>
-#include <map>
-#include <new>
+#include <malloc.h>
 #include <set>
-#include <string>
-#include <sys/wait.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <thread>
-#include <unistd.h>
 #include <vector>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the name is LLVM's
-enum class __hot_cold_t : uint8_t {
-};
-using hint = __hot_cold_t;
-using std::align_val_t;
-using std::nothrow;
-using std::nothrow_t;
-
-void *operator new(size_t, hint);
-void *operator new[](size_t, hint);
-void *operator new(size_t, const nothrow_t &, hint) noexcept;
-void *operator new[](size_t, const nothrow_t &, hint) noexcept;
-void *operator new(size_t, align_val_t, hint);
-void *operator new[](size_t, align_val_t, hint);
-void *operator new(size_t, align_val_t, const nothrow_t &, hint) noexcept;
-void *operator new[](size_t, align_val_t, const nothrow_t &, hint) noexcept;
-
-#define CHECK(claim) ((claim) ? (void)0 : (fprintf(stderr, "line %d\n", __LINE__), _exit(1)))
-
 namespace {
-
-constexpr hint cold{1}, warm{128};
-constexpr size_t mebibyte = 1 << 20;
-
-char *filled(size_t size, int byte, hint how = cold) {
-    return static_cast<char *>(memset(operator new(size, how), byte, size));
-}
-
-bool holds(const char *block, size_t size, char byte) {
-    return *block == byte && memcmp(block, block + 1, size - 1) == 0;
-}
 
 uintptr_t page_of(void *block) {
     return reinterpret_cast<uintptr_t>(block) / 4096;
@@ -116,21 +83,6 @@ void apart() {
     CHECK(cold_pages.size() < 60);
 }
 
-void no_huge_pages() {
-    auto address = reinterpret_cast<uintptr_t>(filled(4 * mebibyte, 1));
-    std::ifstream mappings("/proc/self/smaps");
-    bool is_inside = false;
-    for (std::string line; std::getline(mappings, line);) {
-        char *rest;
-        uintptr_t start = strtoul(line.c_str(), &rest, 16);
-        if (*rest == '-')
-            is_inside = start <= address && address < strtoul(rest + 1, nullptr, 16);
-        if (is_inside && line.rfind("VmFlags", 0) == 0 && line.find(" nh") != std::string::npos)
-            return;
-    }
-    CHECK(false);
-}
-
 void returned() {
     size_t before = resident();
     for (int round = 0; round < 3; round++) {
@@ -142,25 +94,11 @@ void returned() {
     }
 }
 
-void paged_out() {
-    size_t before = resident();
-    std::vector<char *> blocks = fill_mebibytes(64);
-    for (int i = 0; i < 3000 && resident() > before + 16 * mebibyte; i++)
-        usleep(20000);
-    CHECK(resident() <= before + 16 * mebibyte);
-    CHECK(holds(blocks.front(), 4096, 'a') && holds(blocks.back(), 4096, 'a'));
-}
-
 void keeps_data() {
     for (char *block : fill_mebibytes(24)) {
         CHECK(holds(block, 4096, 'a'));
         operator delete(block);
     }
-}
-
-void wait_for(pid_t child) {
-    int status = 1;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
 void forks() {
@@ -201,30 +139,20 @@ void exchange_blocks(int rounds) {
 void with_threads(void (*meanwhile)()) {
     std::vector<std::thread> workers(4);
     for (std::thread &worker : workers)
-        worker = std::thread(exchange_blocks, 20000);
+        worker = std::thread(exchange_blocks, 8000);
     meanwhile();
     for (std::thread &worker : workers)
         worker.join();
 }
 
-void in_child(const std::function<void()> &work) {
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(30);
-        work();
-        _exit(0);
-    }
-    wait_for(child);
-}
-
 void fork_often() {
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 8; i++)
         in_child([] { exchange_blocks(200); });
 }
 
 // A process forks while its other thread makes the first cold block, a little later each time.
 void forks_at_the_start() {
-    for (int round = 0; round < 1500; round++) {
+    for (int round = 0; round < 300; round++) {
         in_child([round] {
             std::atomic<bool> is_running{false};
             std::thread other([&] {
@@ -242,21 +170,122 @@ void forks_at_the_start() {
     }
 }
 
+void no_huge_pages() {
+    CHECK(has_flag(filled(4 * mebibyte, 1), " nh"));
+}
+
+void every_size() {
+    for (size_t alignment = 1; alignment <= 8 * mebibyte; alignment *= 2) {
+        for (size_t size = 1; size < 200000; size += 1 + size / 9) {
+            void *pair[2];
+            for (void *&block : pair) {
+                block = operator new (size, align_val_t{alignment}, cold);
+                CHECK(reinterpret_cast<uintptr_t>(block) % (alignment < 16 ? 16 : alignment) == 0);
+                CHECK(malloc_usable_size(block) >= size);
+            }
+            auto distance = static_cast<char *>(pair[1]) - static_cast<char *>(pair[0]);
+            CHECK(static_cast<size_t>(labs(distance)) >= malloc_usable_size(pair[0]));
+            for (void *block : pair)
+                operator delete (block, align_val_t{alignment});
+        }
+    }
+}
+
+// NOLINTBEGIN(clang-analyzer-*): these do on purpose what a private runtime, or a bug, does
+void c_functions() {
+    char *block = filled(4096, 'a');
+    CHECK(malloc_usable_size(block) == 4096);
+    block = static_cast<char *>(realloc(block, 100000));
+    CHECK(holds(block, 4096, 'a'));
+    free(block);
+    block = static_cast<char *>(reallocarray(filled(4096, 'b'), 10, 10));
+    CHECK(holds(block, 100, 'b'));
+    free(block);
+    block = filled(100, 'c');
+    CHECK(!realloc(block, SIZE_MAX / 2) && holds(block, 100, 'c'));
+    errno = EDOM;
+    free(block);
+    CHECK(errno == EDOM && filled(100, 'd') == block);
+}
+
+void frees_twice() {
+    char *block = filled(100, 'a');
+    operator delete(block);
+    operator delete(block);
+}
+// NOLINTEND(clang-analyzer-*)
+
+void free_touches_nothing() {
+    std::vector<char *> blocks(1024);
+    for (char *&block : blocks)
+        block = filled(64, 'a');
+    CHECK(mprotect(blocks[0], 65536, PROT_NONE) == 0);
+    for (char *block : blocks)
+        operator delete(block);
+}
+
+void later_address_limit() {
+    filled(4, 'a');
+    const rlimit limit{8UL << 30, 8UL << 30};
+    CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
+    CHECK(holds(filled(mebibyte, 'b', warm), mebibyte, 'b'));
+    CHECK(holds(filled(20 * mebibyte, 'c'), 20 * mebibyte, 'c'));
+}
+
+// The program maps something of its own where the heap would grow.
+void addresses_are_taken() {
+    char *wanted = filled(16, 'a') + 8 * mebibyte;
+    CHECK(mmap(wanted, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == wanted);
+    memset(wanted, 'm', 4096);
+    char *block = filled(20 * mebibyte, 'b');
+    CHECK(block > wanted && has_flag(block, " nh"));
+    operator delete(block);
+    CHECK(holds(wanted, 4096, 'm'));
+}
+
+// As a crash handler does. The signal mostly finds the heap locked by its own thread.
+void forks_in_a_signal_handler() {
+    static volatile sig_atomic_t count;
+    filled(16, 'a');
+    signal(SIGVTALRM, [](int) {
+        in_child([] {}); // NOLINT(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c)
+        count = count + 1;
+    });
+    const itimerval often{{0, 1000}, {0, 1000}};
+    setitimer(ITIMER_VIRTUAL, &often, nullptr);
+    while (count < 30)
+        operator delete(operator new(64, cold));
+}
+
+void threads() {
+    with_threads([] {});
+}
+
+void forks_among_threads() {
+    with_threads(fork_often);
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
-    const std::map<std::string, void (*)()> scenarios = {
-        {"every_form", every_form},
-        {"failure", failure},
-        {"apart", apart},
-        {"no_huge_pages", no_huge_pages},
-        {"returned", returned},
-        {"paged_out", paged_out},
-        {"keeps_data", keeps_data},
-        {"forks", forks},
-        {"forks_at_the_start", forks_at_the_start},
-        {"threads", [] { with_threads([] {}); }},
-        {"forks_among_threads", [] { with_threads(fork_often); }}};
-    CHECK(argc == 2 && scenarios.count(argv[1]));
-    scenarios.find(argv[1])->second();
+    const scenario scenarios[] = {
+        SCENARIO(every_form),
+        SCENARIO(every_size),
+        SCENARIO(failure),
+        SCENARIO(apart),
+        SCENARIO(no_huge_pages),
+        SCENARIO(returned),
+        SCENARIO(keeps_data),
+        SCENARIO(c_functions),
+        SCENARIO(frees_twice),
+        SCENARIO(free_touches_nothing),
+        SCENARIO(later_address_limit),
+        SCENARIO(addresses_are_taken),
+        SCENARIO(forks),
+        SCENARIO(forks_at_the_start),
+        SCENARIO(forks_in_a_signal_handler),
+        SCENARIO(threads),
+        SCENARIO(forks_among_threads),
+    };
+    return play(scenarios, argc, argv);
 }

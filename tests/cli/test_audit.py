@@ -305,7 +305,7 @@ def test_an_option_that_defeats_hints_is_named_in_the_log_and_the_audit(logs, op
 
 
 def test_a_tally_tells_when_cold_blocks_were_not_kept_apart(logs):
-    run("./hinted", env={"MPDATA_ALLOC": "report=tally", "LD_PRELOAD": "libstdc++.so.6"})
+    run("./hinted", env={"MPDATA_ALLOC": "report=tally", "LD_PRELOAD": "libc.so.6"})
     assert "in ordinary memory: 105300" in mpdata("audit", "p.mpd", "link.log", "--run-report",
                                                   "tally").stderr
 

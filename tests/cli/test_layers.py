@@ -26,6 +26,7 @@ SUBFOLDERS = {
     "reader": {"correlate", "llvm", "mpd", "raw", "symbolize", "yaml"},
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},
+    "allocator": {"entry", "heap", "link", "paging"},
     "matcher": {"audit", "program", "salvage"},
     "tools": {"cli", "commands", "ir", "own-strings", "page", "plugin", "text", "view"},
 }
@@ -90,7 +91,6 @@ def test_no_struct_is_defined_twice():
     (r"(g|lib)?elf\.h", "reader/symbolize"), (r"llvm-c/.*", "tools/ir"),
     (r"(llvm/Demangle|libiberty)/.*", "summary/names"),
     (r"llvm/(?!Demangle|Config).*", "tools/plugin"),
-    (r"jemalloc/.*", "allocator"),
     (r"yaml\.h", "reader/yaml")])
 def test_one_folder_knows_a_dependency(pattern, folder):
     users = [source for source in SOURCES

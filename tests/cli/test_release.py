@@ -106,7 +106,7 @@ def test_the_packages_follow_debian(packages):
         return {each.split()[0] for each in field.split(",")}
 
     assert depends("mpdata") == {"libc6", "libelf1", "libmd0", "libyaml-0-2", "libzstd1",
-                                 "zlib1g", "libstdc++6", "libjemalloc2"}
+                                 "zlib1g"}
     assert depends("mpdata-ir") == {"libc6", "libllvm22", "libstdc++6", "mpdata"}
     contents = run("dpkg-deb", "--contents", packages["mpdata"]).stdout
     assert "/usr/share/man/man1/mpdata.1.gz" in contents
