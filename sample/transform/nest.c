@@ -66,6 +66,12 @@ typedef struct line_walk {
     bool is_gone;
 } line_walk;
 
+static line_walk start_walk(const context *self, bool *marks) {
+    line_walk walk = {.child = self->children};
+    walk.marks = marks;
+    return walk;
+}
+
 static void mark_callees(line_walk *walk, uint64_t location, bool mark) {
     for (const context *at = walk->child; at && call_location(at) == location; at = at->next)
         walk->marks[at->function->name->rank] = mark;
@@ -89,7 +95,7 @@ static void find_total(mpd_sample_builder *builder, context *self, bool *marks) 
     self->total = function->total;
     for (const context *child = self->children; child; child = child->next)
         mpd_sample_add(builder, &self->total, child->total);
-    line_walk walk = {.child = self->children, .marks = marks};
+    line_walk walk = start_walk(self, marks);
     for (size_t i = 0; i < function->line_count; i++) {
         const mpd_sample_line *line = &function->lines[i];
         step_to_line(&walk, line);
@@ -99,7 +105,7 @@ static void find_total(mpd_sample_builder *builder, context *self, bool *marks) 
 }
 
 static void add_lines(mpd_sample_builder *builder, const context *self, bool *marks) {
-    line_walk walk = {.child = self->children, .marks = marks};
+    line_walk walk = start_walk(self, marks);
     for (size_t i = 0; i < self->function->line_count; i++) {
         const mpd_sample_line *line = &self->function->lines[i];
         uint64_t location = mpd_sample_pack(line->location);

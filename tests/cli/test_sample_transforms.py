@@ -107,7 +107,8 @@ def test_functions_are_chosen(kind, options):
 
 
 def test_a_hashed_function_is_chosen_by_its_whole_name():
-    run(PROFDATA, "merge", "--sample", saved("f:9:1\n 1: 9\ng:8:1\n 1: 8\n"), "--use-md5", "-o", "h")
+    name = saved("f:9:1\n 1: 9\ng:8:1\n 1: 8\n")
+    run(PROFDATA, "merge", "--sample", name, "--use-md5", "-o", "h")
     assert same("h", "--function=f", "--text").endswith(":9:1\n 1: 9\n")
     assert same("h", "--no-function=f", "--text").endswith(":8:1\n 1: 8\n")
 
@@ -122,7 +123,8 @@ def test_options_reach_the_file(options):
 
 def test_weights_and_new_names():
     names = saved("# old new\nmain start\nscan parse\n", "names")
-    assert "start" in same(saved(sample_text(0)), f"--weighted-input=3,{saved(sample_text(1), 'b')}",
+    saved(sample_text(1), "other")
+    assert "start" in same(saved(sample_text(0)), "--weighted-input=3,other",
                            f"--remapping-file={names}", "--binary")
 
 
@@ -134,7 +136,8 @@ def test_symbols_are_added_kept_and_dropped():
     Path("list").write_bytes(b"\xef\xbb\xbfzz\r\n\r\n aa ")
     assert symbols(saved("f:9:1\n 1: 9\n"), "--prof-sym-list=list") == ["aa", "zz"]
     assert symbols("out", FLAT, "--function=f") == ["aa", "zz"]
-    assert symbols("out", "--drop-profile-symbol-list", "--prof-sym-list", saved("b", "list")) == ["b"]
+    saved("b", "list")
+    assert symbols("out", "--drop-profile-symbol-list", "--prof-sym-list=list") == ["b"]
 
 
 @pytest.mark.parametrize("encoding", ["--text", "--extbinary"])
@@ -166,8 +169,8 @@ def test_a_skipped_input_is_not_replaced():
 
 
 def counter_text(functions):
-    return ":ir\n" + "".join(f"{name}\n7\n{len(counts)}\n" + "".join(f"{n}\n" for n in counts) + "\n"
-                             for name, counts in functions.items())
+    return ":ir\n" + "".join(f"{word}\n" for name, counts in functions.items()
+                             for word in (name, 7, len(counts), *counts, ""))
 
 
 def supplemented(counters, samples, *options):
