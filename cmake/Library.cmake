@@ -20,9 +20,16 @@ foreach(library mpdata_static mpdata_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME mpdata LINKER_LANGUAGE C)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::MPDATA_DEPS>
-                                           Threads::Threads)
+  target_link_libraries(${library} PRIVATE Threads::Threads)
 endforeach()
+target_link_libraries(mpdata_shared PRIVATE $<BUILD_INTERFACE:PkgConfig::MPDATA_DEPS>)
+if(MPDATA_STATIC) # the imported target names shared libraries by their paths
+  foreach(flag ${MPDATA_DEPS_STATIC_LDFLAGS})
+    target_link_libraries(mpdata_static PRIVATE $<BUILD_INTERFACE:${flag}>)
+  endforeach()
+else()
+  target_link_libraries(mpdata_static PRIVATE $<BUILD_INTERFACE:PkgConfig::MPDATA_DEPS>)
+endif()
 
 # Plain flags, so that finding the installed package takes neither pkg-config nor our dependencies.
 foreach(flag ${MPDATA_DEPS_LDFLAGS})

@@ -1,10 +1,56 @@
-# LLVM is optional. Its headers give the demangler, and its library gives mpdata-ir.
-find_program(MPDATA_LLVM_CONFIG NAMES llvm-config-22 DOC "llvm-config of LLVM 22 or later")
-if(MPDATA_LLVM_CONFIG)
-  foreach(query includedir libdir)
-    execute_process(COMMAND ${MPDATA_LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
+# LLVM is optional. Its headers give the demangler and the plug-in, and its library gives mpdata-ir.
+# This sets `llvm_release`, or else `llvm_lack` to the cause.
+set(MPDATA_LLVM_CONFIG "" CACHE STRING "llvm-config of LLVM 19 or later; by default the newest")
+
+# Sets `release`, `includedir` and `libdir`; the first is 0 if that LLVM has no headers.
+function(ask_llvm config)
+  foreach(query version includedir libdir)
+    execute_process(COMMAND ${config} --${query} OUTPUT_VARIABLE ${query} ERROR_QUIET
                     OUTPUT_STRIP_TRAILING_WHITESPACE)
   endforeach()
-  find_path(MPDATA_LLVM_INCLUDE_DIR llvm-c/IRReader.h PATHS ${llvm_includedir} NO_DEFAULT_PATH)
-  find_library(MPDATA_LLVM_LIBRARY NAMES LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH)
+  string(REGEX MATCH "^[0-9]+" release "${version}")
+  if(NOT release OR NOT EXISTS "${includedir}/llvm-c/IRReader.h")
+    set(release 0)
+  endif()
+  foreach(answer release includedir libdir)
+    set(${answer} "${${answer}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+function(choose_llvm)
+  set(candidates ${MPDATA_LLVM_CONFIG})
+  set(lack "${MPDATA_LLVM_CONFIG} is not of an LLVM from 19 on with its headers")
+  if(NOT candidates)
+    set(lack "no LLVM from 19 on was found (llvm-22-dev)")
+    file(TO_CMAKE_PATH "$ENV{PATH}" directories)
+    list(TRANSFORM CMAKE_PREFIX_PATH APPEND /bin OUTPUT_VARIABLE prefixed)
+    foreach(directory ${prefixed} ${directories})
+      file(GLOB found ${directory}/llvm-config ${directory}/llvm-config-[0-9]*)
+      list(APPEND candidates ${found})
+    endforeach()
+  endif()
+  set(newest 18)
+  foreach(candidate ${candidates})
+    ask_llvm(${candidate})
+    if(release GREATER newest)
+      set(newest ${release})
+      set(lack "")
+      set(llvm_release ${release} PARENT_SCOPE)
+      set(llvm_include_dir ${includedir} PARENT_SCOPE)
+      set(llvm_library_dir ${libdir} PARENT_SCOPE)
+    endif()
+  endforeach()
+  set(llvm_lack "${lack}" PARENT_SCOPE)
+endfunction()
+
+if(MPDATA_IR_READER OR MPDATA_PLUGIN OR MPDATA_LLVM_DEMANGLER)
+  choose_llvm()
+endif()
+
+# What is known to build against one LLVM says nothing of another.
+if(NOT "${llvm_include_dir}" STREQUAL "${MPDATA_LLVM_CHECKED}")
+  foreach(part IR_READER PLUGIN LLVM_DEMANGLER)
+    unset(MPDATA_${part}_FITS CACHE)
+  endforeach()
+  set(MPDATA_LLVM_CHECKED "${llvm_include_dir}" CACHE INTERNAL "")
 endif()

@@ -20,7 +20,7 @@ The suggested packages are needed only to link the static library.")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS
     "libelf-dev, libiberty-dev, libmd-dev, libyaml-dev, libzstd-dev, zlib1g-dev")
 
-if(TARGET mpdata-ir)
+if(TARGET mpdata-ir OR TARGET mpdata-plugin)
   set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS mpdata-ir)
   set(CPACK_DEBIAN_IR_PACKAGE_NAME mpdata-ir)
   set(CPACK_DEBIAN_IR_DESCRIPTION "Lets mpdata match read IR, and holds the plug-in for clang and lld.")

@@ -2,14 +2,15 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c commands/*.c page/*.c text/*
 add_executable(mpdata main.c ${sources})
 target_include_directories(mpdata PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mpdata PRIVATE mpdata_static)
+if(MPDATA_STATIC)
+  target_link_options(mpdata PRIVATE -static)
+endif()
 
 # The HTML report's files become two arrays, and its data is compressed.
 file(GLOB page_files CONFIGURE_DEPENDS page/html/*)
 add_custom_command(OUTPUT page_text.c DEPENDS ${page_files} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_text.c -P ${CMAKE_CURRENT_SOURCE_DIR}/page/html/embed.cmake)
-find_package(ZLIB REQUIRED)
 target_sources(mpdata PRIVATE page_text.c)
-target_link_libraries(mpdata PRIVATE ZLIB::ZLIB)
 target_include_directories(mpdata PRIVATE ${MPDATA_DEPS_INCLUDE_DIRS})
 
 # mpdata finds its other files relative to itself, so that an installation can be moved.

@@ -20,7 +20,7 @@
 #include <stdint.h>
 
 #define MPD_VERSION_MAJOR 1
-#define MPD_VERSION_MINOR 1
+#define MPD_VERSION_MINOR 2
 #define MPD_VERSION_PATCH 0
 
 /* The version of the .mpd format that this release writes. */

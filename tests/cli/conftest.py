@@ -1,8 +1,26 @@
+import collections
 import os
 import signal
 
 import pytest
-from support import BUILD, CORPUS, FRAME_FLAGS, ROOT, Profiled, mpdata, run
+from support import (BUILD, CORPUS, FRAME_FLAGS, IS_QUICK, LLVM_RELEASES, ROOT, Profiled, has_llvm,
+                     mpdata, run)
+
+
+def pytest_configure():
+    if not IS_QUICK and not any(map(has_llvm, LLVM_RELEASES)):
+        raise pytest.UsageError(f"the tests need one of the LLVM releases {LLVM_RELEASES}, such as "
+                                "llvm-profdata-22; `scripts/test quick` needs none")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not IS_QUICK:
+        found = [str(release) for release in LLVM_RELEASES if has_llvm(release)]
+        terminalreporter.line(f"LLVM releases used: {', '.join(found)}")
+    causes = collections.Counter(report.longrepr[2].removeprefix("Skipped: ")
+                                 for report in terminalreporter.stats.get("skipped", []))
+    for cause, count in sorted(causes.items()):
+        terminalreporter.line(f"{count} skipped: {cause}")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -50,6 +68,8 @@ def installed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def first_release(tmp_path_factory):
     """The build directory of release 1.0, from the project's history."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("this copy has no history from which to build release 1.0")
     top = tmp_path_factory.mktemp("release")
     archive = run("git", "-C", ROOT, "archive", "d4227901f6ac0c36fb684e6f9cf77d4c411e6ff8",
                   text=False).stdout

@@ -42,8 +42,11 @@ def test_a_program_built_against_the_first_release_runs_with_this_library(first_
     objects = (first_release / "tools/CMakeFiles/mpdata.dir").rglob("*.o")
     run("cc", *objects, f"-L{first_release}", "-lmpdata", "-lz", "-liberty", "-o", "old")
     with_new = {"env": {"LD_LIBRARY_PATH": str(BUILD)}}
-    assert run("./old", "--version", **with_new).stdout.startswith("mpdata 1.1.")
-    for command in (["merge", *small.input, "--text"], ["show", small.mpd, "--memory"],
+    assert run("./old", "--version", **with_new).stdout.startswith("mpdata 1.2.")
+    # The first release itself reads no debug info with libdw from 0.189 on.
+    assert (run("./old", "merge", *small.input, "--text", **with_new).stdout
+            == mpdata("merge", *small.input, "--text").stdout)
+    for command in (["merge", small.mpd, "--text"], ["show", small.mpd, "--memory"],
                     ["top", small.mpd, "--format=json"], ["diff", small.mpd, EXAMPLE],
                     ["export", small.mpd, "--format=folded"], ["verify", small.mpd],
                     ["match", EXAMPLE, ROOT / "tests/fuzz/calls.yaml", "--format=json"]):

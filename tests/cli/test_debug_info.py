@@ -33,7 +33,8 @@ RARE_WAYS = [
     "-g -gdwarf-2", "-g -gdwarf-3 -gstrict-dwarf", "-g -gdwarf-4 -gdwarf64", "-g -gembed-source",
     "-g -fdebug-macro -fstandalone-debug", "-g -gsce", "-g -glldb -gsimple-template-names",
     "-g -mllvm -minimize-addr-in-v5=Form", "-g -mllvm -minimize-addr-in-v5=Ranges -gsplit-dwarf",
-    "-g -mllvm -dwarf-inlined-strings=Enable", "-g -fbasic-block-sections=all",
+    "-g -gdwarf-4 -mllvm -dwarf-inlined-strings=Enable",
+    "-g -fbasic-block-sections=all",
     "-g -gdwarf-4 -fdebug-ranges-base-address -ffunction-sections", "-g -fno-integrated-as",
     "-g -gsplit-dwarf -fsplit-dwarf-inlining", "-g -gsplit-dwarf -gdwarf64 -gz",
     "-g -gdwarf-4 -fdebug-types-section -gsplit-dwarf dwp"]

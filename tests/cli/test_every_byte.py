@@ -20,7 +20,7 @@ def bytes_in_raw_file(path):
     return sum(struct.unpack_from("<Q", data, start + 8 + i * size + 36)[0] for i in range(count))
 
 
-def test_strings_that_grow_in_the_library_are_unattributed_in_every_view(first_release):
+def test_strings_that_grow_in_the_library_are_unattributed_in_every_view():
     inputs = profile("-std=c++17", source("p.cpp", GROWTH))
     [warning] = mpdata("merge", "-q", *inputs, "-o", "p.mpd").stderr.splitlines()
     assert "libstdc++.so.6" in warning and "-std=c++20" in warning
@@ -35,6 +35,12 @@ def test_strings_that_grow_in_the_library_are_unattributed_in_every_view(first_r
     Path("twice.mpd").write_bytes(merged("p.mpd", *inputs))
     assert mpdata_json("top", "twice.mpd")["unattributed_bytes"] == 2 * lost
     assert "libstdc++.so.6" in mpdata("diff", "p.mpd", "twice.mpd").stdout
+
+
+def test_the_first_release_reads_a_file_with_unattributed_bytes(first_release):
+    inputs = profile("-std=c++17", source("p.cpp", GROWTH))
+    Path("twice.mpd").write_bytes(merged(inputs[0], *inputs))
+    assert mpdata_json("show", "twice.mpd")["unattributed_bytes"] > 0
     for tool in mpdata, lambda *words: run(first_release / "mpdata", *words):
         tool("verify", "twice.mpd")
         tool("merge", "twice.mpd", "-o", f"{len(list(Path().iterdir()))}.memprofdata")

@@ -1,14 +1,12 @@
-"""Installing, packaging and depending on mpdata, all outside the checkout.
-
-The clone and FetchContent tests see the last commit, not the working tree.
-"""
+"""Installing, packaging and depending on mpdata, all outside the checkout."""
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from support import (BUILD, CORPUS, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, mpdata_json,
-                     run)
+                     need, run)
 
 pytestmark = pytest.mark.unsanitized
 
@@ -86,12 +84,20 @@ def test_a_moved_installation_is_complete_and_works(installed, small):
     check_main_job(installed / "bin/mpdata", small)
 
 
-def test_the_main_job_runs_from_a_clone(small, tmp_path):
-    run("git", "clone", "--quiet", ROOT.as_uri(), "clone")
-    run("cmake", "-S", "clone", "-B", "clone/build", "-DCMAKE_BUILD_TYPE=None")  # quick to compile
-    run("cmake", "--build", "clone/build", *JOBS)
-    run("cmake", "--install", "clone/build", "--prefix", tmp_path / "prefix")
-    shutil.rmtree("clone")
+def copy_source(target):
+    def is_made(folder, names):
+        return [name for name in names if Path(folder) == ROOT and re.match(r"\.git$|build", name)]
+
+    shutil.copytree(ROOT, target, ignore=is_made)
+
+
+def test_the_main_job_runs_without_the_source(small, tmp_path):
+    copy_source("source")
+    run("cmake", "-S", "source", "-B", "source/build", "-DCMAKE_BUILD_TYPE=None",  # quick to build
+        "-DMPDATA_PLUGIN=OFF")
+    run("cmake", "--build", "source/build", *JOBS)
+    run("cmake", "--install", "source/build", "--prefix", tmp_path / "prefix")
+    shutil.rmtree("source")
     check_main_job(tmp_path / "prefix/bin/mpdata", small)
 
 
@@ -134,15 +140,65 @@ def test_a_program_outside_the_tree_builds_a_profile_and_prints_the_rows_of_top(
         **row, **row["site"]) for row in mpdata_json("top", "p.mpd")["rows"])
 
 
-def test_an_llvm_that_does_not_fit_is_left_out_with_a_message():
-    """And without one, C++ names are still demangled."""
-    result = run("cmake", "-S", ROOT, "-B", "build", "-DCMAKE_BUILD_TYPE=None",
-                 f"-DMPDATA_LLVM_INCLUDE_DIR={Path.cwd()}")
-    assert "mpdata-ir cannot be built against" in result.stdout
-    assert "No usable LLVM headers" in result.stdout
-    run("cmake", "--build", "build", *JOBS)
-    assert not Path("build/mpdata-ir").exists()
-    assert "makeBuffer(unsigned long)" in run("build/mpdata", "top", "--full-names", EXAMPLE).stdout
+def configure(*settings, **options):
+    return run("cmake", "-S", ROOT, "-B", "build", "-DCMAKE_BUILD_TYPE=None", *settings, **options)
+
+
+def parts(*settings):
+    """The table with which CMake ends."""
+    rows = re.findall(r"(?m)^--   MPDATA_(\w+) .* (yes|no)\b *(.*)$", configure(*settings).stdout)
+    return {part: f"{is_built} {detail}".strip() for part, is_built, detail in rows}
+
+
+def test_the_newest_llvm_is_taken_unless_one_is_named(small):
+    need("llvm-config-19")
+    assert parts() == {"ALLOCATOR": "yes", "IR_READER": "yes LLVM 22", "PLUGIN": "yes LLVM 22",
+                       "LLVM_DEMANGLER": "yes LLVM 22",
+                       "LIBIBERTY": "yes puts GNU-licensed code into libmpdata"}
+    older = parts("-DMPDATA_LLVM_CONFIG=llvm-config-19", "-DMPDATA_ALLOCATOR=OFF",
+                  "-DMPDATA_IR_READER=REQUIRED")
+    assert [older[part] for part in ("IR_READER", "PLUGIN", "LLVM_DEMANGLER", "ALLOCATOR")] == [
+        *["yes LLVM 19"] * 3, "no switched off"]
+    run("cmake", "--build", "build", *JOBS, "--target", "mpdata-ir")
+    run("clang++-19", *FRAME_FLAGS, *DEBUG_FLAGS, "-S", "-emit-llvm", "-Xclang",
+        "-disable-llvm-passes", CORPUS / "small.cpp", "-o", "small.ll")
+    assert (run("build/mpdata-ir", "small.ll").stdout
+            == run(BUILD / "mpdata-ir", "small.ll").stdout != "")
+
+
+def test_an_llvm_that_does_not_fit_is_left_out_unless_it_is_required():
+    for path in "llvm/llvm-c/IRReader.h", "llvm/libLLVM.so":
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).touch()
+    config = Path("llvm-config").resolve()
+    config.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo 99.0.0 || echo {Path.cwd()}/llvm\n')
+    config.chmod(0o755)
+    found = parts(f"-DMPDATA_LLVM_CONFIG={config}")
+    for part in "IR_READER", "PLUGIN", "LLVM_DEMANGLER":
+        assert found[part] == "no it does not build against LLVM 99"
+        assert f"MPDATA_{part} is required, but it does not build" in configure(
+            f"-DMPDATA_{part}=REQUIRED", status=1).stderr
+        configure(f"-DMPDATA_{part}=ON")
+
+
+def test_the_static_command_merges_in_an_empty_root(small):
+    """And without LLVM, C++ names are still demangled."""
+    configure("-DMPDATA_STATIC=ON", "-DMPDATA_LLVM_DEMANGLER=OFF", "-DMPDATA_WERROR=ON")
+    assert run("cmake", "--build", "build", *JOBS, "--target", "mpdata").stderr == ""
+    Path("root").mkdir()
+    for path in "build/mpdata", small.prog, small.raw:
+        shutil.copy(path, "root")
+    as_root = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]
+    inside = [*as_root, "/usr/sbin/chroot", "root", "/mpdata"]
+    if as_root and run(*as_root, "true", status=None).returncode:
+        pytest.skip("chroot is not permitted")
+    run(*inside, "merge", small.raw.name, "--profiled-binary", "prog", "-o", "heap.mpd")
+    top = ["top", "--full-names", "-n0"]
+    assert run(*inside, *top, "heap.mpd").stdout.count("\n") > 5
+    for path, name in (("root/heap.mpd", "ours"), (small.mpd, "usual")):
+        mpdata("merge", path, "-o", f"{name}.memprofdata")
+    assert Path("ours.memprofdata").read_bytes() == Path("usual.memprofdata").read_bytes()
+    assert "makeBuffer(unsigned long)" in run("build/mpdata", *top, EXAMPLE).stdout
 
 
 def test_find_package(installed):
@@ -150,7 +206,14 @@ def test_find_package(installed):
 
 
 def test_fetch_content(tmp_path):
-    commit = run("git", "-C", ROOT, "rev-parse", "HEAD").stdout.strip()
-    check_consumer(f"-DMPDATA_URL={ROOT.as_uri()}", f"-DMPDATA_TAG={commit}")
+    """And without libiberty, none of its code is in the library."""
+    copy_source("source")
+    git = ["git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in ["init"], ["add", "."], ["commit", "-m", "all"], ["tag", "wanted"]:
+        run(*git, *command)
+    check_consumer(f"-DMPDATA_URL={(tmp_path / 'source').as_uri()}", "-DMPDATA_TAG=wanted",
+                   "-DMPDATA_LIBIBERTY=OFF")
+    assert "cplus_demangle" in run("nm", BUILD / "libmpdata.so").stdout
+    assert "cplus_demangle" not in run("nm", "build/_deps/mpdata-build/libmpdata.so").stdout
     run("cmake", "--install", "build", "--prefix", tmp_path / "prefix")
     assert not Path("prefix").exists() and not Path("build/_deps/mpdata-build/mpdata").exists()

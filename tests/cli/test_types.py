@@ -82,6 +82,17 @@ def test_every_offset_and_untouched_field():
     assert ("Point", 16, [("x", 0, 8), ("y", 8, 8)]) in File(Path("p.mpd").read_bytes()).types
 
 
+@pytest.mark.parametrize("way", ["-gdwarf-2", "-gdwarf-4 -fdebug-types-section", "-gsplit-dwarf"])
+def test_members_lie_where_they_do_in_any_kind_of_debug_info(way):
+    inputs = profile(*flags("instrument", "--fields"), *way.split(), source("p.cpp", """
+        #include <vector>
+        struct Pair { long first, second; };
+        int main() { std::vector<Pair> pairs(2); kept = pairs.data(); }"""))
+    [pair] = mpdata_json("fields", *inputs, "Pair")["types"]
+    assert [(field["name"], field["offset"]) for field in pair["fields"]] == [("first", 0),
+                                                                              ("second", 8)]
+
+
 def test_fields_without_full_debug_info_names_the_flag():
     inputs = profile("-gmlt", "-mllvm", "-memprof-histogram", source("p.cpp", LAID_OUT))
     assert "-g" in mpdata("fields", *inputs, status=1).stderr

@@ -1,6 +1,7 @@
 """Running mpdata and its peers."""
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,6 +14,9 @@ MPDATA = BUILD / "mpdata"
 CORPUS = ROOT / "bench" / "corpus"
 EXAMPLE = ROOT / "examples" / "store.yaml"
 PROFDATA = "llvm-profdata-22"
+LLVM_RELEASES = [14, 16, 19, 22]
+IS_CI = bool(os.environ.get("CI"))
+IS_QUICK = bool(os.environ.get("MPDATA_QUICK"))
 
 FRAME_FLAGS = ["-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
 DEBUG_FLAGS = ["-gmlt", "-fdebug-info-for-profiling"]
@@ -22,10 +26,20 @@ for sanitizer in "ASAN", "UBSAN", "TSAN":
     os.environ.setdefault(f"{sanitizer}_OPTIONS", "exitcode=99")
 
 
+def has_llvm(release):
+    return shutil.which(f"llvm-profdata-{release}") is not None
+
+
 def need(program):
-    """A missing peer skips the test on a developer's machine and fails it in CI."""
+    """A test is skipped without its release of LLVM, as no system offers them all. Any other
+    missing program skips it on a developer's machine and fails it in CI."""
+    llvm = re.fullmatch(r"(?:clang|clang\+\+|ld\.lld|opt|llc|llvm-[a-z]+)-(\d+)", str(program))
+    if llvm and IS_QUICK:
+        pytest.skip("the quick tests use no LLVM")
+    if llvm and int(llvm[1]) in LLVM_RELEASES and not has_llvm(llvm[1]):
+        pytest.skip(f"LLVM {llvm[1]} is not installed")
     if shutil.which(str(program)) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        (pytest.fail if IS_CI and not IS_QUICK else pytest.skip)(f"{program} is not installed")
 
 
 def run(program, *arguments, status=0, env=None, text=True, **options):
