@@ -185,10 +185,16 @@ mpd_route mpd_linkage_route(const mpd_alloc_module *module) {
     return has_glibc_malloc ? MPD_ROUTE_THROUGH_MALLOC : MPD_ROUTE_NONE;
 }
 
-/* What the linker left open is bound to ours. */
+/* What the linker left open is bound to ours. That will not do if no runtime is behind ours, or if
+ * the module has a static one, whose delete goes with the module's basic new. */
 bool mpd_linkage_is_missing(const mpd_alloc_module *module, unsigned form) {
-    return !module->news[form] ||
-           (module->news[form] == mpd_our_operators.news[form] && !next_operators.news[form]);
+    const mpd_operators *ours = &mpd_our_operators;
+    const unsigned basic = form & MPD_FORM_ALIGNED;
+    const unsigned matching = form & (MPD_FORM_ALIGNED | MPD_FORM_ARRAY);
+    if (module->news[form] != ours->news[form])
+        return !module->news[form];
+    return !next_operators.news[form] || (module->news[basic] != ours->news[basic] &&
+                                          module->deletes[matching] != ours->deletes[matching]);
 }
 
 const char *mpd_linkage_obstacle(void) {

@@ -21,7 +21,8 @@ typedef struct meeting {
 
 /* Guarded by the heap's lock. */
 static struct {
-    bool took_lock, has_files;
+    unsigned interruptions; /* forks in signal handlers, whose thread had the lock already */
+    bool has_files;
     mpd_undisturbed before;
     meeting *meeting;
 } current;
@@ -69,8 +70,8 @@ static meeting *arrange_meeting(void) {
 }
 
 static void before_fork(void) {
-    bool took_lock = mpd_lock_take(&mpd_heap_lock);
-    current.took_lock = took_lock;
+    if (!mpd_lock_take(&mpd_heap_lock))
+        current.interruptions++;
     current.has_files = has_files();
     if (!current.has_files)
         return;
@@ -85,7 +86,9 @@ static void finish(void) {
     const mpd_undisturbed before = current.before;
     if (had_files && current.meeting)
         munmap(current.meeting, sizeof *current.meeting);
-    if (current.took_lock)
+    if (current.interruptions)
+        current.interruptions--;
+    else
         mpd_lock_release(&mpd_heap_lock);
     if (had_files)
         mpd_undisturbed_end(&before);

@@ -255,6 +255,7 @@ void forks_in_a_signal_handler() {
     setitimer(ITIMER_VIRTUAL, &often, nullptr);
     while (count < 30)
         operator delete(operator new(64, cold));
+    in_child([] { CHECK(has_flag(filled(64, 'b'), " nh")); });
 }
 
 void threads() {

@@ -128,6 +128,12 @@ def test_stress_with_its_own_operators_in_a_library(compiled):
     check_stress(OWN_OPERATORS="1")
 
 
+def test_stress_with_hidden_operators_beside_a_shared_runtime(compiled):
+    run(CXX, *link_flags(), compiled("stress.cpp"), compiled("own_operators.cpp"), HIDE,
+        "-static-libstdc++", "-o", "stress")
+    check_stress(OWN_OPERATORS="1", LD_PRELOAD=f"{BUILD}/libmpdata-alloc.so.1 libstdc++.so.6")
+
+
 def test_stress_with_its_own_pool(compiled):
     run(CXX, *link_flags(), compiled("stress.cpp"), compiled("own_operators.cpp", "-DPOOL"), "-o",
         "stress")
@@ -194,8 +200,11 @@ def test_a_library_that_starts_earlier_may_allocate_and_handle_forks():
 def test_python_loads_a_hinted_library():
     library = build("module", 'extern "C" int work() { return *filled(10, 42); }', "-fPIC",
                     "-shared", *link_flags())
-    done = run(sys.executable, "-c", f"import ctypes; print(ctypes.CDLL('{library}').work())")
+    python = [sys.executable, "-c", f"import ctypes; print(ctypes.CDLL('{library}').work())"]
+    done = run(*python)
     assert done.stdout == "42\n" and NOT_FIRST in done.stderr
+    done = run(*python, env={"LD_PRELOAD": str(BUILD / "libmpdata-alloc.so.1")})
+    assert (done.stdout, done.stderr) == ("42\n", "")
 
 
 @pytest.mark.parametrize("options", [[], ["-static"]], ids=["dynamic", "static"])
