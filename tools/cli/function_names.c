@@ -87,7 +87,7 @@ const char *remapped_name(const function_names *self, const char *name) {
     return found ? found->to : name;
 }
 
-bool is_wanted_name(const function_names *self, const char *name) {
-    return (!self->has_wanted || regexec(&self->wanted, name, 0, NULL, 0) == 0) &&
-           (!self->has_unwanted || regexec(&self->unwanted, name, 0, NULL, 0) != 0);
+bool is_wanted_name(function_names *self, const char *name) {
+    return (!self->has_wanted || regex_matches(&self->wanted, name, &self->out_of_memory)) &&
+           (!self->has_unwanted || !regex_matches(&self->unwanted, name, &self->out_of_memory));
 }

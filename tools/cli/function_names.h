@@ -12,7 +12,7 @@ typedef struct renaming {
 
 typedef struct function_names {
     regex_t wanted, unwanted;
-    bool has_wanted, has_unwanted;
+    bool has_wanted, has_unwanted, out_of_memory;
     MPD_VEC(renaming) renamings; /* by `from` */
     text_list owned;
 } function_names;
@@ -24,6 +24,8 @@ int function_names_open(function_names *self, const char *wanted, const char *un
 void function_names_free(function_names *self);
 
 const char *remapped_name(const function_names *self, const char *name);
-bool is_wanted_name(const function_names *self, const char *name);
+
+/* Check `out_of_memory` after the last call. */
+bool is_wanted_name(function_names *self, const char *name);
 
 #endif

@@ -126,6 +126,19 @@ int compile_regex(regex_t *regex, const char *text, const char *what) {
     return fail_usage("%s '%s' is not a regular expression: %s", what, text, reason);
 }
 
+/* glibc reports running out of memory as a failure to match. An allocation that succeeds may leave
+ * the same errno, but then a second try allocates nothing. */
+bool regex_matches(const regex_t *regex, const char *text, bool *out_of_memory) {
+    for (int attempt = 0; attempt < 2; attempt++) {
+        errno = 0;
+        bool matches = regexec(regex, text, 0, NULL, 0) == 0;
+        if (matches || errno != ENOMEM)
+            return matches;
+    }
+    *out_of_memory = true;
+    return false;
+}
+
 static bool parse_digits(const char *digits, const char *allowed, int base, uint64_t *out) {
     if (!*digits || digits[strspn(digits, allowed)])
         return false;

@@ -101,6 +101,9 @@ size_t next_word(const char **words);
 /* Compiles the value of the option `what`, and returns an exit status. */
 int compile_regex(regex_t *regex, const char *text, const char *what);
 
+/* Sets `*out_of_memory` if the answer is not to be trusted. */
+bool regex_matches(const regex_t *regex, const char *text, bool *out_of_memory);
+
 /* Decimal, or hex after 0x. */
 bool parse_number(const char *text, uint64_t *out);
 

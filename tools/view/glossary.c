@@ -4,7 +4,6 @@
 #include "base/sort.h"
 #include "tools/view/names.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,26 +124,13 @@ const char *glossary_label(glossary *self, uint64_t guid) {
     return entry->label ? entry->label : "?";
 }
 
-/* glibc reports running out of memory as a failure to match. An allocation that succeeds may leave
- * the same errno, but then a second try allocates nothing. */
-static bool regex_matches(glossary *self, const regex_t *regex, const char *text) {
-    for (int attempt = 0; attempt < 2; attempt++) {
-        errno = 0;
-        bool matches = regexec(regex, text, 0, NULL, 0) == 0;
-        if (matches || errno != ENOMEM)
-            return matches;
-    }
-    self->out_of_memory = true;
-    return false;
-}
-
 /* A name that was pasted whole matches, although "operator[]" is not that regular expression. */
 bool name_pattern_matches(glossary *self, const name_pattern *pattern, const mpd_function *function,
                           const char *label) {
     return strcmp(pattern->text, label) == 0 ||
            (function->name && strcmp(pattern->text, function->name) == 0) ||
-           regex_matches(self, &pattern->regex, label) ||
-           (function->file && regex_matches(self, &pattern->regex, function->file));
+           regex_matches(&pattern->regex, label, &self->out_of_memory) ||
+           (function->file && regex_matches(&pattern->regex, function->file, &self->out_of_memory));
 }
 
 uint32_t glossary_pattern_marks(glossary *self, const mpd_function *function, const char *label) {

@@ -92,6 +92,8 @@ static int sum_inputs(const merge_settings *settings, const input_list *inputs,
     mpd_error err;
     if (status == EXIT_OK && mpd_merge(out, inputs->items, inputs->count, &reading, &err) != MPD_OK)
         status = fail_with(&err);
+    if (status == EXIT_OK && names.out_of_memory)
+        status = fail_out_of_memory();
     function_names_free(&names);
     return status;
 }

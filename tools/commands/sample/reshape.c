@@ -65,12 +65,13 @@ typedef struct filter {
     const sample_merge_request *request;
     const function_names *names;
     mpd_buffer context;
+    bool out_of_memory;
 } filter;
 
 /* No pattern can be tried on a hashed name, but one that is a whole name can be hashed too. */
 static bool matches(filter *self, const mpd_sample_function *function, const regex_t *regex,
                     const char *pattern) {
-    return regexec(regex, spell_context(&self->context, function), 0, NULL, 0) == 0 ||
+    return regex_matches(regex, spell_context(&self->context, function), &self->out_of_memory) ||
            (function->name->is_hashed && function->caller_count == 0 &&
             is_named(function->name, pattern));
 }
@@ -96,7 +97,7 @@ static mpd_status keep_wanted(mpd_sample_profile **profile, const sample_merge_r
     free(self.context.items);
     MPD_TRY(status);
     replace(profile, result);
-    return self.context.failed ? mpd_out_of_memory(err) : MPD_OK;
+    return self.context.failed || self.out_of_memory ? mpd_out_of_memory(err) : MPD_OK;
 }
 
 int reshape_samples(mpd_sample_profile **profile, const sample_merge_request *request,
