@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    STARTS = 4,
+    STARTS = 5,
     FEW_STARTS = 2,
     MOST_ROUNDS = 12,
     MOST_PENDING = 64 /* more than 2^32 functions can be halved */
@@ -168,22 +168,27 @@ static bool descend(halving *self, span trial, double *lowest) {
     return true;
 }
 
-/* The first attempt starts from the order as it is, and from those of a few traces. Later ones take
- * fewer and other traces, so that they end in different places. */
+/* The first attempt starts from the order as it is, from that of first mention, and from those of a
+ * few traces. Later ones take only two other traces, so that they end in different places. */
+static bool prepare_start(halving *self, span trial, size_t start) {
+    const size_t attempt = self->layout->attempt;
+    if (!attempt && start == 1)
+        mpd_sort(trial.functions, trial.count, sizeof *trial.functions, mpd_compare_u32);
+    if (!attempt && start <= 1)
+        return true;
+    uint64_t draw =
+        mpd_scramble(mpd_pair((uint32_t)(attempt * STARTS + start), trial.functions[0]), 1) >> 32;
+    return start_from_trace(self, trial, self->traces.items[draw * self->traces.count >> 32]);
+}
+
 static bool halve(halving *self, span all) {
     list_traces(self, all);
-    const size_t attempt = self->layout->attempt;
-    const size_t starts = attempt || all.count <= MPD_PAGE ? FEW_STARTS : STARTS;
+    const size_t starts = self->layout->attempt || all.count <= MPD_PAGE ? FEW_STARTS : STARTS;
     span trial = {self->trial, all.count, all.first_half};
     double lowest = DBL_MAX;
     for (size_t start = 0; start < starts; start++) {
         memcpy(trial.functions, all.functions, all.count * sizeof *all.functions);
-        uint64_t draw =
-            mpd_scramble(mpd_pair((uint32_t)(attempt * STARTS + start), all.functions[0]), 1) >> 32;
-        if ((attempt || start) &&
-            !start_from_trace(self, trial, self->traces.items[draw * self->traces.count >> 32]))
-            return false;
-        if (!descend(self, trial, &lowest))
+        if (!prepare_start(self, trial, start) || !descend(self, trial, &lowest))
             return false;
     }
     memcpy(all.functions, self->best, all.count * sizeof *all.functions);

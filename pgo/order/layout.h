@@ -19,6 +19,7 @@ typedef struct mpd_first_call {
 
 typedef struct mpd_layout {
     size_t function_count, trace_count;
+    /* Functions are numbered as the traces first mention them. */
     mpd_first_call *calls; /* by function */
     size_t *starts;        /* of each function's calls, and then their end */
     int32_t fault_price;   /* what any call costs; each call that is left in its trace adds 1 */

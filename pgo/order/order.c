@@ -163,7 +163,7 @@ static mpd_pgo_order *publish(const mpd_layout *layout, const census *all) {
     if (!order)
         return NULL;
     uint64_t *functions = (uint64_t *)(order + 1);
-    for (size_t i = 0; i < layout->function_count; i++)
+    for (size_t i = 0; i < all->functions.count; i++)
         functions[i] = all->functions.items[layout->order[i]].guid;
     *order = (mpd_pgo_order){functions, layout->function_count};
     return order;

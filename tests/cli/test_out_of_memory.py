@@ -24,6 +24,11 @@ COMMANDS = {
     "samples": "merge --sample plain.txt plain.afdo gcc.afdo --text --output-size-limit=500",
     "samples-probes": "merge --sample probes.afdo probes.txt changed.txt --use-md5",
     "samples-contexts": "merge contexts.txt contexts.afdo --compress-all-sections",
+    "counters-values": "show run.profdata --all-functions --ic-targets --detailed-summary "
+                       "--detailed-summary-cutoffs=5,999",
+    "counters-overlap": "overlap run.profdata run.profraw --value-cutoff=0",
+    "counters-renamed": "merge run.proftext -r renames --no-function=tar --text",
+    "order": "order runs.proftext --num-test-traces=1",
     "tune": "merge both.mpd --tune",
     "audit": "audit both.mpd calls.yaml",
     "peek": "peek both.mpd .",
@@ -38,7 +43,7 @@ COMMANDS = {
 }
 
 # At how many failures: regcomp loses its own sets.
-LEAKS_OF_OTHERS = {"peek": 4}
+LEAKS_OF_OTHERS = {"peek": 4, "counters-renamed": 4}
 
 
 def outcome(done, content, expected):

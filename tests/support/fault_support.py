@@ -1,6 +1,7 @@
 """What the tests of faults and damage share."""
 import functools
 import os
+import random
 import resource
 import shutil
 import struct
@@ -11,6 +12,7 @@ import xxhash
 from counter_files import Function, indexed_profile, raw_profile
 from sample_files import CONTEXTS, PLAIN, PROBES, random_gcc
 from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, record, run
+from trace_sketches import of_noise, save_traces
 
 FUZZ = ROOT / "tests" / "fuzz"
 OLD = b"the old output\n"
@@ -58,6 +60,8 @@ def inputs_fixture(tmp_path_factory):
         mpdata("merge", f"{name}.txt", options, "-o", f"{name}.afdo", cwd=directory)
     (directory / "changed.txt").write_text(PROBES.replace("11", "0").replace("12", "13") * 2)
     (directory / "gcc.afdo").write_bytes(random_gcc(1))
+    save_traces(directory / "runs.proftext", of_noise(random.Random(1), 60, 8))
+    (directory / "renames").write_text("main start\n")
     run("zstd", "-q", "features.yaml", cwd=directory)
     for name, version in ("both.mpd", []), *(
             (f"v{number}.memprofdata", [f"--memprof-version={number}"]) for number in (0, 2, 3, 4)):

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 typedef struct order_settings {
+    input_settings input;
     const char *output;
     uint32_t test_traces;
 } order_settings;
@@ -41,7 +42,8 @@ static void print_function(FILE *out, const char *name, bool is_terminal) {
     fprintf(out, "%s\n", is_local ? name + file_size + 1 : name);
 }
 
-static void print_order(FILE *out, const mpd_pgo *pgo, const mpd_pgo_order *order) {
+static void print_order(FILE *out, const mpd_pgo *pgo, const mpd_pgo_order *order,
+                        const uint64_t *area) {
     size_t named = 0;
     for (size_t i = 0; i < order->function_count; i++)
         named += name_of(pgo, order->functions[i]) != NULL;
@@ -50,10 +52,10 @@ static void print_order(FILE *out, const mpd_pgo *pgo, const mpd_pgo_order *orde
         warn(
             "leaving out %zu traced function%s whose name the profile lacks, or a line cannot hold",
             unnamed, plural(unnamed));
-    fprintf(out,
-            "# Ordered %zu functions\n# For a Mach-O linker, most of these names need a '_' in "
-            "front.\n",
-            named);
+    fprintf(out, "# Ordered %zu functions\n", named);
+    if (area)
+        fprintf(out, "# Total area under the page fault curve: %e\n", (double)*area);
+    fputs("# For a Mach-O linker, most of these names need a '_' in front.\n", out);
     const bool is_terminal = isatty(fileno(out));
     for (size_t i = 0; i < order->function_count; i++) {
         const char *name = name_of(pgo, order->functions[i]);
@@ -76,10 +78,8 @@ static int order_traces(FILE *out, const mpd_pgo *pgo, size_t test_count) {
     mpd_status status = mpd_pgo_order_make(&order, pgo->traces, used, &err);
     if (status == MPD_OK && test_count)
         status = mpd_pgo_order_cost(order, pgo->traces + used, test_count, &area, &err);
-    if (status == MPD_OK && test_count)
-        fprintf(out, "# Total area under the page fault curve: %e\n", (double)area);
     if (status == MPD_OK)
-        print_order(out, pgo, order);
+        print_order(out, pgo, order, test_count ? &area : NULL);
     mpd_pgo_order_free(order);
     return status == MPD_OK ? EXIT_OK : fail_with(&err);
 }
@@ -88,7 +88,7 @@ static int run(void *user, const text_list *operands) {
     const order_settings *settings = user;
     if (operands->count > 1)
         return fail_usage("order takes one profile; merge several first");
-    mpd_read_options reading = read_options_from(&(input_settings){0});
+    mpd_read_options reading = read_options_from(&settings->input);
     reading.keep_pgo_counters = true;
     reading.pgo_options = MPD_PGO_AS_LISTED;
     mpd_profile *profile = NULL;
@@ -104,7 +104,8 @@ static int run(void *user, const text_list *operands) {
 }
 
 static const option_group own_group = {"Options", options, COUNT_OF(options)};
-static const option_use uses[] = {{&own_group, 0}};
+static const option_use uses[] = {{&own_group, 0},
+                                  {&input_options, offsetof(order_settings, input)}};
 
 const command order_command = {
     .name = "order",
