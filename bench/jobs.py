@@ -7,6 +7,7 @@ from pathlib import Path
 
 import counters
 import hints
+import replacing
 import samples
 import scale
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
@@ -144,6 +145,8 @@ JOBS = {
     "counters": Job([], counters.merge_many),
     "coverage": Job([], counters.merge_coverage),
     "counter-kinds": Job([], counters.check_kinds),
+    "order": Job([], replacing.order),
+    "pgo-build": Job([], replacing.build_zstd),
     "samples": Job([], samples.merge_many),
     "hints-example": Job([], lambda bench: hints.measure_gain(bench, hints.example)),
     "hints-leveldb": Job([], lambda bench: hints.measure_gain(bench, hints.leveldb)),

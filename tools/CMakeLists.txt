@@ -23,3 +23,17 @@ configure_file(own-strings/bits/c++config.h ${PROJECT_BINARY_DIR}/own-strings/bi
                COPYONLY)
 add_subdirectory(ir)
 add_subdirectory(plugin)
+
+# The links that make mpdata stand in for llvm-profdata, for a user to put on PATH.
+set(links_dir ${CMAKE_INSTALL_LIBEXECDIR}/mpdata/bin)
+file(RELATIVE_PATH link_target ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata/bin
+     ${CMAKE_INSTALL_FULL_BINDIR}/mpdata)
+set(link_names llvm-profdata)
+foreach(release RANGE 14 23)
+  list(APPEND link_names llvm-profdata-${release})
+endforeach()
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/links)
+foreach(name ${link_names})
+  file(CREATE_LINK ${link_target} ${CMAKE_CURRENT_BINARY_DIR}/links/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/links/ DESTINATION ${links_dir} COMPONENT main)

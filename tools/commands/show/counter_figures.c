@@ -100,7 +100,8 @@ static int rank_records(counter_figures *self) {
 
 int gather_counter_figures(counter_figures *out, const mpd_profile *profile,
                            const counter_view *view) {
-    *out = (counter_figures){.pgo = counters_or_none(profile), .view = view};
+    *out = (counter_figures){
+        .pgo = counters_or_none(profile), .has_counters = mpd_profile_pgo(profile), .view = view};
     mpd_error err;
     if (mpd_pgo_summarize(out->pgo, wants_context_sensitive(out), &out->summary, &err) != MPD_OK)
         return fail_with(&err);

@@ -17,7 +17,8 @@ typedef struct counter_view {
 } counter_view;
 
 typedef struct counter_figures {
-    const mpd_pgo *pgo;
+    const mpd_pgo *pgo; /* empty unless `has_counters` */
+    bool has_counters;
     const counter_view *view;
     mpd_pgo_summary summary;
     MPD_VEC(mpd_pgo_cutoff) cutoffs;

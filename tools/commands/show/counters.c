@@ -261,7 +261,7 @@ static void print_extras(FILE *out, const counter_figures *all, const mpd_origin
         fputs("Binary IDs: \n", out);
     for (size_t i = 0; all->view->binary_ids && i < pgo->binary_id_count; i++)
         print_name(out, "", pgo->binary_ids[i], "\n");
-    if (all->view->version)
+    if (all->view->version && all->has_counters)
         fprintf(out, "Profile version: %" PRIu64 "\n", version_of(origin, pgo));
     if (all->view->traces)
         print_traces(out, pgo);
