@@ -3,7 +3,6 @@ import hashlib
 import itertools
 import random
 import re
-import shutil
 import zlib
 from pathlib import Path
 
@@ -92,8 +91,6 @@ def test_gccs_format_reads_as_in_the_peer(seed):
 @pytest.mark.parametrize("kind", ["plain", "probes", "contexts probes"])
 def test_older_releases_and_we_read_each_others_files(release, kind):
     peer = f"llvm-profdata-{release}"
-    if not shutil.which(peer):
-        pytest.skip(f"{peer} is not installed")
     text = as_text(save("text", random_text(release, kind)))
     peers("--extbinary", save("text", text), peer=peer)  # old releases do not add up repeats
     assert as_text("peers") == text
