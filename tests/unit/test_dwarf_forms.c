@@ -71,8 +71,8 @@ static const sample samples[] = {
     {0x1f21, AN_OFFSET, WORD, MPD_VALUE_COMMON_STRING_OFFSET, 7},
     {0x2001, 5, "\x07\x10\0\0\0", MPD_VALUE_ADDRESS_INDEX, 7}};
 
-static const mpd_encoding encodings[] = {{2, 8, 4}, {2, 4, 4}, {3, 8, 4},
-                                         {4, 4, 8}, {5, 8, 4}, {5, 8, 8}};
+static const mpd_dwarf_encoding encodings[] = {{2, 8, 4}, {2, 4, 4}, {3, 8, 4},
+                                               {4, 4, 8}, {5, 8, 4}, {5, 8, 8}};
 
 typedef struct made_file {
     mpd_buffer info, abbreviations;
@@ -81,14 +81,14 @@ typedef struct made_file {
     mpd_error fault;
 } made_file;
 
-static size_t size_of(const sample *value, mpd_encoding encoding) {
+static size_t size_of(const sample *value, mpd_dwarf_encoding encoding) {
     if (value->size == AN_ADDRESS || (value->size == A_FILE_REFERENCE && encoding.version == 2))
         return encoding.address_size;
     return value->size < AN_ADDRESS ? value->size : encoding.offset_size;
 }
 
 /* A root with two children that hold the value and then a line. Their code is far out of order. */
-static void make(made_file *file, const sample *value, mpd_encoding encoding, size_t cut) {
+static void make(made_file *file, const sample *value, mpd_dwarf_encoding encoding, size_t cut) {
     enum {
         FAR_CODE = 70000
     };
@@ -190,7 +190,7 @@ END_TEST
 START_TEST(a_later_version_is_named) {
     made_file file;
     mpd_value value;
-    make(&file, &samples[0], (mpd_encoding){6, 8, 4}, 0);
+    make(&file, &samples[0], (mpd_dwarf_encoding){6, 8, 4}, 0);
     walk(&file, &value);
     ASSERT_CONTAINS(file.fault.message, "made: the debug info at offset 0x0 of .debug_info has "
                                         "DWARF version 6, which this release does not know");

@@ -36,7 +36,7 @@ typedef struct mpd_declaration {
 
 typedef struct mpd_abbreviations {
     const mpd_debug_sections *sections;
-    mpd_encoding encoding;
+    mpd_dwarf_encoding encoding;
     size_t position; /* of the first declaration that is not listed */
     MPD_VEC(mpd_declaration) listed;
     size_t in_order;     /* so many at the start have the codes 1, 2, 3... */

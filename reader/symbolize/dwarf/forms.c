@@ -65,7 +65,7 @@ static mpd_form form_in_any_unit(uint64_t code) {
     }
 }
 
-mpd_form mpd_form_of(uint64_t code, mpd_encoding encoding) {
+mpd_form mpd_form_of(uint64_t code, mpd_dwarf_encoding encoding) {
     mpd_form form = form_in_any_unit(code);
     if (form.layout == MPD_LAYOUT_FILE_REFERENCE)
         form.layout = encoding.version == 2 ? MPD_LAYOUT_ADDRESS : MPD_LAYOUT_OFFSET;
@@ -99,7 +99,7 @@ static mpd_value read_bytes(mpd_cursor *in, mpd_form form, uint64_t size) {
     return (mpd_value){.meaning = form.meaning, .number = bytes ? size : 0, .bytes = bytes};
 }
 
-mpd_value mpd_value_read(mpd_cursor *in, mpd_form form, mpd_encoding encoding) {
+mpd_value mpd_value_read(mpd_cursor *in, mpd_form form, mpd_dwarf_encoding encoding) {
     while (form.layout == MPD_LAYOUT_INDIRECT) {
         uint64_t code = mpd_read_leb(in, false);
         form = mpd_form_of(code, encoding);

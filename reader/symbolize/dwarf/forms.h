@@ -5,9 +5,9 @@
 #include "reader/symbolize/dwarf/sections.h"
 
 /* What the size of a form depends on. */
-typedef struct mpd_encoding {
+typedef struct mpd_dwarf_encoding {
     uint8_t version, address_size, offset_size;
-} mpd_encoding;
+} mpd_dwarf_encoding;
 
 /* Up to 16, a layout is a fixed number of bytes. */
 typedef enum mpd_layout {
@@ -51,7 +51,7 @@ typedef struct mpd_form {
 } mpd_form;
 
 /* Its meaning is MPD_VALUE_UNKNOWN if the code is. */
-mpd_form mpd_form_of(uint64_t code, mpd_encoding encoding);
+mpd_form mpd_form_of(uint64_t code, mpd_dwarf_encoding encoding);
 
 typedef struct mpd_value {
     mpd_meaning meaning;
@@ -62,7 +62,7 @@ typedef struct mpd_value {
 
 /* If the value names its own form and that is unknown, so is its meaning, and its number is that
  * form's code. */
-mpd_value mpd_value_read(mpd_cursor *in, mpd_form form, mpd_encoding encoding);
+mpd_value mpd_value_read(mpd_cursor *in, mpd_form form, mpd_dwarf_encoding encoding);
 
 /* The text of a value that is one or gives its offset. NULL if it is of another kind, or if the
  * text is not there. `common` may be NULL. */

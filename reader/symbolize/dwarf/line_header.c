@@ -10,7 +10,7 @@ typedef struct header_reader {
     mpd_line_table *table;
     const mpd_debug_sections *common;
     mpd_cursor *in;
-    mpd_encoding encoding;
+    mpd_dwarf_encoding encoding;
     mpd_error *err;
 } header_reader;
 

@@ -11,7 +11,7 @@ enum {
 /* The units of a link with LTO, and type units, share their tables. */
 static mpd_status share_table(mpd_dwarf_unit *unit, uint64_t offset) {
     mpd_dwarf *dwarf = unit->dwarf;
-    mpd_encoding encoding = unit->encoding;
+    mpd_dwarf_encoding encoding = unit->encoding;
     uint64_t key = offset << 3 | (encoding.version == 2 ? 4U : 0) |
                    (encoding.address_size == 8 ? 2U : 0) | (encoding.offset_size == 8 ? 1U : 0);
     uint32_t *row = mpd_map_at(&dwarf->table_by_key, key);

@@ -15,7 +15,7 @@ typedef struct mpd_dwarf_unit {
     uint64_t type_offset;  /* 0 unless it is a type unit */
     uint64_t string_table; /* its offset in .debug_str_offsets, once `has_string_table` */
     bool has_string_table;
-    mpd_encoding encoding;
+    mpd_dwarf_encoding encoding;
     mpd_debug_section section;
 } mpd_dwarf_unit;
 
