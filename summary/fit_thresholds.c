@@ -16,6 +16,8 @@ enum {
     SHORTEST_RUN_MS = 100
 };
 
+static const mpd_thresholds llvm = MPD_THRESHOLDS_INIT;
+
 typedef struct weighed_context {
     float density, lifetime_ms;
     uint64_t bytes;
@@ -50,57 +52,75 @@ static int compare_densities(const void *left, const void *right) {
     return MPD_ORDER(a->density, b->density);
 }
 
-static void keep_long_lived(heap_use *use, uint32_t seconds) {
-    size_t count = 0;
-    for (size_t i = 0; i < use->contexts.count; i++) {
-        if (use->contexts.items[i].lifetime_ms >= (float)seconds * 1000)
-            use->contexts.items[count++] = use->contexts.items[i];
-    }
-    use->contexts.count = count;
-    mpd_sort(use->contexts.items, count, sizeof *use->contexts.items, compare_densities);
+static bool is_long_lived(const heap_use *use, const weighed_context *context) {
+    return context->lifetime_ms >=
+           MPD_MIN((float)use->run_ms / 4, (float)llvm.cold_lifetime * 1000);
 }
 
-/* The density that a quarter of the bytes do not exceed. */
+/* The density that a quarter of the long-lived bytes do not exceed. */
 static double idlest_quarter(const heap_use *use) {
+    const weighed_context *contexts = use->contexts.items;
     uint64_t total = 0, seen = 0;
     for (size_t i = 0; i < use->contexts.count; i++)
-        total = mpd_add_saturating(total, use->contexts.items[i].bytes);
+        total = mpd_add_saturating(total, is_long_lived(use, &contexts[i]) ? contexts[i].bytes : 0);
     for (size_t i = 0; i < use->contexts.count; i++) {
-        seen = mpd_add_saturating(seen, use->contexts.items[i].bytes);
+        seen = mpd_add_saturating(seen, is_long_lived(use, &contexts[i]) ? contexts[i].bytes : 0);
         if (seen > total / 4)
-            return use->contexts.items[i].density;
+            return contexts[i].density;
     }
     return 0;
 }
 
-static bool has_context_between(const heap_use *use, float low, float high) {
+/* The bytes that would get the wrong class if `tried` stood in for a lifetime of exactly a quarter
+ * of the run and this density. */
+static uint64_t misfit(const heap_use *use, float density, const mpd_thresholds *tried) {
+    uint64_t bytes = 0;
     for (size_t i = 0; i < use->contexts.count; i++) {
-        if (use->contexts.items[i].density >= low && use->contexts.items[i].density < high)
-            return true;
+        const weighed_context *context = &use->contexts.items[i];
+        bool is_cold = context->density < density && is_long_lived(use, context);
+        if (is_cold != (context->density < tried->cold_density &&
+                        context->lifetime_ms >= (float)tried->cold_lifetime * 1000))
+            bytes = mpd_add_saturating(bytes, context->bytes);
     }
-    return false;
+    return bytes;
 }
 
 /* Two digits, so that a printed choice can be given back. Never stricter than LLVM's. */
 static float as_threshold(double density) {
     char digits[32];
     snprintf(digits, sizeof digits, "%.2g", density);
-    return MPD_MAX((float)strtod(digits, NULL), ((mpd_thresholds)MPD_THRESHOLDS_INIT).cold_density);
+    return MPD_MAX((float)strtod(digits, NULL), llvm.cold_density);
 }
 
-static float fit_density(const heap_use *use) {
-    double seconds = (double)MPD_MAX(use->run_ms, SHORTEST_RUN_MS) / 1000;
+static uint32_t as_lifetime(uint64_t seconds) {
+    return (uint32_t)MPD_MIN(seconds, llvm.cold_lifetime);
+}
+
+/* Lifetimes are whole seconds, so it tries those beside the quarter. Of choices that fit alike, it
+ * takes the one that depends on the length of the run alone, which other profiles will share. */
+static mpd_thresholds fit(const heap_use *use) {
+    uint64_t run_ms = use->run_ms;
+    double seconds = (double)MPD_MAX(run_ms, SHORTEST_RUN_MS) / 1000;
     double mean = use->byte_seconds > 0 ? use->accesses / use->byte_seconds : 0;
     double by_rank = MPD_MIN(TIMES_THE_IDLEST * idlest_quarter(use), mean / 2);
-    float lowest = as_threshold(MPD_MAX(by_rank, ALWAYS_IDLE / seconds));
     float highest = as_threshold(NEVER_IDLE / seconds);
-    /* If both find the same, the higher leaves room for profiles that are added later. */
-    return has_context_between(use, lowest, highest) ? lowest : highest;
-}
-
-static uint32_t fit_lifetime(uint64_t run_ms) {
-    uint64_t quarter = run_ms < 1000 ? 0 : MPD_MAX(1, (run_ms / 2000 + 1) / 2);
-    return (uint32_t)MPD_MIN(quarter, ((mpd_thresholds)MPD_THRESHOLDS_INIT).cold_lifetime);
+    float density = MPD_MIN(as_threshold(MPD_MAX(by_rank, ALWAYS_IDLE / seconds)), highest);
+    const float densities[] = {highest, density};
+    const uint64_t lifetimes[] = {MPD_MAX(1, (run_ms / 2000 + 1) / 2), run_ms / 4000,
+                                  run_ms / 4000 + 1};
+    mpd_thresholds best = llvm, tried = llvm;
+    uint64_t least = 0;
+    for (size_t i = 0; i < MPD_COUNT_OF(lifetimes) * MPD_COUNT_OF(densities); i++) {
+        tried.cold_lifetime =
+            run_ms < 1000 ? 0 : as_lifetime(lifetimes[i / MPD_COUNT_OF(densities)]);
+        tried.cold_density = densities[i % MPD_COUNT_OF(densities)];
+        uint64_t bytes = misfit(use, density, &tried);
+        if (i == 0 || bytes < least) {
+            best = tried;
+            least = bytes;
+        }
+    }
+    return best;
 }
 
 mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile, mpd_thresholds *thresholds,
@@ -110,9 +130,11 @@ mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile, mpd_thresholds
     if (status == MPD_OK && use.is_short_of_memory)
         status = mpd_out_of_memory(err);
     if (status == MPD_OK) {
-        thresholds->cold_lifetime = fit_lifetime(use.run_ms);
-        keep_long_lived(&use, thresholds->cold_lifetime);
-        thresholds->cold_density = fit_density(&use);
+        mpd_sort(use.contexts.items, use.contexts.count, sizeof *use.contexts.items,
+                 compare_densities);
+        mpd_thresholds fitted = fit(&use);
+        thresholds->cold_lifetime = fitted.cold_lifetime;
+        thresholds->cold_density = fitted.cold_density;
         if (run_ms)
             *run_ms = use.run_ms;
     }

@@ -48,10 +48,12 @@ def test_a_program_that_works_by_the_clock_has_the_same_cold_data_under_load(bus
     assert cold_bytes([(7000, 1, 0.125), *working], seconds=3.4) == 7000
 
 
-@pytest.mark.parametrize("seconds", [2, 7, 31, 200])
+@pytest.mark.parametrize("seconds", [0.5, 1.1, 2, 3, 5, 7, 31, 200])
 def test_a_program_that_does_fixed_work_has_the_same_cold_data_under_load(seconds):
     loaded_once, read_often, brief = (70000, 0.9, 6), (5000, 1, 35), (900000, 0.01, 9)
-    assert cold_bytes([loaded_once, read_often, brief], seconds) == 70000
+    loaded_late, idle_for_a_while = (300, 0.3, 0.1), (20, 0.05, 0.1)
+    assert cold_bytes([loaded_once, read_often, brief, loaded_late], seconds) == 70300
+    assert cold_bytes([loaded_once, read_often, brief, idle_for_a_while], max(2, seconds)) == 70000
 
 
 def test_a_heap_that_is_idle_throughout_is_cold():
