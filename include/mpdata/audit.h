@@ -18,7 +18,7 @@ typedef enum mpd_audit_cause {
     MPD_AUDIT_NO_LINE = 8,    /* ...beyond a call that has no line, or it has none itself */
     MPD_AUDIT_COROUTINE = 9,  /* the profile was not tuned, and names a part of a coroutine */
     MPD_AUDIT_NO_REPORT = 10, /* the logs lack the step that decides, or its line is garbled */
-    MPD_AUDIT_DROPPED = 11    /* LLVM claims the hint, but our plug-in saw the call go without it */
+    MPD_AUDIT_DROPPED = 11 /* LLVM claims the hint, but our plug-in finds none in the final code */
 } mpd_audit_cause;
 
 /* Keys such as "not_new"; NULL past the last one. */
@@ -36,7 +36,7 @@ typedef struct mpd_audit_totals {
     uint64_t compile_reports, link_reports, foreign_reports, garbled_reports;
     uint64_t hopeless_files; /* of which our plug-in said that no hint can arrive */
     uint64_t plugin_reports; /* its other lines. Without any, nothing has checked LLVM's claims */
-    uint64_t unlinked_files; /* whose cold hints it saw in a compile, and in no link */
+    uint64_t unlinked_files; /* in which it saw cold hints, if it saw no link */
 } mpd_audit_totals;
 
 /* The cold bytes that one site loses for one cause. */

@@ -22,7 +22,7 @@ typedef struct auditor {
     const mpd_thresholds *thresholds;
     bool is_forecast;
     context_ids *ids;
-    mpd_function_row *tuned_functions;
+    mpd_tables tuned; /* only its functions are its own */
     mpd_reports reports;
     mpd_evidence evidence;
     mpd_presence names;
@@ -40,14 +40,13 @@ static bool is_cold(const auditor *self, const mpd_entry *entry) {
 
 static bool expect_contexts(auditor *self) {
     const mpd_tables *tables = &self->profile->tables;
-    mpd_tables tuned = *tables;
-    tuned.functions.items = self->tuned_functions =
-        mpd_new_array(mpd_function_row, tables->functions.count);
-    bool done = tuned.functions.items != NULL, has_parts = false;
+    self->tuned = *tables;
+    self->tuned.functions.items = mpd_new_array(mpd_function_row, tables->functions.count);
+    bool done = self->tuned.functions.items != NULL, has_parts = false;
     for (size_t i = 0; done && i < tables->functions.count; i++) {
         const mpd_function *about = &tables->functions.items[i].about;
         size_t size = mpd_coroutine_name_size(about->name);
-        tuned.functions.items[i].about.guid =
+        self->tuned.functions.items[i].about.guid =
             size ? mpd_guid_of_bytes(about->name, size) : about->guid;
         has_parts |= size > 0;
     }
@@ -55,9 +54,10 @@ static bool expect_contexts(auditor *self) {
         const mpd_entry *entry = entry_at(self, row);
         context_ids *ids = &self->ids[row];
         ids->plain = mpd_stack_context_id(tables, &entry->stack);
-        ids->tuned = has_parts ? mpd_stack_context_id(&tuned, &entry->stack) : ids->plain;
+        ids->tuned = has_parts ? mpd_stack_context_id(&self->tuned, &entry->stack) : ids->plain;
         uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
-        done = mpd_reports_expect(&self->reports, ids->plain, bytes, is_cold(self, entry)) &&
+        done = mpd_plugin_reports_expect(&self->reports.plugin, &self->tuned, &entry->stack) &&
+               mpd_reports_expect(&self->reports, ids->plain, bytes, is_cold(self, entry)) &&
                mpd_reports_expect(&self->reports, ids->tuned, bytes, is_cold(self, entry));
     }
     return done;
@@ -66,23 +66,6 @@ static bool expect_contexts(auditor *self) {
 static unsigned said_of(const auditor *self, size_t row) {
     return mpd_reports_on(&self->reports, self->ids[row].plain) |
            mpd_reports_on(&self->reports, self->ids[row].tuned);
-}
-
-/* Whether the stack starts with the frames of a call that went without its hint. */
-static bool is_dropped(const auditor *self, const mpd_stack *stack) {
-    const mpd_tables *tables = &self->profile->tables;
-    mpd_stack_walk walk = mpd_walk_stack(tables, stack);
-    const mpd_plugin_reports *plugin = &self->reports.plugin;
-    uint32_t place = MPD_NONE;
-    for (uint32_t location; (location = mpd_next_location(&walk)) != MPD_NONE;) {
-        const mpd_location *row = &tables->locations.items[location];
-        mpd_dropped_frame frame = {self->tuned_functions[row->function].about.guid,
-                                   row->line_offset, row->column, place};
-        place = mpd_plugin_reports_find(plugin, &frame);
-        if (place == MPD_NONE || plugin->is_whole_call.items[place])
-            break;
-    }
-    return place != MPD_NONE && plugin->is_whole_call.items[place];
 }
 
 static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {
@@ -129,7 +112,8 @@ static mpd_status add_context(auditor *self, size_t row, mpd_error *err) {
     uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
     unsigned said = said_of(self, row);
     bool is_hinted = said & (MPD_SAID_COLD_AT_ONCE | MPD_SAID_COLD_CLONE);
-    if (is_hinted && is_dropped(self, &entry->stack)) {
+    if (is_hinted &&
+        mpd_plugin_reports_refute(&self->reports.plugin, &self->tuned, &entry->stack)) {
         said |= MPD_SAID_DROPPED;
         is_hinted = false;
     }
@@ -221,7 +205,7 @@ static mpd_status make_audit(mpd_audit **out, auditor self, const char *const *p
     MPD_TRY_ALLOC(self.audit, err);
     mpd_status status = run(&self, paths, path_count, err);
     free(self.ids);
-    free(self.tuned_functions);
+    free(self.tuned.functions.items);
     free(self.largest.items);
     mpd_reports_free(&self.reports);
     mpd_evidence_free(&self.evidence);

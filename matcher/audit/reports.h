@@ -17,7 +17,7 @@ enum {
     MPD_SAID_SHADOWED = 8,
     MPD_SAID_NOT_COLD = 16, /* as clang classes it */
     MPD_SAID_GARBLED = 32,
-    MPD_SAID_DROPPED = 64 /* by the plug-in, of the call that allocates */
+    MPD_SAID_DROPPED = 64 /* the plug-in refutes the claim of a hint */
 };
 
 typedef struct mpd_reported {

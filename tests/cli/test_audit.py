@@ -144,6 +144,40 @@ def test_one_call_that_drops_its_hint_does_not_condemn_the_file(attribute, call,
     assert "only 30.0%" in mpdata(*AUDIT, "--min-hinted", 31, status=3).stderr
 
 
+def test_one_file_cannot_claim_the_hints_of_another_that_shares_an_inline_function():
+    shared = "#include <vector>\n"
+    Path("other.cpp").write_text(shared + "std::vector<char> t; void fill() { t.reserve(7000); }")
+    build = Hinted(write(shared + """void fill(); std::vector<char> own;
+        int main() { fill(); own.reserve(3000); kept = own.data(); }"""), "other.cpp")
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 10000
+    run("clang++-22", "-O2", "-c", "other.cpp")
+    build.rebuild("p.cpp", "other.o")
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 3000
+    assert causes(build.audit()) == [("dropped", 7000, "_Z4fillv")]
+
+
+def test_a_hint_is_borne_out_though_its_call_is_merged_or_its_caller_has_changed():
+    Path("other.cpp").write_text("""char *make(int size) { return new char[size]; }
+        char *make_other(int size) { return new char[size]; }""")
+    source = """char *make(int), *make_other(int);
+        volatile bool is_first = true;
+        CALL void choose() { kept = is_first ? make(7000) : make_other(500); }
+        int main() { choose(); is_first = false; choose(); kept = make(3000); }"""
+    build = Hinted(write(source), "other.cpp")
+    build.rebuild(write(source.replace("kept = make", "\n\nkept = make")), "other.cpp")
+    code = run("llvm-objdump-22", "--disassemble-symbols=_Z6choosev", "hinted").stdout
+    assert code.count("call") == 1
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 10500
+
+
+def test_a_claim_for_code_that_the_link_discards_is_dropped():
+    source = """char *make(int size) { return new char[size]; }
+        int main() { kept = make(3000); }"""
+    build = Hinted(write(source))
+    build.rebuild(write(source.replace("kept = make", "\n\nkept = make")))
+    assert (build.arrived, causes(build.audit())) == (0, [("dropped", 3000, "_Z4makei")])
+
+
 def test_merge_says_what_share_can_be_hinted():
     source = write("""int main() { kept = malloc(7000);
         kept = new char[3000]; }""")
@@ -190,10 +224,10 @@ def test_the_gate_fails_whichever_step_loses_the_hints(logs, compiling, linking)
                                                       "tally", status=3).stderr
 
 
-def test_the_gate_misses_the_link_of_one_file(logs):
-    Path("link.log").write_text(Path("link.log").read_text().replace('"p.cpp"', '"library.cpp"'))
-    assert "of 1 file" in mpdata(*AUDIT, "--min-hinted", 99, status=3).stderr
-    mpdata(*AUDIT, "--min-hinted", 99, "--run-report", "tally")
+def test_a_log_without_a_link_passes_the_gate_only_with_a_tally(logs):
+    audit = ["audit", "p.mpd", "compile.log", "--min-hinted", 5]
+    assert "no link in the log" in mpdata(*audit, status=3).stderr
+    mpdata(*audit, "--run-report", "tally")
 
 
 @pytest.mark.parametrize("tally, status", [

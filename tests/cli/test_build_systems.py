@@ -64,8 +64,7 @@ p_LDADD = libshared.la libstatic.la
 
 def test_meson():
     def build(directory, variables):
-        run("meson", "setup", directory, "--buildtype=plain", "-Db_lundef=false",
-            "-Db_asneeded=false", env=variables)
+        run("meson", "setup", directory, "--buildtype=plain", "-Db_lundef=false", env=variables)
         return run("ninja", "-C", directory).stdout
 
     write_project()

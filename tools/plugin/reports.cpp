@@ -8,12 +8,13 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/Support/MD5.h>
 
+#include <atomic>
+
 using namespace llvm;
 
 namespace {
 
-// Marks an audited module, and names those of its source files whose link the audit waits for.
-constexpr const char *audited_files = "mpdata.audited";
+constexpr const char *audited_mark = "mpdata.audited";
 constexpr uint64_t first_warm_hint = 128;
 
 // In one write, as jobs and threads share the log. Not a diagnostic, which -Werror would make
@@ -83,26 +84,31 @@ const char *obstacle_of(const CallBase &call) {
 }
 
 // The profile knows clones and the parts of a coroutine by the name of their origin.
-uint64_t guid_of(const DISubprogram &function) {
-    StringRef name =
-        function.getLinkageName().empty() ? function.getName() : function.getLinkageName();
+std::string guid_of(StringRef name) {
     constexpr StringRef unique = ".__uniq.";
     size_t mark = name.find(unique);
-    return MD5Hash(
-        name.take_front(name.find('.', mark == StringRef::npos ? 1 : mark + unique.size())));
+    size_t end = name.find('.', mark == StringRef::npos ? 1 : mark + unique.size());
+    return utostr(MD5Hash(name.take_front(end)));
+}
+
+// " GUID:OFFSET:COLUMN" for each, innermost first.
+std::string frames_of(const CallBase &call) {
+    const DILocation *place = call.getDebugLoc().get();
+    std::string frames = place ? "" : " " + guid_of(call.getFunction()->getName()) + ":0:0";
+    for (; place; place = place->getInlinedAt()) {
+        const DISubprogram &function = *place->getScope()->getSubprogram();
+        StringRef name = function.getLinkageName();
+        frames += " " + guid_of(name.empty() ? function.getName() : name) + ":" +
+                  utostr(place->getLine() - function.getLine()) + ":" + utostr(place->getColumn());
+    }
+    return frames;
 }
 
 void say_dropped(const CallBase &call, const char *cause) {
     const DILocation *place = call.getDebugLoc().get();
-    if (!place)
-        return;
-    std::string text = quoted(place->getFilename()) + ", line " + utostr(place->getLine()), frames;
-    for (; place; place = place->getInlinedAt()) {
-        const DISubprogram &function = *place->getScope()->getSubprogram();
-        frames += " " + utostr(guid_of(function)) + ":" +
-                  utostr(place->getLine() - function.getLine()) + ":" + utostr(place->getColumn());
-    }
-    say("a cold hint is dropped at" + frames + " (" + text + "): " + cause);
+    std::string source = place ? quoted(place->getFilename()) + ", line " + utostr(place->getLine())
+                               : name_of(*call.getModule());
+    say("a cold hint is dropped at" + frames_of(call) + " (" + source + "): " + cause);
 }
 
 } // namespace
@@ -128,30 +134,23 @@ void report_compile(Module &module, bool is_for_lto, bool is_audited) {
         say_hopeless(module, obstacle_of(*calls.front()));
     if (!is_audited)
         return;
-    LLVMContext &context = module.getContext();
-    NamedMDNode *files = module.getOrInsertNamedMetadata(audited_files);
-    if (calls.empty() || !MPDATA_SEES_CODE_GENERATION)
-        return;
-    // Another file may supply an inline function, so this one need not be linked for its sake.
-    if (all_of(calls, [](const CallBase *call) { return call->getFunction()->isWeakForLinker(); }))
-        return say("cold hints of inline functions await the link");
-    say("cold hints await the link of " + name_of(module));
-    files->addOperand(MDNode::get(context, MDString::get(context, name_of(module))));
+    module.getOrInsertNamedMetadata(audited_mark)->addOperand(MDNode::get(module.getContext(), {}));
+    if (!calls.empty() && MPDATA_SEES_CODE_GENERATION)
+        say("cold hints await the link of " + name_of(module));
 }
 
 void report_link(const Module &module) {
-    const NamedMDNode *files = module.getNamedMetadata(audited_files);
-    if (!files)
+    if (!module.getNamedMetadata(audited_mark))
         return;
+    static std::atomic<bool> has_begun{false};
+    if (!has_begun.exchange(true))
+        say("checking the final code");
     for (const CallBase *call : calls_of_new(module, is_marked_cold)) {
         const char *obstacle = obstacle_of(*call);
         if (!passes_cold_hint(*call))
             say_dropped(*call,
                         obstacle ? obstacle : "the link lacks a flag of 'mpdata flags link'");
     }
-    size_t count = calls_of_new(module, passes_cold_hint).size();
-    if (count)
-        say("calls that pass a cold hint: " + Twine(count));
-    for (const MDNode *file : files->operands())
-        say("linked " + cast<MDString>(file->getOperand(0))->getString());
+    for (const CallBase *call : calls_of_new(module, passes_cold_hint))
+        say("a cold hint is passed at" + frames_of(*call));
 }

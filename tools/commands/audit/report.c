@@ -35,10 +35,10 @@ static const struct {
     [MPD_AUDIT_NO_REPORT] = {"no report in the log",
                              "these may have their hint; log a full build with 'mpdata flags "
                              "--audit', both streams, and for a parallel make add -O"},
-    [MPD_AUDIT_DROPPED] = {"dropped by the compiler",
-                           "the log's lines with 'a cold hint is dropped' say why; build without "
-                           "-fno-builtin, and use a new expression or std::allocator in place of "
-                           "::operator new(size)"},
+    [MPD_AUDIT_DROPPED] =
+        {"not in the final code",
+         "see the plug-in's lines in the log with 'dropped' or 'no hint'; compile and link every "
+         "part with 'mpdata flags', and log the links with an empty ThinLTO cache"},
 };
 
 static int print_loss(FILE *stream, const mpd_audit_loss *loss) {
