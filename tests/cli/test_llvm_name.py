@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import EXAMPLE, MPDATA, PROFDATA, mpdata, mpdata_json, run
+from support import (CORPUS, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, MPDATA, PROFDATA, Profiled, mpdata,
+                     mpdata_json, run)
 
 COUNTERS = ":ir\nf\n1\n2\n30\n10\n"
 SAMPLES = "f:9:1\n 1: 9\n"
@@ -72,6 +73,31 @@ def test_empty_files_are_skipped_with_a_warning():
     assert dump("x") == dump("one")
     linked("merge", "killed.profraw", "-o", "x")
     assert "Total functions: 0" in run(PROFDATA, "show", "x").stdout
+
+
+def test_only_a_file_of_no_bytes_is_too_empty_to_show():
+    Path("comments").write_text("# nothing\n")
+    assert linked("show", "comments").stdout == run(PROFDATA, "show", "comments").stdout
+    Path("empty").touch()
+    run(PROFDATA, "show", "empty", status=1)
+    linked("show", "empty", status=1)
+
+
+def test_heap_data_gets_llvms_default_version_unless_that_loses_data(small):
+    def version(*arguments, **options):
+        assert linked("merge", *arguments, "-o", "out", **options).stderr == ""
+        return mpdata_json("show", "out")["format_version"]
+
+    assert version(*small.input) == version("out") == version(*small.input, "one") == 3
+    assert version(*small.input, name="llvm-profdata-22") == version("out") == version(EXAMPLE) == 4
+
+
+@pytest.mark.parametrize("release, flag", [(16, "-fprofile-use"), (19, "-fmemory-profile-use")])
+def test_an_older_clang_reads_its_own_heap_data(tmp_path, release, flag):
+    linked("merge", *Profiled(tmp_path, "-no-pie", clang=release).input, "-o", "out")
+    module = run(f"clang++-{release}", *FRAME_FLAGS, *DEBUG_FLAGS, f"{flag}=out", "-S",
+                 "-emit-llvm", CORPUS / "small.cpp", "-o", "-").stdout
+    assert '"memprof"=' in module
 
 
 @pytest.mark.parametrize("release", [14, 16, 19, 22])

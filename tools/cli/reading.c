@@ -74,7 +74,13 @@ int open_profile(mpd_profile **out, const char *path, const mpd_read_options *op
         return fail_usage("name a profile, or pipe one in");
     if (protect_input(path ? path : "-") != EXIT_OK)
         return EXIT_FAILED;
+    /* llvm-profdata refuses to show a file of no bytes, but not one that has only comments. */
+    mpd_read_options reading = *options;
+    struct stat about;
+    if (console.is_llvm_profdata && reading.keep_pgo_counters &&
+        stat_regular(path ? path : "-", STDIN_FILENO, &about) && about.st_size)
+        reading.pgo_options |= MPD_PGO_SKIP_EMPTY;
     mpd_error err;
-    return mpd_profile_open(out, path ? path : "-", options, &err) == MPD_OK ? EXIT_OK
-                                                                             : fail_with(&err);
+    return mpd_profile_open(out, path ? path : "-", &reading, &err) == MPD_OK ? EXIT_OK
+                                                                              : fail_with(&err);
 }

@@ -28,3 +28,23 @@ format_choice choose_format(const merge_settings *settings) {
         return only(MPD_FORMAT_LLVM);
     return (format_choice){MPD_FORMAT_MPD, MPD_FORMAT_LLVM};
 }
+
+enum {
+    LLVM_DEFAULT_MEMPROF = 3,
+    NEWEST_MEMPROF = -1,
+    RAW_OF_CLANG_18 = 3
+};
+
+int32_t choose_memprof_version(const merge_settings *settings, const mpd_profile *profile) {
+    if (!console.is_llvm_profdata || settings->memprof_version != UINT32_MAX ||
+        release_to_write_for(settings))
+        return (int32_t)settings->memprof_version;
+    const mpd_origin *origin = mpd_profile_origin(profile);
+    if (origin->format == MPD_FORMAT_RAW && origin->version <= RAW_OF_CLANG_18)
+        return 0; /* the only one that those releases read */
+    /* LLVM's default has no room for callees and data accesses. */
+    bool may_have_those =
+        settings->tune || origin->format == MPD_FORMAT_YAML || origin->format == MPD_FORMAT_MPD ||
+        (origin->format == MPD_FORMAT_LLVM && origin->version > LLVM_DEFAULT_MEMPROF);
+    return may_have_those ? NEWEST_MEMPROF : LLVM_DEFAULT_MEMPROF;
+}

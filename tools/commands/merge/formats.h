@@ -23,4 +23,7 @@ static inline bool asks_for_llvm(const merge_settings *settings) {
 
 format_choice choose_format(const merge_settings *settings);
 
+/* For mpd_write_options. */
+int32_t choose_memprof_version(const merge_settings *settings, const mpd_profile *profile);
+
 #endif

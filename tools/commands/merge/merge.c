@@ -132,7 +132,7 @@ static int write_output(const merge_settings *settings, mpd_format format,
     writing.format = format;
     writing.threads = settings->input.threads;
     writing.thresholds = thresholds;
-    writing.memprof_version = (int32_t)settings->memprof_version;
+    writing.memprof_version = choose_memprof_version(settings, profile);
     writing.for_clang =
         format == MPD_FORMAT_LLVM ? release_to_write_for(settings) : settings->for_clang;
     writing.full_schema = settings->full_schema;
