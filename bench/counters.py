@@ -67,7 +67,7 @@ def wide_source(part: int, functions: int) -> str:
           for name in names),
         f"int (*const all[])(const Context *, int) = {{{', '.join(names)}}};",
         f"void run(int seed) {{ for (int i = 0; i < {functions}; i++)",
-        "    for (int left = (i * 7 + seed) % 97; left < 9; left++) all[i](nullptr, seed + left); }",
+        "for (int left = (i * 7 + seed) % 97; left < 9; left++) all[i](nullptr, seed + left); }",
         "}}"])
 
 

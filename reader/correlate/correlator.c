@@ -104,7 +104,7 @@ static mpd_status seek(quest *self, mpd_error *err) {
     if (self->found->program.path || !*self->build_id)
         return MPD_OK;
     char id[MPD_BUILD_ID_TEXT_SIZE] = "";
-    strncat(id, self->build_id, sizeof id - 1);
+    memcpy(id, self->build_id, strnlen(self->build_id, sizeof id - 1));
     mpd_elf_file best;
     MPD_TRY(mpd_search_debug_file(&self->correlator->search, id, NULL, &best, err));
     MPD_TRY(try_file(self, best.path, err));

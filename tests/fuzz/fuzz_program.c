@@ -11,7 +11,7 @@ static const mpd_debug_section filled[] = {MPD_DEBUG_INFO,        MPD_DEBUG_ABBR
 /* In a block of its own, so that ASan sees its ends. */
 static span next_copy(span *rest) {
     span piece = next_piece(rest);
-    return (span){memcpy(malloc(piece.size), piece.data, piece.size), piece.size};
+    return (span){memcpy(malloc(MPD_MAX(piece.size, 1)), piece.data, piece.size), piece.size};
 }
 
 static void read_records(span records, span names, size_t choice) {

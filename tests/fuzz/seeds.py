@@ -120,7 +120,7 @@ def counters(directory: Path) -> list[bytes]:
         run(*merge, raw, "-o", program)
         seeds.append(program.read_bytes())
     run("clang++-22", "-fprofile-generate", "-mllvm", "-profile-correlate=binary", source,
-        "-o", directory / "correlated")
+        "-mllvm", "-disable-vp", "-o", directory / "correlated")
     run("env", f"LLVM_PROFILE_FILE={raw}", directory / "correlated")
     functions = [Function("f", 1, [1, 2], [(1, 3)]), Function("g", 2, [4], bitmap=b"b")]
     seeds += [raw.read_bytes(), *(indexed_profile(functions, version) for version in (1, 2, 3, 4))]
@@ -133,7 +133,8 @@ def counter_descriptions(directory: Path, version: int) -> bytes:
     """In the form that fuzz_program.c describes, from the programs that `counters` has left."""
     program = directory / "probed"
     run("clang++-22", f"-gdwarf-{version}", "-fprofile-generate", "-mllvm",
-        "-profile-correlate=debug-info", directory / "counted.cpp", "-o", program)
+        "-profile-correlate=debug-info", "-mllvm", "-disable-vp", directory / "counted.cpp",
+        "-o", program)
     pieces = []
     for name in "__llvm_covdata", "__llvm_covnames":
         run("llvm-objcopy-22", f"--dump-section={name}={directory}/section",

@@ -5,13 +5,14 @@ import struct
 from dataclasses import dataclass, field
 
 IR = 1 << 56
+Pairs = list[tuple[int, int]]
 
 
-def guid(name):
+def guid(name: str) -> int:
     return int.from_bytes(hashlib.md5(name.encode()).digest()[:8], "little")
 
 
-def padded(data):
+def padded(data: bytes) -> bytes:
     return data + bytes(-len(data) % 8)
 
 
@@ -19,32 +20,33 @@ def padded(data):
 class Function:
     name: str
     hash: int
-    counts: list
-    calls: list = field(default_factory=list)  # of one site: pairs of a function's number and count
+    counts: list[int]
+    calls: Pairs = field(default_factory=list)  # of one site: a function's number and a count
     bitmap: bytes = b""
 
 
-def value_data(order, pairs):
+def value_data(order: str, pairs: Pairs) -> bytes:
     body = struct.pack(f"{order}IIB7x", 0, 1, len(pairs)) + b"".join(
         struct.pack(f"{order}QQ", *pair) for pair in pairs)
     return struct.pack(f"{order}II", 8 + len(body), 1) + body
 
 
-def raw_profile(functions, version, order="<", width=8, flags=IR, system="linux", build_id=b""):
+def raw_profile(functions: list[Function], version: int, order: str = "<", width: int = 8,
+                flags: int = IR, system: str = "linux", build_id: bytes = b"") -> bytes:
     """On Windows, the counters start with a marker and relative pointers have 32 bits. On macOS,
     continuous mode puts the counters on pages of their own."""
-    def words(*numbers):
+    def words(*numbers: int) -> bytes:
         return struct.pack(f"{order}{len(numbers)}Q", *(number % 2**64 for number in numbers))
 
-    def pointer(value):
+    def pointer(value: int) -> bytes:
         return struct.pack(order + "IQ"[width // 8], value % 256**width)
 
-    def relative(address, origin):
+    def relative(address: int, origin: int) -> int:
         if version < 8:
             return address
-        return (address - origin) % (2**32 if system == "windows" else 256**width)
+        return (address - origin) % (1 << (32 if system == "windows" else 8 * width))
 
-    def row(function, number, at, counters_at, bitmap_at):
+    def row(function: Function, number: int, at: int, counters_at: int, bitmap_at: int) -> bytes:
         sites = [len(function.calls) > 0, 0, *[0, 0] * (version >= 10)]
         return padded(b"".join([
             words(guid(function.name), function.hash), pointer(relative(counters_at, at)),
@@ -79,9 +81,9 @@ def raw_profile(functions, version, order="<", width=8, flags=IR, system="linux"
                      padded(bitmaps) * (version >= 9), padded(names), values])
 
 
-def indexed_profile(functions, version, flags=IR):
+def indexed_profile(functions: list[Function], version: int, flags: int = IR) -> bytes:
     """Of a version up to 6, with one bucket."""
-    def words(*numbers):
+    def words(*numbers: int) -> bytes:
         return struct.pack(f"<{len(numbers)}Q", *numbers)
 
     table = struct.pack("<H", len(functions))

@@ -65,8 +65,8 @@ START_TEST(cutoffs_may_be_the_callers) {
     mpd_profile *profile = open_counters(&options);
     mpd_pgo_cutoff cutoffs[] = {{.cutoff = 610000}, {.cutoff = 1000000}};
     ASSERT_OK(mpd_pgo_find_cutoffs(mpd_profile_pgo(profile), false, cutoffs, 2, &err));
-    ck_assert_mem_eq(cutoffs, ((mpd_pgo_cutoff[]){{610000, 20, 2}, {1000000, 1, 6}}),
-                     sizeof cutoffs);
+    ck_assert(cutoffs[0].min_count == 20 && cutoffs[0].blocks == 2);
+    ck_assert(cutoffs[1].min_count == 1 && cutoffs[1].blocks == 6);
     cutoffs[1].cutoff = 5;
     ck_assert_int_eq(mpd_pgo_find_cutoffs(mpd_profile_pgo(profile), false, cutoffs, 2, NULL),
                      MPD_E_MISUSE);
