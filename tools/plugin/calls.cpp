@@ -15,8 +15,13 @@ namespace {
 CallInst *hinted_call_for(CallBase *marked, const TargetLibraryInfo &library) {
     Function &function = *marked->getFunction();
     OptimizationRemarkEmitter remarks(&function, nullptr);
+#if LLVM_VERSION_MAJOR >= 20
     LibCallSimplifier simplifier(function.getDataLayout(), &library, nullptr, nullptr, nullptr,
                                  remarks, nullptr, nullptr);
+#else
+    LibCallSimplifier simplifier(function.getDataLayout(), &library, nullptr, remarks, nullptr,
+                                 nullptr);
+#endif
     auto *invoke = dyn_cast<InvokeInst>(marked);
     CallInst *stand_in =
         invoke ? createCallMatchingInvoke(invoke) : cast<CallInst>(marked->clone());
