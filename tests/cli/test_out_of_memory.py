@@ -29,6 +29,13 @@ COMMANDS = {
     "counters-overlap": "overlap run.profdata run.profraw --value-cutoff=0",
     "counters-renamed": "merge run.proftext -r renames --no-function=tar --text",
     "order": "order runs.proftext --num-test-traces=1",
+    "samples-nest": "merge --sample contexts.txt --sample-merge-cold-context "
+                    "--profile-summary-cutoff-cold=500000 --convert-sample-profile-layout=nest",
+    "samples-flat": "merge --sample plain.txt --convert-sample-profile-layout=flat",
+    "samples-show": "show --sample contexts.txt --hot-func-list --detailed-summary",
+    "samples-overlap": "overlap --sample plain.txt plain.afdo --value-cutoff=0",
+    "supplement": "merge run.profraw --supplement-instr-with-sample=plain.txt --text "
+                  "--suppl-min-size-threshold=0 --instr-prof-cold-threshold=9999",
     "tune": "merge both.mpd --tune",
     "audit": "audit both.mpd calls.yaml",
     "peek": "peek both.mpd .",

@@ -72,6 +72,27 @@ static void round_trip(const mpd_sample_profile *profile, mpd_sample_format form
     free((void *)file.data);
 }
 
+static void transform(const mpd_sample_profile *profile, size_t choice) {
+    mpd_sample_trim_options trimming = MPD_SAMPLE_TRIM_OPTIONS_INIT;
+    trimming.cold_total = 100;
+    trimming.merged_depth = (uint32_t)(choice % 3);
+    trimming.drop = choice % 2;
+    mpd_sample_profile *trimmed = NULL, *nested = NULL, *flat = NULL;
+    mpd_sample_overlap *overlap = NULL;
+    mpd_error err;
+    require(mpd_sample_trim(&trimmed, profile, &trimming, &err) == MPD_OK, "it trims", &err);
+    if (mpd_sample_compare(&overlap, profile, trimmed, NULL) == MPD_OK)
+        require(overlap->functions.both + overlap->functions.only_base == profile->function_count,
+                "a comparison has each function once", NULL);
+    mpd_sample_nest(&nested, profile, choice % 5 == 0, NULL, NULL);
+    require(mpd_sample_flatten(&flat, nested ? nested : profile, NULL, &err) == MPD_OK,
+            "it flattens", &err);
+    mpd_sample_overlap_free(overlap);
+    mpd_sample_free(trimmed);
+    mpd_sample_free(nested);
+    mpd_sample_free(flat);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     mpd_input inputs[MOST_PIECES], reversed[MOST_PIECES];
     size_t count = 0;
@@ -91,6 +112,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require_same(profile, other, "the order of the inputs changes nothing");
     }
     round_trip(profile, (mpd_sample_format)(size % 3), size / 3 % 16);
+    transform(profile, size);
     mpd_sample_free(other);
     mpd_sample_free(profile);
     return 0;
