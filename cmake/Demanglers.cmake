@@ -4,6 +4,9 @@ set(MPDATA_NOTICES "")
 set(MPDATA_LICENCES "")
 
 set(has_libiberty 0)
+if(IS_ABSOLUTE "${MPDATA_LIBIBERTY}") # an archive of the user's own
+  set(MPDATA_LIBIBERTY_LIBRARY ${MPDATA_LIBIBERTY})
+endif()
 if(MPDATA_LIBIBERTY)
   find_library(MPDATA_LIBIBERTY_LIBRARY iberty)
   find_path(MPDATA_LIBIBERTY_INCLUDE libiberty/demangle.h)

@@ -1,6 +1,6 @@
 # LLVM is optional. Its headers give the demangler and the plug-in, and its library gives mpdata-ir.
 # This sets `llvm_release`, or else `llvm_lack` to the cause.
-set(MPDATA_LLVM_CONFIG "" CACHE STRING "llvm-config of LLVM 19 or later; by default the newest")
+set(MPDATA_LLVM_CONFIG "" CACHE STRING "llvm-config of LLVM 19 or later; by default 22 or the newest")
 
 # Sets `release`, `includedir` and `libdir`; the first is 0 if that LLVM has no headers.
 function(ask_llvm config)
@@ -20,7 +20,7 @@ endfunction()
 function(choose_llvm)
   set(candidates ${MPDATA_LLVM_CONFIG})
   set(lack "${MPDATA_LLVM_CONFIG} is not of an LLVM from 19 on with its headers")
-  if(NOT candidates)
+  if(MPDATA_LLVM_CONFIG MATCHES "^$|-NOTFOUND$")
     set(lack "no LLVM from 19 on was found (llvm-22-dev)")
     file(TO_CMAKE_PATH "$ENV{PATH}" directories)
     list(TRANSFORM CMAKE_PREFIX_PATH APPEND /bin OUTPUT_VARIABLE prefixed)
@@ -32,7 +32,8 @@ function(choose_llvm)
   set(newest 18)
   foreach(candidate ${candidates})
     ask_llvm(${candidate})
-    if(release GREATER newest)
+    # The tests check hints with release 22, so a later one does not displace it.
+    if(NOT newest EQUAL 22 AND (release GREATER newest OR release EQUAL 22))
       set(newest ${release})
       set(lack "")
       set(llvm_release ${release} PARENT_SCOPE)

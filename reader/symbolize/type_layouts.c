@@ -25,13 +25,15 @@ static mpd_status note_definition(mpd_unit_reader *reader, mpd_die die) {
 
 static mpd_status list_definitions_in(mpd_unit_reader *reader, mpd_die root) {
     const mpd_split_part *part = NULL;
+    MPD_TRY(mpd_unit_outcome(reader, MPD_OK));
     mpd_status status = mpd_unit_enter_split(reader, &root, &part);
     if (status != MPD_OK) /* no stack runs through this unit, or that would fail the merge */
         return mpd_is_shortage(reader->err) ? status : (reader->err->status = MPD_OK);
     reader->pending.count = 0;
     MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, root), reader->err);
-    while (reader->pending.count) {
+    for (size_t visits = 0; reader->pending.count;) {
         mpd_die scope = reader->pending.items[--reader->pending.count];
+        MPD_TRY(mpd_unit_count_visit(reader, &scope, &visits));
         mpd_child_list children;
         MPD_TRY(mpd_unit_children(reader, &scope, &children));
         for (size_t i = 0; i < children.count; i++) {

@@ -120,6 +120,15 @@ mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_compile_unit *un
 
 /* The rest are for the files behind this header. */
 
+/* No walk meets more entries than their unit has bytes, unless damaged sibling pointers give an
+ * entry several parents. That could take exponential time. */
+static inline mpd_status mpd_unit_count_visit(const mpd_unit_reader *reader, const mpd_die *die,
+                                              size_t *visits) {
+    if (++*visits > (size_t)(die->unit->end - die->unit->start))
+        mpd_dwarf_damage(die->unit, die->start);
+    return mpd_unit_outcome(reader, MPD_OK);
+}
+
 /* unit_reader.c. A list lasts until the reader is closed. */
 mpd_status mpd_unit_children(mpd_unit_reader *reader, mpd_die *parent, mpd_child_list *list);
 mpd_status mpd_unit_lines(mpd_unit_reader *reader, mpd_dwarf_unit *unit, mpd_line_table **table);

@@ -67,8 +67,9 @@ static mpd_status find_scopes(const descent *self, mpd_die *function) {
                   reader->err);
     for (size_t i = 0; i < self->count; i++)
         reader->scope_by_symbol.items[i] = 0;
-    for (size_t next = 0; next < reader->scopes.count; next++) {
+    for (size_t next = 0; next < reader->scopes.count;) {
         mpd_scope parent = reader->scopes.items[next];
+        MPD_TRY(mpd_unit_count_visit(reader, &parent.die, &next));
         MPD_EACH_CHILD (die, &parent.die) {
             unsigned tag = mpd_die_tag(&die);
             if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||

@@ -71,8 +71,9 @@ mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool 
         MPD_TRY(open_unit(reader, unit));
     unit->functions.count = unit->ranges.count = reader->pending.count = 0;
     MPD_TRY_ALLOC(mpd_vec_push(&reader->pending, unit->root), reader->err);
-    while (reader->pending.count) {
+    for (size_t visits = 0; reader->pending.count;) {
         mpd_die parent = reader->pending.items[--reader->pending.count];
+        MPD_TRY(mpd_unit_count_visit(reader, &parent, &visits));
         MPD_TRY(index_children(reader, unit, &parent, fully));
     }
     mpd_ranges_sort(&unit->ranges);

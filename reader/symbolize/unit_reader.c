@@ -42,7 +42,8 @@ void mpd_unit_reader_close(mpd_unit_reader *reader) {
 static mpd_status list_children(mpd_unit_reader *reader, const mpd_die *parent, int depth,
                                 const uint8_t **end) {
     enum {
-        DEEPEST_NAMESPACE = 16
+        DEEPEST_NAMESPACE = 16,
+        MOST_PADDING = 64
     };
     size_t first = reader->children.count;
     const uint8_t *place = mpd_die_own_end(parent);
@@ -60,6 +61,9 @@ static mpd_status list_children(mpd_unit_reader *reader, const mpd_die *parent, 
                       reader->err);
     }
     *end = place && place < parent->unit->end ? place + 1 : place;
+    /* Wiped bytes look like the ends of lists, and would hide the rest of the unit. */
+    if (parent->start == parent->unit->root && place && parent->unit->end - place > MOST_PADDING)
+        mpd_dwarf_damage(parent->unit, place);
     size_t count = reader->children.count - first;
     mpd_child_list found = {count ? mpd_arena_copy(&reader->storage, reader->children.items + first,
                                                    count * sizeof(mpd_child))

@@ -3,11 +3,13 @@ import os
 import signal
 
 import pytest
-from support import (BUILD, CORPUS, FRAME_FLAGS, IS_QUICK, LLVM_RELEASES, ROOT, Profiled, has_llvm,
-                     mpdata, run)
+from support import (BUILD, CORPUS, FRAME_FLAGS, IS_CI, IS_QUICK, LLVM_RELEASES, ROOT, Profiled,
+                     has_llvm, mpdata, run)
 
 
 def pytest_configure():
+    if IS_CI and not IS_QUICK and not has_llvm(22):
+        raise pytest.UsageError("CI needs LLVM 22, against which most tests compare")
     if not IS_QUICK and not any(map(has_llvm, LLVM_RELEASES)):
         raise pytest.UsageError(f"the tests need one of the LLVM releases {LLVM_RELEASES}, such as "
                                 "llvm-profdata-22; `scripts/test quick` needs none")

@@ -203,6 +203,32 @@ def test_a_source_of_any_size_may_be_embedded():
     assert places(*profile("-gembed-source", large)) == {5: ("p.cpp", 1)}
 
 
+def replace_section(name, change):
+    run("objcopy", f"--dump-section={name}=section", "prog")
+    Path("section").write_bytes(change(Path("section").read_bytes()))
+    run("objcopy", f"--update-section={name}=section", "prog")
+
+
+@pytest.mark.parametrize("kept", [12, 46])
+def test_a_wiped_unit_is_damaged_and_not_empty(kept):
+    def wipe_last_unit(info):
+        start = 0
+        while (end := start + 4 + int.from_bytes(info[start:start + 4], "little")) < len(info):
+            start = end
+        return info[:start + kept].ljust(len(info), b"\0")
+
+    inputs = profile(source("p.cpp", "char *pears(int); int main() { kept = pears(11); }"),
+                     source("twins.cpp", TWINS))
+    replace_section(".debug_info", wipe_last_unit)
+    assert ".debug_info is damaged" in mpdata("show", *inputs, status=1).stderr
+
+
+def test_a_stripped_section_is_named():
+    inputs = profile(source("p.cpp", "int main() { kept = new int; }"))
+    run("objcopy", "--remove-section=.debug_addr", "prog")
+    assert "lacks the section .debug_addr" in mpdata("show", *inputs, status=1).stderr
+
+
 def test_a_missing_build_id_is_named():
     inputs = profile("-Wl,--build-id=none", source("p.cpp", "int main() { kept = new int; }"))
     assert "has no build id" in mpdata("show", *inputs, status=1).stderr

@@ -150,8 +150,9 @@ def parts(*settings):
     return {part: f"{is_built} {detail}".strip() for part, is_built, detail in rows}
 
 
-def test_the_newest_llvm_is_taken_unless_one_is_named(small):
+def test_llvm_22_is_taken_unless_another_is_named():
     need("llvm-config-19")
+    need("llvm-config-22")
     assert parts() == {"ALLOCATOR": "yes", "IR_READER": "yes LLVM 22", "PLUGIN": "yes LLVM 22",
                        "LLVM_DEMANGLER": "yes LLVM 22",
                        "LIBIBERTY": "yes puts GNU-licensed code into libmpdata"}
@@ -170,15 +171,24 @@ def test_an_llvm_that_does_not_fit_is_left_out_unless_it_is_required():
     for path in "llvm/llvm-c/IRReader.h", "llvm/libLLVM.so":
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).touch()
-    config = Path("llvm-config").resolve()
+    config = Path("bin/llvm-config-99").resolve()
+    config.parent.mkdir()
     config.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo 99.0.0 || echo {Path.cwd()}/llvm\n')
     config.chmod(0o755)
+    need("llvm-config-22")
+    assert parts(f"-DCMAKE_PREFIX_PATH={Path.cwd()}")["PLUGIN"] == "yes LLVM 22"
     found = parts(f"-DMPDATA_LLVM_CONFIG={config}")
     for part in "IR_READER", "PLUGIN", "LLVM_DEMANGLER":
         assert found[part] == "no it does not build against LLVM 99"
         assert f"MPDATA_{part} is required, but it does not build" in configure(
             f"-DMPDATA_{part}=REQUIRED", status=1).stderr
         configure(f"-DMPDATA_{part}=ON")
+
+
+def test_a_libiberty_of_ones_own_is_linked():
+    Path("own.a").touch()
+    configure(f"-DMPDATA_LIBIBERTY={Path.cwd()}/own.a", "-GNinja", "-DMPDATA_TOOLS=OFF")
+    assert "own.a" in run("ninja", "-C", "build", "-t", "commands", "mpdata_shared").stdout
 
 
 def test_the_static_command_merges_in_an_empty_root(small):

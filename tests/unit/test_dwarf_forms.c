@@ -1,6 +1,6 @@
 /* Units made by hand, for the forms and faults that no compiler at hand writes. */
 #include "base/buffer.h"
-#include "reader/symbolize/dwarf/entries.h"
+#include "reader/symbolize/unit.h"
 #include "tests/support/support.h"
 
 enum {
@@ -198,10 +198,38 @@ START_TEST(a_later_version_is_named) {
 }
 END_TEST
 
+START_TEST(siblings_that_are_also_children_end_the_walk) {
+    enum {
+        DEPTH = 40,
+        HEADER = 12
+    };
+    static const uint8_t table[] = {1, 0x11, 1, 0, 0, 2, 0x2e, 1, DW_AT_sibling, DW_FORM_ref1,
+                                    0, 0,    0};
+    uint8_t entries[HEADER + 2 * DEPTH] = {sizeof entries - 4, 0, 0, 0, 4, 0, 0, 0, 0, 0, 8, 1};
+    for (size_t at = HEADER; at < sizeof entries; at += 2) {
+        entries[at] = 2;
+        entries[at + 1] = (uint8_t)(at + 2);
+    }
+    mpd_debug_info info = {
+        .program.sections = {.path = "made",
+                             .of = {[MPD_DEBUG_INFO] = {entries, sizeof entries},
+                                    [MPD_DEBUG_ABBREV] = {table, sizeof table}}}};
+    mpd_error err = {0};
+    mpd_unit_reader reader = {.info = &info, .err = &err};
+    mpd_compile_unit unit = {0};
+    ck_assert_int_eq(mpd_unit_reader_open(&reader), MPD_OK);
+    ck_assert_int_eq(mpd_unit_index(&reader, &unit, true), MPD_E_BINARY);
+    ASSERT_CONTAINS(err.message, "is damaged");
+    mpd_unit_close(&unit);
+    mpd_unit_reader_close(&reader);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     int count = sizeof samples / sizeof *samples;
     tcase_add_loop_test(tests, each_form_is_read_and_passed_in_each_encoding, 0, count);
     tcase_add_loop_test(tests, a_unit_that_ends_inside_an_entry_is_damaged, 0, count);
     tcase_add_loop_test(tests, an_unknown_form_is_named, 0, 2);
     tcase_add_test(tests, a_later_version_is_named);
+    tcase_add_test(tests, siblings_that_are_also_children_end_the_walk);
 }

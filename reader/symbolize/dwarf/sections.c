@@ -136,5 +136,10 @@ mpd_status mpd_debug_damage(const mpd_debug_sections *sections, mpd_debug_sectio
 
 mpd_status mpd_debug_check(const mpd_debug_sections *sections, const mpd_cursor *cursor,
                            uint64_t start, mpd_error *err) {
+    if (cursor->status != MPD_OK && cursor->end == 0)
+        return mpd_fail(err, MPD_E_BINARY,
+                        "%s: its debug info lacks the section %s; give the binary as it was "
+                        "before it was stripped",
+                        sections->path, cursor->part);
     return cursor->status == MPD_OK ? MPD_OK : damage(sections->path, cursor->part, start, err);
 }

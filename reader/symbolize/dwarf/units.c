@@ -65,10 +65,15 @@ static mpd_status read_header(mpd_dwarf_unit *unit, mpd_cursor *in) {
     return share_table(unit, table);
 }
 
-static bool is_all_zero(const uint8_t *place, const uint8_t *end) {
-    while (place < end && !*place)
+/* gold marks the room that an incremental link keeps free with an empty unit of this kind. */
+static bool is_filler(const mpd_dwarf_unit *unit) {
+    if (unit->encoding.version != 4 || unit->encoding.address_size != 4 ||
+        unit->abbreviations->position != 0)
+        return false;
+    const uint8_t *place = unit->root;
+    while (place < unit->end && !*place)
         place++;
-    return place == end;
+    return place == unit->end;
 }
 
 static mpd_status list_units(mpd_dwarf *dwarf, mpd_debug_section section) {
@@ -84,7 +89,7 @@ static mpd_status list_units(mpd_dwarf *dwarf, mpd_debug_section section) {
         unit.end = in.data + in.position;
         mpd_cursor inside = mpd_dwarf_cursor(&unit, header);
         MPD_TRY(read_header(&unit, &inside));
-        if (is_all_zero(unit.root, unit.end)) /* room that an incremental link keeps free */
+        if (unit.root == unit.end || is_filler(&unit))
             continue;
         MPD_TRY_ALLOC(dwarf->units.count < MPD_NONE && mpd_vec_push(&dwarf->units, unit),
                       dwarf->fault);
