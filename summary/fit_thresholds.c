@@ -8,13 +8,12 @@
 
 #include <stdio.h>
 
-enum {
-    /* Accesses per byte in the whole run. The second is LLVM's ten in the least cold lifetime. */
-    ALWAYS_IDLE = 4,
-    NEVER_IDLE = 40,
-    TIMES_THE_IDLEST = 4,
-    SHORTEST_RUN_MS = 100
-};
+/* Accesses per byte in the whole run. The second is LLVM's ten in the least cold lifetime. */
+#define ALWAYS_IDLE 4.0
+#define NEVER_IDLE 40.0
+
+#define TIMES_THE_IDLEST 4.0
+#define SHORTEST_RUN_MS 100
 
 static const mpd_thresholds llvm = MPD_THRESHOLDS_INIT;
 

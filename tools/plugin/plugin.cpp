@@ -34,9 +34,10 @@ cl::Option *llvm_option(StringRef name) {
     return cl::getRegisteredOptions().lookup(name);
 }
 
-struct ModuleStep : PassInfoMixin<ModuleStep> {
+class ModuleStep : public PassInfoMixin<ModuleStep> {
     void (*step)(Module &);
 
+  public:
     explicit ModuleStep(void (*to_run)(Module &)) : step(to_run) {
     }
 
