@@ -4,10 +4,6 @@
 #include "format/llvm_table.h"
 #include "pgo/read/binary_parts.h"
 
-enum {
-    SMALLEST_ENTRY = 40
-};
-
 typedef struct indexed_reader {
     mpd_pgo_listing *listing;
     uint32_t container;
@@ -173,10 +169,6 @@ mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
                             .directory = mpd_llvm_header_field(file, MPD_LLVM_FUNCTIONS_AT),
                             .keys = MPD_LLVM_NAMES,
                             .read_entry = read_entry};
-    mpd_cursor_seek(file, table.directory + 8, table.part);
-    uint64_t entries = mpd_cursor_u64(file);
-    MPD_TRY_ALLOC(mpd_pgo_listing_expect(listing, MPD_MIN(entries, file->end / SMALLEST_ENTRY)),
-                  file->err);
     mpd_cursor_seek(file, mpd_llvm_header_size(self.container), "the PGO summary");
     if (self.container >= MPD_PGO_WITH_SUMMARY) {
         skip_summary(file);

@@ -1,6 +1,5 @@
 #include "pgo/read/listing.h"
 
-#include "base/pages.h"
 #include "base/sort.h"
 
 void mpd_pgo_listing_clear(mpd_pgo_listing *listing) {
@@ -33,15 +32,6 @@ void mpd_pgo_listing_free(mpd_pgo_listing *listing) {
     free(listing->scratch.items);
     mpd_arena_free(&listing->storage);
     mpd_pgo_name_cache_free(&listing->name_cache);
-}
-
-bool mpd_pgo_listing_expect(mpd_pgo_listing *listing, size_t functions) {
-    if (listing->known->rows.count || listing->records.capacity)
-        return true;
-    if (!mpd_vec_reserve(&listing->records, functions))
-        return false;
-    mpd_with_huge_pages(listing->records.items, functions * sizeof(mpd_pgo_record));
-    return true;
 }
 
 mpd_status mpd_pgo_has_repeated_size(mpd_pgo_listing *listing, const mpd_pgo_site *site,

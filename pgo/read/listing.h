@@ -52,10 +52,7 @@ typedef struct mpd_pgo_listing {
 void mpd_pgo_listing_clear(mpd_pgo_listing *listing);
 void mpd_pgo_listing_free(mpd_pgo_listing *listing);
 
-/* Of a first input, every function becomes a record. This and the next two are false if memory ran
- * out. */
-bool mpd_pgo_listing_expect(mpd_pgo_listing *listing, size_t functions);
-
+/* This and the next are false if memory ran out. */
 static inline bool mpd_pgo_list_record(mpd_pgo_listing *listing, const mpd_pgo_record *record) {
     listing->has_functions = true;
     mpd_pgo_weigh_hash(&listing->hashes, record->hash);

@@ -148,8 +148,6 @@ read_function(raw_reader *self, const mpd_pgo_raw_function *function, const uint
 static mpd_status read_records(raw_reader *self) {
     const mpd_pgo_raw_layout *layout = &self->layout;
     size_t size = mpd_cursor_left(&layout->records);
-    MPD_TRY_ALLOC(mpd_pgo_listing_expect(self->listing, size / layout->record_size),
-                  self->file.err);
     for (size_t offset = 0; offset < size; offset += layout->record_size) {
         mpd_pgo_raw_function function = mpd_pgo_load_function(layout, offset);
         function.name = mpd_pgo_find_name(&self->names, function.guid);

@@ -1,5 +1,4 @@
 /* The outside of an LLVM indexed file, and which versions each clang release reads. */
-#include "base/pages.h"
 #include "base/prefetch.h"
 #include "format/llvm_layout.h"
 #include "pgo/write/writers.h"
@@ -16,7 +15,6 @@ static const clang_release releases[] = {
 };
 
 enum {
-    USUAL_ENTRY_SIZE = 192,
     FIRST_CLANG = 14,
     FIRST_CLANG_WITH_HEAP = 16
 };
@@ -97,9 +95,6 @@ static mpd_status put_counters(counter_table *self, mpd_error *err) {
     mpd_hash_table_arrange(&table);
     self->next = table.items.items;
     self->end = table.items.count ? self->next + table.items.count : self->next;
-    size_t size = pgo->record_count * USUAL_ENTRY_SIZE;
-    if (mpd_buffer_reserve(self->out, size))
-        mpd_with_huge_pages(self->out->items, size);
     uint64_t directory = 0;
     mpd_status status = mpd_hash_table_put(&table, self->out, MPD_LLVM_NAMES, put_counter_entry,
                                            self, &directory, err);
