@@ -1,7 +1,7 @@
 /* Making one sample profile from another, and correcting PGO counters with one.
  * docs/samples.md has the rules.
  *
- * A result shares nothing with the profile that it was made from; free it with mpd_sample_free.
+ * A sample profile shares nothing with the one that it was made from; free it with mpd_sample_free.
  * `diagnostics` may be NULL. */
 #ifndef MPDATA_SAMPLE_TRANSFORM_H
 #define MPDATA_SAMPLE_TRANSFORM_H
@@ -63,19 +63,18 @@ typedef struct mpd_sample_supplement_options {
     uint32_t min_counters; /* so is one with fewer counters */
     /* A function with a greater share of zero counters is marked hot or warm instead of scaled. */
     float max_zero_share;
-    uint64_t sparse; /* not 0: afterwards, leave out the functions that have only zeros */
-    mpd_diagnostics diagnostics;
 } mpd_sample_supplement_options;
 
 /* clang-format off */
-#define MPD_SAMPLE_SUPPLEMENT_OPTIONS_INIT \
-    {sizeof(mpd_sample_supplement_options), 0, 10, 0.7F, 0, {NULL, NULL}}
+#define MPD_SAMPLE_SUPPLEMENT_OPTIONS_INIT {sizeof(mpd_sample_supplement_options), 0, 10, 0.7F}
 /* clang-format on */
 
-/* Raises the PGO counters of functions that are cold by those counters but not by the samples.
- * This changes `counters`, so no other thread may be using it; call mpd_profile_pgo again
- * afterwards. After a failure it is as it was. */
-MPD_API mpd_status mpd_sample_supplement(mpd_profile *counters, const mpd_sample_profile *samples,
+/* Does what mpd_merge does with `keep_pgo_counters`, and raises the counters of functions that are
+ * cold by those counters but not by the samples. MPD_PGO_SPARSE takes effect after that. Inputs
+ * without any counters are MPD_E_UNSUPPORTED. Free the result with mpd_profile_free. */
+MPD_API mpd_status mpd_sample_supplement(mpd_profile **out, const mpd_input *inputs,
+                                         size_t input_count, const mpd_read_options *reading,
+                                         const mpd_sample_profile *samples,
                                          const mpd_sample_supplement_options *options,
                                          mpd_error *err);
 

@@ -2,6 +2,7 @@
 #include "format/profile.h"
 #include "pgo/counters.h"
 #include "pgo/finish.h"
+#include "reader/merge.h"
 #include "sample/transform/record_finder.h"
 
 #include <mpdata/sample_transform.h>
@@ -21,6 +22,8 @@ typedef struct thresholds {
 
 typedef struct supplement {
     mpd_sample_supplement_options options;
+    mpd_diagnostics diagnostics;
+    bool is_sparse;
     mpd_arena *storage;
     evidence *evidence; /* by record */
     thresholds samples, counters;
@@ -32,7 +35,7 @@ static void add_evidence(supplement *self, const mpd_record_finder *finder,
     for (const mpd_sample_function *at = function; at; at = at->parent) {
         uint32_t record = mpd_record_finder_find(finder, at->name->guid);
         if (record == MPD_AMBIGUOUS_RECORD && !function->parent)
-            mpd_report(&self->options.diagnostics, MPD_WARNING,
+            mpd_report(&self->diagnostics, MPD_WARNING,
                        "%s: several files have a static function of this name, so its samples "
                        "change no counters; build with -funique-internal-linkage-names",
                        at->name->text);
@@ -156,26 +159,50 @@ static const mpd_pgo_counters *correct_all(const supplement *self, const mpd_pgo
             return NULL;
     }
     counters->visible.records = records;
-    if (self->options.sparse)
+    if (self->is_sparse)
         counters->visible.record_count = mpd_pgo_drop_idle_names(records, count);
     return counters;
 }
 
-mpd_status mpd_sample_supplement(mpd_profile *counters, const mpd_sample_profile *samples,
+/* Nobody else has the profile yet, so it may still change. */
+static mpd_status correct_profile(supplement *self, mpd_profile *profile,
+                                  const mpd_sample_profile *samples, mpd_error *err) {
+    if (!profile->pgo)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "samples can only supplement PGO counters, and the inputs have none");
+    const mpd_pgo *pgo = &profile->pgo->visible;
+    MPD_TRY(find_thresholds(self, pgo, samples, err));
+    self->storage = &profile->tables.storage;
+    self->evidence = mpd_new_array(evidence, pgo->record_count);
+    profile->pgo = self->evidence && gather_evidence(self, pgo, samples)
+                       ? correct_all(self, profile->pgo)
+                       : NULL;
+    free(self->evidence);
+    return profile->pgo ? MPD_OK : mpd_out_of_memory(err);
+}
+
+mpd_status mpd_sample_supplement(mpd_profile **out, const mpd_input *inputs, size_t input_count,
+                                 const mpd_read_options *given, const mpd_sample_profile *samples,
                                  const mpd_sample_supplement_options *options, mpd_error *err) {
-    supplement self = {.options = MPD_SAMPLE_SUPPLEMENT_OPTIONS_INIT,
-                       .storage = &counters->tables.storage};
+    *out = NULL;
+    supplement self = {.options = MPD_SAMPLE_SUPPLEMENT_OPTIONS_INIT};
     MPD_TRY(mpd_take_options(&self.options, options, err));
-    if (!counters->pgo || counters->pgo->is_as_listed)
-        return mpd_fail(err, MPD_E_MISUSE, "the profile has no summed PGO counters to supplement");
-    const mpd_pgo *pgo = &counters->pgo->visible;
-    MPD_TRY(find_thresholds(&self, pgo, samples, err));
-    self.evidence = mpd_new_array(evidence, pgo->record_count);
-    const mpd_pgo_counters *result = self.evidence && gather_evidence(&self, pgo, samples)
-                                         ? correct_all(&self, counters->pgo)
-                                         : NULL;
-    free(self.evidence);
-    MPD_TRY_ALLOC(result, err);
-    counters->pgo = result;
-    return MPD_OK;
+    mpd_read_options reading;
+    MPD_TRY(mpd_take_read_options(&reading, given, inputs, input_count, err));
+    if (reading.pgo_options & MPD_PGO_AS_LISTED)
+        return mpd_fail(err, MPD_E_MISUSE, "counters that stay as listed cannot be supplemented");
+    self.diagnostics = reading.diagnostics;
+    self.is_sparse = reading.pgo_options & MPD_PGO_SPARSE;
+    reading.size = sizeof reading;
+    reading.keep_pgo_counters = true;
+    reading.pgo_options &= ~(uint64_t)MPD_PGO_SPARSE;
+
+    mpd_profile *profile;
+    MPD_TRY(mpd_merge(&profile, inputs, input_count, &reading, err));
+    mpd_status status = correct_profile(&self, profile, samples, err);
+    if (status == MPD_OK)
+        *out = profile;
+    else
+        mpd_profile_free(profile);
+    return status;
 }

@@ -55,7 +55,31 @@ START_TEST(a_comparison_pairs_every_function) {
     mpd_sample_free(test);
 }
 
+START_TEST(a_supplement_makes_a_profile_of_its_own) {
+    static const char counters[] = ":ir\nbusy\n7\n1\n900\nidle\n7\n1\n0\nmissed\n7\n1\n0\n";
+    mpd_input input = {NULL, counters, strlen(counters), 1};
+    mpd_sample_profile *samples = open_samples("missed:9:1\n 1: 9\n");
+    mpd_read_options reading = MPD_READ_OPTIONS_INIT;
+    reading.pgo_options = MPD_PGO_SPARSE;
+    mpd_sample_supplement_options options = MPD_SAMPLE_SUPPLEMENT_OPTIONS_INIT;
+    options.min_counters = 1;
+    mpd_profile *profile, *none;
+    ASSERT_OK(mpd_sample_supplement(&profile, &input, 1, &reading, samples, &options, &err));
+    reading.pgo_options = MPD_PGO_AS_LISTED;
+    ck_assert(mpd_sample_supplement(&none, &input, 1, &reading, samples, NULL, NULL) ==
+              MPD_E_MISUSE);
+    ck_assert(mpd_sample_supplement(&none, NULL, 0, NULL, samples, NULL, NULL) != MPD_OK && !none);
+    mpd_sample_free(samples);
+
+    const mpd_pgo *pgo = mpd_profile_pgo(profile);
+    ck_assert_uint_eq(pgo->record_count, 2);
+    ck_assert_str_eq(pgo->records[1]->name, "missed");
+    ck_assert_uint_eq(pgo->records[1]->counts[0], MPD_PGO_PSEUDO_HOT);
+    mpd_profile_free(profile);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_supplement_makes_a_profile_of_its_own);
     tcase_add_test(tests, a_result_outlives_its_source);
     tcase_add_test(tests, a_threshold_is_that_of_the_next_cutoff);
     tcase_add_test(tests, a_comparison_pairs_every_function);

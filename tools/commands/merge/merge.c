@@ -70,11 +70,10 @@ static void ask_for_counters(mpd_read_options *reading, const merge_settings *se
                              format_choice choice) {
     bool beside_heap = holds_counters(choice.usual) || prefers_counters(choice);
     reading->keep_pgo_counters = holds_counters(choice.for_counters_alone);
-    reading->pgo_options =
-        (settings->sparse && !settings->samples.supplement ? MPD_PGO_SPARSE : 0U) |
-        (settings->keep_vtable_names ? MPD_PGO_KEEP_VTABLE_NAMES : 0U) |
-        (beside_heap ? 0U : MPD_PGO_ONLY_ALONE) |
-        (console.is_llvm_profdata ? MPD_PGO_SKIP_EMPTY : 0U);
+    reading->pgo_options = (settings->sparse ? MPD_PGO_SPARSE : 0U) |
+                           (settings->keep_vtable_names ? MPD_PGO_KEEP_VTABLE_NAMES : 0U) |
+                           (beside_heap ? 0U : MPD_PGO_ONLY_ALONE) |
+                           (console.is_llvm_profdata ? MPD_PGO_SKIP_EMPTY : 0U);
     reading->pgo_max_traces = settings->max_traces;
     reading->pgo_max_trace_length = settings->max_trace_length;
     reading->pgo_correlate_with = file_to_correlate_with(&settings->correlation);
@@ -90,7 +89,11 @@ static int sum_inputs(const merge_settings *settings, const input_list *inputs,
         reading.pgo_rename_user = &names;
     }
     mpd_error err;
-    if (status == EXIT_OK && mpd_merge(out, inputs->items, inputs->count, &reading, &err) != MPD_OK)
+    if (status == EXIT_OK && settings->samples.supplement)
+        status =
+            merge_and_supplement(out, inputs->items, inputs->count, &reading, &settings->samples);
+    else if (status == EXIT_OK &&
+             mpd_merge(out, inputs->items, inputs->count, &reading, &err) != MPD_OK)
         status = fail_with(&err);
     if (status == EXIT_OK && names.out_of_memory)
         status = fail_out_of_memory();
@@ -193,8 +196,6 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
         status = fail("%s is an input, and cannot be replaced through a descriptor", total->path);
     if (status == EXIT_OK)
         status = read_inputs(settings, choice, &state, &profile);
-    if (status == EXIT_OK && settings->samples.supplement)
-        status = supplement_counters(&settings->samples, settings->sparse, profile);
     if (status == EXIT_OK && prefers_counters(choice) && mpd_profile_pgo(profile))
         choice = only(MPD_FORMAT_PGO_TEXT);
     bool has_heap = status == EXIT_OK && !has_only_counters(profile);

@@ -110,7 +110,8 @@ void tell_sample_result(const sample_merge_request *request, size_t inputs_used)
 int show_samples(const sample_show_request *request);
 int overlap_samples(const sample_overlap_request *request);
 
-/* Carries out --supplement-instr-with-sample, and then --sparse. */
-int supplement_counters(const sample_merge_settings *settings, bool sparse, mpd_profile *profile);
+/* Stands in for mpd_merge under --supplement-instr-with-sample. */
+int merge_and_supplement(mpd_profile **out, const mpd_input *inputs, size_t input_count,
+                         const mpd_read_options *reading, const sample_merge_settings *settings);
 
 #endif
