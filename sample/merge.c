@@ -169,7 +169,7 @@ static mpd_status run(merger *self, mpd_sample_profile **out, mpd_error *err) {
     mpd_sample_file file = {0};
     mpd_arena parts_of_file = {0};
     for (size_t i = 0; i < MAX_READERS; i++) {
-        if (self->input_count == 1 && self->listings[i].file.size) {
+        if (self->input_count == 1 && self->inputs->weight == 1 && self->listings[i].file.size) {
             file = self->listings[i].file;
             mpd_arena_adopt(&parts_of_file, &self->listings[i].storage);
         }

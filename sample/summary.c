@@ -10,9 +10,9 @@ enum {
     SMALL_COUNTS = 1 << 14
 };
 
-static const uint32_t default_cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000,
-                                           600000, 700000, 800000, 900000, 950000, 990000,
-                                           999000, 999900, 999990, 999999};
+static const uint32_t usual_cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000,
+                                         600000, 700000, 800000, 900000, 950000, 990000,
+                                         999000, 999900, 999990, 999999};
 
 /* Most counts are small, and need no sorting. */
 typedef struct histogram {
@@ -99,27 +99,18 @@ static mpd_status join_contexts(mpd_sample_profile **out, const mpd_sample_profi
 
 typedef struct stored_summary {
     mpd_sample_summary visible;
-    mpd_sample_cutoff cutoffs[];
+    mpd_sample_cutoff cutoffs[MPD_COUNT_OF(usual_cutoffs)];
 } stored_summary;
 
 mpd_status mpd_sample_summarize(mpd_sample_summary **out, const mpd_sample_profile *profile,
-                                const uint32_t *cutoffs, size_t cutoff_count, mpd_error *err) {
+                                mpd_error *err) {
     *out = NULL;
-    if (!cutoffs) {
-        cutoffs = default_cutoffs;
-        cutoff_count = MPD_COUNT_OF(default_cutoffs);
-    }
-    for (size_t i = 0; i < cutoff_count; i++) {
-        if (cutoffs[i] > WHOLE)
-            return mpd_fail(err, MPD_E_MISUSE, "a cutoff is more than %d millionths", WHOLE);
-    }
-    stored_summary *stored = malloc(sizeof *stored + cutoff_count * sizeof *stored->cutoffs);
+    stored_summary *stored = mpd_new_array(stored_summary, 1);
     MPD_TRY_ALLOC(stored, err);
-    stored->visible =
-        (mpd_sample_summary){.cutoffs = stored->cutoffs, .cutoff_count = cutoff_count};
-    for (size_t i = 0; i < cutoff_count; i++)
-        stored->cutoffs[i] = (mpd_sample_cutoff){.cutoff = cutoffs[i]};
-    mpd_sort(stored->cutoffs, cutoff_count, sizeof *stored->cutoffs, mpd_compare_u64);
+    stored->visible.cutoffs = stored->cutoffs;
+    stored->visible.cutoff_count = MPD_COUNT_OF(usual_cutoffs);
+    for (size_t i = 0; i < MPD_COUNT_OF(usual_cutoffs); i++)
+        stored->cutoffs[i].cutoff = usual_cutoffs[i];
 
     mpd_sample_profile *joined = NULL;
     mpd_status status =

@@ -105,7 +105,7 @@ typedef struct mpd_sample_cutoff {
 /* LLVM's profile summary. */
 typedef struct mpd_sample_summary {
     uint64_t functions, lines;
-    uint64_t total_count, max_count; /* of lines */
+    uint64_t total_count, max_count; /* of lines; the total is modulo 2^64, as in LLVM */
     uint64_t max_head;
     const mpd_sample_cutoff *cutoffs;
     size_t cutoff_count;
@@ -136,7 +136,7 @@ typedef struct mpd_sample_profile {
     /* The functions of the profiled program, whether or not they were sampled; ascending. */
     const char *const *symbols;
     size_t symbol_count;
-    const mpd_sample_file *file; /* NULL unless the profile was read from one input */
+    const mpd_sample_file *file; /* NULL unless the profile was read from one input of weight 1 */
     size_t inputs_used;
 } mpd_sample_profile;
 
@@ -192,10 +192,9 @@ MPD_API void mpd_sample_free(mpd_sample_profile *profile);
 MPD_API const mpd_sample_function *mpd_sample_next(const mpd_sample_function *root,
                                                    const mpd_sample_function *at);
 
-/* Computes the summary that a file of this profile holds, for `cutoffs` in millionths. NULL means
- * LLVM's sixteen. The contexts of a function are added up first, as in LLVM. */
+/* Computes the summary that a file of this profile holds, with LLVM's cutoffs. The contexts of a
+ * function are added up first, as in LLVM. */
 MPD_API mpd_status mpd_sample_summarize(mpd_sample_summary **out, const mpd_sample_profile *profile,
-                                        const uint32_t *cutoffs, size_t cutoff_count,
                                         mpd_error *err);
 MPD_API void mpd_sample_summary_free(mpd_sample_summary *summary);
 

@@ -24,7 +24,7 @@ mpd_status mpd_sample_threshold(const mpd_sample_profile *profile, uint32_t cuto
     if (profile->file && profile->file->summary)
         return find_threshold(profile->file->summary, cutoff, out, err);
     mpd_sample_summary *summary;
-    MPD_TRY(mpd_sample_summarize(&summary, profile, NULL, 0, err));
+    MPD_TRY(mpd_sample_summarize(&summary, profile, err));
     mpd_status status = find_threshold(summary, cutoff, out, err);
     mpd_sample_summary_free(summary);
     return status;

@@ -7,7 +7,7 @@
 mpd_status mpd_sample_encode_summary(mpd_buffer *out, const mpd_sample_profile *profile,
                                      mpd_error *err) {
     mpd_sample_summary *summary = NULL;
-    MPD_TRY(mpd_sample_summarize(&summary, profile, NULL, 0, err));
+    MPD_TRY(mpd_sample_summarize(&summary, profile, err));
     mpd_put_varint(out, summary->total_count);
     mpd_put_varint(out, summary->max_count);
     mpd_put_varint(out, summary->max_head);

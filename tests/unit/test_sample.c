@@ -60,18 +60,31 @@ START_TEST(the_model_is_in_the_promised_order) {
     mpd_sample_free(profile);
 }
 
-START_TEST(a_summary_takes_any_cutoffs) {
+START_TEST(a_summary_has_llvms_cutoffs) {
     mpd_sample_profile *profile = open_samples(nested, strlen(nested));
     mpd_sample_summary *summary;
-    ASSERT_OK(mpd_sample_summarize(&summary, profile, (uint32_t[]){701000, 500000}, 2, &err));
+    ASSERT_OK(mpd_sample_summarize(&summary, profile, &err));
     ck_assert(summary->functions == 2 && summary->lines == 5 && summary->total_count == 1000);
     ck_assert(summary->max_count == 500 && summary->max_head == 2);
-    const mpd_sample_cutoff expected[] = {{500000, 500, 1}, {701000, 100, 5}};
-    ck_assert_mem_eq(summary->cutoffs, expected, sizeof expected);
+    const mpd_sample_cutoff expected[] = {
+        {500000, 500, 1}, {600000, 200, 2}, {700000, 200, 2}, {800000, 100, 5}};
+    ck_assert_uint_eq(summary->cutoff_count, 16);
+    ck_assert_mem_eq(summary->cutoffs + 5, expected, sizeof expected);
     mpd_sample_summary_free(summary);
-    ck_assert(mpd_sample_summarize(&summary, profile, (uint32_t[]){1000001}, 1, NULL) ==
-              MPD_E_MISUSE);
     mpd_sample_free(profile);
+}
+
+START_TEST(a_weight_outdates_the_stored_summary) {
+    mpd_sample_profile *profile = open_samples(nested, strlen(nested));
+    bytes file = written(profile, MPD_SAMPLE_EXTENSIBLE, 0);
+    mpd_sample_free(profile);
+    ASSERT_OK(
+        mpd_sample_merge(&profile, &(mpd_input){NULL, file.data, file.size, 3}, 1, NULL, &err));
+    uint64_t threshold;
+    ASSERT_OK(mpd_sample_threshold(profile, MPD_SAMPLE_HOT_CUTOFF, &threshold, &err));
+    ck_assert_uint_eq(threshold, 300);
+    mpd_sample_free(profile);
+    free(file.data);
 }
 
 START_TEST(misuse_is_refused) {
@@ -152,7 +165,8 @@ START_TEST(damage_to_any_byte_gets_an_answer) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_model_is_in_the_promised_order);
-    tcase_add_test(tests, a_summary_takes_any_cutoffs);
+    tcase_add_test(tests, a_summary_has_llvms_cutoffs);
+    tcase_add_test(tests, a_weight_outdates_the_stored_summary);
     tcase_add_test(tests, misuse_is_refused);
     tcase_add_test(tests, the_calls_for_heap_profiles_say_what_the_file_is);
     tcase_add_loop_test(tests, damage_to_any_byte_gets_an_answer, 0, sizeof forms / sizeof *forms);

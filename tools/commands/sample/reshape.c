@@ -19,7 +19,7 @@ static mpd_status find_cold_total(const mpd_sample_profile *profile,
         return MPD_OK;
     /* What a file stores does not hold once its names or discriminators are changed. */
     mpd_sample_summary *summary;
-    MPD_TRY(mpd_sample_summarize(&summary, profile, NULL, 0, err));
+    MPD_TRY(mpd_sample_summarize(&summary, profile, err));
     for (size_t i = summary->cutoff_count; i-- > 0;)
         if (summary->cutoffs[i].cutoff >= settings->cold_cutoff)
             *out = summary->cutoffs[i].min_count;

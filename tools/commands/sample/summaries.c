@@ -36,7 +36,7 @@ int print_sample_summary(FILE *stream, const mpd_sample_profile *profile) {
     }
     mpd_sample_summary *summary;
     mpd_error err;
-    if (mpd_sample_summarize(&summary, profile, NULL, 0, &err) != MPD_OK)
+    if (mpd_sample_summarize(&summary, profile, &err) != MPD_OK)
         return fail_with(&err);
     print_summary(stream, summary);
     mpd_sample_summary_free(summary);
