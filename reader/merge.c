@@ -8,6 +8,7 @@
 #include "reader/correlate/correlator.h"
 #include "reader/counters.h"
 #include "reader/formats.h"
+#include "reader/inputs.h"
 #include "reader/mpd/streamed.h"
 #include "reader/random_hotness.h"
 #include "reader/symbolize/symbolizer.h"
@@ -36,7 +37,6 @@ typedef struct merger {
     mpd_summary stored_summary;
     mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *listing;
-    uint64_t bad_inputs;
     mpd_error **failures; /* for each input; NULL if it was good */
 } merger;
 
@@ -176,7 +176,6 @@ static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
     MPD_TRY_ALLOC(self->failures[index], err);
     *self->failures[index] = *err;
     self->origin.inputs_skipped++;
-    self->bad_inputs++;
     return MPD_OK;
 }
 
@@ -214,28 +213,6 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     return status;
 }
 
-static mpd_status judge_failures(const merger *self, mpd_error *err) {
-    mpd_failure_mode mode = self->options.failure_mode;
-    uint64_t bad = self->bad_inputs;
-    bool fails = bad && (mode == MPD_FAIL_IF_ANY ||
-                         (mode == MPD_FAIL_IF_ALL && self->origin.inputs_used == 0));
-    if (fails && self->input_count == 1)
-        return mpd_error_forward(err, self->failures[0]);
-    mpd_status first_cause = MPD_OK;
-    for (size_t i = 0; i < self->input_count; i++) {
-        if (!self->failures[i])
-            continue;
-        first_cause = first_cause ? first_cause : self->failures[i]->status;
-        mpd_report(&self->options.diagnostics, fails ? MPD_ERROR : MPD_WARNING, "%s%s",
-                   fails ? "" : "skipped ", self->failures[i]->message);
-    }
-    if (!fails)
-        return MPD_OK;
-    return mpd_fail(err, first_cause, "%" PRIu64 " of %zu inputs %s bad, so nothing was merged%s",
-                    bad, self->input_count, bad == 1 ? "is" : "are",
-                    self->origin.inputs_used ? "; bad inputs can be skipped" : "");
-}
-
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     self->failures = mpd_new_array(mpd_error *, self->input_count);
     self->total_threads = mpd_thread_count(self->options.threads);
@@ -249,7 +226,8 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     mpd_symbolizer_rest(self->symbolizer);
     mpd_symbolizer_report(self->symbolizer);
     mpd_correlator_report(self->correlator);
-    MPD_TRY(judge_failures(self, err));
+    MPD_TRY(mpd_judge_failures(self->failures, self->input_count, self->origin.inputs_used,
+                               self->options.failure_mode, &self->options.diagnostics, err));
     mpd_symbolizer_report_unused(self->symbolizer);
     MPD_TRY(mpd_gaps_report(&self->gaps, &self->options.diagnostics, err));
 
@@ -280,8 +258,6 @@ mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_optio
                                  const mpd_input *inputs, size_t count, mpd_error *err) {
     *options = (mpd_read_options)MPD_READ_OPTIONS_INIT;
     MPD_TRY(mpd_take_options(options, given, err));
-    if (options->failure_mode > MPD_FAIL_NEVER)
-        return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
     if (options->pgo_options >= 2 * MPD_PGO_UNRANKED_VALUES)
         return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
     if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
@@ -291,15 +267,7 @@ mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_optio
         return mpd_fail(err, MPD_E_MISUSE,
                         "counters that stay as listed cannot be renamed, and only they can have "
                         "unranked values");
-    size_t from_stdin = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (inputs[i].weight == 0 || (!inputs[i].path && !inputs[i].data))
-            return mpd_fail(err, MPD_E_MISUSE,
-                            "input %zu needs a path or data, and a weight from 1", i + 1);
-        from_stdin += !inputs[i].data && strcmp(inputs[i].path, "-") == 0;
-    }
-    return from_stdin > 1 ? mpd_fail(err, MPD_E_MISUSE, "standard input can be read only once")
-                          : MPD_OK;
+    return mpd_check_inputs(inputs, count, options->failure_mode, err);
 }
 
 static mpd_status start(merger *self, const mpd_input *inputs, size_t count,

@@ -1,6 +1,7 @@
 /* Reads inputs on several threads, and adds each to the sum under one lock. */
 #include "base/parallel.h"
 #include "base/sized_options.h"
+#include "reader/inputs.h"
 #include "reader/source.h"
 #include "sample/absorb.h"
 #include "sample/finish.h"
@@ -16,7 +17,6 @@ enum {
 };
 
 typedef struct outcome {
-    mpd_error *failure;
     uint64_t kinds;
     bool has_functions;
 } outcome;
@@ -27,6 +27,7 @@ typedef struct merger {
     mpd_sample_read_options options;
     mpd_map renames;
     outcome *outcomes;
+    mpd_error **failures; /* for each input; NULL if it was good */
     mpd_sample_listing listings[MAX_READERS];
     pthread_mutex_t lock;
     mpd_sample_builder total;
@@ -53,8 +54,7 @@ static mpd_status absorb(merger *self, size_t index, mpd_sample_listing *listing
 static mpd_status tell_progress(merger *self, size_t index) {
     if (self->options.progress) {
         pthread_mutex_lock(&self->lock);
-        self->options.progress(self->options.diagnostics.user, index,
-                               self->outcomes[index].failure);
+        self->options.progress(self->options.diagnostics.user, index, self->failures[index]);
         pthread_mutex_unlock(&self->lock);
     }
     return MPD_OK;
@@ -79,32 +79,10 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     mpd_error_prefix(&failure, "%s: ", mpd_input_name(&self->inputs[index]));
     if (mpd_is_shortage(&failure))
         return mpd_error_forward(err, &failure);
-    mpd_error *kept = self->outcomes[index].failure = malloc(sizeof *kept);
+    mpd_error *kept = self->failures[index] = malloc(sizeof *kept);
     MPD_TRY_ALLOC(kept, err);
     *kept = failure;
     return tell_progress(self, index);
-}
-
-static mpd_status judge_failures(const merger *self, size_t bad, mpd_error *err) {
-    mpd_failure_mode mode = self->options.failure_mode;
-    bool fails =
-        bad && (mode == MPD_FAIL_IF_ANY || (mode == MPD_FAIL_IF_ALL && bad == self->input_count));
-    mpd_status first_cause = MPD_OK;
-    for (size_t i = 0; i < self->input_count; i++) {
-        const mpd_error *failure = self->outcomes[i].failure;
-        if (!failure)
-            continue;
-        if (fails && self->input_count == 1)
-            return mpd_error_forward(err, failure);
-        first_cause = first_cause ? first_cause : failure->status;
-        mpd_report(&self->options.diagnostics, fails ? MPD_ERROR : MPD_WARNING, "%s%s",
-                   fails ? "" : "skipped ", failure->message);
-    }
-    if (!fails)
-        return MPD_OK;
-    return mpd_fail(err, first_cause, "%zu of %zu inputs %s bad, so nothing was merged%s", bad,
-                    self->input_count, bad == 1 ? "is" : "are",
-                    bad < self->input_count ? "; bad inputs can be skipped" : "");
 }
 
 /* Neither side is the bad input, so this fails in every mode. */
@@ -131,7 +109,7 @@ static uint64_t kinds_of_sum(const merger *self) {
         const outcome *input = &self->outcomes[i];
         of_any |= input->kinds;
         of_filled |= input->has_functions ? input->kinds : 0;
-        of_all &= input->failure ? UINT64_MAX : input->kinds;
+        of_all &= self->failures[i] ? UINT64_MAX : input->kinds;
     }
     uint64_t kinds = self->total.functions.count ? of_filled : of_any;
     return (kinds & (of_all | ~(uint64_t)MPD_SAMPLE_PARTIAL)) | self->options.assumed_kinds;
@@ -149,7 +127,8 @@ static mpd_status prepare(merger *self, mpd_error *err) {
             mpd_sample_add_symbol(&self->total, options->symbols[i], strlen(options->symbols[i]));
     }
     self->outcomes = mpd_new_array(outcome, self->input_count);
-    MPD_TRY_ALLOC(self->outcomes, err);
+    self->failures = mpd_new_array(mpd_error *, self->input_count);
+    MPD_TRY_ALLOC(self->outcomes && self->failures, err);
     return MPD_OK;
 }
 
@@ -160,8 +139,9 @@ static mpd_status run(merger *self, mpd_sample_profile **out, mpd_error *err) {
         mpd_parallel_for(self->input_count, MPD_MIN(threads, MAX_READERS), merge_input, self, err));
     size_t bad = 0;
     for (size_t i = 0; i < self->input_count; i++)
-        bad += self->outcomes[i].failure != NULL;
-    MPD_TRY(judge_failures(self, bad, err));
+        bad += self->failures[i] != NULL;
+    MPD_TRY(mpd_judge_failures(self->failures, self->input_count, bad < self->input_count,
+                               self->options.failure_mode, &self->options.diagnostics, err));
     MPD_TRY(check_agreement(self, MPD_SAMPLE_CONTEXTS, "context-sensitive", err));
     MPD_TRY(check_agreement(self, MPD_SAMPLE_PROBES, "based on pseudo probes", err));
     self->total.kinds = kinds_of_sum(self);
@@ -186,21 +166,10 @@ static mpd_status run(merger *self, mpd_sample_profile **out, mpd_error *err) {
 }
 
 static mpd_status check_request(const merger *self, mpd_error *err) {
-    if (self->options.failure_mode > MPD_FAIL_NEVER)
-        return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
     if (self->options.assumed_kinds & ~(uint64_t)ASSUMABLE_KINDS)
         return mpd_fail(err, MPD_E_MISUSE,
                         "a profile can only be assumed to be flow-sensitive or partial");
-    size_t from_stdin = 0;
-    for (size_t i = 0; i < self->input_count; i++) {
-        const mpd_input *input = &self->inputs[i];
-        if (input->weight == 0 || (!input->path && !input->data))
-            return mpd_fail(err, MPD_E_MISUSE,
-                            "input %zu needs a path or data, and a weight from 1", i + 1);
-        from_stdin += !input->data && strcmp(input->path, "-") == 0;
-    }
-    return from_stdin > 1 ? mpd_fail(err, MPD_E_MISUSE, "standard input can be read only once")
-                          : MPD_OK;
+    return mpd_check_inputs(self->inputs, self->input_count, self->options.failure_mode, err);
 }
 
 mpd_status mpd_sample_merge(mpd_sample_profile **out, const mpd_input *inputs, size_t input_count,
@@ -217,8 +186,9 @@ mpd_status mpd_sample_merge(mpd_sample_profile **out, const mpd_input *inputs, s
         mpd_sample_free(*out);
         *out = NULL;
     }
-    for (size_t i = 0; self.outcomes && i < input_count; i++)
-        free(self.outcomes[i].failure);
+    for (size_t i = 0; self.failures && i < input_count; i++)
+        free(self.failures[i]);
+    free(self.failures);
     free(self.outcomes);
     for (size_t i = 0; i < MAX_READERS; i++)
         mpd_sample_listing_free(&self.listings[i]);

@@ -1,0 +1,43 @@
+#include "reader/inputs.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+mpd_status mpd_check_inputs(const mpd_input *inputs, size_t count, mpd_failure_mode mode,
+                            mpd_error *err) {
+    if (mode > MPD_FAIL_NEVER)
+        return mpd_fail(err, MPD_E_MISUSE, "the failure mode is unknown");
+    size_t from_stdin = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (inputs[i].weight == 0 || (!inputs[i].path && !inputs[i].data))
+            return mpd_fail(err, MPD_E_MISUSE,
+                            "input %zu needs a path or data, and a weight from 1", i + 1);
+        from_stdin += !inputs[i].data && strcmp(inputs[i].path, "-") == 0;
+    }
+    return from_stdin > 1 ? mpd_fail(err, MPD_E_MISUSE, "standard input can be read only once")
+                          : MPD_OK;
+}
+
+mpd_status mpd_judge_failures(mpd_error *const *failures, size_t count, bool is_any_used,
+                              mpd_failure_mode mode, const mpd_diagnostics *diagnostics,
+                              mpd_error *err) {
+    bool fails = mode == MPD_FAIL_IF_ANY || (mode == MPD_FAIL_IF_ALL && !is_any_used);
+    size_t bad = 0;
+    mpd_status first_cause = MPD_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (!failures[i])
+            continue;
+        if (fails && count == 1)
+            return mpd_error_forward(err, failures[i]);
+        if (bad++ == 0)
+            first_cause = failures[i]->status;
+        mpd_report(diagnostics, fails ? MPD_ERROR : MPD_WARNING, "%s%s", fails ? "" : "skipped ",
+                   failures[i]->message);
+    }
+    if (!fails || !bad)
+        return MPD_OK;
+    return mpd_fail(err, first_cause, "%zu of %zu inputs %s bad, so nothing was merged%s", bad,
+                    count, bad == 1 ? "is" : "are",
+                    is_any_used ? "; bad inputs can be skipped" : "");
+}
