@@ -19,6 +19,7 @@ enum {
 typedef struct outcome {
     uint64_t kinds;
     bool has_functions;
+    mpd_sample_unknowns unknowns;
 } outcome;
 
 typedef struct merger {
@@ -36,7 +37,7 @@ typedef struct merger {
 static mpd_status absorb(merger *self, size_t index, mpd_sample_listing *listing, mpd_error *err) {
     const mpd_sample_read_options *options = &self->options;
     uint64_t kinds = listing->kinds | options->assumed_kinds;
-    self->outcomes[index] = (outcome){.kinds = kinds, .has_functions = listing->functions.count};
+    self->outcomes[index] = (outcome){kinds, listing->functions.count, listing->unknowns};
     uint64_t ignored =
         kinds & MPD_SAMPLE_FLOW_SENSITIVE ? (uint32_t)options->ignored_discriminator_bits : 0;
     mpd_sample_treatment treatment = {.weight = self->inputs[index].weight,
@@ -83,6 +84,26 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     MPD_TRY_ALLOC(kept, err);
     *kept = failure;
     return tell_progress(self, index);
+}
+
+static void report_unknowns(const merger *self) {
+    const mpd_diagnostics *diagnostics = &self->options.diagnostics;
+    for (size_t i = 0; i < self->input_count; i++) {
+        const mpd_sample_unknowns *unknowns = &self->outcomes[i].unknowns;
+        const char *name = mpd_input_name(&self->inputs[i]);
+        if (unknowns->sections)
+            mpd_report(diagnostics, MPD_WARNING,
+                       "%s: leaving out %" PRIu64 " byte%s in %" PRIu64
+                       " section%s that this release "
+                       "does not know, the first of type %" PRIu64,
+                       name, unknowns->bytes, mpd_plural(unknowns->bytes), unknowns->sections,
+                       mpd_plural(unknowns->sections), unknowns->first_type);
+        if (unknowns->flags)
+            mpd_report(
+                diagnostics, MPD_WARNING,
+                "%s: ignoring flags of its sections that this release does not know: 0x%" PRIx64,
+                name, unknowns->flags);
+    }
 }
 
 /* Neither side is the bad input, so this fails in every mode. */
@@ -144,6 +165,7 @@ static mpd_status run(merger *self, mpd_sample_profile **out, mpd_error *err) {
                                self->options.failure_mode, &self->options.diagnostics, err));
     MPD_TRY(check_agreement(self, MPD_SAMPLE_CONTEXTS, "context-sensitive", err));
     MPD_TRY(check_agreement(self, MPD_SAMPLE_PROBES, "based on pseudo probes", err));
+    report_unknowns(self);
     self->total.kinds = kinds_of_sum(self);
 
     mpd_sample_file file = {0};

@@ -80,19 +80,23 @@ static mpd_status decode_metadata(mpd_sample_decoder *decoder, mpd_cursor *curso
     return mpd_sample_decode_metadata(decoder, cursor, flags);
 }
 
-/* A section of any other type is passed over. */
 static const struct {
     mpd_sample_section_type type;
     const char *name;
     section_fn *decode;
+    uint64_t own_flags;
 } known_sections[] = {
-    {MPD_PART_SUMMARY, "the summary", decode_summary},
-    {MPD_PART_NAMES, "the table of names", decode_names},
-    {MPD_PART_CONTEXTS, "the table of contexts", decode_contexts},
-    {MPD_PART_OFFSETS, "the table of offsets", decode_offsets},
-    {MPD_PART_FUNCTIONS, "the list of functions", decode_functions},
-    {MPD_PART_SYMBOLS, "the list of symbols", decode_symbols},
-    {MPD_PART_METADATA, "the metadata", decode_metadata},
+    {MPD_PART_SUMMARY, "the summary", decode_summary,
+     MPD_SUMMARY_PARTIAL | MPD_SUMMARY_CONTEXTS | MPD_SUMMARY_FLOW_SENSITIVE |
+         MPD_SUMMARY_PREINLINED | MPD_SUMMARY_VTABLES},
+    {MPD_PART_NAMES, "the table of names", decode_names,
+     MPD_NAMES_HASHED | MPD_NAMES_FIXED_SIZE | MPD_NAMES_UNIQUE},
+    {MPD_PART_CONTEXTS, "the table of contexts", decode_contexts, 0},
+    {MPD_PART_OFFSETS, "the table of offsets", decode_offsets, MPD_OFFSETS_ORDERED},
+    {MPD_PART_FUNCTIONS, "the list of functions", decode_functions, 0},
+    {MPD_PART_SYMBOLS, "the list of symbols", decode_symbols, 0},
+    {MPD_PART_METADATA, "the metadata", decode_metadata,
+     MPD_METADATA_PROBES | MPD_METADATA_ATTRIBUTES},
 };
 
 /* Turns a cursor over a compressed section into one over its content. */
@@ -119,9 +123,14 @@ static mpd_status unpack(mpd_sample_listing *listing, mpd_cursor *section) {
 
 static mpd_status read_section(mpd_sample_decoder *decoder, mpd_cursor section,
                                const mpd_sample_section *row) {
-    for (size_t i = 0; row->size && i < MPD_COUNT_OF(known_sections); i++) {
+    if (!row->size)
+        return MPD_OK;
+    mpd_sample_unknowns *unknowns = &decoder->listing->unknowns;
+    for (size_t i = 0; i < MPD_COUNT_OF(known_sections); i++) {
         if (known_sections[i].type != row->type)
             continue;
+        unknowns->flags |=
+            row->flags & ~(MPD_PART_COMPRESSED | MPD_PART_FLAT | known_sections[i].own_flags);
         section.part = known_sections[i].name;
         section.position = row->offset;
         section.end = row->offset + row->size;
@@ -130,6 +139,9 @@ static mpd_status read_section(mpd_sample_decoder *decoder, mpd_cursor section,
         MPD_TRY(known_sections[i].decode(decoder, &section, row->flags));
         return mpd_cursor_finish(&section);
     }
+    if (unknowns->sections++ == 0)
+        unknowns->first_type = row->type;
+    unknowns->bytes += row->size;
     return MPD_OK;
 }
 

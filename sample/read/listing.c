@@ -2,6 +2,7 @@
 
 void mpd_sample_listing_reset(mpd_sample_listing *listing) {
     listing->kinds = 0;
+    listing->unknowns = (mpd_sample_unknowns){0};
     listing->saturated = false;
     listing->names.count = listing->frames.count = listing->contexts.count = 0;
     listing->functions.count = listing->counts.count = listing->symbols.count = 0;

@@ -33,8 +33,15 @@ typedef struct mpd_listed_count {
     uint32_t what; /* an mpd_sample_cell_kind above MPD_LISTED_NAME_BITS of a name's index */
 } mpd_listed_count;
 
+/* What an extensible file has that this release does not know, and so passes over. */
+typedef struct mpd_sample_unknowns {
+    uint64_t sections, bytes, first_type;
+    uint64_t flags; /* of the sections that it does know */
+} mpd_sample_unknowns;
+
 typedef struct mpd_sample_listing {
     uint64_t kinds;
+    mpd_sample_unknowns unknowns;
     bool saturated;
     MPD_VEC(mpd_listed_name) names;
     MPD_VEC(mpd_sample_frame) frames;

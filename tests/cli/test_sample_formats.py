@@ -156,6 +156,17 @@ def test_hashes_may_be_varints_and_unknown_sections_are_passed_over():
     assert as_text(save("in", file), save("text", "f:1:0\n")) == "f:10:2\n 3.4: 9\n"
 
 
+def test_unknown_sections_and_flags_are_reported_in_the_order_of_the_inputs():
+    known = [(2, 0, b"\1f\0"), (32, 0, varints(2, 0, 9, 0, 0))]
+    save("sections", extensible(*known, (99, 0, b""), (77, 1, b"anything"), (78, 0, b"more")))
+    save("flags", extensible(*known, (3, 1 << 40, b"f\0")))
+    save("known", extensible(*known, (99, 0, b"")))
+    said = mpdata("merge", "sections", "known", "flags", "-o", "out").stderr.splitlines()
+    assert "sections: leaving out 12 bytes in 2 sections" in said[0] and "type 77" in said[0]
+    assert "flags: ignoring" in said[1] and "0x10000000000" in said[1] and "merged 3" in said[2]
+    assert "type 77" in mpdata("show", "sections").stderr
+
+
 def test_metadata_may_come_in_any_order():
     functions = varints(0, 0, 9, 0, 2, 1, 0, 1, 4, 0, 0, 2, 0, 1, 5, 0, 0)
     metadata = varints(1, 99, 0, 0, 10, 3, 2, 0, 1, 12, 0, 7, 0, 1, 98, 0, 1, 0, 1, 11, 0)
