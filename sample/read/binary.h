@@ -14,6 +14,7 @@ typedef struct mpd_sample_decoder {
     mpd_sample_listing *listing;
     mpd_sample_table names, contexts;
     bool has_vtables;
+    uint64_t unpacked_size; /* of the sections so far */
 } mpd_sample_decoder;
 
 /* Passes the magic number and checks the version. */

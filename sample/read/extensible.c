@@ -7,7 +7,9 @@
 #include <zlib.h>
 
 enum {
-    ZLIB_MAX_RATIO = 1032
+    ZLIB_MAX_RATIO = 1032,
+    LISTED_BYTES_PER_BYTE = 16, /* at most: an empty name has one, and its row that many */
+    MAX_CONTEXT_TEXT = 64 << 20
 };
 
 typedef mpd_status section_fn(mpd_sample_decoder *decoder, mpd_cursor *cursor, uint64_t flags);
@@ -28,6 +30,22 @@ static mpd_status decode_names(mpd_sample_decoder *decoder, mpd_cursor *cursor, 
     return mpd_sample_decode_names(decoder, cursor, flags);
 }
 
+/* A context is spelled out in memory, and a few bytes can name a long name many times. */
+static mpd_status check_text_size(const mpd_sample_listing *listing, mpd_listed_context context,
+                                  const mpd_cursor *cursor) {
+    uint64_t size = 0;
+    for (size_t i = 0; i < context.frame_count; i++) {
+        mpd_listed_name name =
+            listing->names.items[listing->frames.items[context.first_frame + i].name];
+        size += name.text ? name.size_or_guid : 0;
+    }
+    if (size <= MAX_CONTEXT_TEXT)
+        return MPD_OK;
+    return mpd_fail(cursor->err, MPD_E_LIMIT,
+                    "byte %zu: the names of one context take more than the limit of 64 MiB",
+                    cursor->unpacked ? cursor->packed_at : cursor->position);
+}
+
 static mpd_status decode_contexts(mpd_sample_decoder *decoder, mpd_cursor *cursor, uint64_t flags) {
     (void)flags;
     mpd_sample_listing *listing = decoder->listing;
@@ -44,6 +62,8 @@ static mpd_status decode_contexts(mpd_sample_decoder *decoder, mpd_cursor *curso
             mpd_sample_frame frame = {name, left > 1 ? location : 0};
             MPD_TRY_ALLOC(mpd_vec_push(&listing->frames, frame), cursor->err);
         }
+        MPD_TRY(cursor->status);
+        MPD_TRY(check_text_size(listing, context, cursor));
         MPD_TRY_ALLOC(mpd_vec_push(&listing->contexts, context), cursor->err);
     }
     return cursor->status;
@@ -100,7 +120,8 @@ static const struct {
 };
 
 /* Turns a cursor over a compressed section into one over its content. */
-static mpd_status unpack(mpd_sample_listing *listing, mpd_cursor *section) {
+static mpd_status unpack(mpd_sample_decoder *decoder, mpd_cursor *section) {
+    mpd_sample_listing *listing = decoder->listing;
     size_t at = section->position;
     uint64_t size = mpd_cursor_varint(section);
     uint64_t packed_size = mpd_cursor_varint(section);
@@ -109,6 +130,12 @@ static mpd_status unpack(mpd_sample_listing *listing, mpd_cursor *section) {
     section->position = at;
     if (size > packed_size * ZLIB_MAX_RATIO)
         return mpd_cursor_fail(section, "it cannot unpack to %" PRIu64 " bytes", size);
+    decoder->unpacked_size += size;
+    if (decoder->unpacked_size > mpd_expansion_limit(listing->file.size) / LISTED_BYTES_PER_BYTE)
+        return mpd_fail(section->err, MPD_E_LIMIT,
+                        "byte %zu: the sections unpack to more than the limit of 16 MiB plus 256 "
+                        "times the file's size; write the profile without compression",
+                        at);
     uint8_t *content = mpd_arena_array(&listing->storage, uint8_t, size);
     uLongf got = size;
     int result = content ? uncompress(content, &got, packed, packed_size) : Z_MEM_ERROR;
@@ -135,7 +162,7 @@ static mpd_status read_section(mpd_sample_decoder *decoder, mpd_cursor section,
         section.position = row->offset;
         section.end = row->offset + row->size;
         if (row->flags & MPD_PART_COMPRESSED)
-            MPD_TRY(unpack(decoder->listing, &section));
+            MPD_TRY(unpack(decoder, &section));
         MPD_TRY(known_sections[i].decode(decoder, &section, row->flags));
         return mpd_cursor_finish(&section);
     }

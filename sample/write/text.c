@@ -16,7 +16,8 @@ typedef enum role {
 } role;
 
 typedef struct printer {
-    mpd_buffer *out;
+    mpd_sink *sink;
+    mpd_buffer *out; /* what is pending there */
     const mpd_sample_profile *profile;
     uint8_t *roles; /* by rank */
     const mpd_sample_name *misfit;
@@ -66,7 +67,10 @@ static unsigned roles_of(const char *name) {
     return ends_a_target_early(whole) ? roles : roles | AS_TARGET;
 }
 
+/* One function can have a long name any number of times. The sink keeps a failure for later. */
 static void put_name(printer *self, const mpd_sample_name *name, role as) {
+    if (mpd_sample_drain(self->sink) != MPD_OK)
+        return;
     if (self->roles[name->rank] & as)
         mpd_put_text(self->out, name->text);
     else if (!self->misfit)
@@ -191,12 +195,12 @@ static void put_metadata(printer *self, const mpd_sample_function *function, siz
     }
 }
 
-static mpd_status put_function(printer *self, mpd_sink *sink, const mpd_sample_function *root) {
+static mpd_status put_function(printer *self, const mpd_sample_function *root) {
     size_t next_vtable[MPD_SAMPLE_MAX_DEPTH + 1];
     size_t depth = 0;
     put_header(self, root);
     for (const mpd_sample_function *at = root; !self->misfit;) {
-        MPD_TRY(mpd_sample_drain(sink));
+        MPD_TRY(mpd_sample_drain(self->sink));
         next_vtable[depth] = 0;
         put_lines(self, at, depth + 1);
         const mpd_sample_function *next = at->inlinees;
@@ -216,30 +220,31 @@ static mpd_status put_function(printer *self, mpd_sink *sink, const mpd_sample_f
     return MPD_OK;
 }
 
-static mpd_status put_functions(printer *self, mpd_sink *sink, uint32_t flags) {
+static mpd_status put_functions(printer *self, uint32_t flags) {
     for (size_t i = 0; i < self->profile->function_count; i++) {
         const mpd_sample_function *function = self->profile->functions[i];
-        MPD_TRY(put_function(self, sink, function));
+        MPD_TRY(put_function(self, function));
         if (self->misfit)
-            return mpd_fail(sink->err, MPD_E_UNSUPPORTED,
+            return mpd_fail(self->sink->err, MPD_E_UNSUPPORTED,
                             "the text format cannot hold the name \"%s\"; write a binary format, "
                             "or rename the function",
                             self->misfit->text);
         if (flags & MPD_SAMPLE_SPLIT && !function->inlinees)
             mpd_put_text(self->out, " !Flat\n");
     }
-    return mpd_sample_drain(sink);
+    return mpd_sample_drain(self->sink);
 }
 
 mpd_status mpd_sample_write_text(mpd_sink *sink, const mpd_sample_profile *profile,
                                  uint32_t flags) {
-    printer self = {.out = &sink->pending,
+    printer self = {.sink = sink,
+                    .out = &sink->pending,
                     .profile = profile,
                     .roles = mpd_new_array(uint8_t, profile->name_count)};
     MPD_TRY_ALLOC(self.roles, sink->err);
     for (size_t i = 0; i < profile->name_count; i++)
         self.roles[i] = (uint8_t)roles_of(profile->names[i]->text);
-    mpd_status status = put_functions(&self, sink, flags);
+    mpd_status status = put_functions(&self, flags);
     free(self.roles);
     return status;
 }

@@ -3,13 +3,14 @@ import hashlib
 import itertools
 import random
 import re
+import subprocess
 import zlib
 from pathlib import Path
 
 import pytest
 import zstandard
 from sample_files import CONTEXTS, PLAIN, PROBES, extensible, random_gcc, random_text, varints
-from support import PROFDATA, ROOT, mpdata, run
+from support import MPDATA, PROFDATA, ROOT, mpdata, run
 
 KINDS = ["plain", "probes", "attributes", "probes attributes", "contexts",
          "contexts probes attributes"]
@@ -266,6 +267,28 @@ def test_the_depth_of_inlinees_has_a_limit():
     assert "line 1026: inlinees nest deeper than the limit of 1024" in refusal(text(1025))
     nested = varints(0, 0) + varints(1, 0, 1, 1, 0, 0) * 1025 + varints(1, 0, 0)
     assert "limit of 1024" in refusal(extensible((2, 0, b"\1f\0"), (32, 0, nested)))
+
+
+def test_a_small_file_cannot_unpack_to_any_size():
+    def symbols(size):
+        packed = zlib.compress((b"f" * 1023 + b"\0") * (size >> 10))
+        return 3, 1, varints(size, len(packed)) + packed
+
+    assert ours(save("in", extensible(symbols(12 << 20))))
+    assert "256 times" in refusal(extensible(*[symbols(12 << 20)] * 8))
+
+
+def test_a_long_name_cannot_fill_memory():
+    names = 2, 0, b"\1" + b"f" * 2**20 + b"\0"
+    assert "64 MiB" in refusal(extensible(names, (6, 0, varints(1, 65, *[0, 1, 0] * 65))))
+    lines = [number for line in range(400) for number in (line, 0, 1, 1, 0, 1)]
+    save("in", extensible(names, (32, 0, varints(0, 0, 9, 400, *lines, 0))))
+    command = [MPDATA, "merge", "in", "--text", "-o", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as merge:
+        assert len(merge.stdout.read(3 << 20)) == 3 << 20
+        peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{merge.pid}/status").read_text())
+        merge.kill()
+    assert int(peak[1]) < 200 << 10
 
 
 def test_the_size_limit_keeps_as_many_functions_as_fit():
