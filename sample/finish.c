@@ -24,6 +24,7 @@ typedef struct finisher {
     bool *is_used;
     MPD_VEC(unfilled) pending;
 
+    mpd_u128 line_sum; /* as a summary takes it */
     uint64_t conflicts;
     const mpd_sample_name *first_conflict;
 } finisher;
@@ -183,6 +184,9 @@ static mpd_status fill(finisher *self, unfilled job) {
     copy_lines(self, node, lines, targets);
     function->lines = lines;
     function->line_count = counts[MPD_CELL_LINE];
+    if (!function->parent || !(function->attributes & MPD_SAMPLE_ALSO_IN_BASE))
+        for (size_t i = 0; i < function->line_count; i++)
+            self->line_sum += lines[i].count;
     function->vtables = vtables;
     function->vtable_count = counts[MPD_CELL_VTABLE];
 
@@ -292,6 +296,7 @@ mpd_status mpd_sample_finish(mpd_sample_profile **out, mpd_sample_builder *build
     finisher self = {
         .builder = builder, .profile = &stored->visible, .storage = &stored->storage, .err = err};
     mpd_status status = run(&self);
+    stored->summary_wraps = self.line_sum > UINT64_MAX;
     if (status == MPD_OK && diagnostics)
         warn(&self, diagnostics);
     free(self.is_used);

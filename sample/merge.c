@@ -180,6 +180,10 @@ static mpd_status run(merger *self, mpd_sample_profile **out, mpd_error *err) {
     mpd_status status = mpd_sample_finish(out, &self->total, &self->options.diagnostics, err);
     if (status == MPD_OK) {
         (*out)->inputs_used = self->input_count - bad;
+        if (((const mpd_sample_stored *)*out)->summary_wraps)
+            mpd_report(&self->options.diagnostics, MPD_WARNING,
+                       "the counts of all lines add up to 2^64 or more, so the summary's total "
+                       "wraps, as in LLVM, and its thresholds for hot and cold mean nothing");
         if (file.size && !bad && !mpd_sample_set_file(*out, &file))
             status = mpd_out_of_memory(err);
     }

@@ -9,6 +9,7 @@
 typedef struct mpd_sample_stored {
     mpd_sample_profile visible;
     mpd_arena storage;
+    bool summary_wraps; /* its total_count does */
 } mpd_sample_stored;
 
 /* Orders functions by their contexts, so that a context is followed by those that extend it. */

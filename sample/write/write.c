@@ -9,15 +9,21 @@ static mpd_sample_writer *const writers[] = {
     [MPD_SAMPLE_TEXT] = mpd_sample_write_text,
 };
 
-static bool has_vtables(const mpd_sample_profile *profile) {
+/* What only some files hold. */
+typedef struct extras {
+    bool has_vtables, has_attributes;
+} extras;
+
+static extras find_extras(const mpd_sample_profile *profile) {
+    extras found = {0};
     for (size_t i = 0; i < profile->function_count; i++) {
         const mpd_sample_function *root = profile->functions[i];
         for (const mpd_sample_function *at = root; at; at = mpd_sample_next(root, at)) {
-            if (at->vtable_count)
-                return true;
+            found.has_vtables |= at->vtable_count != 0;
+            found.has_attributes |= at->attributes != 0;
         }
     }
-    return false;
+    return found;
 }
 
 static void report_losses(const mpd_sample_profile *profile,
@@ -25,8 +31,12 @@ static void report_losses(const mpd_sample_profile *profile,
     const mpd_diagnostics *diagnostics = &options->diagnostics;
     bool is_text = options->format == MPD_SAMPLE_TEXT;
     bool is_extensible = options->format == MPD_SAMPLE_EXTENSIBLE;
-    if (!is_text && !(is_extensible && options->flags & MPD_SAMPLE_WRITE_VTABLES) &&
-        has_vtables(profile))
+    extras found = is_text ? (extras){0} : find_extras(profile);
+    if (found.has_attributes && !(profile->kinds & (MPD_SAMPLE_CONTEXTS | MPD_SAMPLE_PREINLINED)))
+        mpd_report(diagnostics, MPD_NOTE,
+                   "the functions' attributes are left out, because none says what to inline; text "
+                   "holds them");
+    if (found.has_vtables && !(is_extensible && options->flags & MPD_SAMPLE_WRITE_VTABLES))
         mpd_report(diagnostics, MPD_WARNING,
                    "the counts of vtables are left out; text holds them, and so does the "
                    "extensible format on request");

@@ -223,6 +223,22 @@ def test_sums_saturate_with_a_warning(weight, copies):
         assert ours(*inputs) == peers(*inputs)
 
 
+@pytest.mark.parametrize("last, wraps", [(0, False), (1, True)])
+def test_a_summary_that_wraps_gets_a_warning(last, wraps):
+    save("in", f"f:1:1\n 1: {MOST}\n 2: g:1\n  1: {last}\n")
+    for command in ["merge", "-o", "out"], ["show", "--detailed-summary"]:
+        assert ("total wraps" in mpdata(*command, "in").stderr) == wraps
+
+
+def test_attributes_are_not_left_out_in_silence():
+    for attribute, encoding, is_lost in (1, "--extbinary", True), (1, "--binary", True), (
+            1, "--text", False), (2, "--extbinary", False):
+        save("in", f"f:1:1\n 1: 1\n !Attributes: {attribute}\n")
+        said = mpdata("merge", "in", encoding, "-o", "out").stderr
+        assert ("attributes are left out" in said) == is_lost
+        assert ("!Attributes" not in as_text("out")) == is_lost
+
+
 def test_the_version_with_the_most_samples_is_kept_in_any_order():
     def text(count, checksum):
         return f"f:{count}:0\n 1: {count}\n 2: g:1\n  !CFGChecksum: 9\n !CFGChecksum: {checksum}\n"

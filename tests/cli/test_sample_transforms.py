@@ -106,6 +106,13 @@ def test_functions_are_chosen(kind, options):
     assert same(name, *options) not in ("", dump(name))
 
 
+def test_a_choice_of_functions_says_what_it_kept():
+    saved("f:9:1\n 1: 9\ng:9:1\n 1: 9\n")
+    for name, label, kept in ("f", "note", 1), ("h", "warning", 0):
+        said = mpdata("merge", "in", f"--function={name}", "-o", "out").stderr
+        assert f"{label}: the choice of functions keeps {kept} of 2 records" in said
+
+
 def test_a_hashed_function_is_chosen_by_its_whole_name():
     name = saved("f:9:1\n 1: 9\ng:8:1\n 1: 8\n")
     run(PROFDATA, "merge", "--sample", name, "--use-md5", "-o", "h")

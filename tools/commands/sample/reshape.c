@@ -96,6 +96,10 @@ static mpd_status keep_wanted(mpd_sample_profile **profile, const sample_merge_r
     mpd_status status = mpd_sample_filter(&result, *profile, is_wanted, &self, err);
     free(self.context.items);
     MPD_TRY(status);
+    size_t before = (*profile)->function_count;
+    (before && !result->function_count ? warn : note)(
+        "the choice of functions keeps %s of %s record%s", human_count(result->function_count).text,
+        human_count(before).text, plural(before));
     replace(profile, result);
     return self.context.failed || self.out_of_memory ? mpd_out_of_memory(err) : MPD_OK;
 }
