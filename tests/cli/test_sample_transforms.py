@@ -1,11 +1,13 @@
 """What the options of merge do to sample profiles, against llvm-profdata."""
 import hashlib
+import os
 import random
+import subprocess
 from pathlib import Path
 
 import pytest
 from sample_sketches import KINDS, NAMES, sample_text
-from support import PROFDATA, mpdata, run
+from support import MPDATA, PROFDATA, mpdata, run
 
 SEEDS = range(3)
 FLAT, NEST = "--convert-sample-profile-layout=flat", "--convert-sample-profile-layout=nest"
@@ -161,11 +163,36 @@ def test_a_size_limit_keeps_no_fewer_functions_than_llvm(encoding):
     ([MERGE, "--sample-frame-depth-for-cold-context=0"], 2, "at least 1"),
     (["--profile-summary-cutoff-cold=1000000"], 2, "below 1000000"),
     (["--supplement-instr-with-sample=in"], 2, "PGO counters"),
+    (["--for-clang=19", "--extbinary-write-vtable-type-prof"], 2, "clang 19 cannot read"),
     (["--prof-sym-list=missing"], 1, "missing: cannot open"),
     (["--text", "--use-md5"], 0, "--use-md5 has no effect")])
 def test_options_that_cannot_work_say_so(options, status, message):
     done = mpdata("merge", saved(sample_text(0)), *options, "-o", "out", status=status)
     assert message in done.stderr and Path("out").exists() == (status == 0)
+
+
+def test_split_text_is_read_by_the_release_that_it_is_for():
+    text = "f:9:1\n 1: 9\n"
+    for release, mark in (22, " !Flat\n"), (19, ""):
+        done = mpdata("merge", saved(text), "--text", "--split-layout", f"--for-clang={release}",
+                      "-o", "out")
+        assert Path("out").read_text() == text + mark and "yaml" not in done.stderr
+        run(f"llvm-profdata-{release}", "show", "--sample", "out")
+
+
+@pytest.mark.parametrize("name, status, shown", [("é", 0, "é:9:1"), ("f\x1b[2J", 1, "f\\x1b[2J")])
+def test_text_sends_no_control_characters_to_a_terminal(name, status, shown):
+    screen, terminal = os.openpty()
+    done = subprocess.run([MPDATA, "merge", saved(f"{name}:9:1\n"), "--text", "-o", "-"],
+                          stdout=terminal, stderr=subprocess.PIPE, check=False)
+    os.write(terminal, b"end")
+    seen = b""
+    while not seen.endswith(b"end"):
+        seen += os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+    assert done.returncode == status and b"\x1b" not in seen
+    assert shown.encode() in seen + done.stderr
 
 
 def test_a_skipped_input_is_not_replaced():

@@ -174,6 +174,10 @@ static file_kind kind_of(mpd_format format) {
 
 static int merge_inputs(const merge_settings *settings, format_choice choice,
                         const input_list *inputs, total_file *total) {
+    if (choice.usual != MPD_FORMAT_LLVM && asks_for_llvm(settings))
+        warn("--for-clang and --memprof-version have no effect on %s output; for clang, write a "
+             ".memprofdata file",
+             mpd_format_name(choice.usual));
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
     progress state = {.inputs = inputs};
     mpd_output *output = NULL;
@@ -291,10 +295,6 @@ static int run(void *user, const text_list *operands) {
     if (choice.usual == MPD_FORMAT_MPD && settings->tune)
         return fail_usage("--tune changes counters to suit clang, so it does not write .mpd; name "
                           "a .memprofdata file");
-    if (choice.usual != MPD_FORMAT_LLVM && asks_for_llvm(settings))
-        warn("--for-clang and --memprof-version have no effect on %s output; for clang, write a "
-             ".memprofdata file",
-             mpd_format_name(choice.usual));
 
     total_file total = total_lock(settings->dump_inputs ? "-" : settings->output);
     input_list inputs = new_input_list(settings->output);

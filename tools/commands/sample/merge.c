@@ -5,7 +5,17 @@
 #include "tools/commands/sample/reshape.h"
 #include "tools/text/units.h"
 
+#include <mpdata/text.h>
+
+#include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
+
+/* The first releases that read these. */
+enum {
+    RELEASE_OF_FLAT_MARK = 20,
+    RELEASE_OF_VTABLES = 22
+};
 
 static const struct {
     mpd_sample_format format;
@@ -15,6 +25,10 @@ static const struct {
     [SAMPLE_AS_BINARY] = {MPD_SAMPLE_BINARY, "binary"},
     [SAMPLE_AS_TEXT] = {MPD_SAMPLE_TEXT, "text"},
 };
+
+static bool is_for_older_than(const sample_merge_request *request, uint32_t release) {
+    return request->for_clang && request->for_clang < release;
+}
 
 static int check_options(const sample_merge_request *request) {
     const sample_merge_settings *settings = request->settings;
@@ -28,6 +42,10 @@ static int check_options(const sample_merge_request *request) {
         return fail_usage("--sample-frame-depth-for-cold-context must be at least 1");
     if (settings->cold_cutoff > MPD_SAMPLE_COLD_CUTOFF)
         return fail_usage("--profile-summary-cutoff-cold must be below 1000000");
+    if (settings->write_vtables && is_for_older_than(request, RELEASE_OF_VTABLES))
+        return fail_usage("clang %" PRIu32
+                          " cannot read what --extbinary-write-vtable-type-prof writes",
+                          request->for_clang);
     return EXIT_OK;
 }
 
@@ -82,10 +100,12 @@ static uint32_t write_flags(const sample_merge_request *request) {
         {"split-layout", MPD_SAMPLE_SPLIT, settings->split},
         {"extbinary-write-vtable-type-prof", MPD_SAMPLE_WRITE_VTABLES, settings->write_vtables},
     };
+    bool marks_text =
+        request->encoding == SAMPLE_AS_TEXT && !is_for_older_than(request, RELEASE_OF_FLAT_MARK);
     uint32_t flags = 0;
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         bool applies = request->encoding == SAMPLE_AS_EXTBINARY ||
-                       (request->encoding == SAMPLE_AS_TEXT && choices[i].flag == MPD_SAMPLE_SPLIT);
+                       (marks_text && choices[i].flag == MPD_SAMPLE_SPLIT);
         if (choices[i].is_set && applies)
             flags |= choices[i].flag;
         else if (choices[i].is_set)
@@ -95,7 +115,24 @@ static uint32_t write_flags(const sample_merge_request *request) {
     return flags;
 }
 
+/* The text format has no escapes, and a terminal would obey the control characters in a name. */
+static int check_terminal(const sample_merge_request *request, const mpd_sample_profile *profile) {
+    if (console.is_llvm_profdata || !isatty(fileno(request->stream)))
+        return EXIT_OK;
+    for (size_t i = 0; i < profile->name_count; i++) {
+        const char *name = profile->names[i]->text;
+        if (mpd_escape(NULL, 0, name) != strlen(name))
+            return fail(
+                "the name \"%s\" cannot be written to a terminal as it is; write to a file, "
+                "or use `mpdata show`",
+                name);
+    }
+    return EXIT_OK;
+}
+
 static int write_profile(const sample_merge_request *request, const mpd_sample_profile *profile) {
+    if (check_terminal(request, profile) != EXIT_OK)
+        return EXIT_FAILED;
     mpd_sample_write_options options = MPD_SAMPLE_WRITE_OPTIONS_INIT;
     options.format = encodings[request->encoding].format;
     options.flags = write_flags(request);
