@@ -31,8 +31,11 @@ def versions(library):
 def test_the_shared_library_exports_the_baseline_each_in_the_node_of_its_release(first_release):
     released = versions(first_release / "libmpdata.so")
     assert set(released.values()) == {"MPDATA_1.0"}
+    second = run("git", "-C", ROOT, "show",
+                 "350afb5e5c8710b630f1a7a75fba65e33126c71d:cmake/libmpdata.map").stdout
+    released = dict.fromkeys(re.findall(r"(mpd_\w+);", second), "MPDATA_1.1") | released
     assert versions(BUILD / "libmpdata.so") == {
-        name: released.get(name, "MPDATA_1.1")
+        name: released.get(name, "MPDATA_1.2")
         for name in [*released, *re.findall(r"(?m)^function (\w+)", BASELINE)]}
     assert "[libmpdata.so.1]" in run("readelf", "-d", BUILD / "libmpdata.so").stdout
 
