@@ -215,7 +215,7 @@ static mpd_status put_file(encoder *self, mpd_sink *sink) {
         if (sink->stream)
             MPD_TRY(mpd_sink_write(sink, order[i]->bytes.items, order[i]->bytes.count));
         else
-            mpd_put(out, order[i]->bytes.items, order[i]->bytes.count);
+            sink->written += order[i]->bytes.count;
     }
     return mpd_sample_drain(sink);
 }

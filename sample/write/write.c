@@ -67,9 +67,9 @@ static void report_losses(const mpd_sample_profile *profile,
                    "format or text");
 }
 
-/* Puts into `out` the file of the `count` functions with the most samples. */
-static mpd_status encode_hottest(mpd_buffer *out, const mpd_sample_profile *profile, size_t count,
-                                 const mpd_sample_write_options *options, mpd_error *err) {
+/* Writes the file of the `count` functions with the most samples. */
+static mpd_status write_hottest(mpd_sink *sink, const mpd_sample_profile *profile, size_t count,
+                                const mpd_sample_write_options *options) {
     mpd_sample_profile *part = NULL;
     if (count < profile->function_count) {
         mpd_sample_builder builder = {0};
@@ -80,35 +80,40 @@ static mpd_status encode_hottest(mpd_buffer *out, const mpd_sample_profile *prof
                 &builder, function->name, function->callers, function->caller_count);
             mpd_sample_add_tree(&builder, node, function);
         }
-        MPD_TRY(mpd_sample_finish(&part, &builder, NULL, err));
+        MPD_TRY(mpd_sample_finish(&part, &builder, NULL, sink->err));
     }
-    mpd_sink memory = {.err = err, .pending = *out};
-    memory.pending.count = 0;
-    mpd_status status = writers[options->format](&memory, part ? part : profile, options->flags);
-    *out = memory.pending;
+    mpd_status status = writers[options->format](sink, part ? part : profile, options->flags);
     mpd_sample_free(part);
     return status;
 }
 
-/* Leaves the file pending in the sink. */
+static mpd_status measure_hottest(uint64_t *size, const mpd_sample_profile *profile, size_t count,
+                                  const mpd_sample_write_options *options, mpd_error *err) {
+    mpd_sink counter = {.err = err};
+    mpd_status status = write_hottest(&counter, profile, count, options);
+    free(counter.pending.items);
+    *size = counter.written;
+    return status;
+}
+
 static mpd_status fit(mpd_sink *sink, const mpd_sample_profile *profile,
                       const mpd_sample_write_options *options) {
-    mpd_buffer *file = &sink->pending;
-    MPD_TRY(encode_hottest(file, profile, profile->function_count, options, sink->err));
-    if (file->count <= options->size_limit)
-        return MPD_OK;
+    uint64_t size = 0;
+    MPD_TRY(measure_hottest(&size, profile, profile->function_count, options, sink->err));
+    if (size <= options->size_limit)
+        return write_hottest(sink, profile, profile->function_count, options);
     size_t fitting = 0;
     for (size_t too_many = profile->function_count; too_many - fitting > 1;) {
         size_t count = fitting + (too_many - fitting) / 2;
-        MPD_TRY(encode_hottest(file, profile, count, options, sink->err));
-        *(file->count <= options->size_limit ? &fitting : &too_many) = count;
+        MPD_TRY(measure_hottest(&size, profile, count, options, sink->err));
+        *(size <= options->size_limit ? &fitting : &too_many) = count;
     }
     if (!fitting)
         return mpd_fail(sink->err, MPD_E_LIMIT,
-                        "the profile takes %zu bytes with at most one function, which is more "
-                        "than the limit of %" PRIu64,
-                        file->count, options->size_limit);
-    MPD_TRY(encode_hottest(file, profile, fitting, options, sink->err));
+                        "the profile takes %" PRIu64 " bytes with at most one function, which is "
+                        "more than the limit of %" PRIu64,
+                        size, options->size_limit);
+    MPD_TRY(write_hottest(sink, profile, fitting, options));
     mpd_report(&options->diagnostics, MPD_NOTE,
                "%zu of %zu functions, those with the fewest samples, are left out to fit in "
                "%" PRIu64 " bytes",

@@ -1,4 +1,4 @@
-/* The writers. Each puts a whole file into a sink; one without a stream keeps it all pending. */
+/* The writers. Each puts a whole file into a sink; one without a stream only counts its bytes. */
 #ifndef MPD_SAMPLE_WRITE_WRITERS_H
 #define MPD_SAMPLE_WRITE_WRITERS_H
 
@@ -15,6 +15,8 @@ mpd_sample_writer mpd_sample_write_text, mpd_sample_write_binary, mpd_sample_wri
 static inline mpd_status mpd_sample_drain(mpd_sink *sink) {
     if (sink->stream)
         return mpd_sink_drain(sink);
+    sink->written += sink->pending.count;
+    sink->pending.count = 0;
     return sink->pending.failed ? mpd_out_of_memory(sink->err) : MPD_OK;
 }
 

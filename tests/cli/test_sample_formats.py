@@ -294,12 +294,13 @@ def test_a_small_file_cannot_unpack_to_any_size():
     assert "256 times" in refusal(extensible(*[symbols(12 << 20)] * 8))
 
 
-def test_a_long_name_cannot_fill_memory():
+@pytest.mark.parametrize("size_limit", [0, 2**40])
+def test_a_long_name_cannot_fill_memory(size_limit):
     names = 2, 0, b"\1" + b"f" * 2**20 + b"\0"
     assert "64 MiB" in refusal(extensible(names, (6, 0, varints(1, 65, *[0, 1, 0] * 65))))
     lines = [number for line in range(400) for number in (line, 0, 1, 1, 0, 1)]
     save("in", extensible(names, (32, 0, varints(0, 0, 9, 400, *lines, 0))))
-    command = [MPDATA, "merge", "in", "--text", "-o", "-"]
+    command = [MPDATA, "merge", "in", "--text", f"--output-size-limit={size_limit}", "-o", "-"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as merge:
         assert len(merge.stdout.read(3 << 20)) == 3 << 20
         peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{merge.pid}/status").read_text())
