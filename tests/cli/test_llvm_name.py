@@ -1,7 +1,9 @@
 """Called as llvm-profdata, mpdata takes LLVM's defaults; under its own name, it keeps its own."""
 import os
+import pty
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -152,6 +154,74 @@ def test_counters_are_converted_in_place_but_never_just_replaced():
         assert dump(raw) == expected
 
 
+@pytest.mark.parametrize("output", [[], ["-o", "/dev/stdout"]])
+def test_samples_are_not_appended_to_their_input(output):
+    Path("samples").write_text(SAMPLES)
+    run("sh", "-c", '"$@" >> samples', "sh", MPDATA, "merge", "samples", "--text", *output, status=1)
+    assert Path("samples").read_text() == SAMPLES
+    mpdata("merge", "samples", "samples", "--text", "-o", "samples")
+    assert Path("samples").read_text() == "f:18:2\n 1: 18\n"
+
+
+@pytest.mark.parametrize("tool", [mpdata, linked])
+def test_a_stray_sample_profile_does_not_cost_the_other_inputs(tool):
+    Path("stray").write_text(SAMPLES)
+    skipping = "merge", "--text", "--failure-mode=all"
+    done = tool(*skipping, "stray", "one")
+    assert done.stdout == dump("one") and "--sample takes those" in done.stderr
+    assert tool(*skipping, "stray", "one", "--sample").stdout == SAMPLES
+    assert tool(*skipping, "missing", "stray").stdout == SAMPLES
+
+
+@pytest.mark.parametrize("words", ["merge --text traced", "merge --text samples", "order traced",
+                                   "show --text --all-functions traced"])
+def test_names_are_escaped_only_on_a_terminal(words):
+    name = "f\033[2J"
+    Path("traced").write_text(f":ir\n:temporal_prof_traces\n1\n1\n1\n{name}\n{name}\n1\n1\n3\n")
+    Path("samples").write_text(f"{name}:9:1\n 1: 9\n")
+    exact = mpdata(*words.split()).stdout
+    assert name in exact
+    ours, theirs = pty.openpty()
+    subprocess.run([MPDATA, *words.split(), "-q"], stdout=theirs, check=True)
+    os.write(theirs, b"END")
+    shown = b""
+    while not shown.endswith(b"END"):
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert shown.decode() == exact.replace("\033", "\\x1b").replace("\n", "\r\n") + "END"
+
+
+@pytest.mark.parametrize("option", ["-f", "-r", "--profiled-binary", "--debug-info",
+                                    "--supplement-instr-with-sample"])
+def test_an_empty_file_name_is_no_option(option):
+    done = linked("merge", "--text", option, "", "one")
+    assert (done.stdout, done.stderr) == (dump(option, "", "one"), "")
+
+
+def test_only_its_own_name_has_comments_in_a_file_of_arguments():
+    shutil.copy("one", "#1")
+    Path("words").write_text("one #1")
+    assert linked("merge", "--text", "@words").stdout == dump("@words") == dump("one", "one")
+    assert mpdata("merge", "--text", "@words").stdout == dump("one")
+
+
+def test_the_first_number_of_the_version_is_llvms():
+    for words in ["--version"], ["merge", "--version"], ["show", "-version"]:
+        assert re.search(r"\d+", linked(*words, name="llvm-profdata-19").stdout)[0] == "19"
+    mpdata("merge", EXAMPLE, "--version", "3", "-o", "out")
+    assert mpdata_json("show", "out")["format_version"] == 3
+
+
+def test_options_without_effect_are_not_silent():
+    for option in "--tune", "--thresholds=auto", "--memprof-random-hotness":
+        assert "no effect on counters" in linked("merge", "one", option, "-o", "out").stderr
+    assert "absent: cannot open" in linked("merge", "one", "--binary-file=absent", status=1).stderr
+    assert "no effect without --memory" in mpdata("show", EXAMPLE, "--show-format=yaml").stderr
+    done = linked("show", EXAMPLE, "--memory", "--topn=1")
+    assert done.stdout == linked("show", EXAMPLE, "--memory").stdout and "--topn" in done.stderr
+
+
 def test_a_pipe_of_samples_is_told_by_its_content():
     assert mpdata("merge", "-", "--text", input=SAMPLES).stdout == SAMPLES
     assert "Function: f" in mpdata("show", input=SAMPLES).stdout
@@ -209,4 +279,4 @@ def test_the_installed_links_serve_a_script(installed):
               "llvm-cov-22 report prog -instr-profile=p.profdata")
     done = run("sh", "-c", script,
                env={"PATH": f"{installed}/libexec/mpdata/bin:{os.environ['PATH']}"})
-    assert done.stdout.startswith("mpdata ") and "100.00%" in done.stdout
+    assert "\nmpdata " in done.stdout and "100.00%" in done.stdout

@@ -9,6 +9,7 @@ static const struct {
     const char *ending, *advice;
 } advice[] = {
     {"bad inputs can be skipped", " with --failure-mode=all"},
+    {"only with other sample profiles", "; --sample takes those and not the others"},
     {"as a profiled binary", ", with --profiled-binary"},
     {"as a binary directory", ", with --binary-dir"},
     {"link it with a build id", " (-Wl,--build-id)"},

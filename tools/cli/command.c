@@ -96,11 +96,23 @@ static const char *store(const option *known, void *field, const char *value) {
     }
 }
 
+/* A script passes an empty name where it has no file, and LLVM takes that as no option. */
+static bool names_no_file(const option *known, const char *value) {
+    return console.is_llvm_profdata && !*value && known->value &&
+           (strcmp(known->value, "FILE") == 0 || strcmp(known->value, "DIR") == 0) &&
+           strcmp(long_name(known), "output") != 0;
+}
+
 static int parse_option(parser *self, const text_list *arguments, size_t *index) {
     const char *argument = arguments->items[*index];
     const char *name = argument + 1 + (argument[1] == '-');
     size_t size = strcspn(name, "=");
     const char *value = name[size] ? name + size + 1 : NULL;
+    /* Under mpdata's own name, this is short for merge's --memprof-version. */
+    if (console.is_llvm_profdata && strcmp(name, "version") == 0) {
+        console.version = true;
+        return EXIT_OK;
+    }
     if (!find_option(self, name, size)) {
         /* As in -j4. Other values must stand apart, or a mistyped -option would name a file. */
         if (argument[1] == '-' || !find_option(self, name, 1) ||
@@ -109,8 +121,6 @@ static int parse_option(parser *self, const text_list *arguments, size_t *index)
         value = name + 1;
         size = 1;
     }
-    if (!remember_given(self->found))
-        return EXIT_FAILED;
     int shown = (int)(name + size - argument);
     if (self->field == &console.color && console.is_llvm_profdata)
         value = as_color_choice(value);
@@ -119,6 +129,10 @@ static int parse_option(parser *self, const text_list *arguments, size_t *index)
     if (!value && ++*index == arguments->count)
         return fail_usage("%.*s needs a value: %s", shown, argument, self->found->value);
     value = value ? value : arguments->items[*index];
+    if (names_no_file(self->found, value))
+        return EXIT_OK;
+    if (!remember_given(self->found))
+        return EXIT_FAILED;
     if (self->found->kind == OPTION_LIST)
         return text_list_add(self->field, value) ? EXIT_OK : EXIT_FAILED;
     const char *wanted = store(self->found, self->field, value);

@@ -96,10 +96,11 @@ enum {
 };
 
 void print_version(void) {
-    printf("mpdata %s\n", mpd_version());
-    if (console.is_llvm_profdata) /* Build scripts look for these words. */
-        printf("in place of llvm-profdata of LLVM version %" PRIu32 ".0.0\n",
+    if (console
+            .is_llvm_profdata) /* Build scripts look for these words, or take the first number. */
+        printf("Stand-in for llvm-profdata of LLVM version %" PRIu32 ".0.0\n",
                console.llvm_release ? console.llvm_release : RELEASE_IMITATED);
+    printf("mpdata %s\n", mpd_version());
     printf("reads:  .mpd %d; raw 2-5; LLVM indexed 8-14 with MemProf 0-4; YAML\n"
            "        counters: raw 5-11; LLVM indexed 1-14; text\n"
            "        samples: text; binary; extensible binary; GCC\n"

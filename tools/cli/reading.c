@@ -2,6 +2,8 @@
 
 #include "tools/cli/overwriting.h"
 
+#include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static const option inputs[] = {
@@ -54,6 +56,9 @@ int settle_correlation(const correlation_settings *settings, input_settings *inp
     if (!mpd_vec_append(&input->binary_dirs, more->items, more->count))
         return fail_out_of_memory();
     const char *file = file_to_correlate_with(settings);
+    /* It is read only if a raw file needs it, so a wrong name could go unnoticed. */
+    if (file && access(file, R_OK) != 0)
+        return fail("%s: cannot open: %s", file, strerror(errno));
     return file ? protect_input(file) : EXIT_OK;
 }
 

@@ -71,7 +71,7 @@ char *next_line(char **text) {
 /* Cuts off the next word, which quotes and backslashes may hold together; NULL at the end. */
 static char *next_argument(char **text) {
     char *in = *text + strspn(*text, BLANKS);
-    while (*in == '#') {
+    while (*in == '#' && !console.is_llvm_profdata) { /* For LLVM, a name may start so. */
         in += strcspn(in, "\r\n");
         in += strspn(in, BLANKS);
     }

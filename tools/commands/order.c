@@ -1,12 +1,12 @@
 /* mpdata order: a linker's order file, from temporal traces. */
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
+#include "tools/cli/terminal.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct order_settings {
     input_settings input;
@@ -28,13 +28,7 @@ static const char *name_of(const mpd_pgo *pgo, uint64_t guid) {
 }
 
 /* A local function's record is named FILE;SYMBOL. The linker needs the symbol byte for byte. */
-static void print_function(FILE *out, const char *name, bool is_terminal) {
-    if (is_terminal) {
-        const char *separator = strchr(name, ';');
-        print_escaped(out, separator && separator[1] ? separator + 1 : name);
-        fputc('\n', out);
-        return;
-    }
+static void print_function(FILE *out, const char *name) {
     size_t file_size = strcspn(name, ";");
     bool is_local = name[file_size] && name[file_size + 1];
     if (is_local && file_size)
@@ -56,11 +50,10 @@ static void print_order(FILE *out, const mpd_pgo *pgo, const mpd_pgo_order *orde
     if (area)
         fprintf(out, "# Total area under the page fault curve: %e\n", (double)*area);
     fputs("# For a Mach-O linker, most of these names need a '_' in front.\n", out);
-    const bool is_terminal = isatty(fileno(out));
     for (size_t i = 0; i < order->function_count; i++) {
         const char *name = name_of(pgo, order->functions[i]);
         if (name)
-            print_function(out, name, is_terminal);
+            print_function(out, name);
     }
 }
 
@@ -96,9 +89,12 @@ static int run(void *user, const text_list *operands) {
     int status = open_profile(&profile, operands->count ? operands->items[0] : NULL, &reading);
     if (status == EXIT_OK)
         status = open_output(&output, settings->output, false);
+    terminal_guard guard = {0};
     if (status == EXIT_OK)
-        status = order_traces(mpd_output_stream(output), counters_or_none(profile),
-                              settings->test_traces);
+        status = guard_terminal(&guard, mpd_output_stream(output));
+    if (status == EXIT_OK)
+        status = order_traces(guard.stream, counters_or_none(profile), settings->test_traces);
+    status = release_terminal(&guard, status);
     mpd_profile_free(profile);
     return close_output(output, status);
 }

@@ -4,6 +4,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/peek.h"
 #include "tools/cli/reading.h"
+#include "tools/cli/terminal.h"
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/merge/formats.h"
@@ -147,10 +148,13 @@ static int write_output(const merge_settings *settings, mpd_format format,
         show_progress("writing");
     else
         clear_progress();
+    terminal_guard guard = {.stream = stream};
+    int status = format == MPD_FORMAT_PGO_TEXT ? guard_terminal(&guard, stream) : EXIT_OK;
     mpd_error err;
-    if (mpd_profile_write(profile, stream, &writing, size, &err) == MPD_OK)
-        return EXIT_OK;
-    return fail_to_write(settings->output, &err);
+    if (status == EXIT_OK &&
+        mpd_profile_write(profile, guard.stream, &writing, size, &err) != MPD_OK)
+        status = fail_to_write(settings->output, &err);
+    return release_terminal(&guard, status);
 }
 
 static int classify_by(const merge_settings *settings, mpd_format format,
@@ -194,10 +198,7 @@ static int merge_inputs(const merge_settings *settings, format_choice choice,
         choice = only(MPD_FORMAT_LLVM);
     int status = total_check(total, inputs, kind_of(choice.usual));
     if (status == EXIT_OK)
-        status = open_output(&output, settings->output, kind_of(choice.usual) != FILE_TEXT);
-    if (status == EXIT_OK && total->is_input && total->existed &&
-        !mpd_output_temporary_path(output))
-        status = fail("%s is an input, and cannot be replaced through a descriptor", total->path);
+        status = total_open(total, &output, kind_of(choice.usual) != FILE_TEXT);
     if (status == EXIT_OK)
         status = read_inputs(settings, choice, &state, &profile);
     if (status == EXIT_OK && prefers_counters(choice) && mpd_profile_pgo(profile))
@@ -246,12 +247,15 @@ static int merge_as_samples(const merge_settings *settings, format_choice choice
                                     .progress_user = &state};
     total_find_among(total, inputs);
     mpd_output *output = NULL;
-    int status = open_output(&output, settings->output, !is_text);
-    if (status != EXIT_OK)
-        return status;
-    request.stream = mpd_output_stream(output);
+    terminal_guard guard = {0};
     size_t inputs_used = 0;
-    status = merge_samples(&request, &inputs_used);
+    int status = total_open(total, &output, !is_text);
+    if (status == EXIT_OK)
+        status = guard_terminal(&guard, mpd_output_stream(output));
+    request.stream = guard.stream;
+    if (status == EXIT_OK)
+        status = merge_samples(&request, &inputs_used);
+    status = release_terminal(&guard, status);
     if (status == EXIT_OK)
         status = check_output_was_read(settings, &state);
     status = total_close(total, output, status);
@@ -261,16 +265,27 @@ static int merge_as_samples(const merge_settings *settings, format_choice choice
     return status;
 }
 
-/* The first input that is not empty decides. */
+static bool is_empty_or_missing(const char *path) {
+    struct stat about;
+    if (stat_regular(path, STDIN_FILENO, &about))
+        return about.st_size == 0;
+    return strcmp(path, "-") != 0 && access(path, F_OK) != 0;
+}
+
+/* The first input with content decides. If bad inputs are skipped, all must agree, or one stray
+ * sample profile would cost all the others. */
 static bool has_samples(const merge_settings *settings, const input_list *inputs) {
     if (settings->samples.sample || settings->instr)
         return settings->samples.sample;
-    size_t first = 0;
-    struct stat about;
-    while (first + 1 < inputs->count &&
-           stat_regular(inputs->items[first].path, STDIN_FILENO, &about) && about.st_size == 0)
-        first++;
-    return peek_at(inputs->items[first].path, is_sample_profile);
+    bool has_any = false;
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (is_empty_or_missing(inputs->items[i].path))
+            continue;
+        has_any = peek_at(inputs->items[i].path, is_sample_profile);
+        if (!has_any || settings->failure_mode == MPD_FAIL_IF_ANY)
+            break;
+    }
+    return has_any;
 }
 
 static void dump_inputs(const input_list *inputs) {

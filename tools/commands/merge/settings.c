@@ -155,6 +155,12 @@ void warn_of_options_idle_for(const mpd_profile *profile) {
                              what);
     if (!has_only_counters(profile))
         warn_of_idle_options(&function_group, NULL, "heap data");
+    if (has_only_counters(profile)) {
+        warn_of_idle_options(&llvm_group, "for-clang|memprof-version|memprof-full-schema", what);
+        warn_of_idle_options(&threshold_options, NULL, what);
+        if (was_given("memprof-random-hotness"))
+            warn("--memprof-random-hotness has no effect on %s", what);
+    }
     if (has_counters)
         return;
     warn_of_idle_options(&counter_group, "sparse|keep-vtable-symbols", what);

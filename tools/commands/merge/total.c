@@ -67,6 +67,15 @@ int total_check(const total_file *total, const input_list *inputs, file_kind wri
     return EXIT_OK;
 }
 
+int total_open(const total_file *total, mpd_output **out, bool is_binary) {
+    int status = open_output(out, total->path, is_binary);
+    if (status == EXIT_OK && total->is_input && !mpd_output_temporary_path(*out) &&
+        (total->existed || strcmp(total->path, "-") == 0))
+        return fail("%s is an input, and cannot be replaced through a descriptor",
+                    total->existed ? total->path : "standard output");
+    return status;
+}
+
 int total_close(const total_file *total, mpd_output *output, int status) {
     if (!total->is_input)
         return close_output(output, status);

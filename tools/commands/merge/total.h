@@ -24,6 +24,10 @@ void total_find_among(total_file *total, const input_list *inputs);
  * LLVM's name, raw and text counters may be converted in place. */
 int total_check(const total_file *total, const input_list *inputs, file_kind written);
 
+/* As open_output, but refuses to write into an input, which can only be replaced whole. Close the
+ * output even if this fails. */
+int total_open(const total_file *total, mpd_output **out, bool is_binary);
+
 /* As close_output, but fails if another process has replaced a total since it was read. */
 int total_close(const total_file *total, mpd_output *output, int status);
 

@@ -1,6 +1,7 @@
 #include "tools/commands/show/counters.h"
 
 #include "base/arithmetic.h"
+#include "tools/cli/terminal.h"
 
 #include <inttypes.h>
 
@@ -271,8 +272,12 @@ int print_counters(FILE *out, const mpd_profile *profile, const counter_view *vi
     counter_figures all;
     size_t shown = 0;
     int status = gather_counter_figures(&all, profile, view);
+    terminal_guard guard = {.stream = out};
+    if (status == EXIT_OK && view->as_text)
+        status = guard_terminal(&guard, out);
     if (status == EXIT_OK)
-        status = print_records(out, &all, &shown);
+        status = print_records(guard.stream, &all, &shown);
+    status = release_terminal(&guard, status);
     if (status == EXIT_OK && !view->as_text && !view->covered) {
         print_summary(out, &all, shown);
         print_extras(out, &all, mpd_profile_origin(profile));

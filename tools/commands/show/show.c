@@ -364,6 +364,8 @@ static void warn_of_what_is_not_shown(const showing *self, bool is_of_counters) 
     const show_settings *settings = self->settings;
     const bool has_counters = mpd_profile_pgo(self->profile);
     warn_of_idle_options(&sample_show_options, "sample", is_of_counters ? "counters" : "heap data");
+    if (!is_of_counters && settings->format == AS_YAML && !settings->memory)
+        warn("--show-format=yaml has no effect without --memory");
     if (is_of_counters && !has_counters)
         warn("the profile has no counters; --memory shows its heap data");
     else if (!has_counters)
@@ -409,6 +411,10 @@ static int settle_options(show_settings *settings) {
         settings->format = AS_JSON;
     if (settings->summary && settings->memory)
         return fail_usage("choose --summary or --memory, which starts with the summary");
+    if (settings->top_count && settings->memory && console.is_llvm_profdata) {
+        warn("--topn has no effect with --memory, which prints every context");
+        settings->top_count = 0;
+    }
     if (settings->top_count && settings->memory)
         return fail_usage("choose --topn or --memory, which prints every context");
     if (settings->format == AS_JSON && (counters->as_text || counters->covered ||
