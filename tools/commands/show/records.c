@@ -1,7 +1,7 @@
 /* The records of single functions, for people and as JSON. */
+#include "tools/commands/show/records.h"
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
-#include "tools/commands/show/show.h"
 #include "tools/text/units.h"
 #include "tools/view/names.h"
 #include "tools/view/place.h"

@@ -1,4 +1,4 @@
-#include "tools/commands/overlap.h"
+#include "tools/commands/diff/counters.h"
 
 #include "tools/cli/console.h"
 

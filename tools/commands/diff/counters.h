@@ -1,6 +1,6 @@
 /* `mpdata overlap` for PGO and coverage counters. Its text is that of llvm-profdata. */
-#ifndef MPDATA_TOOLS_COMMANDS_OVERLAP_H
-#define MPDATA_TOOLS_COMMANDS_OVERLAP_H
+#ifndef MPDATA_TOOLS_COMMANDS_DIFF_COUNTERS_H
+#define MPDATA_TOOLS_COMMANDS_DIFF_COUNTERS_H
 
 #include "tools/cli/options.h"
 

@@ -1,6 +1,6 @@
-/* What the files of `mpdata show` share. Functions return an exit status. */
-#ifndef MPDATA_TOOLS_COMMANDS_SHOW_SHOW_H
-#define MPDATA_TOOLS_COMMANDS_SHOW_SHOW_H
+/* The records of heap data, for `mpdata show`. Functions return an exit status. */
+#ifndef MPDATA_TOOLS_COMMANDS_SHOW_RECORDS_H
+#define MPDATA_TOOLS_COMMANDS_SHOW_RECORDS_H
 
 #include "base/vec.h"
 #include "tools/text/json.h"
