@@ -157,7 +157,8 @@ def test_counters_are_converted_in_place_but_never_just_replaced():
 @pytest.mark.parametrize("output", [[], ["-o", "/dev/stdout"]])
 def test_samples_are_not_appended_to_their_input(output):
     Path("samples").write_text(SAMPLES)
-    run("sh", "-c", '"$@" >> samples', "sh", MPDATA, "merge", "samples", "--text", *output, status=1)
+    run("sh", "-c", '"$@" >> samples', "sh", MPDATA, "merge", "samples", "--text", *output,
+        status=1)
     assert Path("samples").read_text() == SAMPLES
     mpdata("merge", "samples", "samples", "--text", "-o", "samples")
     assert Path("samples").read_text() == "f:18:2\n 1: 18\n"
