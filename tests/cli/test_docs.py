@@ -20,7 +20,7 @@ MANUAL = [README, *sorted(ROOT.glob("docs/*.md"))]
 PAGES = MANUAL + [page for folder in ("spec", "bench", "examples", "tests")
                   for page in sorted((ROOT / folder).rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
-RUN_BY_CI = re.compile(r"^ *(scripts/(?:demo|test)) *(?:#.*)?$", re.MULTILINE)
+RUN_BY_CI = re.compile(r"^ *(scripts/(?:demo|test))(?: quick)? *(?:#.*)?$", re.MULTILINE)
 
 
 def name_of(page):
