@@ -29,7 +29,7 @@ set(links_dir ${CMAKE_INSTALL_LIBEXECDIR}/mpdata/bin)
 file(RELATIVE_PATH link_target ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpdata/bin
      ${CMAKE_INSTALL_FULL_BINDIR}/mpdata)
 set(link_names llvm-profdata)
-foreach(release RANGE 14 23)
+foreach(release RANGE 14 22)
   list(APPEND link_names llvm-profdata-${release})
 endforeach()
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/links)
