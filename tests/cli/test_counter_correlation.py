@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from counter_support import PROGRAM, counted, counts, dump, need_release
+from counter_support import PROGRAM, counted, counts, dump
 from support import PROFDATA, mpdata, run
 
 IR = ["-fprofile-generate", "-mllvm", "-disable-vp"]
@@ -35,7 +35,6 @@ def test_the_counters_are_those_of_a_build_that_needs_no_correlation(way, flags)
 
 @pytest.mark.parametrize("clang", [14, 16, 19])
 def test_older_releases_correlate_as_their_own_tool_does(clang):
-    need_release(clang)
     raw = counted(*IR, "-g", "-mllvm", "-debug-info-correlate", clang=clang)
     run(f"llvm-profdata-{clang}", "merge", raw, "--debug-info=prog", "-o", "theirs")
     assert merged(raw, "--debug-info=prog").stdout == dump("theirs")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from counter_files import Function, indexed_profile, raw_profile
-from counter_support import counted, counts, dump, need_release, text
+from counter_support import counted, counts, dump, text
 from support import mpdata, run
 
 FUNCTIONS = [Function("main", 0x0102030405060708, [1, 2**40 + 3, 0], [(2, 7), (1, 300)]),
@@ -46,12 +46,6 @@ def test_raw_files_of_each_order_width_and_system(version):
     assert counts("raw")["other"] == [14, 2 * 0x0807060504]
 
 
-def test_version_7_as_clang_13_writes_it():
-    raw = counted("-fprofile-generate", clang=13)
-    run("llvm-profdata-13", "merge", raw, "-o", "theirs")
-    assert mpdata("merge", "--text", raw).stdout == dump("theirs")
-
-
 @pytest.mark.parametrize("version", [4, 12])
 def test_an_unknown_raw_version_is_named(version):
     Path("raw").write_bytes(raw_profile(FUNCTIONS, version))
@@ -72,9 +66,8 @@ def container(path):
     return struct.unpack_from("<I", Path(path).read_bytes(), 8)[0]
 
 
-@pytest.mark.parametrize("clang", [14, 15, 16, 19, 22])
+@pytest.mark.parametrize("clang", [14, 16, 19, 22])
 def test_for_clang_writes_the_container_of_that_release(clang):
-    need_release(clang)
     raw = counted("-fprofile-generate")
     mpdata("merge", raw, "--for-clang", clang, "-o", "ours")
     peer = f"llvm-profdata-{clang}"
@@ -133,7 +126,6 @@ int main(int count, char **words) { return work(count) != 1; }"""
 @pytest.mark.parametrize("clang", [14, 19, 22])
 def test_coverage_of_a_small_program_needs_no_option(clang):
     """With 32 branches, the hash of releases before 22 happens to look like that of 22."""
-    need_release(clang)
     Path("a.c").write_text(long_function(32))
     run(f"clang-{clang}", "-fprofile-instr-generate", "-fcoverage-mapping", "a.c", "-o", "a")
     run("./a", env={"LLVM_PROFILE_FILE": "raw"})

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 from counter_kinds import KINDS, compare
-from counter_support import PROGRAM, counted, counts, dump, need_release, text
+from counter_support import PROGRAM, counted, counts, dump, text
 from support import (CORPUS, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, MPDATA, PROFDATA, mpdata,
-                     mpdata_json, run, summary)
+                     mpdata_json, need, run, summary)
 
 
 @pytest.mark.parametrize("clang, kind", [(clang, name) for clang in (14, 16, 19, 22)
                                          for name, kind in KINDS.items() if clang >= kind.since])
 def test_each_kind_equals_llvms(clang, kind):
-    need_release(clang)
+    need(f"clang-{clang}")
     Path("p.cpp").write_text(PROGRAM)
     compare(MPDATA, clang, KINDS[kind], ["p.cpp"], [], [["1"], ["40"], ["333"]])
 

@@ -1,8 +1,6 @@
 """What the tests of PGO and coverage counters share."""
-import shutil
 from pathlib import Path
 
-import pytest
 from support import PROFDATA, mpdata, mpdata_json, run
 
 PROGRAM = """#include <cstdlib>
@@ -27,14 +25,7 @@ int main(int count, char **words) {
 """
 
 
-def need_release(clang):
-    """Only 19 and 22 are on every system that runs the tests."""
-    if clang not in (19, 22) and not shutil.which(f"clang-{clang}"):
-        pytest.skip(f"clang {clang} is not installed")
-
-
 def counted(*flags, name="run.profraw", clang=22):
-    need_release(clang)
     Path("p.cpp").write_text(PROGRAM)
     run(f"clang++-{clang}", *flags, "p.cpp", "-Wl,--build-id", "-o", "prog")
     run("./prog", "50", env={"LLVM_PROFILE_FILE": name})
