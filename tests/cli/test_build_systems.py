@@ -133,3 +133,19 @@ def test_cmake_rebuilds_when_the_profile_changes(installed, generator, monkeypat
     assert hinted_bytes() == "hint 128: 100320 bytes"
     mpdata(*merge, *UNTOUCHED, "-o", "p.mpd")
     assert hinted_bytes() == "hint 1: 100000 bytes"
+
+
+def test_cmake_links_a_static_program(installed):
+    Hinted(write(DIRECT + MAIN))
+    Path("CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.19)
+        project(p CXX)
+        find_package(mpdata REQUIRED)
+        add_executable(hinted p.cpp)
+        target_link_options(hinted PRIVATE -static-pie)
+        mpdata_optimize(hinted PROFILE p.mpd STATIC)""")
+    run("cmake", "-B", "b", "-DCMAKE_CXX_FLAGS=-O2", f"-DCMAKE_PREFIX_PATH={installed}",
+        env={"CXX": "clang++-22"})
+    run("cmake", "--build", "b")
+    assert "NEEDED" not in run("readelf", "--dynamic", "b/hinted").stdout
+    assert tally_of("b/hinted") == 100000
+    assert "ordinary memory" not in Path("tally").read_text()
