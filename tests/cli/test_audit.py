@@ -170,6 +170,27 @@ def test_a_hint_is_borne_out_though_its_call_is_merged_or_its_caller_has_changed
     assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 10500
 
 
+def test_a_hint_is_borne_out_though_its_call_is_merged_with_a_busy_one():
+    Path("other.cpp").write_text("""char *make(int size) { return new char[size]; }
+        char *make_busy(int size) { return new char[size]; }""")
+    build = Hinted(write("""char *make(int), *make_busy(int);
+        volatile int wanted = 7000;
+        volatile bool is_idle = true;
+        CALL void choose() { int size = wanted; kept = is_idle ? make(size) : make_busy(size); }
+        int main() { choose(); is_idle = false; wanted = 64; choose(); use((char *)kept); }"""),
+                   "other.cpp", compiling=["-flto"], linking=["-flto"])
+    code = run("llvm-objdump-22", "--disassemble-symbols=_Z6choosev", "hinted").stdout
+    assert code.count("call") == 1
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 7000
+
+
+def test_the_hints_of_global_initialisers_are_borne_out():
+    build = Hinted(write("""void *volatile first = new char[7000];
+        void *volatile second = new char[3000];
+        int main() {}"""))
+    assert build.arrived == build.audit()["totals"]["cold_bytes_hinted"] == 10000
+
+
 def test_a_claim_for_code_that_the_link_discards_is_dropped():
     source = """char *make(int size) { return new char[size]; }
         int main() { kept = make(3000); }"""
@@ -222,6 +243,12 @@ def test_the_gate_fails_whichever_step_loses_the_hints(logs, compiling, linking)
     mpdata(*AUDIT, "--min-hinted", 1)
     assert "0.0% of the cold bytes arrived" in mpdata(*AUDIT, "--min-hinted", 1, "--run-report",
                                                       "tally", status=3).stderr
+
+
+def test_a_warm_thinlto_cache_hides_no_hint_from_the_audit(logs):
+    link = ["clang++-22", "-O2", "p.o", "-Wl,--thinlto-cache-dir=cache", *flags("link", "--audit")]
+    run(*link)
+    mpdata("audit", "p.mpd", "compile.log", "-", "--min-hinted", 100, input=run(*link).stderr)
 
 
 def test_a_log_without_a_link_passes_the_gate_only_with_a_tally(logs):

@@ -48,6 +48,15 @@ def test_a_plugin_is_given_only_to_its_own_release(built):
     assert run(command, "flags", "link", "--no-plugin").stderr == ""
 
 
+@pytest.mark.parametrize("clang", [19, 22])
+def test_only_an_older_clang_gets_the_flag_that_clang_tidy_would_obey(clang):
+    command = install_command("bin")
+    Path(f"bin/plugin-llvm-{clang}.so").touch()
+    words = run(command, "flags", "compile", "p.memprofdata", "--for-clang", clang).stdout
+    assert "-fpass-plugin=" in words
+    assert ("-fplugin=" in words) == (clang == 19)
+
+
 @pytest.mark.parametrize("words, cause", [
     (["compile"], "name a step"), (["link", "--for-clang", "16"], "clang 17"),
     (["link", "--audit", "--for-clang", "19"], "clang 20"), (["link", "--fields"], "instrument"),

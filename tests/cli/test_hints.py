@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hint_support import (COROUTINE, DIRECT, MAIN, THREE_SITES, UNTOUCHED, Hinted, flags,
                           tally_of, write)
-from support import mpdata, mpdata_json, record, run, summary
+from support import BUILD, EXAMPLE, ROOT, mpdata, mpdata_json, need, record, run, summary
 
 THROUGH = {
     "direct": DIRECT,
@@ -139,6 +139,25 @@ def test_the_flags_serve_clang_19():
     assert Hinted(write(DIRECT + MAIN), clang=19).arrived == 100000
 
 
+@pytest.mark.unsanitized
+def test_the_plugin_serves_clang_19(monkeypatch):
+    """A build has the plug-in of one release, so this makes the other, as one file for speed."""
+    need("clang++-19")
+    os.mkdir("bin")
+    for path in *BUILD.glob("*mpdata-alloc*"), BUILD / "own-strings":
+        Path("bin", path.name).symlink_to(path)
+    monkeypatch.setattr("support.MPDATA", Path(shutil.copy(BUILD / "mpdata", "bin")).resolve())
+    Path("plugin.cpp").write_text(
+        "".join(f'#include "{path}"\n' for path in sorted(ROOT.glob("tools/plugin/*.cpp"))))
+    run("clang++-19", *run("llvm-config-19", "--cxxflags").stdout.split(), f"-I{ROOT}", "-fno-rtti",
+        "-fPIC", "-shared", "plugin.cpp", "-o", "bin/plugin-llvm-19.so")
+    build = Hinted(write(UNWINDING), clang=19)
+    assert build.arrived == 105000
+    Path("bin/plugin-llvm-19.so").unlink()
+    build.rebuild("p.cpp")
+    assert build.arrived == 5000
+
+
 def test_strings_are_hinted_in_cxx17():
     source = write("int main() { auto *text = new std::string; text->reserve(99999); "
                    "kept = text; }")
@@ -179,6 +198,16 @@ def test_the_flags_suit_assembly_and_keep_noinline_without_the_link_flags(logs):
     run(*compiler, "upper.S", "lower.s", "p.cpp")
     run("clang++-22", "-O2", "-fuse-ld=lld", "p.o", "-o", "plain")
     assert "_Z4makei" in run("nm", "plain").stdout
+
+
+@pytest.mark.parametrize("action", [
+    ["--analyze"], ["-fsyntax-only"], ["-E"], ["-x", "c++-header"], ["-c", "-fsanitize=undefined"]],
+    ids=" ".join)
+def test_the_compile_flags_suit_whatever_else_clang_does_with_a_source(action):
+    mpdata("merge", EXAMPLE, "--tune", "-o", "p.memprofdata")
+    Path("p.cpp").write_text("char *make(int size) { return new char[size]; }")
+    assert run("clang++-22", "-O2", "-Werror", *flags("compile", "p.memprofdata"), *action,
+               "p.cpp").stderr == ""
 
 
 def test_match_takes_a_directory_of_thinlto_objects(logs):

@@ -17,6 +17,7 @@ enum {
     SIZE_REPORTS_SINCE = 20,
     RUNTIME_OPTIONS_SINCE = 20,
     MORE_TARGETS_SINCE = 22,
+    EARLY_PLUGINS_SINCE = 22,
     NEWEST_CLANG = 22,
     FAR_FUTURE_CLANG = 60
 };
@@ -158,9 +159,11 @@ static bool find_plugin(const flags_settings *settings, char path[PATH_MAX]) {
     return false;
 }
 
-/* -fplugin has clang load it before it reads the options, and ccache notice a new one. */
 static void put_compile_plugin(flag_line *line, const char *plugin, const char *profile) {
-    put_path(line, "-fplugin=", plugin);
+    /* Older releases would load it only after they have read its option. Where it can be, this is
+     * left out, as clang-tidy obeys it too, and fails unless it is of the plug-in's release. */
+    if (line->settings->clang < EARLY_PLUGINS_SINCE)
+        put_path(line, "-fplugin=", plugin);
     put_path(line, "-fpass-plugin=", plugin);
     /* Through -Xclang, because the assembler loads no plug-in and would refuse its option. */
     put_path(line, "-Xclang=-mllvm -Xclang=-mpdata-match-again=", profile);
@@ -177,8 +180,9 @@ static int put_compile(flag_line *line, const char *profile) {
     snprintf(path, sizeof path, "%s%s%s", here, *here ? "/" : "", profile);
     put_path(line, "-fmemory-profile-use=", path);
     put_path(line, "-Xclang=-fdepfile-entry=", path);
-    /* ccache knows no MemProf, but hashes the content of such a list. clang drops both words. */
-    put_path(line, "-Xanalyzer -fsanitize-blacklist=", path);
+    /* ccache knows no MemProf, but hashes the content of such a list. clang must never read it as
+     * one, so it goes to the linker of a device that no build has. */
+    put_path(line, "-Xoffload-linker-none -fsanitize-blacklist=", path);
     /* Asking for remarks, though none has this name, keeps line numbers. -gmlt would undo a -g. */
     put_flags(line, "-flto=thin -Xclang=-Rpass-analysis=keep-line-numbers");
     put_shared_flags(line);
@@ -205,6 +209,9 @@ static int put_link(flag_line *line) {
     put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
                     "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
     put_hinting_flags(line, "-Wl,-mllvm,");
+    /* The plug-in never sees code that comes from the cache, so its hints would count as lost. */
+    if (line->settings->audit)
+        put_flags(line, "-Wl,--thinlto-cache-dir=");
     char path[PATH_MAX];
     if (find_plugin(line->settings, path))
         put_linker_path(line, "--load-pass-plugin=", path);

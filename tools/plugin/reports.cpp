@@ -68,11 +68,12 @@ bool may_become_cold(const CallBase &call) {
     return is_marked_cold(call) || call.hasMetadata(LLVMContext::MD_memprof);
 }
 
+// A hint that is no constant belongs to calls with different hints, which were merged.
 bool passes_cold_hint(const CallBase &call) {
     if (!call.getCalledFunction()->getName().contains("hot_cold") || call.arg_empty())
         return false;
     const auto *hint = dyn_cast<ConstantInt>(call.getArgOperand(call.arg_size() - 1));
-    return hint && hint->getValue().ult(first_warm_hint);
+    return !hint || hint->getValue().ult(first_warm_hint);
 }
 
 // Null if nothing in the call itself keeps LLVM from passing a hint.
@@ -83,12 +84,14 @@ const char *obstacle_of(const CallBase &call) {
     return call.isNoBuiltin() ? "it calls operator new by name" : nullptr;
 }
 
-// The profile knows clones and the parts of a coroutine by the name of their origin.
+// The profile knows clones and the parts of a coroutine by the name of their origin. Any other dot
+// belongs to the name, as in __cxx_global_var_init.1 and _GLOBAL__sub_I_main.cpp.
 std::string guid_of(StringRef name) {
-    constexpr StringRef unique = ".__uniq.";
-    size_t mark = name.find(unique);
-    size_t end = name.find('.', mark == StringRef::npos ? 1 : mark + unique.size());
-    return utostr(MD5Hash(name.take_front(end)));
+    for (StringRef clone : {".llvm.", ".memprof.", ".specialized.", ".part.", ".cold."})
+        name = name.split(clone).first;
+    for (StringRef part : {".resume", ".destroy", ".cleanup"})
+        name.consume_back(part);
+    return utostr(MD5Hash(name));
 }
 
 // " GUID:OFFSET:COLUMN" for each, innermost first.
