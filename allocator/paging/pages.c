@@ -148,7 +148,7 @@ static bool read_residence(size_t index, unsigned char *resident) {
 
 static void hand_chunk_back(size_t index, history *past) {
     unsigned char resident[MPD_MOST_CHUNK_PAGES];
-    bool due[MPD_MOST_CHUNK_PAGES];
+    bool due[MPD_MOST_CHUNK_PAGES] = {false};
     const size_t count = pages_in_chunk();
     if (!read_residence(index, resident))
         return;

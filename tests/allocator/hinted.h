@@ -27,6 +27,15 @@ void *operator new[](size_t, align_val_t, hint);
 void *operator new(size_t, align_val_t, const nothrow_t &, hint) noexcept;
 void *operator new[](size_t, align_val_t, const nothrow_t &, hint) noexcept;
 
+#ifndef __cpp_sized_deallocation
+// NOLINTBEGIN(cert-dcl54-cpp,misc-new-delete-overloads): the runtime has them
+void operator delete(void *, size_t) noexcept;
+void operator delete[](void *, size_t) noexcept;
+void operator delete(void *, size_t, align_val_t) noexcept;
+void operator delete[](void *, size_t, align_val_t) noexcept;
+// NOLINTEND(cert-dcl54-cpp,misc-new-delete-overloads)
+#endif
+
 #define CHECK(claim)                                                                               \
     ((claim) ? (void)0 : (fprintf(stderr, "%s:%d\n", __FILE__, __LINE__), _exit(1)))
 

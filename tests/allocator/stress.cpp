@@ -76,13 +76,12 @@ void check_and_release(header *block) {
     if (!block)
         return;
     const header was = *block;
-    if (blocks_are_from_malloc) {
-        CHECK(malloc_usable_size(block) >= was.size);
-        if (was.fill % 8 == 0)
-            block = static_cast<header *>(realloc(block, 2 * was.size));
-    }
+    const bool uses_free = blocks_are_from_malloc && was.fill % 4 == 0;
+    CHECK(!blocks_are_from_malloc || malloc_usable_size(block) >= was.size);
+    if (uses_free && was.fill % 8 == 0)
+        block = static_cast<header *>(realloc(block, 2 * was.size));
     CHECK(block && holds(reinterpret_cast<char *>(block + 1), was.size - sizeof was, was.fill));
-    if (blocks_are_from_malloc && was.fill % 4 == 0)
+    if (uses_free)
         free(block);
     else
         release(block);
