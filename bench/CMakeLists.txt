@@ -6,3 +6,4 @@ target_link_libraries(bench_yaml_events PRIVATE PkgConfig::MPDATA_DEPS)
 
 add_executable(bench_cost cost.c)
 add_executable(bench_read read.c)
+add_executable(bench_instructions instructions.c)

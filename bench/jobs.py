@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import allocator
 import counters
 import hints
 import replacing
@@ -149,8 +150,10 @@ JOBS = {
     "pgo-build": Job([], replacing.build_zstd),
     "samples": Job([], samples.merge_many),
     "hints-example": Job([], lambda bench: hints.measure_gain(bench, hints.example)),
+    "hints-service": Job([], lambda bench: hints.measure_gain(bench, hints.service)),
     "hints-leveldb": Job([], lambda bench: hints.measure_gain(bench, hints.leveldb)),
     "hints-ninja": Job([], lambda bench: hints.measure_gain(bench, hints.ninja)),
     "hints-app": Job([], lambda bench: hints.measure_gain(bench, hints.app)),
-    "allocator": Job([], hints.measure_unhinted),
+    "allocator": Job([], allocator.measure_unhinted),
+    "allocator-suites": Job([], allocator.run_suites),
 }
