@@ -41,7 +41,8 @@ def measure_unhinted(bench: Bench) -> None:
                          ("new and delete, jemalloc", "-ljemalloc"),
                          ("malloc and free, glibc", "-DMALLOC")]:
         bench.table.multiple(f"allocator: unhinted {name}", lambda count: f"{count:.1f} instr.",
-                             instructions("-DCOLD", *link_flags(bench), option), instructions(option))
+                             instructions("-DCOLD", *link_flags(bench), option),
+                             instructions(option))
 
 
 def run_suites(bench: Bench) -> None:
