@@ -50,6 +50,17 @@ void *mpd_arena_alloc(mpd_arena *arena, size_t count, size_t item_size) {
     return result;
 }
 
+bool mpd_arena_expect(mpd_arena *arena, size_t size) {
+    if (size <= 2 * LARGEST_CHUNK_SIZE || size <= arena->left)
+        return true;
+    char *room = mpd_arena_alloc(arena, size, 1);
+    if (room) {
+        arena->next = room;
+        arena->left = size;
+    }
+    return room != NULL;
+}
+
 void *mpd_arena_copy(mpd_arena *arena, const void *data, size_t size) {
     char *copy = mpd_arena_alloc(arena, size + 1, 1);
     if (!copy)

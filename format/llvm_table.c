@@ -1,5 +1,13 @@
 #include "format/llvm_table.h"
 
+#include "base/prefetch.h"
+
+/* The processor fetches ahead by itself only to the end of a page. */
+enum {
+    BYTES_AHEAD = 2048,
+    USUAL_ENTRY_SIZE = 256
+};
+
 static bool has_its_hash(const mpd_llvm_table *table, const mpd_llvm_key *key) {
     return table->keys == MPD_LLVM_NAMES ||
            (key->size == 8 && mpd_load(key->bytes, 8) == key->hash);
@@ -13,6 +21,8 @@ static mpd_status read_bucket(mpd_cursor *file, const mpd_llvm_table *table, voi
     if (count == 0 || count > *entries_left)
         return mpd_cursor_fail(file, "a bucket has %" PRIu64 " entries", count);
     for (*entries_left -= count; count; count--) {
+        if (mpd_cursor_left(file) > BYTES_AHEAD + USUAL_ENTRY_SIZE)
+            mpd_prefetch(file->data + file->position + BYTES_AHEAD, USUAL_ENTRY_SIZE);
         mpd_llvm_key key = {.hash = mpd_cursor_u64(file)};
         key.size = table->keys == MPD_LLVM_BARE_IDS ? 8 : mpd_cursor_u64(file);
         uint64_t value_size = mpd_cursor_u64(file);

@@ -1,5 +1,6 @@
 #include "pgo/sum.h"
 
+#include "base/pages.h"
 #include "base/random.h"
 #include "base/sort.h"
 
@@ -217,7 +218,7 @@ const mpd_pgo_row *mpd_pgo_sum_search(mpd_pgo_sum *sum, uint64_t guid, uint64_t 
     return &sum->rows.items[number - 1];
 }
 
-bool mpd_pgo_sum_reserve(mpd_pgo_sum *sum, size_t rows) {
+static bool reserve_rows(mpd_pgo_sum *sum, size_t rows) {
     if (rows >= MPD_NONE / 2 || !mpd_vec_reserve(&sum->rows, rows - MPD_MIN(rows, sum->rows.count)))
         return false;
     if (rows <= sum->slot_count / 2)
@@ -237,6 +238,25 @@ bool mpd_pgo_sum_reserve(mpd_pgo_sum *sum, size_t rows) {
     return true;
 }
 
+/* Only of the first records is it known that they are new. */
+bool mpd_pgo_sum_expect(mpd_pgo_sum *sum, const mpd_pgo_record *records, size_t count) {
+    enum {
+        LONG_NAME = 1024 /* records may repeat a name, so its size must not count in full */
+    };
+    if (sum->rows.count == 0) {
+        size_t name_bytes = 0, counters = 0;
+        for (size_t i = 0; i < count; i++) {
+            name_bytes += strnlen(records[i].name, LONG_NAME) + 8;
+            counters += records[i].counter_count;
+        }
+        if (!mpd_vec_expect(&sum->rows, count) || !mpd_arena_expect(&sum->names, name_bytes) ||
+            !mpd_arena_expect(&sum->totals, count * sizeof(mpd_pgo_total)) ||
+            !mpd_arena_expect(&sum->storage, counters * sizeof(uint64_t)))
+            return false;
+    }
+    return reserve_rows(sum, count);
+}
+
 static mpd_pgo_row *new_row(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
     size_t size = strlen(record->name);
     mpd_pgo_row row = {.guid = record->guid,
@@ -252,7 +272,7 @@ static mpd_pgo_row *new_row(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
 
 static mpd_pgo_row *row_for(mpd_pgo_sum *sum, const mpd_pgo_record *record) {
     mpd_pgo_row *row = (mpd_pgo_row *)mpd_pgo_sum_find(sum, record->guid, record->hash);
-    if (row || !mpd_pgo_sum_reserve(sum, sum->rows.count + 1))
+    if (row || !reserve_rows(sum, sum->rows.count + 1))
         return row;
     row = new_row(sum, record);
     if (row)

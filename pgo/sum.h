@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/arithmetic.h"
+#include "base/prefetch.h"
 #include "base/vec.h"
 #include "pgo/counters.h"
 
@@ -55,6 +56,14 @@ static inline const mpd_pgo_row *mpd_pgo_sum_find(mpd_pgo_sum *sum, uint64_t gui
     return &sum->rows.items[row];
 }
 
+/* Fetches the names of the rows that are expected soon. */
+__attribute__((always_inline)) static inline void
+mpd_pgo_sum_prefetch_next(const mpd_pgo_sum *sum) {
+    size_t ahead = sum->expected + 2 * MPD_PREFETCH_DISTANCE;
+    if (ahead < sum->rows.count)
+        mpd_prefetch(sum->rows.items[ahead].name, sum->rows.items[ahead].name_size);
+}
+
 void mpd_pgo_sum_prefetch(const mpd_pgo_sum *sum, const mpd_pgo_record *record);
 
 /* As many real counts as a total with a `plain_count` has. They need not be aligned. */
@@ -65,7 +74,7 @@ typedef struct mpd_pgo_increment {
 
 /* These are false if memory ran out, and may reorder the values of the sites that they are given.
  */
-bool mpd_pgo_sum_reserve(mpd_pgo_sum *sum, size_t rows);
+bool mpd_pgo_sum_expect(mpd_pgo_sum *sum, const mpd_pgo_record *records, size_t count);
 bool mpd_pgo_sum_increase(mpd_pgo_sum *sum, const mpd_pgo_increment *increments, size_t count,
                           uint64_t weight, const char *input);
 bool mpd_pgo_sum_add(mpd_pgo_sum *sum, const mpd_pgo_record *record, uint64_t weight,

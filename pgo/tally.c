@@ -42,7 +42,8 @@ static bool add_records(mpd_pgo_tally *tally, bool is_as_listed, const char *nam
     /* Increments come first, as a record may give their total another shape. */
     if (!mpd_pgo_sum_increase(&tally->sum, listing->increments.items, listing->increments.count,
                               weight, name) ||
-        (!is_as_listed && !mpd_pgo_sum_reserve(&tally->sum, listing->records.count)))
+        (!is_as_listed &&
+         !mpd_pgo_sum_expect(&tally->sum, listing->records.items, listing->records.count)))
         return false;
     for (size_t i = 0; i < listing->records.count; i++) {
         const mpd_pgo_record *record = &listing->records.items[i];

@@ -1,4 +1,5 @@
 /* The parts of an LLVM indexed file that belong to its counters. */
+#include "base/pages.h"
 #include "format/ids.h"
 #include "format/llvm_layout.h"
 #include "format/llvm_table.h"
@@ -51,6 +52,8 @@ static const mpd_pgo_row *find_known(const indexed_reader *self, const mpd_llvm_
                                  ? NULL
                                  : mpd_pgo_sum_find(self->listing->known, key->hash,
                                                     mpd_load(value->data + value->position, 8));
+    if (row)
+        mpd_pgo_sum_prefetch_next(self->listing->known);
     return row && row->name_size == key->size && memcmp(row->name, key->bytes, key->size) == 0
                ? row
                : NULL;
@@ -112,6 +115,20 @@ static mpd_status read_entry(void *user, const mpd_llvm_key *key, mpd_cursor *va
         MPD_TRY_ALLOC(mpd_pgo_list_record(listing, &record), value->err);
     } while (mpd_cursor_left(value));
     return MPD_OK;
+}
+
+/* The first input's entries are all listed. A damaged table is left for its reader to report. */
+static bool expect_entries(mpd_pgo_listing *listing, mpd_cursor file, const mpd_llvm_table *table) {
+    enum {
+        LEAST_ENTRY_SIZE = 48
+    };
+    if (listing->known->rows.count || table->directory < table->payload ||
+        table->directory > file.end || file.end - table->directory < 16)
+        return true;
+    size_t size = table->directory - table->payload;
+    size_t count = MPD_MIN(mpd_load(file.data + table->directory + 8, 8), size / LEAST_ENTRY_SIZE);
+    return mpd_vec_expect(&listing->records, count) &&
+           mpd_arena_expect(&listing->storage, size - count * LEAST_ENTRY_SIZE);
 }
 
 /* A summary is always made anew. */
@@ -176,6 +193,7 @@ mpd_status mpd_pgo_read_indexed(mpd_pgo_listing *listing, mpd_cursor *file) {
             skip_summary(file);
     }
     table.payload = file->position;
+    MPD_TRY_ALLOC(expect_entries(listing, *file, &table), file->err);
     MPD_TRY(mpd_llvm_read_table(file, table, &self));
 
     if (self.container >= MPD_PGO_WITH_BINARY_IDS)

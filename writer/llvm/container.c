@@ -1,4 +1,5 @@
 /* The outside of an LLVM indexed file, and which versions each clang release reads. */
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "format/llvm_layout.h"
 #include "pgo/write/writers.h"
@@ -84,10 +85,28 @@ static void put_counter_entry(void *user, uint32_t row) {
     mpd_pgo_put_entry(self->out, self->pgo, row, self->container);
 }
 
+/* Enough for the table, unless it has values or bitmaps. */
+static size_t estimate_size(const mpd_pgo *pgo) {
+    enum {
+        MOST_BESIDE_COUNTS = 96, /* a record's share of the directory included */
+        AHEAD = 2 * MPD_PREFETCH_DISTANCE
+    };
+    size_t size = 0;
+    for (size_t i = 0; i < pgo->record_count; i++) {
+        const mpd_pgo_record *record = pgo->records[i];
+        if (i + AHEAD < pgo->record_count)
+            __builtin_prefetch(pgo->records[i + AHEAD]->name);
+        size += MOST_BESIDE_COUNTS + strlen(record->name) + 8 * record->counter_count;
+    }
+    return size;
+}
+
 static mpd_status put_counters(counter_table *self, mpd_error *err) {
     const mpd_pgo *pgo = self->pgo;
     mpd_hash_table table = {0};
-    MPD_TRY_ALLOC(mpd_vec_reserve(&table.items, pgo->record_count), err);
+    size_t size = estimate_size(pgo);
+    MPD_TRY_ALLOC(
+        mpd_vec_expect(self->out, size) && mpd_vec_reserve(&table.items, pgo->record_count), err);
     for (size_t row = 0; row < pgo->record_count;
          row = mpd_pgo_name_end(pgo->records, pgo->record_count, row))
         table.items.items[table.items.count++] =
