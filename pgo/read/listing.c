@@ -18,6 +18,7 @@ void mpd_pgo_listing_clear(mpd_pgo_listing *listing) {
     listing->traces_are_weighted = false;
     listing->wrapped.count = 0;
     listing->lacks_bitmaps = false;
+    listing->lacks_functions = false;
     mpd_arena_free(&listing->storage);
 }
 

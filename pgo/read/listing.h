@@ -37,6 +37,7 @@ typedef struct mpd_pgo_listing {
     bool traces_are_weighted; /* already, so the input's weight does not apply */
     mpd_pgo_texts wrapped;    /* the functions with such a count */
     bool lacks_bitmaps;       /* there were some, but debug info does not say whose */
+    bool lacks_functions;     /* for some counts, which only its program can place */
     mpd_arena storage;
 
     /* These outlive an input. */

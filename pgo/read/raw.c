@@ -17,6 +17,7 @@ typedef struct raw_reader {
     /* Of the profile at hand. */
     mpd_pgo_raw_layout layout;
     mpd_pgo_names names;
+    uint64_t claimed; /* the counters of its records */
 } raw_reader;
 
 static bool lies_inside(const mpd_cursor *section, uint64_t offset, uint64_t size) {
@@ -148,6 +149,7 @@ read_function(raw_reader *self, const mpd_pgo_raw_function *function, const uint
 static mpd_status read_records(raw_reader *self) {
     const mpd_pgo_raw_layout *layout = &self->layout;
     size_t size = mpd_cursor_left(&layout->records);
+    self->claimed = 0;
     for (size_t offset = 0; offset < size; offset += layout->record_size) {
         mpd_pgo_raw_function function = mpd_pgo_load_function(layout, offset);
         function.name = mpd_pgo_find_name(&self->names, function.guid);
@@ -158,6 +160,7 @@ static mpd_status read_records(raw_reader *self) {
                             "or, if LLVM_PROFILE_FILE has %%c, add %%m, so that an instrumented "
                             "library does not write over it",
                             layout->records.position + offset, damage);
+        self->claimed += function.counter_count;
         const uint8_t *sites =
             layout->records.data + layout->records.position + offset + layout->counts_at + 4;
         bool has_sites = mpd_load(sites, 4) || (layout->value_kinds > 2 && mpd_load(sites + 4, 2));
@@ -166,11 +169,26 @@ static mpd_status read_records(raw_reader *self) {
     return MPD_OK;
 }
 
-static bool leaves_counters_over(const mpd_pgo_raw_layout *layout) {
-    uint64_t left = mpd_cursor_left(&layout->counters) / layout->counter_size;
-    for (size_t at = 0; at < mpd_cursor_left(&layout->records); at += layout->record_size)
-        left -= MPD_MIN(left, mpd_pgo_load_function(layout, at).counter_count);
-    return left > 0;
+static uint64_t count_nonzero(const uint8_t *bytes, size_t size) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += bytes[i] != 0;
+    return count;
+}
+
+/* Whether the counters that no record claims have counted. Linkers pad the section with zeros,
+ * which cannot be told from single bytes that ran. The records have been checked. */
+static bool has_unclaimed_counts(const mpd_pgo_raw_layout *layout) {
+    if (layout->counter_size == 1)
+        return false;
+    const uint8_t *counters = layout->counters.data + layout->counters.position;
+    uint64_t claimed = 0;
+    for (size_t at = 0; at < mpd_cursor_left(&layout->records); at += layout->record_size) {
+        mpd_pgo_raw_function function = mpd_pgo_load_function(layout, at);
+        claimed +=
+            count_nonzero(counters + function.counter_offset, 8 * (size_t)function.counter_count);
+    }
+    return count_nonzero(counters, mpd_cursor_left(&layout->counters)) > claimed;
 }
 
 static mpd_status correlate(raw_reader *self, const char *build_id) {
@@ -213,10 +231,12 @@ static mpd_status read_profile(raw_reader *self) {
     MPD_TRY(read_records(self));
     if (self->file.position > layout->values_at && first < listing->records.count)
         MPD_TRY(mpd_pgo_resolve_targets(listing, first, layout, self->file.err));
-    if (layout->needs_program || (self->finder.is_named && leaves_counters_over(layout)))
-        MPD_TRY(correlate(self, first_id < listing->binary_ids.count
-                                    ? listing->binary_ids.items[first_id]
-                                    : NULL));
+    bool has_more = self->claimed < mpd_cursor_left(&layout->counters) / layout->counter_size;
+    if (layout->needs_program || (has_more && self->finder.is_named))
+        return correlate(self, first_id < listing->binary_ids.count
+                                   ? listing->binary_ids.items[first_id]
+                                   : NULL);
+    listing->lacks_functions |= has_more && has_unclaimed_counts(layout);
     return MPD_OK;
 }
 

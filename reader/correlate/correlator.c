@@ -1,11 +1,12 @@
 #include "reader/correlate/correlator.h"
 
+#include "base/buffer.h"
 #include "reader/correlate/program_file.h"
 #include "reader/symbolize/search.h"
 
 #include <pthread.h>
 
-/* What the search for one build id has found. */
+/* What one search has found. */
 typedef struct finding {
     mpd_pgo_program program; /* it has no path if there is none */
     const char *near_miss;   /* a file with that id that does not describe its counters */
@@ -16,7 +17,7 @@ struct mpd_correlator {
     const mpd_read_options *options;
     pthread_mutex_t lock; /* guards the rest */
     mpd_search search;
-    mpd_intern build_ids; /* "" stands for none */
+    mpd_intern keys; /* of the findings */
     MPD_VEC(finding *) findings;
     mpd_error failure;
 };
@@ -45,7 +46,7 @@ void mpd_correlator_free(mpd_correlator *correlator) {
     for (size_t i = 0; i < correlator->findings.count; i++)
         mpd_pgo_program_free(&correlator->findings.items[i]->program);
     free(correlator->findings.items);
-    mpd_intern_free(&correlator->build_ids);
+    mpd_intern_free(&correlator->keys);
     mpd_search_free(&correlator->search);
     pthread_mutex_destroy(&correlator->lock);
     free(correlator);
@@ -125,11 +126,27 @@ static uint64_t count_unclaimed(const mpd_pgo_program *program, const mpd_pgo_ra
     return left;
 }
 
+/* A program's records are read in the layout of the profile at hand. Profiles share a finding only
+ * if they share that too, or the first to come would decide for all. */
+static uint32_t row_of(const quest *self) {
+    const mpd_pgo_raw_layout *layout = self->layout;
+    uint8_t shape[] = {(uint8_t)layout->version,      layout->is_big_endian,
+                       (uint8_t)layout->pointer_size, (uint8_t)layout->counter_size,
+                       layout->has_timestamps,        mpd_cursor_left(&layout->records) > 0};
+    mpd_buffer key = {0};
+    mpd_put(&key, shape, sizeof shape);
+    mpd_put_text(&key, self->build_id);
+    uint32_t row =
+        key.failed ? MPD_NONE : mpd_intern_add(&self->correlator->keys, key.items, key.count);
+    free(key.items);
+    return row;
+}
+
 /* A failure here is not the input's. */
 static mpd_status find_once(quest *self, mpd_error *err) {
     mpd_correlator *correlator = self->correlator;
     MPD_TRY_ALLOC(mpd_vec_reserve(&correlator->findings, 1), err);
-    uint32_t row = mpd_intern_add(&correlator->build_ids, self->build_id, strlen(self->build_id));
+    uint32_t row = row_of(self);
     MPD_TRY_ALLOC(row != MPD_NONE, err);
     if (row < correlator->findings.count) {
         self->found = correlator->findings.items[row];

@@ -79,6 +79,24 @@ def test_a_program_may_need_correlation_for_only_some_of_its_files(way):
     assert found["_Z4morei"] == [0] and found["main"][0] == 1
 
 
+@pytest.mark.parametrize("runs", [False, True])
+def test_counts_that_need_a_program_are_not_lost_in_silence(runs):
+    Path("more.cpp").write_text("int more(int n) { return n; }" + "int first = more(1);" * runs)
+    run("clang++-22", *COVERAGE, *BY["binary-file"], "-c", "more.cpp")
+    raw = counted(*COVERAGE, "more.o")
+    assert ("belong to no function" in merged(raw).stderr) == runs
+    assert "warning" not in merged(raw, "--binary-file=prog").stderr
+
+
+def test_the_first_input_does_not_decide_how_a_program_is_read_for_the_others():
+    raw = counted(*IR, *BY["binary-file"])
+    data = Path(raw).read_bytes()
+    Path("narrow").write_bytes(data[:1] + b"R" + data[2:])  # the magic of 32 bits
+    first, second = (merged(*inputs, "--binary-file=prog", "--failure-mode=all", "-j1", status=None)
+                     for inputs in ([raw, "narrow"], ["narrow", raw]))
+    assert (first.returncode, first.stdout) == (second.returncode, second.stdout)
+
+
 def test_a_stripped_program_leads_to_its_debug_file():
     raw = counted(*IR, *BY["debug-info"])
     expected = dump(raw, "--debug-info=prog")
