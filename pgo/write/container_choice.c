@@ -34,10 +34,6 @@ static uint32_t for_any_release(const mpd_pgo_counters *counters,
                                 const mpd_diagnostics *diagnostics) {
     const char *const *with = counters->input_with;
     uint32_t container = MPD_MAX(counters->container, oldest_that_holds(&counters->visible));
-    if (container < MPD_PGO_WITH_BINARY_IDS && counters->visible.binary_id_count)
-        mpd_report(diagnostics, MPD_NOTE,
-                   "the binary ids are left out, so that clang 14 and 15 can read the file; to "
-                   "keep them for a later one, name the release");
     if (with[MPD_PGO_WIDE_HASHES]) {
         if (with[MPD_PGO_NARROW_HASHES] || with[MPD_PGO_UNSURE_HASHES])
             report_mixture(with, false, false, diagnostics);
@@ -79,6 +75,11 @@ uint32_t mpd_pgo_choose_container(const mpd_pgo_counters *counters, uint32_t cla
                    "result, but " PROFILE_USE " may find their functions changed; for that, "
                    "profile with the release that compiles",
                    counters->input_with[MPD_PGO_ANCIENT_HASHES]);
-    return clang ? for_release(counters, clang, newest, diagnostics)
-                 : for_any_release(counters, diagnostics);
+    uint32_t container = clang ? for_release(counters, clang, newest, diagnostics)
+                               : for_any_release(counters, diagnostics);
+    if (container < MPD_PGO_WITH_BINARY_IDS && counters->visible.binary_id_count)
+        mpd_report(diagnostics, MPD_NOTE,
+                   "the binary ids are left out, so that clang 14 and 15 can read the file; to "
+                   "keep them for a later one, name the release");
+    return container;
 }

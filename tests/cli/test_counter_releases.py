@@ -75,6 +75,14 @@ def test_for_clang_writes_the_container_of_that_release(clang):
     assert container("ours") == container("theirs") and dump("theirs") == dump(raw)
 
 
+@pytest.mark.parametrize("clang", [0, 14, 16])
+def test_binary_ids_are_not_left_out_in_silence(clang):
+    Path("raw").write_bytes(raw_profile(without(FUNCTIONS, bitmap=b""), 8, build_id=b"\x0a" * 20))
+    done = mpdata("merge", "raw", *["--for-clang", clang] * bool(clang), "-o", "out")
+    assert ("binary ids are left out" in done.stderr) == (clang != 16)
+    assert (b"\x0a" * 20 in Path("out").read_bytes()) == (clang == 16)
+
+
 def test_clang_14_gets_no_heap_data_and_13_nothing(small):
     path = text("p", ("f", 1, [1]))
     for arguments, cause in ([small.mpd, "--for-clang=15"], "16"), (["--for-clang=13"], "14"):
