@@ -241,6 +241,15 @@ def test_many_records_are_sorted_and_added_whatever_their_names_share():
     assert done.stdout == dump(*inputs) and "counter overflow in" in done.stderr
 
 
+def test_a_file_so_large_that_room_is_made_for_it_at_once():
+    records = [(f"{number:0100}f" + "g" * 3000 * (number % 100 == 0), 1, [number] * 12)
+               for number in range(25000)]
+    run(PROFDATA, "merge", text("large", *records), "-o", "indexed")
+    mpdata("merge", "indexed", "indexed", "-j2", "-o", "out")
+    is_same = dump("out") == dump("--weighted-input=2,indexed")
+    assert is_same
+
+
 def test_a_known_function_is_still_checked_in_a_later_file():
     run(PROFDATA, "merge", text("p", ("function", 1, [1, 2])), "-o", "good")
     Path("bad").write_bytes(Path("good").read_bytes().replace(b"function", b"funktion"))
