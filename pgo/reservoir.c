@@ -11,11 +11,20 @@ enum {
     FUNCTIONS
 };
 
+enum {
+    USUAL_MAX_TRACES = 100,
+    USUAL_MAX_LENGTH = 10000
+};
+
 typedef struct held_trace {
     const uint64_t *words;
     size_t word_count;
     uint64_t lot;
 } held_trace;
+
+static uint64_t limit_in(const mpd_read_options *options, uint64_t given, uint64_t usual) {
+    return options->pgo_options & MPD_PGO_TRACE_LIMITS ? given : usual;
+}
 
 static bool add_copies(mpd_pgo_reservoir *reservoir, const void *words, size_t size,
                        uint64_t copies) {
@@ -35,10 +44,12 @@ bool mpd_pgo_reservoir_add(mpd_pgo_reservoir *reservoir, mpd_pgo_listing *listin
     bool is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED;
     bool is_sample = listing->traces_seen > listing->traces.count;
     bool has_added = is_as_listed;
+    uint64_t max_length = is_as_listed
+                              ? UINT64_MAX
+                              : limit_in(options, options->pgo_max_trace_length, USUAL_MAX_LENGTH);
     for (size_t i = 0; i < listing->traces.count; i++) {
         const mpd_pgo_trace *trace = &listing->traces.items[i];
-        size_t length =
-            MPD_MIN(trace->function_count, is_as_listed ? SIZE_MAX : options->pgo_max_trace_length);
+        size_t length = MPD_MIN(trace->function_count, max_length);
         if (length == 0 && !is_as_listed)
             continue;
         if (!mpd_vec_reserve(&listing->scratch, FUNCTIONS + length))
@@ -130,7 +141,8 @@ bool mpd_pgo_reservoir_draw(const mpd_pgo_reservoir *reservoir, const mpd_read_o
     bool has_memory = draw_lots(reservoir, &all);
     if (!(options->pgo_options & MPD_PGO_AS_LISTED)) {
         mpd_sort(all.items, all.count, sizeof *all.items, by_lot);
-        all.count = MPD_MIN(all.count, options->pgo_max_traces);
+        all.count =
+            MPD_MIN(all.count, limit_in(options, options->pgo_max_traces, USUAL_MAX_TRACES));
         mpd_sort(all.items, all.count, sizeof *all.items, by_content);
     }
     pgo->traces_seen = reservoir->seen;

@@ -258,8 +258,11 @@ mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_optio
                                  const mpd_input *inputs, size_t count, mpd_error *err) {
     *options = (mpd_read_options)MPD_READ_OPTIONS_INIT;
     MPD_TRY(mpd_take_options(options, given, err));
-    if (options->pgo_options >= 2 * MPD_PGO_UNRANKED_VALUES)
+    if (options->pgo_options >= 2 * MPD_PGO_TRACE_LIMITS)
         return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
+    if (!(options->pgo_options & MPD_PGO_TRACE_LIMITS) &&
+        (options->pgo_max_traces || options->pgo_max_trace_length))
+        return mpd_fail(err, MPD_E_MISUSE, "limits for traces need MPD_PGO_TRACE_LIMITS");
     if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
         return mpd_fail(err, MPD_E_MISUSE, "only one input, without a weight, can stay as listed");
     if (options->pgo_options & MPD_PGO_AS_LISTED ? options->pgo_rename != NULL

@@ -20,7 +20,8 @@ typedef enum mpd_pgo_option {
      * with a warning in every failure mode. If no input is left, the profile has counters, but of
      * no function. */
     MPD_PGO_SKIP_EMPTY = 16,
-    MPD_PGO_UNRANKED_VALUES = 32 /* with MPD_PGO_AS_LISTED: those of a site keep their order too */
+    MPD_PGO_UNRANKED_VALUES = 32, /* with MPD_PGO_AS_LISTED: a site's values keep their order too */
+    MPD_PGO_TRACE_LIMITS = 64     /* `pgo_max_traces` and `pgo_max_trace_length` are given */
 } mpd_pgo_option;
 
 /* Gives the name under which a function's counters are kept, or NULL to leave them out. The result
@@ -68,7 +69,8 @@ typedef struct mpd_read_options {
     mpd_pgo_rename_fn *pgo_rename; /* not with MPD_PGO_AS_LISTED */
     void *pgo_rename_user;
 
-    /* How many temporal traces to keep, and how many functions of each. MPD_PGO_AS_LISTED keeps
+    /* How many temporal traces to keep, and how many functions of each. Without
+     * MPD_PGO_TRACE_LIMITS they must be 0, and then 100 and 10,000 apply. MPD_PGO_AS_LISTED keeps
      * all. */
     uint64_t pgo_max_traces, pgo_max_trace_length;
 
@@ -81,7 +83,7 @@ typedef struct mpd_read_options {
 #define MPD_READ_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(mpd_read_options), NULL, 0, NULL, 0, 0, MPD_FAIL_IF_ANY, false, false, 0,           \
-            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 100, 10000, NULL                                 \
+            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 0, 0, NULL                                       \
     }
 
 /* One input of a merge. Its layout is final. */

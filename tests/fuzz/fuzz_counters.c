@@ -6,8 +6,9 @@ static mpd_status merge(mpd_profile **out, const mpd_input *inputs, size_t count
     mpd_read_options options = MPD_READ_OPTIONS_INIT;
     options.threads = 1;
     options.keep_pgo_counters = true;
-    options.pgo_options = choices;
+    options.pgo_options = choices | MPD_PGO_TRACE_LIMITS;
     options.pgo_max_traces = 3;
+    options.pgo_max_trace_length = 10000;
     options.pgo_correlate_with = fuzz_file("correlated");
     options.failure_mode = inputs->data_size & 64 ? MPD_FAIL_IF_ALL : MPD_FAIL_IF_ANY;
     return mpd_merge(out, inputs, count, &options, NULL);

@@ -128,6 +128,34 @@ START_TEST(an_unknown_option_that_is_set_is_refused) {
 }
 END_TEST
 
+/* A library of release 1.1 refuses a struct that has anything else after `pgo_options`. */
+START_TEST(new_read_options_start_as_zero) {
+    static const mpd_read_options defaults = MPD_READ_OPTIONS_INIT;
+    for (size_t i = offsetof(mpd_read_options, pgo_rename); i < sizeof defaults; i++)
+        ck_assert_uint_eq(((const unsigned char *)&defaults)[i], 0);
+}
+END_TEST
+
+START_TEST(limits_for_traces_apply_only_with_their_option) {
+    static const char text[] = ":temporal_prof_traces\n1\n1\n1\nf,g\nf\n1\n1\n1\n";
+    mpd_input input = {.data = text, .data_size = sizeof text - 1, .weight = 1};
+    mpd_read_options options = MPD_READ_OPTIONS_INIT;
+    options.keep_pgo_counters = true;
+    mpd_profile *traced = NULL;
+    ASSERT_OK(mpd_merge(&traced, &input, 1, &options, &err));
+    ck_assert_uint_eq(mpd_profile_pgo(traced)->trace_count, 1);
+    ck_assert_uint_eq(mpd_profile_pgo(traced)->traces[0].function_count, 2);
+    mpd_profile_free(traced);
+
+    options.pgo_max_traces = options.pgo_max_trace_length = 1;
+    ck_assert_int_eq(mpd_merge(&traced, &input, 1, &options, NULL), MPD_E_MISUSE);
+    options.pgo_options = MPD_PGO_TRACE_LIMITS;
+    ASSERT_OK(mpd_merge(&traced, &input, 1, &options, &err));
+    ck_assert_uint_eq(mpd_profile_pgo(traced)->traces[0].function_count, 1);
+    mpd_profile_free(traced);
+}
+END_TEST
+
 START_TEST(a_zeroed_struct_is_refused) {
     size_t zeros[32] = {0};
     ck_assert_int_eq(KINDS[_i].use(zeros, NULL), MPD_E_MISUSE);
@@ -152,5 +180,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, shorter_and_longer_structs_work, 0, kinds);
     tcase_add_loop_test(tests, an_unknown_option_that_is_set_is_refused, 0, kinds);
     tcase_add_loop_test(tests, a_zeroed_struct_is_refused, 0, kinds);
+    tcase_add_test(tests, new_read_options_start_as_zero);
+    tcase_add_test(tests, limits_for_traces_apply_only_with_their_option);
     tcase_add_test(tests, fields_that_a_caller_lacks_keep_their_defaults);
 }

@@ -71,7 +71,7 @@ static void ask_for_counters(mpd_read_options *reading, const merge_settings *se
                              format_choice choice) {
     bool beside_heap = holds_counters(choice.usual) || prefers_counters(choice);
     reading->keep_pgo_counters = holds_counters(choice.for_counters_alone);
-    reading->pgo_options = (settings->sparse ? MPD_PGO_SPARSE : 0U) |
+    reading->pgo_options = MPD_PGO_TRACE_LIMITS | (settings->sparse ? MPD_PGO_SPARSE : 0U) |
                            (settings->keep_vtable_names ? MPD_PGO_KEEP_VTABLE_NAMES : 0U) |
                            (beside_heap ? 0U : MPD_PGO_ONLY_ALONE) |
                            (console.is_llvm_profdata ? MPD_PGO_SKIP_EMPTY : 0U);
