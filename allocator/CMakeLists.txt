@@ -1,5 +1,5 @@
 # libmpdata-alloc links into the user's program. It shares no code with libmpdata, and needs only
-# glibc: its one C++ file calls no C++ runtime that the program does not have.
+# glibc: its C++ files call no C++ runtime that the program does not have.
 if(NOT CMAKE_CXX_COMPILER_LOADED)
   message(STATUS "no C++ compiler found: libmpdata-alloc is left out")
   return()
@@ -25,7 +25,7 @@ file(GLOB core CONFIGURE_DEPENDS *.c heap/*.c paging/*.c)
 add_library(mpdata_alloc_core OBJECT ${core} entry/hinted_new.c)
 
 add_library(mpdata_alloc_shared SHARED entry/c_functions.c entry/dynamic.c entry/operators.c
-                                       link/module.cpp)
+                                       entry/nothrow.cpp link/module.cpp)
 target_compile_definitions(mpdata_alloc_shared PRIVATE MPD_EXPORTS_HINTED_NEW)
 target_link_libraries(mpdata_alloc_shared PRIVATE mpdata_alloc_core Threads::Threads
                                                   ${CMAKE_DL_LIBS})

@@ -30,7 +30,17 @@ static void resume_in_child(void) {
     mpd_pager_restart_in_child();
 }
 
+static struct sysinfo describe_machine(void) {
+    struct sysinfo machine;
+    if (sysinfo(&machine) != 0)
+        machine = (struct sysinfo){.totalram = ULONG_MAX, .totalswap = 1, .mem_unit = 1};
+    return machine;
+}
+
+/* The machine is asked now, as the program may later forbid system calls that it does not make. */
 void mpd_cold_start(void) {
+    const struct sysinfo machine = describe_machine();
+    largest_block = (uint64_t)machine.totalram * machine.mem_unit;
     mpd_region_choose();
     sees_forks = mpd_fork_watch() && pthread_atfork(NULL, NULL, resume_in_child) == 0;
 }
@@ -39,9 +49,6 @@ void mpd_cold_start(void) {
 static void apply_settings(void) {
     const mpd_alloc_settings *settings = mpd_alloc_get_settings();
     int saved = errno;
-    struct sysinfo machine;
-    if (sysinfo(&machine) != 0)
-        machine = (struct sysinfo){.totalram = ULONG_MAX, .totalswap = 1, .mem_unit = 1};
     bool has_files = *settings->backing && !mpd_backing_is_memory(settings->backing);
     if (*settings->backing && !has_files)
         mpd_alloc_complain(0, "it is ignored, so name a directory on a disk",
@@ -51,12 +58,11 @@ static void apply_settings(void) {
         mpd_fork_expect_files();
         mpd_region_back_with(settings->backing);
     }
-    if (has_files || machine.totalswap)
+    if (has_files || (settings->interval > 0 && describe_machine().totalswap))
         interval = settings->interval;
     else if (settings->interval > 0)
         mpd_alloc_complain(0, "it is ignored, so turn on swap or zram, or add backing=DIR",
                            "interval can save nothing on a machine without swap");
-    largest_block = (uint64_t)machine.totalram * machine.mem_unit;
     errno = saved;
 }
 

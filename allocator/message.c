@@ -3,12 +3,29 @@
 #include "allocator/files.h"
 #include "allocator/lock.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+static struct stat first_error_file;
+
+void mpd_message_start(void) {
+    fstat(STDERR_FILENO, &first_error_file);
+}
+
+/* A program that has closed its standard error gets that number for its next file or socket. */
+static bool is_for_messages(void) {
+    struct stat file;
+    if (fstat(STDERR_FILENO, &file) != 0)
+        return false;
+    return (file.st_dev == first_error_file.st_dev && file.st_ino == first_error_file.st_ino) ||
+           (fcntl(STDERR_FILENO, F_GETFL) & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND);
+}
 
 static void say(const char *trouble, int cause, const char *consequence) {
     char reason[128];
@@ -17,7 +34,8 @@ static void say(const char *trouble, int cause, const char *consequence) {
     mpd_undisturbed_begin(&before);
     snprintf(line, sizeof line, "mpdata-alloc: %s%s%s; %s\n", trouble, cause ? ": " : "",
              cause ? strerror_r(cause, reason, sizeof reason) : "", consequence);
-    mpd_write_quietly(STDERR_FILENO, line, strlen(line));
+    if (is_for_messages())
+        mpd_write_quietly(STDERR_FILENO, line, strlen(line));
     mpd_undisturbed_end(&before);
 }
 

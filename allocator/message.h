@@ -10,4 +10,7 @@ void mpd_alloc_complain(int cause, const char *consequence, const char *format, 
 /* For when going on would damage the program's data. */
 _Noreturn void mpd_alloc_abort(const char *reason);
 
+/* Notes which file the standard error is. Call once, at start-up. */
+void mpd_message_start(void);
+
 #endif

@@ -137,6 +137,8 @@ static void keep_loaded(mpd_function *function) {
 typedef int fork_registrar(mpd_function *before, mpd_function *in_parent, mpd_function *in_child,
                            void *library);
 
+extern __attribute__((visibility("hidden"))) void *this_library __asm__("__dso_handle");
+
 /* glibc's pthread_atfork ends here. Libraries that start before this one may have handlers which
  * write to cold blocks, so ours are registered ahead of whichever comes first. */
 __attribute__((visibility("default"))) fork_registrar __register_atfork;
@@ -147,7 +149,13 @@ int __register_atfork(mpd_function *before, mpd_function *in_parent, mpd_functio
     if (!next)
         next = (fork_registrar *)find(RTLD_NEXT, "__register_atfork");
     mpd_fork_watch();
-    return next(before, in_parent, in_child, library);
+    /* exit drops a library's handlers, but the destructors of later ones may still fork. */
+    return next(before, in_parent, in_child, library == this_library ? NULL : library);
+}
+
+/* dladdr takes the loader's lock. */
+void mpd_linkage_wait_for_loader(void) {
+    file_of(mpd_linkage_wait_for_loader);
 }
 
 /* The program's handle gives what every library sees, even if ours was loaded with RTLD_DEEPBIND.

@@ -23,6 +23,7 @@ static bool has_tally, has_requests;
 
 static void start(void) {
     int saved = errno;
+    mpd_message_start();
     /* An allocator that starts on first use must register its fork handlers before our later ones.
      */
     void *volatile first = malloc(1);
@@ -41,6 +42,8 @@ bool mpd_alloc_ensure_started(void) {
     static mpd_lock lock;
     if (is_started)
         return true;
+    /* Starting needs the loader, and a dlopen that is loading us will need this lock. */
+    mpd_linkage_wait_for_loader();
     if (!mpd_lock_take(&lock))
         return false;
     if (!is_started)

@@ -28,6 +28,9 @@ typedef enum mpd_route {
 /* The functions that the program would have without us. Calls no malloc. */
 void mpd_linkage_find_next(mpd_c_functions *next);
 
+/* Returns once no other thread is in dlopen. */
+void mpd_linkage_wait_for_loader(void);
+
 /* Call once, before the two below. */
 void mpd_linkage_start(void);
 

@@ -29,7 +29,8 @@ static void *make_up_new(unsigned form, size_t size, size_t alignment) {
     mpd_function *function = global_operators.news[basic];
     if (form == basic || !function || function == mpd_our_operators.news[basic])
         return mpd_alloc_basic_new(form, size, alignment);
-    return mpd_call_new(function, basic, size, alignment);
+    return form & MPD_FORM_NOTHROW ? mpd_call_new_or_null(function, basic, size, alignment)
+                                   : mpd_call_new(function, basic, size, alignment);
 }
 
 static void make_up_delete(unsigned form, void *block, size_t second, size_t third) {

@@ -23,4 +23,7 @@ void mpd_operators_take_cold_blocks(void (*shortcut)(void *));
 /* Calls a new of any form. */
 void *mpd_call_new(mpd_function *function, unsigned form, size_t size, size_t alignment);
 
+/* The same, but NULL in place of an exception, if the program exports what catching one takes. */
+void *mpd_call_new_or_null(mpd_function *function, unsigned form, size_t size, size_t alignment);
+
 #endif

@@ -41,6 +41,9 @@ static bool is_wrapped(void) {
            seen.malloc_usable_size == ours->malloc_usable_size;
 }
 
+void mpd_linkage_wait_for_loader(void) {
+}
+
 void mpd_linkage_start(void) {
     const mpd_c_functions *next = mpd_next_c_functions();
     if (getauxval(AT_BASE))

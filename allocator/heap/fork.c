@@ -4,6 +4,7 @@
 #include "allocator/heap/fork.h"
 
 #include "allocator/heap/child_copy.h"
+#include "allocator/heap/cold_stack.h"
 #include "allocator/heap/heap.h"
 #include "allocator/heap/region.h"
 
@@ -76,6 +77,7 @@ static void before_fork(void) {
     if (!current.has_files)
         return;
     mpd_undisturbed_begin(&current.before);
+    mpd_cold_stack_make_private();
     current.meeting = arrange_meeting();
     errno = 0;
 }
@@ -138,7 +140,7 @@ static void after_fork_in_child(void) {
         sem_post(&place->has_begun);
     }
     if (current.has_files)
-        mpd_copy_files_for_child();
+        mpd_cold_stack_avoid(mpd_copy_files_for_child);
     if (place)
         pthread_mutex_unlock(&place->copying);
     if (has_own_files)

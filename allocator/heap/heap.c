@@ -167,3 +167,15 @@ size_t mpd_heap_size_of(const void *block) {
         mpd_lock_release(&mpd_heap_lock);
     return size;
 }
+
+char *mpd_heap_block_around(const void *address, size_t *size) {
+    const span *found = mpd_region_note(address);
+    if (found->slot_size) {
+        *size = found->slot_size;
+        return found->start + offset_in_unit(address) / *size * *size;
+    }
+    for (const char *unit = address; !found->units; found = mpd_region_note(unit))
+        unit -= MPD_UNIT_SIZE;
+    *size = found->units * MPD_UNIT_SIZE;
+    return found->start;
+}

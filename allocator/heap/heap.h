@@ -17,4 +17,7 @@ void *mpd_heap_allocate(size_t size, size_t alignment);
 void mpd_heap_free(void *block);
 size_t mpd_heap_size_of(const void *block);
 
+/* The start and size of the block in use that holds this address. Needs the heap's lock. */
+char *mpd_heap_block_around(const void *address, size_t *size);
+
 #endif

@@ -5,13 +5,19 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <fcntl.h>
 #include <fstream>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <set>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <thread>
+#include <ucontext.h>
 #include <vector>
 
 namespace {
@@ -258,6 +264,60 @@ void forks_in_a_signal_handler() {
     in_child([] { CHECK(has_flag(filled(64, 'b'), " nh")); });
 }
 
+void fork_two_deep() {
+    volatile char local = 'p';
+    in_child([&] {
+        in_child([&] { local = 'g'; });
+        CHECK(local == 'p');
+        local = 'c';
+    });
+    CHECK(local == 'p');
+}
+
+// As fibers do. Each stack has a guard page, and the largest spans two files.
+void forks_on_a_cold_stack() {
+    for (size_t size : {mebibyte / 32, mebibyte, 9 * mebibyte}) {
+        void *stack = operator new (size, align_val_t{4096}, cold);
+        CHECK(mprotect(stack, 4096, PROT_NONE) == 0);
+        ucontext_t caller, fiber;
+        getcontext(&fiber);
+        fiber.uc_stack = {stack, 0, size};
+        fiber.uc_link = &caller;
+        makecontext(&fiber, fork_two_deep, 0);
+        CHECK(swapcontext(&caller, &fiber) == 0 && !has_flag(stack, " rd"));
+    }
+}
+
+void open_in_place_of_errors(int flags) {
+    close(STDERR_FILENO);
+    CHECK(open("file", flags | O_CREAT, 0600) == STDERR_FILENO);
+    filled(16, 'a');
+}
+
+void data_takes_descriptor_2() {
+    open_in_place_of_errors(O_RDWR);
+}
+
+void a_log_takes_descriptor_2() {
+    open_in_place_of_errors(O_WRONLY | O_APPEND);
+}
+
+// Any call but those that the manual lists ends the process.
+void filters_system_calls() {
+    std::vector<sock_filter> rules{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0)};
+    for (unsigned call :
+         {SYS_mmap, SYS_munmap, SYS_madvise, SYS_futex, SYS_rt_sigprocmask, SYS_exit_group}) {
+        rules.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
+        rules.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+    }
+    rules.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS));
+    const sock_fprog filter{static_cast<unsigned short>(rules.size()), rules.data()};
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    operator delete(filled(20 * mebibyte, 'a'));
+    _exit(0);
+}
+
 void threads() {
     with_threads([] {});
 }
@@ -285,6 +345,10 @@ int main(int argc, char **argv) {
         SCENARIO(forks),
         SCENARIO(forks_at_the_start),
         SCENARIO(forks_in_a_signal_handler),
+        SCENARIO(forks_on_a_cold_stack),
+        SCENARIO(data_takes_descriptor_2),
+        SCENARIO(a_log_takes_descriptor_2),
+        SCENARIO(filters_system_calls),
         SCENARIO(threads),
         SCENARIO(forks_among_threads),
     };

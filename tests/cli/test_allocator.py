@@ -28,7 +28,8 @@ def play(program, scenario, setting="", **options):
 @pytest.mark.parametrize("is_backed", [False, True], ids=["plain", "backed"])
 @pytest.mark.parametrize("scenario", [
     "every_form", "every_size", "apart", "no_huge_pages", "c_functions", "free_touches_nothing",
-    "later_address_limit", "addresses_are_taken", "forks", "threads", "forks_among_threads"])
+    "later_address_limit", "addresses_are_taken", "forks", "threads", "forks_among_threads",
+    "forks_on_a_cold_stack"])
 def test_scenario(program, scenario, is_backed):
     assert play(program, scenario, backed(0.01) if is_backed else "") == ""
 
@@ -83,6 +84,17 @@ def test_a_message_to_a_closed_pipe_does_not_kill_the_program(program):
     os.close(reader)
     play(program, "keeps_data", "colour=1", preexec_fn=lambda: os.dup2(writer, 2))
     os.close(writer)
+
+
+@pytest.mark.parametrize("scenario, messages",
+                         [("data_takes_descriptor_2", 0), ("a_log_takes_descriptor_2", 1)])
+def test_a_message_goes_to_a_log_but_never_into_data(program, scenario, messages):
+    play(program, scenario, "backing=missing")
+    assert len(Path("file").read_text().splitlines()) == messages
+
+
+def test_a_filter_needs_only_the_listed_system_calls(program):
+    assert play(program, "filters_system_calls") == ""
 
 
 def test_backing_in_memory_gets_one_message(program):

@@ -230,3 +230,42 @@ def test_cmake_links_the_installed_target(installed):
     run("cmake", f"-DCMAKE_PREFIX_PATH={installed}", f"-DCMAKE_CXX_COMPILER={CXX}", ".")
     run("cmake", "--build", ".")
     check_stress()
+
+
+def test_a_thread_may_allocate_while_dlopen_loads_the_library():
+    early = build("early", """#include <pthread.h>
+        pthread_t thread;
+        __attribute__((constructor)) static void start() {
+            pthread_create(&thread, nullptr, [](void *) { return operator new(1); }, nullptr);
+            usleep(200000);
+        }""", "-fPIC", "-shared")
+    build("plugin", "", "-fPIC", "-shared", *link_flags(), early)
+    Path("main.c").write_text("""#include <dlfcn.h>
+        #include <pthread.h>
+        int main(void) {
+            void *block = 0;
+            pthread_join(*(pthread_t *)dlsym(dlopen("./plugin", RTLD_NOW), "thread"), &block);
+            return !block;
+        }""")
+    run("clang-22", "main.c")
+    run("./a.out", timeout=60)
+
+
+def test_a_library_that_ends_later_may_fork():
+    library = build("late", """char *state;
+        __attribute__((destructor)) static void end() {
+            in_child([] { *state = 'c'; });
+            CHECK(*state == 'a');
+        }""", "-fPIC", "-shared")
+    check_kept_apart(build("program", "extern char *state; int main() { state = filled(10, 'a'); }",
+                           *link_flags(), library), 10, backed())
+
+
+def test_a_nothrow_new_of_a_plug_in_fails_quietly_beside_a_static_runtime():
+    build("plugin", 'extern "C" void *ask() { return operator new(SIZE_MAX / 2, nothrow); }',
+          "-fPIC", "-shared")
+    run(build("program", """#include <dlfcn.h>
+        int main() {
+            operator delete(operator new(1));
+            CHECK(!((void *(*)())dlsym(dlopen("./plugin", RTLD_NOW), "ask"))());
+        }""", "-static-libstdc++", "-rdynamic", *link_flags()))
