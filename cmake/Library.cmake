@@ -1,7 +1,7 @@
 # libmpdata, static and shared. Each folder adds its sources to mpdata_objects.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-set(MPDATA_PACKAGES libzstd yaml-0.1 libelf libmd zlib)
+set(MPDATA_PACKAGES libzstd yaml-0.1 libmd zlib)
 pkg_check_modules(MPDATA_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${MPDATA_PACKAGES})
 pkg_check_modules(MPDATA_XXHASH REQUIRED libxxhash)
 

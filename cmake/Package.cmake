@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_NAME mpdata)
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "The mpdata command, libmpdata with its headers, and libmpdata-alloc.
 The suggested packages are needed only to link the static library.")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS
-    "libelf-dev, libiberty-dev, libmd-dev, libyaml-dev, libzstd-dev, zlib1g-dev")
+    "libiberty-dev, libmd-dev, libyaml-dev, libzstd-dev, zlib1g-dev")
 
 if(TARGET mpdata-ir OR TARGET mpdata-plugin)
   set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS mpdata-ir)

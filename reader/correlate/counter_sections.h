@@ -6,7 +6,7 @@
 #include "reader/symbolize/elf_file.h"
 
 /* An absent section is empty. The cursors point into `elf`, and report to `err`. */
-mpd_status mpd_find_counter_sections(Elf *elf, const char *path, mpd_pgo_program_sections *out,
-                                     mpd_error *err);
+mpd_status mpd_find_counter_sections(const mpd_elf *elf, const char *path,
+                                     mpd_pgo_program_sections *out, mpd_error *err);
 
 #endif

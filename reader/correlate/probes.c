@@ -26,12 +26,12 @@ static bool keep_probe(void *user, const mpd_pgo_probe *probe) {
 
 static mpd_status read_probes(probe_list *self, const char *path,
                               const mpd_diagnostics *diagnostics, mpd_error *err) {
-    Elf *elf = NULL;
+    mpd_elf elf;
     mpd_pgo_program_sections sections;
     mpd_status status = mpd_elf_open(path, &elf, err);
     if (status == MPD_OK)
-        status = mpd_find_counter_sections(elf, path, &sections, err);
-    elf_end(elf);
+        status = mpd_find_counter_sections(&elf, path, &sections, err);
+    mpd_elf_close(&elf);
     MPD_TRY(status);
     mpd_probe_walk walk = {.counters_address = sections.counters_address,
                            .counters_size = sections.counters_size,

@@ -12,7 +12,7 @@ static bool add_probe(void *program, const mpd_pgo_probe *probe) {
                                         .counter_count = (uint32_t)probe->counter_count});
 }
 
-static mpd_status read_opened(Elf *elf, const char *path, const mpd_read_options *options,
+static mpd_status read_opened(const mpd_elf *elf, const char *path, const mpd_read_options *options,
                               const mpd_pgo_raw_layout *layout, mpd_pgo_program *program,
                               mpd_error *err) {
     mpd_pgo_program_sections sections;
@@ -38,10 +38,10 @@ static mpd_status read_opened(Elf *elf, const char *path, const mpd_read_options
 mpd_status mpd_read_program_file(const char *path, const mpd_read_options *options,
                                  const mpd_pgo_raw_layout *layout, mpd_pgo_program *program,
                                  mpd_error *err) {
-    Elf *elf = NULL;
+    mpd_elf elf;
     mpd_status status = mpd_elf_open(path, &elf, err);
     if (status == MPD_OK)
-        status = read_opened(elf, path, options, layout, program, err);
-    elf_end(elf);
+        status = read_opened(&elf, path, options, layout, program, err);
+    mpd_elf_close(&elf);
     return status;
 }

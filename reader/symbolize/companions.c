@@ -190,7 +190,7 @@ static mpd_status consider_common(void *user, const char *path, mpd_error *err) 
     if (status == MPD_OK && file->sections.of[MPD_DEBUG_SUP].size)
         status = read_link(&file->sections, &own, err);
     else if (status == MPD_OK)
-        status = mpd_elf_build_id(path, file->elf, &own.id, &own.id_size, err);
+        mpd_elf_build_id(&file->elf, &own.id, &own.id_size);
     if (status == MPD_OK && own.id && own.id_size == wanted->id_size && !(own.name && *own.name) &&
         memcmp(own.id, wanted->id, own.id_size) == 0)
         return MPD_OK;

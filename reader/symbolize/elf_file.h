@@ -3,12 +3,8 @@
 #define MPD_READER_SYMBOLIZE_ELF_FILE_H
 
 #include "base/arena.h"
-#include "base/error.h"
 #include "format/ids.h"
-
-#include <gelf.h>
-
-#define MPD_DAMAGED_BINARY_ADVICE "copy the binary again, or rebuild it and make a new profile"
+#include "reader/symbolize/elf_image.h"
 
 typedef struct mpd_code_segment {
     uint64_t address, offset, size;
@@ -29,18 +25,5 @@ typedef struct mpd_elf_file {
 
 /* What `out` points at is put in `storage`. */
 mpd_status mpd_elf_inspect(const char *path, mpd_arena *storage, mpd_elf_file *out, mpd_error *err);
-
-/* Maps the file and keeps no descriptor. Call elf_end whether or not this succeeds. */
-mpd_status mpd_elf_open(const char *path, Elf **elf, mpd_error *err);
-
-/* `id` is NULL if there is none, and lasts as long as `elf`. */
-mpd_status mpd_elf_build_id(const char *path, Elf *elf, const void **id, size_t *size,
-                            mpd_error *err);
-
-/* NULL if the section is damaged. */
-const char *mpd_elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
-
-/* The error for a libelf call that has just failed. */
-mpd_status mpd_elf_failure(const char *path, const char *cause, mpd_error *err);
 
 #endif

@@ -31,20 +31,24 @@ static bool is_same_function(const char *a, const char *b) {
             (is_variant && memcmp(a + same + 1, b + same + 1, size - same - 1) == 0));
 }
 
-static mpd_status scan_table(const char *path, Elf *elf, Elf_Scn *section, size_t strings,
+static mpd_status scan_table(const char *path, const mpd_elf *elf, const mpd_elf_section *table,
                              mpd_named_address *addresses, size_t count, const char **best,
                              mpd_error *err) {
-    Elf_Data *data = elf_getdata(section, NULL);
-    if (!data)
+    if (!table->data)
         return mpd_elf_failure(path, "its symbols cannot be read", err);
-    GElf_Sym symbol;
-    for (int i = 0; i < INT32_MAX && gelf_getsym(data, i, &symbol); i++) {
-        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
+    size_t each = MPD_ELF_SIZE(elf, Sym);
+    for (size_t i = 0; i < table->size / each; i++) {
+        const uint8_t *symbol = table->data + i * each;
+        if (ELF64_ST_TYPE(MPD_ELF_FIELD(elf, symbol, Sym, st_info)) != STT_FUNC ||
+            MPD_ELF_FIELD(elf, symbol, Sym, st_shndx) == SHN_UNDEF)
             continue;
+        uint64_t start = MPD_ELF_FIELD(elf, symbol, Sym, st_value);
+        uint64_t size = MPD_ELF_FIELD(elf, symbol, Sym, st_size);
         size_t at;
-        MPD_SEARCH(at, 0, count, addresses[at].address < symbol.st_value);
-        for (; at < count && addresses[at].address - symbol.st_value < symbol.st_size; at++) {
-            const char *name = elf_strptr(elf, strings, symbol.st_name);
+        MPD_SEARCH(at, 0, count, addresses[at].address < start);
+        for (; at < count && addresses[at].address - start < size; at++) {
+            const char *name =
+                mpd_elf_string(elf, table->link, MPD_ELF_FIELD(elf, symbol, Sym, st_name));
             name = name ? without_interceptor(name) : "";
             if (!*name || strlen(name) > MPD_MAX_TEXT_SIZE)
                 continue;
@@ -60,20 +64,19 @@ mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses
                                   mpd_arena *storage, mpd_error *err) {
     const char **best = mpd_new_array(const char *, count);
     MPD_TRY_ALLOC(best, err);
-    Elf *elf = NULL;
+    mpd_elf elf;
     mpd_status status = mpd_elf_open(path, &elf, err);
-    for (Elf_Scn *section = NULL; status == MPD_OK && (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) &&
-            (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-            status = scan_table(path, elf, section, header.sh_link, addresses, count, best, err);
+    for (size_t i = 0; status == MPD_OK && i < elf.section_count; i++) {
+        const mpd_elf_section *section = &elf.sections[i];
+        if (section->type == SHT_SYMTAB || section->type == SHT_DYNSYM)
+            status = scan_table(path, &elf, section, addresses, count, best, err);
     }
     for (size_t i = 0; status == MPD_OK && i < count; i++) {
         if (best[i] && !addresses[i].name &&
             !(addresses[i].name = mpd_arena_copy(storage, best[i], strcspn(best[i], "@"))))
             status = mpd_out_of_memory(err);
     }
-    elf_end(elf);
+    mpd_elf_close(&elf);
     free(best);
     return status;
 }

@@ -34,8 +34,8 @@ static const char *describe_stranger(const uint8_t *data, size_t size) {
     if (size == 0)
         return "empty (0 bytes); make the profile again";
     if (has_magic(data, size, MPD_MAGIC_COMPACT))
-        return "in the compact binary format, which LLVM gave up in release 17; convert it with "
-               "`llvm-profdata-16 merge --sample --text`";
+        return "in the compact binary format, which LLVM gave up in release 17; convert it to "
+               "text with llvm-profdata 16";
     if (is_binary_with(data, size, "adcg"))
         return "GCC's coverage data, or a sample profile of a version other than 4.7 (\"*704\"), "
                "the only one that LLVM reads; make it again with create_llvm_prof";

@@ -230,7 +230,9 @@ def test_many_records_are_sorted_and_added_whatever_their_names_share():
     dice = random.Random(2)
     names = ["".join(dice.choices(["a" * 16, "a" * 8, "b", "\u00e9"], k=dice.randint(1, 7)))
              for _ in range(1500)]
-    versions = list({*((name, 1) for name in names), *(("a" * 32, n) for n in range(99))})
+    versions = sorted({*((name, 1) for name in names), *(("a" * 32, n) for n in range(99))})
+    # llvm-profdata knows a text profile only by an ASCII start.
+    versions = [("an_ascii_start", 1), *dice.sample(versions, len(versions))]
     for number in range(3):
         path = text(f"{number}.text", *(
             (name, digest, [dice.choice([0, 0, 5, 2**63]), *[dice.randrange(2)] * (len(name) % 3)])

@@ -223,6 +223,16 @@ def test_a_wiped_unit_is_damaged_and_not_empty(kept):
     assert ".debug_info is damaged" in mpdata("show", *inputs, status=1).stderr
 
 
+@pytest.mark.parametrize("target", ["i386", "aarch64_be", "powerpc", "x86_64 --strip-sections"])
+def test_a_build_id_is_found_in_any_kind_of_elf_file(small, target):
+    machine, *stripping = target.split()
+    run("clang-22", f"--target={machine}-linux-gnu", "-xc", "-", "-shared", "-nostdlib",
+        "-fuse-ld=lld-22", "-Wl,--build-id=0x0123456789abcdef", "-o", "other", input="int n;")
+    run("llvm-objcopy-22", *stripping, "other")
+    assert "0123456789abcdef" in mpdata("show", small.raw, "--profiled-binary", "other",
+                                        status=1).stderr
+
+
 def test_a_stripped_section_is_named():
     inputs = profile(source("p.cpp", "int main() { kept = new int; }"))
     run("objcopy", "--remove-section=.debug_addr", "prog")

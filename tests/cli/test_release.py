@@ -111,7 +111,7 @@ def test_the_packages_follow_debian(packages):
         field = run("dpkg-deb", "--field", packages[name], "Depends").stdout
         return {each.split()[0] for each in field.split(",")}
 
-    assert depends("mpdata") == {"libc6", "libelf1", "libmd0", "libyaml-0-2", "libzstd1",
+    assert depends("mpdata") == {"libc6", "libmd0", "libyaml-0-2", "libzstd1",
                                  "zlib1g"}
     assert depends("mpdata-ir") == {"libc6", "libllvm22", "libstdc++6", "mpdata"}
     contents = run("dpkg-deb", "--contents", packages["mpdata"]).stdout
@@ -158,8 +158,8 @@ def test_llvm_22_is_taken_unless_another_is_named():
                        "LIBIBERTY": "yes puts GNU-licensed code into libmpdata"}
     older = parts("-DMPDATA_LLVM_CONFIG=llvm-config-19", "-DMPDATA_ALLOCATOR=OFF",
                   "-DMPDATA_IR_READER=REQUIRED")
-    assert [older[part] for part in ("IR_READER", "PLUGIN", "LLVM_DEMANGLER", "ALLOCATOR")] == [
-        *["yes LLVM 19"] * 3, "no switched off"]
+    assert [older[part] for part in ("IR_READER", "PLUGIN", "ALLOCATOR")] == [
+        "yes LLVM 19", "yes LLVM 19", "no switched off"]
     run("cmake", "--build", "build", *JOBS, "--target", "mpdata-ir")
     run("clang++-19", *FRAME_FLAGS, *DEBUG_FLAGS, "-S", "-emit-llvm", "-Xclang",
         "-disable-llvm-passes", CORPUS / "small.cpp", "-o", "small.ll")

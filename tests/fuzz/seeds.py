@@ -87,6 +87,18 @@ def entries(directory: Path) -> list[bytes]:
     return seeds
 
 
+def elf_files(directory: Path) -> list[bytes]:
+    """Of both widths and byte orders."""
+    library = directory / "small.so"
+    seeds = []
+    for target, packing in ("x86_64", "zstd"), ("i386", "zlib"), ("aarch64_be", "none"):
+        run("clang-22", f"--target={target}-linux-gnu", "-g", f"-gz={packing}", "-xc", "-", "-fPIC",
+            "-shared", "-nostdlib", "-fuse-ld=lld-22", "-Wl,--build-id,-soname,small,-rpath,.",
+            "-o", library, data=b"int f(int n) { return n + 1; }")
+        seeds.append(library.read_bytes())
+    return seeds
+
+
 def debug_sections(directory: Path, version: int) -> list[bytes]:
     """In the form that fuzz_dwarf.c describes, for a range list and for the unit of a package."""
     program, package = directory / "split", directory / "split.dwp"
@@ -183,6 +195,7 @@ def main(mpdata: Path, directory: Path) -> None:
         "calls": [(HERE / "calls.yaml").read_bytes()],
         "counters": counters(directory),
         "dwarf": debug_sections(directory, 4) + debug_sections(directory, 5),
+        "elf": elf_files(directory),
         "entries": entries(directory),
         "llvm": indexed,
         "mpd": files[:1] + [pieces(file) for file in files],

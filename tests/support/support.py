@@ -21,6 +21,9 @@ IS_QUICK = bool(os.environ.get("MPDATA_QUICK"))
 FRAME_FLAGS = ["-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
 DEBUG_FLAGS = ["-gmlt", "-fdebug-info-for-profiling"]
 
+# pytest-xdist sets this, and the command would fit its tables to it.
+os.environ.pop("COLUMNS", None)
+
 # A sanitizer's finding must not pass for the exit status 1 that a test expects.
 for sanitizer in "ASAN", "UBSAN", "TSAN":
     os.environ.setdefault(f"{sanitizer}_OPTIONS", "exitcode=99")

@@ -30,49 +30,49 @@ static mpd_debug_section section_named(const char *name, bool is_split) {
     return which;
 }
 
-/* libelf cannot unpack zstd before 0.189. */
-static mpd_status unpack(mpd_debug_file *file, Elf_Scn *section, bool is_gnu_style, Elf_Data *data,
-                         mpd_error *err) {
-    GElf_Chdr header = {.ch_type = ELFCOMPRESS_ZLIB};
-    const uint8_t *packed = data->d_buf;
-    size_t skipped =
-        is_gnu_style ? GNU_HEADER_SIZE : gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    bool is_whole = data->d_size >= skipped && (is_gnu_style || gelf_getchdr(section, &header));
-    if (is_whole && is_gnu_style)
-        header.ch_size = __builtin_bswap64(mpd_load(packed + 4, 8));
-    if (!is_whole || header.ch_size > mpd_expansion_limit(data->d_size))
+/* Points `section` at its unpacked bytes. */
+static mpd_status unpack(mpd_debug_file *file, mpd_elf_section *section, mpd_error *err) {
+    const mpd_elf *elf = &file->elf;
+    bool is_gnu_style = section->name[1] == 'z';
+    const uint8_t *packed = section->data;
+    size_t skipped = is_gnu_style ? GNU_HEADER_SIZE : MPD_ELF_SIZE(elf, Chdr);
+    uint64_t size = section->size < skipped ? UINT64_MAX
+                    : is_gnu_style          ? __builtin_bswap64(mpd_load(packed + 4, 8))
+                                            : MPD_ELF_FIELD(elf, packed, Chdr, ch_size);
+    if (size > mpd_expansion_limit(section->size))
         return mpd_elf_failure(file->sections.path, "a compressed section's header is wrong", err);
-    uint8_t *plain = mpd_arena_array(&file->storage, uint8_t, header.ch_size);
+    uint8_t *plain = mpd_arena_array(&file->storage, uint8_t, size);
     MPD_TRY_ALLOC(plain, err);
-    uLongf got = header.ch_size;
-    if (header.ch_type == COMPRESSED_WITH_ZSTD) {
-        got = ZSTD_decompress(plain, got, packed + skipped, data->d_size - skipped);
+    uLongf got = size;
+    if (!is_gnu_style && MPD_ELF_FIELD(elf, packed, Chdr, ch_type) == COMPRESSED_WITH_ZSTD) {
+        got = ZSTD_decompress(plain, got, packed + skipped, section->size - skipped);
     } else {
-        int result = uncompress(plain, &got, packed + skipped, data->d_size - skipped);
+        int result = uncompress(plain, &got, packed + skipped, section->size - skipped);
         MPD_TRY_ALLOC(result != Z_MEM_ERROR, err);
-        got = result == Z_OK ? got : ~header.ch_size;
+        got = result == Z_OK ? got : ~size;
     }
-    if (got != header.ch_size)
+    if (got != size)
         return mpd_elf_failure(file->sections.path, "a compressed section is unreadable", err);
-    *data = (Elf_Data){.d_buf = plain, .d_size = got};
+    section->data = plain;
+    section->size = size;
     return MPD_OK;
 }
 
 /* A .dwo file has a section for each type unit, which a linker would join. */
-static mpd_status take(mpd_debug_file *file, mpd_debug_section which, const Elf_Data *data,
-                       size_t *room, mpd_error *err) {
+static mpd_status take(mpd_debug_file *file, mpd_debug_section which,
+                       const mpd_elf_section *section, size_t *room, mpd_error *err) {
     size_t known = file->sections.of[which].size;
-    uint8_t *joined = known ? (uint8_t *)file->sections.of[which].data : data->d_buf;
-    if (known && known + data->d_size > *room) {
-        *room = 2 * (known + data->d_size);
+    uint8_t *joined = (uint8_t *)(known ? file->sections.of[which].data : section->data);
+    if (known && known + section->size > *room) {
+        *room = 2 * (known + section->size);
         joined = mpd_arena_array(&file->storage, uint8_t, *room);
         MPD_TRY_ALLOC(joined, err);
         memcpy(joined, file->sections.of[which].data, known);
     }
     if (known)
-        memcpy(joined + known, data->d_buf, data->d_size);
+        memcpy(joined + known, section->data, section->size);
     file->sections.of[which].data = joined;
-    file->sections.of[which].size += data->d_size;
+    file->sections.of[which].size += section->size;
     return MPD_OK;
 }
 
@@ -82,32 +82,26 @@ mpd_status mpd_debug_file_open(mpd_debug_file *file, const char *path, bool is_s
     MPD_TRY(mpd_elf_open(path, &file->elf, err));
     file->sections.path = mpd_arena_copy(&file->storage, path, strlen(path));
     MPD_TRY_ALLOC(file->sections.path, err);
-    GElf_Ehdr about;
-    if (gelf_getehdr(file->elf, &about) && about.e_ident[EI_DATA] != ELFDATA2LSB)
+    if (file->elf.is_big_endian)
         return mpd_fail(err, MPD_E_BINARY,
                         "%s: the debug info of a big-endian binary cannot be read", path);
     size_t room[MPD_DEBUG_SECTION_COUNT] = {0};
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        const char *name = mpd_elf_section_name(file->elf, section, &header);
-        if (!name)
-            return mpd_elf_failure(path, "a section has no name", err);
-        mpd_debug_section which = section_named(name, is_split);
-        if (which == MPD_DEBUG_SECTION_COUNT || header.sh_type == SHT_NOBITS || !header.sh_size)
+    for (size_t i = 0; i < file->elf.section_count; i++) {
+        mpd_elf_section section = file->elf.sections[i];
+        mpd_debug_section which = section_named(section.name, is_split);
+        if (which == MPD_DEBUG_SECTION_COUNT || section.type == SHT_NOBITS || !section.size)
             continue;
-        const Elf_Data *stored = elf_rawdata(section, NULL);
-        if (!stored)
+        if (!section.data)
             return mpd_elf_failure(path, "a section cannot be read", err);
-        Elf_Data data = *stored;
-        if (name[1] == 'z' || (header.sh_flags & SHF_COMPRESSED))
-            MPD_TRY(unpack(file, section, name[1] == 'z', &data, err));
-        MPD_TRY(take(file, which, &data, &room[which], err));
+        if (section.name[1] == 'z' || (section.flags & SHF_COMPRESSED))
+            MPD_TRY(unpack(file, &section, err));
+        MPD_TRY(take(file, which, &section, &room[which], err));
     }
     return MPD_OK;
 }
 
 void mpd_debug_file_close(mpd_debug_file *file) {
-    elf_end(file->elf);
+    mpd_elf_close(&file->elf);
     mpd_arena_free(&file->storage);
     *file = (mpd_debug_file){0};
 }

@@ -37,7 +37,7 @@ typedef struct mpd_debug_sections {
 
 typedef struct mpd_debug_file {
     mpd_debug_sections sections;
-    Elf *elf;
+    mpd_elf elf;
     mpd_arena storage;
 } mpd_debug_file;
 
