@@ -1,7 +1,6 @@
 # libmpdata-alloc links into the user's program. It shares no code with libmpdata, and needs only
 # glibc: its C++ files call no C++ runtime that the program does not have.
 if(NOT CMAKE_CXX_COMPILER_LOADED)
-  message(STATUS "no C++ compiler found: libmpdata-alloc is left out")
   return()
 endif()
 
@@ -24,14 +23,14 @@ set(parts ${PROJECT_BINARY_DIR}/mpdata-alloc)
 file(GLOB core CONFIGURE_DEPENDS *.c heap/*.c paging/*.c)
 add_library(mpdata_alloc_core OBJECT ${core} entry/hinted_new.c)
 
-add_library(mpdata_alloc_shared SHARED entry/c_functions.c entry/dynamic.c entry/operators.c
+add_library(mpdata-alloc SHARED entry/c_functions.c entry/dynamic.c entry/operators.c
                                        entry/nothrow.cpp link/module.cpp)
-target_compile_definitions(mpdata_alloc_shared PRIVATE MPD_EXPORTS_HINTED_NEW)
-target_link_libraries(mpdata_alloc_shared PRIVATE mpdata_alloc_core Threads::Threads
+target_compile_definitions(mpdata-alloc PRIVATE MPD_EXPORTS_HINTED_NEW)
+target_link_libraries(mpdata-alloc PRIVATE mpdata_alloc_core Threads::Threads
                                                   ${CMAKE_DL_LIBS})
 # Its blocks and its thread outlive a dlclose.
-target_link_options(mpdata_alloc_shared PRIVATE LINKER:-z,nodelete LINKER:-z,now)
-set_target_properties(mpdata_alloc_shared PROPERTIES OUTPUT_NAME ${soname} PREFIX "" SUFFIX ""
+target_link_options(mpdata-alloc PRIVATE LINKER:-z,nodelete LINKER:-z,now)
+set_target_properties(mpdata-alloc PROPERTIES OUTPUT_NAME ${soname} PREFIX "" SUFFIX ""
                       LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(mpdata_alloc_static STATIC entry/c_functions.c entry/static.c
@@ -63,19 +62,19 @@ endfunction()
 write_linker_script(so stub.so)
 write_linker_script(a static.a)
 
-add_library(mpdata-alloc INTERFACE ${parts}/module.o)
-add_dependencies(mpdata-alloc mpdata_alloc_shared mpdata_alloc_static mpdata_alloc_stub)
+add_custom_target(mpdata_alloc_parts DEPENDS ${parts}/module.o)
+add_dependencies(mpdata-alloc mpdata_alloc_parts mpdata_alloc_static mpdata_alloc_stub)
 set(installed_directory $<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR})
 if(IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
   set(installed_directory ${CMAKE_INSTALL_LIBDIR})
 endif()
-target_link_libraries(mpdata-alloc INTERFACE
+# Options precede libraries, and a linker passes over a second library with the stub's soname.
+target_link_options(mpdata-alloc INTERFACE
                       $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/libmpdata-alloc.so>
                       $<INSTALL_INTERFACE:${installed_directory}/libmpdata-alloc.so>)
 set_target_properties(mpdata-alloc PROPERTIES EXPORT_NAME alloc)
 
 if(MPDATA_INSTALL)
-  install(TARGETS mpdata_alloc_shared LIBRARY COMPONENT main)
   install(FILES ${PROJECT_BINARY_DIR}/libmpdata-alloc.so ${PROJECT_BINARY_DIR}/libmpdata-alloc.a
           DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT main)
   install(FILES ${parts}/module.o ${parts}/static.a ${parts}/stub.so

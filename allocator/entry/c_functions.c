@@ -24,6 +24,10 @@ static void *first_aligned_alloc(size_t alignment, size_t size) {
     return find_next() ? next.aligned_alloc(alignment, size) : NULL;
 }
 
+static int first_posix_memalign(void **block, size_t alignment, size_t size) {
+    return find_next() ? next.posix_memalign(block, alignment, size) : ENOMEM;
+}
+
 static void first_free(void *block) {
     if (find_next())
         next.free(block);
@@ -37,8 +41,8 @@ static size_t first_usable_size(void *block) {
     return find_next() ? next.malloc_usable_size(block) : 0;
 }
 
-static mpd_c_functions next = {first_malloc, first_aligned_alloc, first_free, first_realloc,
-                               first_usable_size};
+static mpd_c_functions next = {first_malloc, first_aligned_alloc, first_posix_memalign,
+                               first_free,   first_realloc,       first_usable_size};
 
 /* The next malloc, unless some thread has a request open. */
 static void *(*_Atomic malloc_route)(size_t) = first_malloc;
@@ -157,6 +161,17 @@ static void *our_aligned_alloc(size_t alignment, size_t size) {
     return block ? block : next.aligned_alloc(alignment, size);
 }
 
+/* The aligned new of libstdc++ 14 and of libc++ calls this one. */
+static int our_posix_memalign(void **block, size_t alignment, size_t size) {
+    bool may_be_cold = atomic_load_explicit(&open_requests, memory_order_relaxed) &&
+                       alignment >= sizeof(void *) && !(alignment & (alignment - 1));
+    void *cold = may_be_cold ? requested_block(size, alignment) : NULL;
+    if (!cold)
+        return next.posix_memalign(block, alignment, size);
+    *block = cold;
+    return 0;
+}
+
 static void our_free(void *block) {
     if (mpd_region_holds(block))
         mpd_heap_free(block);
@@ -185,8 +200,8 @@ static size_t our_malloc_usable_size(void *block) {
     return mpd_region_holds(block) ? mpd_heap_size_of(block) : next.malloc_usable_size(block);
 }
 
-const mpd_c_functions mpd_our_c_functions = {our_malloc, our_aligned_alloc, our_free, our_realloc,
-                                             our_malloc_usable_size};
+const mpd_c_functions mpd_our_c_functions = {our_malloc, our_aligned_alloc, our_posix_memalign,
+                                             our_free,   our_realloc,       our_malloc_usable_size};
 
 /* A static program cannot have two of each, so there the linker's --wrap sends the calls here. */
 #ifdef MPD_STATIC
@@ -200,6 +215,7 @@ const mpd_c_functions mpd_our_c_functions = {our_malloc, our_aligned_alloc, our_
 
 PUBLISH(malloc);
 PUBLISH(aligned_alloc);
+PUBLISH(posix_memalign);
 PUBLISH(free);
 PUBLISH(realloc);
 PUBLISH(malloc_usable_size);

@@ -14,8 +14,8 @@ bool mpd_leads_to_our_free(void (*function)(void *));
 /* Call once. False if there can be no requests. */
 bool mpd_requests_start(void);
 
-/* Has this thread's next malloc or aligned_alloc give a cold block, if it asks for about this size.
- * That call ends the request, so an exception need not. */
+/* Has this thread's next malloc, or aligned form of it, give a cold block, if it asks for about
+ * this size. That call ends the request, so an exception need not. */
 void mpd_request_cold_block(size_t size);
 void mpd_end_request(void);
 

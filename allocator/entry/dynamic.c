@@ -39,6 +39,7 @@ static mpd_function *find(void *scope, const char *symbol) {
 void mpd_linkage_find_next(mpd_c_functions *next) {
     FIND_NEXT(malloc);
     FIND_NEXT(aligned_alloc);
+    FIND_NEXT(posix_memalign);
     FIND_NEXT(free);
     FIND_NEXT(realloc);
     FIND_NEXT(malloc_usable_size);
@@ -92,8 +93,8 @@ static bool leads_to(void *program, const char *symbol, mpd_function *ours) {
 
 /* The call shows where a stub leads, and whether a tool such as valgrind diverts it. */
 static bool owns_c_functions(void *program) {
-    return OWNS(malloc) && OWNS(aligned_alloc) && OWNS(free) && OWNS(realloc) &&
-           OWNS(malloc_usable_size) &&
+    return OWNS(malloc) && OWNS(aligned_alloc) && OWNS(posix_memalign) && OWNS(free) &&
+           OWNS(realloc) && OWNS(malloc_usable_size) &&
            mpd_leads_to_our_free((void (*)(void *))find(program, "free"));
 }
 

@@ -9,6 +9,7 @@
 typedef struct mpd_c_functions {
     void *(*malloc)(size_t size);
     void *(*aligned_alloc)(size_t alignment, size_t size);
+    int (*posix_memalign)(void **block, size_t alignment, size_t size);
     void (*free)(void *block);
     void *(*realloc)(void *block, size_t size);
     size_t (*malloc_usable_size)(void *block);

@@ -13,6 +13,7 @@
 /* Null without the linker's --wrap, when nothing calls them. */
 WEAK void *__real_malloc(size_t size);
 WEAK void *__real_aligned_alloc(size_t alignment, size_t size);
+WEAK int __real_posix_memalign(void **block, size_t alignment, size_t size);
 WEAK void __real_free(void *block);
 WEAK void *__real_realloc(void *block, size_t size);
 WEAK size_t __real_malloc_usable_size(void *block);
@@ -28,17 +29,17 @@ WEAK void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
 static const char *obstacle;
 
 void mpd_linkage_find_next(mpd_c_functions *next) {
-    *next = (mpd_c_functions){__real_malloc, __real_aligned_alloc, __real_free, __real_realloc,
-                              __real_malloc_usable_size};
+    *next = (mpd_c_functions){__real_malloc, __real_aligned_alloc, __real_posix_memalign,
+                              __real_free,   __real_realloc,       __real_malloc_usable_size};
 }
 
 static bool is_wrapped(void) {
     const mpd_c_functions *ours = &mpd_our_c_functions;
-    const volatile mpd_c_functions seen = {malloc, aligned_alloc, free, realloc,
-                                           malloc_usable_size};
+    const volatile mpd_c_functions seen = {malloc, aligned_alloc, posix_memalign,
+                                           free,   realloc,       malloc_usable_size};
     return seen.malloc == ours->malloc && seen.aligned_alloc == ours->aligned_alloc &&
-           seen.free == ours->free && seen.realloc == ours->realloc &&
-           seen.malloc_usable_size == ours->malloc_usable_size;
+           seen.posix_memalign == ours->posix_memalign && seen.free == ours->free &&
+           seen.realloc == ours->realloc && seen.malloc_usable_size == ours->malloc_usable_size;
 }
 
 void mpd_linkage_wait_for_loader(void) {

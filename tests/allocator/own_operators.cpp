@@ -26,6 +26,19 @@ void *operator new(size_t size) {
     return block + 1;
 }
 
+#ifdef POSIX_MEMALIGN
+void *operator new(size_t size, std::align_val_t alignment) {
+    void *block = nullptr;
+    if (posix_memalign(&block, static_cast<size_t>(alignment), size) != 0)
+        throw std::bad_alloc();
+    return block;
+}
+
+void operator delete(void *block, std::align_val_t /*alignment*/) noexcept {
+    free(block);
+}
+#endif
+
 void operator delete(void *start) noexcept {
     if (!start)
         return;

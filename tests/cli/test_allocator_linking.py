@@ -122,6 +122,12 @@ def test_stress_with_its_own_operators(compiled, form, options):
     check_stress(OWN_OPERATORS="1")
 
 
+def test_stress_with_an_aligned_new_that_calls_posix_memalign(compiled):
+    own = compiled("own_operators.cpp", "-DPOSIX_MEMALIGN")
+    run(CXX, *link_flags(), compiled("stress.cpp"), own, "-o", "stress")
+    check_stress(OWN_OPERATORS="1")
+
+
 def test_stress_with_its_own_operators_in_a_library(compiled):
     run(CXX, "-shared", compiled("own_operators.cpp"), "-o", "own.so")
     run(CXX, *link_flags(), compiled("stress.cpp"), Path("own.so").resolve(), "-o", "stress")
@@ -221,15 +227,24 @@ def test_the_library_needs_only_libc_and_no_thread_local_storage():
     assert "TLS" not in headers
 
 
-def test_cmake_links_the_installed_target(installed):
+@pytest.mark.parametrize("linker", ["bfd", "lld-22"])
+def test_cmake_links_the_installed_target(installed, linker):
+    """An allocator in a later archive must still be found, as the linker sees no malloc of ours."""
     Path("CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.19)
         project(user CXX)
         find_package(mpdata REQUIRED)
         add_executable(stress {SOURCES}/stress.cpp)
-        target_link_libraries(stress mpdata::alloc)""")
-    run("cmake", f"-DCMAKE_PREFIX_PATH={installed}", f"-DCMAKE_CXX_COMPILER={CXX}", ".")
+        target_link_libraries(stress mpdata::alloc)
+        add_executable(archived main.cpp)
+        target_link_libraries(archived mpdata::alloc -l:libjemalloc_pic.a)
+        file(GENERATE OUTPUT file CONTENT $<TARGET_FILE_NAME:mpdata::alloc>)""")
+    Path("main.cpp").write_text("#include <cstdlib>\nint main() { return !malloc(1); }")
+    run("cmake", f"-DCMAKE_PREFIX_PATH={installed}", f"-DCMAKE_CXX_COMPILER={CXX}",
+        f"-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld={linker} -Wl,--as-needed", ".")
     run("cmake", "--build", ".")
     check_stress()
+    assert " T mallctl" in run("nm", "archived").stdout
+    assert Path("file").read_text() == "libmpdata-alloc.so.1"
 
 
 def test_a_thread_may_allocate_while_dlopen_loads_the_library():

@@ -226,8 +226,8 @@ static int put_link(flag_line *line) {
         put_path(line, "-L", path);
     /* A static program takes no malloc from a library, and with -static-pie dies of a run path. */
     if (line->settings->is_static)
-        put_flags(line, "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=free,--wrap=realloc,"
-                        "--wrap=malloc_usable_size");
+        put_flags(line, "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=posix_memalign,"
+                        "--wrap=free,--wrap=realloc,--wrap=malloc_usable_size");
     else if (!is_searched)
         put_linker_path(line, "-rpath=", path);
     put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-alloc,--pop-state");
