@@ -19,7 +19,7 @@ typedef struct mpd_write_options {
     /* The release that must read the file: from 16, or from 14 for counters alone. 0 is the newest
      * for heap data, and for counters every release that could have made them. */
     uint32_t for_clang;
-    bool full_schema;        /* all counters, not only the four that the compiler uses */
+    bool full_schema; /* all counters, not only the four that the compiler uses */
 
     /* YAML only. */
     bool use_names;                /* names in place of GUIDs, where they are known */

@@ -30,8 +30,8 @@ def raw_profile(stack, size):
 @pytest.mark.parametrize("version", [2, 3, 4, 5])
 def test_a_raw_profile_gets_its_frames(version):
     Path("p.c").write_text(PROGRAM)
-    run("gcc", "-O1", f"-gdwarf-{version}", "-no-pie", "-Wl,-z,noseparate-code,-Ttext-segment=0x400000",
-        f"-Wl,--build-id=0x{BUILD_ID.hex()}", "p.c", "-o", "prog")
+    run("gcc", "-O1", f"-gdwarf-{version}", "-no-pie", "p.c", "-o", "prog",
+        f"-Wl,-z,noseparate-code,-Ttext-segment=0x400000,--build-id=0x{BUILD_ID.hex()}")
     stack = [int(word) for word in run(Path("prog").resolve()).stdout.split()]
     Path("raw").write_bytes(raw_profile(stack, 4096))
     assert folded("raw", "--profiled-binary", "prog") == {"main;outer;inner": 4096}

@@ -180,8 +180,8 @@ def test_split_text_is_read_by_the_release_that_it_is_for():
         run(f"llvm-profdata-{release}", "show", "--sample", "out")
 
 
-@pytest.mark.parametrize("name, status, shown", [("é", 0, "é:9:1"), ("f\x1b[2J", 1, "f\\x1b[2J")])
-def test_text_sends_no_control_characters_to_a_terminal(name, status, shown):
+@pytest.mark.parametrize("name, shown", [("é", "é:9:1"), ("f\x1b[2J", "f\\x1b[2J:9:1")])
+def test_text_sends_no_control_characters_to_a_terminal(name, shown):
     screen, terminal = os.openpty()
     done = subprocess.run([MPDATA, "merge", saved(f"{name}:9:1\n"), "--text", "-o", "-"],
                           stdout=terminal, stderr=subprocess.PIPE, check=False)
@@ -191,8 +191,8 @@ def test_text_sends_no_control_characters_to_a_terminal(name, status, shown):
         seen += os.read(screen, 4096)
     os.close(terminal)
     os.close(screen)
-    assert done.returncode == status and b"\x1b" not in seen
-    assert shown.encode() in seen + done.stderr
+    assert done.returncode == 0 and b"\x1b" not in seen
+    assert shown.encode() in seen
 
 
 def test_a_skipped_input_is_not_replaced():

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The first releases that read these. */
 enum {
@@ -115,24 +114,7 @@ static uint32_t write_flags(const sample_merge_request *request) {
     return flags;
 }
 
-/* The text format has no escapes, and a terminal would obey the control characters in a name. */
-static int check_terminal(const sample_merge_request *request, const mpd_sample_profile *profile) {
-    if (console.is_llvm_profdata || !isatty(fileno(request->stream)))
-        return EXIT_OK;
-    for (size_t i = 0; i < profile->name_count; i++) {
-        const char *name = profile->names[i]->text;
-        if (mpd_escape(NULL, 0, name) != strlen(name))
-            return fail(
-                "the name \"%s\" cannot be written to a terminal as it is; write to a file, "
-                "or use `mpdata show`",
-                name);
-    }
-    return EXIT_OK;
-}
-
 static int write_profile(const sample_merge_request *request, const mpd_sample_profile *profile) {
-    if (check_terminal(request, profile) != EXIT_OK)
-        return EXIT_FAILED;
     mpd_sample_write_options options = MPD_SAMPLE_WRITE_OPTIONS_INIT;
     options.format = encodings[request->encoding].format;
     options.flags = write_flags(request);
