@@ -36,7 +36,7 @@ void mpd_sample_add_tree(mpd_sample_builder *builder, mpd_sample_node *node,
         const mpd_sample_function *next = mpd_sample_next(function, at);
         if (!next)
             return;
-        for (; at != next->parent; at = at->parent)
+        for (; depth && at != next->parent; at = at->parent)
             depth--;
         at = next;
         node = mpd_sample_inlinee_at(builder, path[depth++], mpd_sample_pack(at->location),

@@ -305,9 +305,9 @@ void a_log_takes_descriptor_2() {
 // Any call but those that the manual lists ends the process.
 void filters_system_calls() {
     std::vector<sock_filter> rules{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0)};
-    for (unsigned call :
+    for (int call :
          {SYS_mmap, SYS_munmap, SYS_madvise, SYS_futex, SYS_rt_sigprocmask, SYS_exit_group}) {
-        rules.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
+        rules.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<unsigned>(call), 0, 1));
         rules.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
     }
     rules.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS));
