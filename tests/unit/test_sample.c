@@ -66,7 +66,8 @@ START_TEST(a_summary_has_llvms_cutoffs) {
     ASSERT_OK(mpd_sample_summarize(&summary, profile, &err));
     ck_assert(summary->functions == 2 && summary->lines == 5 && summary->total_count == 1000);
     ck_assert(summary->max_count == 500 && summary->max_head == 2);
-    const mpd_sample_cutoff expected[] = {
+    /* Not const, which would crash clang-tidy 14. */
+    mpd_sample_cutoff expected[] = {
         {500000, 500, 1}, {600000, 200, 2}, {700000, 200, 2}, {800000, 100, 5}};
     ck_assert_uint_eq(summary->cutoff_count, 16);
     ck_assert_mem_eq(summary->cutoffs + 5, expected, sizeof expected);
