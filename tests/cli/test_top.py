@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sketches import cold, context, shop, sketch
-from support import PROFDATA, Profiled, mpdata, mpdata_json, run
+from support import BUILD, PROFDATA, Profiled, mpdata, mpdata_json, run
 
 
 @pytest.fixture
@@ -140,6 +140,11 @@ def doubling_types():
     return "1A1BIS_S_E" + "".join(f"S0_IS{number}_S{number}_E" for number in numbers)
 
 
+WITH_LLVM = pytest.mark.skipif(
+    "MPDATA_LLVM_DEMANGLER_FITS:INTERNAL=TRUE" not in (BUILD / "CMakeCache.txt").read_text(),
+    reason="this build lacks LLVM's demangler")
+
+
 @pytest.mark.parametrize("mangled, short", [
     ("_ZN1A1BIiElsIcEEvT_", "A::B::operator<<"),
     ("_ZNK1AIiEclEi", "A::operator()"),
@@ -147,10 +152,11 @@ def doubling_types():
     ("_ZN12_GLOBAL__N_14makeB5cxx11Ev.llvm.123", "make"),
     ("_ZZNK1A3runEiENKUliE_clEi", "A::run::{lambda#1}::operator()"),
     ("_ZNSt7__cxx114listIiSaIiEE5clearEv", "std::list::clear"),
-    ("_ZN1A6createIDnTnNSt9enable_ifIXsr1BIT_EE5valueEiE4typeELi0EEEvv", "A::create"),
+    pytest.param("_ZN1A6createIDnTnNSt9enable_ifIXsr1BIT_EE5valueEiE4typeELi0EEEvv", "A::create",
+                 marks=WITH_LLVM),
     ("_ZN4shop4load17h0123456789abcdefE", "shop::load"),
     ("_RINvCs1234_4shop4loadmE", "shop::load"),
-    ("_Z4longI" + "N5outer5innerE" * 400 + "Evv", "long"),
+    pytest.param("_Z4longI" + "N5outer5innerE" * 400 + "Evv", "long", marks=WITH_LLVM),
     ("_Znot mangled<int>", "_Znot mangled<int>"),
 ], ids=lambda text: text[:20])
 def test_names_are_shortened(tmp_path, mangled, short):
