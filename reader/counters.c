@@ -93,11 +93,10 @@ void mpd_report_counter_losses(const mpd_reading *reading) {
         mpd_report(diagnostics, MPD_WARNING, "%s: the same holds for %zu more function%s",
                    reading->name, wrapped - MOST_LISTED, mpd_plural(wrapped - MOST_LISTED));
     if (listing->lacks_functions)
-        mpd_report(
-            diagnostics, MPD_WARNING,
-            "%s: some counts belong to no function that it lists, and are left out; if part "
-            "of the program was built for correlation, name it with --binary-file or --debug-info",
-            reading->name);
+        mpd_report(diagnostics, MPD_WARNING,
+                   "%s: some counts belong to no function that it lists, and are left out; if part "
+                   "of the program was built for correlation, name the program",
+                   reading->name);
     if (listing->lacks_bitmaps)
         mpd_report(diagnostics, MPD_WARNING,
                    "%s: its MC/DC bitmaps are left out, as debug info does not say whose they are; "

@@ -16,6 +16,7 @@ static const struct {
     {"merged into LLVM's format", ", under a name that ends in .profdata"},
     {"keeps them beside heap data", ", and `mpdata show --instr` shows them"},
     {"name the release", " with --for-clang N, or by calling mpdata as llvm-profdata-N"},
+    {"name the program", " with --binary-file or --debug-info"},
     {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},
 };
