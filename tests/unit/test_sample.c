@@ -66,11 +66,10 @@ START_TEST(a_summary_has_llvms_cutoffs) {
     ASSERT_OK(mpd_sample_summarize(&summary, profile, &err));
     ck_assert(summary->functions == 2 && summary->lines == 5 && summary->total_count == 1000);
     ck_assert(summary->max_count == 500 && summary->max_head == 2);
-    /* Not const, which would crash clang-tidy 14. */
-    mpd_sample_cutoff expected[] = {
+    const mpd_sample_cutoff expected[] = {
         {500000, 500, 1}, {600000, 200, 2}, {700000, 200, 2}, {800000, 100, 5}};
     ck_assert_uint_eq(summary->cutoff_count, 16);
-    ck_assert_mem_eq(summary->cutoffs + 5, expected, sizeof expected);
+    ck_assert_int_eq(memcmp(summary->cutoffs + 5, expected, sizeof expected), 0);
     mpd_sample_summary_free(summary);
     mpd_sample_free(profile);
 }
@@ -154,9 +153,9 @@ START_TEST(damage_to_any_byte_gets_an_answer) {
         ck_assert_msg(!is_read(file.data, at) || forms[_i].format == MPD_SAMPLE_TEXT,
                       "a cut at %zu went unnoticed", at);
         for (const char *flip = "\x01\x20\x80\xff"; *flip; flip++) {
-            file.data[at] ^= *flip;
+            file.data[at] = (char)(file.data[at] ^ *flip);
             is_read(file.data, file.size);
-            file.data[at] ^= *flip;
+            file.data[at] = (char)(file.data[at] ^ *flip);
         }
     }
     ck_assert(is_read(file.data, file.size));
