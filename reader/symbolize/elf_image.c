@@ -109,11 +109,9 @@ void mpd_elf_close(mpd_elf *elf) {
 
 const char *mpd_elf_string(const mpd_elf *elf, uint64_t section, uint64_t offset) {
     const mpd_elf_section *table = section < elf->section_count ? &elf->sections[section] : NULL;
-    if (!table || table->type != SHT_STRTAB || !table->data || offset >= table->size)
+    if (!table || table->type != SHT_STRTAB || !table->data)
         return NULL;
-    const uint8_t *text = table->data + offset;
-    size_t left = table->size - offset;
-    return !text[left - 1] || memchr(text, 0, left) ? (const char *)text : NULL;
+    return mpd_string_in_table(table->data, table->size, offset);
 }
 
 static void find_build_id(const mpd_elf *elf, const uint8_t *notes, uint64_t size,

@@ -49,6 +49,12 @@ static inline const uint8_t *mpd_elf_bytes(const mpd_elf *elf, uint64_t offset, 
     return offset <= elf->size && size <= elf->size - offset ? elf->data + offset : NULL;
 }
 
+/* NULL unless a whole string starts there. A sound table ends in a NUL, which saves the search. */
+static inline const char *mpd_string_in_table(const uint8_t *table, size_t size, uint64_t offset) {
+    bool is_whole = offset < size && (!table[size - 1] || memchr(table + offset, 0, size - offset));
+    return is_whole ? (const char *)table + offset : NULL;
+}
+
 /* NULL unless that section holds a whole string there. */
 const char *mpd_elf_string(const mpd_elf *elf, uint64_t section, uint64_t offset);
 

@@ -85,4 +85,4 @@ def test_only_an_unusual_file_is_read_again(name):
         "-o", "p.mpd")
     # The first read only tells the kind of profile.
     reads = len(re.findall(r"read\(\d+<.*p\.yaml>", Path("trace").read_text()))
-    assert (reads <= 2) == (name in IN_PIECES)
+    assert (reads == 2) == (name in IN_PIECES)

@@ -133,12 +133,9 @@ mpd_value mpd_value_read(mpd_cursor *in, mpd_form form, mpd_dwarf_encoding encod
 
 static const char *text_at(const mpd_debug_sections *sections, mpd_debug_section which,
                            uint64_t offset) {
-    if (!sections || offset >= sections->of[which].size)
+    if (!sections)
         return NULL;
-    const uint8_t *text = sections->of[which].data + offset;
-    size_t left = sections->of[which].size - offset;
-    /* A whole section ends with a NUL, which saves the search. */
-    return !text[left - 1] || memchr(text, 0, left) ? (const char *)text : NULL;
+    return mpd_string_in_table(sections->of[which].data, sections->of[which].size, offset);
 }
 
 const char *mpd_value_text(mpd_value value, const mpd_debug_sections *sections,
