@@ -6,7 +6,7 @@
 #include "pgo/targets.h"
 
 typedef struct finisher {
-    mpd_pgo_tally *tally;
+    mpd_pgo_subtotal *subtotal;
     const mpd_read_options *options;
     const mpd_diagnostics *diagnostics;
     mpd_arena *storage;
@@ -18,7 +18,7 @@ typedef struct finisher {
 } finisher;
 
 static const char *input_where(const finisher *self, uint64_t kind, bool is_set) {
-    return self->tally->witnesses[__builtin_ctzll(kind)][is_set];
+    return self->subtotal->witnesses[__builtin_ctzll(kind)][is_set];
 }
 
 static mpd_status check_kinds(const finisher *self) {
@@ -33,7 +33,7 @@ static mpd_status check_kinds(const finisher *self) {
     for (size_t i = 0; i < MPD_COUNT_OF(clashes); i++) {
         const char *one = input_where(self, clashes[i].one, true);
         const char *other = input_where(self, clashes[i].other, true);
-        if (one && other && self->tally->inputs > 1)
+        if (one && other && self->subtotal->inputs > 1)
             return mpd_fail(self->err, MPD_E_UNSUPPORTED,
                             "%s has %s PGO counters and %s has %s ones, which cannot be merged; "
                             "merge each kind into a file of its own",
@@ -164,7 +164,7 @@ static const char *const *texts_of(finisher *self, mpd_intern *set, bool sorts) 
 }
 
 static bool list_records(finisher *self) {
-    const mpd_pgo_sum *sum = &self->tally->sum;
+    const mpd_pgo_sum *sum = &self->subtotal->sum;
     self->count = sum->rows.count;
     self->records = mpd_arena_array(self->storage, const mpd_pgo_record *, self->count);
     if (self->records && !(self->options->pgo_options & MPD_PGO_AS_LISTED))
@@ -195,8 +195,8 @@ static bool add_renamed(const finisher *self, mpd_pgo_sum *renamed) {
 static bool rename_records(finisher *self) {
     mpd_pgo_sum renamed = {0};
     bool has_memory = add_renamed(self, &renamed);
-    mpd_pgo_sum_free(&self->tally->sum);
-    self->tally->sum = renamed;
+    mpd_pgo_sum_free(&self->subtotal->sum);
+    self->subtotal->sum = renamed;
     return has_memory && list_records(self);
 }
 
@@ -218,7 +218,7 @@ static bool gather_records(finisher *self) {
 }
 
 static mpd_status settle_records(finisher *self) {
-    mpd_pgo_sum *sum = &self->tally->sum;
+    mpd_pgo_sum *sum = &self->subtotal->sum;
     MPD_TRY_ALLOC(list_records(self) && (!self->options->pgo_rename || rename_records(self)),
                   self->err);
     for (int trouble = 0; sum->has_troubles && trouble < MPD_PGO_TROUBLE_COUNT; trouble++)
@@ -239,11 +239,11 @@ static mpd_status settle_records(finisher *self) {
 
 /* Inputs that are each too small to show their release may do so together. */
 static bool settle_hashes(finisher *self, mpd_pgo_counters *counters) {
-    const char **with = self->tally->input_with;
+    const char **with = self->subtotal->input_with;
     if (input_where(self, MPD_PGO_IR, true))
         return true;
     if (with[MPD_PGO_UNSURE_HASHES] && !with[MPD_PGO_NARROW_HASHES]) {
-        const mpd_pgo_sum *sum = &self->tally->sum;
+        const mpd_pgo_sum *sum = &self->subtotal->sum;
         mpd_pgo_hash_evidence evidence = {0};
         for (size_t i = 0; i < sum->rows.count; i++)
             mpd_pgo_weigh_hash(&evidence, sum->rows.items[i].hash);
@@ -260,38 +260,39 @@ static bool settle_hashes(finisher *self, mpd_pgo_counters *counters) {
 }
 
 static bool settle_the_rest(finisher *self, mpd_pgo_counters *counters) {
-    mpd_pgo_tally *tally = self->tally;
+    mpd_pgo_subtotal *subtotal = self->subtotal;
     mpd_pgo *pgo = &counters->visible;
     for (uint64_t kind = 1; kind <= MPD_PGO_KINDS; kind *= 2)
         pgo->kinds |= input_where(self, kind, true) ? kind & MPD_PGO_KINDS : 0;
-    pgo->file_version = tally->version;
+    pgo->file_version = subtotal->version;
     pgo->records = self->records;
     pgo->record_count = self->count;
-    pgo->binary_ids = texts_of(self, &tally->binary_ids, !counters->is_as_listed);
-    pgo->binary_id_count = tally->binary_ids.keys.count;
-    pgo->vtable_names = texts_of(self, &tally->vtable_names, true);
-    pgo->vtable_name_count = tally->vtable_names.keys.count;
-    pgo->inputs_without_heap = tally->inputs_without_heap;
-    const char *const *callees = texts_of(self, &tally->callee_names, false);
+    pgo->binary_ids = texts_of(self, &subtotal->binary_ids, !counters->is_as_listed);
+    pgo->binary_id_count = subtotal->binary_ids.keys.count;
+    pgo->vtable_names = texts_of(self, &subtotal->vtable_names, true);
+    pgo->vtable_name_count = subtotal->vtable_names.keys.count;
+    pgo->inputs_without_heap = subtotal->inputs_without_heap;
+    const char *const *callees = texts_of(self, &subtotal->callee_names, false);
     return pgo->binary_ids && pgo->vtable_names && callees &&
-           mpd_pgo_reservoir_draw(&tally->traces, self->options, self->storage, pgo) &&
-           mpd_pgo_name_targets(counters, callees, tally->callee_names.keys.count, self->storage);
+           mpd_pgo_reservoir_draw(&subtotal->traces, self->options, self->storage, pgo) &&
+           mpd_pgo_name_targets(counters, callees, subtotal->callee_names.keys.count,
+                                self->storage);
 }
 
-mpd_status mpd_pgo_finish(mpd_pgo_tally *tally, const mpd_read_options *options, mpd_arena *storage,
-                          const mpd_pgo_counters **out, mpd_error *err) {
-    finisher self = {.tally = tally,
+mpd_status mpd_pgo_finish(mpd_pgo_subtotal *subtotal, const mpd_read_options *options,
+                          mpd_arena *storage, const mpd_pgo_counters **out, mpd_error *err) {
+    finisher self = {.subtotal = subtotal,
                      .options = options,
                      .diagnostics = &options->diagnostics,
                      .storage = storage,
                      .err = err};
     MPD_TRY(check_kinds(&self));
     report_mixed_kinds(&self);
-    mpd_pgo_listing_free(&tally->listing);
-    tally->listing = (mpd_pgo_listing){0};
+    mpd_pgo_listing_free(&subtotal->listing);
+    subtotal->listing = (mpd_pgo_listing){0};
     mpd_pgo_counters *counters = mpd_arena_array(storage, mpd_pgo_counters, 1);
     MPD_TRY_ALLOC(counters, err);
-    *counters = (mpd_pgo_counters){.container = tally->container,
+    *counters = (mpd_pgo_counters){.container = subtotal->container,
                                    .is_as_listed = options->pgo_options & MPD_PGO_AS_LISTED};
     MPD_TRY_ALLOC(settle_hashes(&self, counters), err);
     mpd_status status = settle_records(&self);

@@ -10,7 +10,7 @@ mpd_status mpd_meet_counters(mpd_reading *reading, const char *form, mpd_error *
     reading->has_counters = true;
     if (options->keep_pgo_counters &&
         (reading->lacks_heap_profile || !(options->pgo_options & MPD_PGO_ONLY_ALONE)))
-        reading->counters = mpd_pgo_tally_next(reading->tally, options);
+        reading->counters = mpd_pgo_subtotal_next(reading->subtotal, options);
     else if (reading->lacks_heap_profile)
         return mpd_fail(err, MPD_E_UNSUPPORTED,
                         "byte 0: the file is %s PGO or coverage profile without heap data; its "
@@ -104,14 +104,14 @@ void mpd_report_counter_losses(const mpd_reading *reading) {
                    reading->name);
 }
 
-mpd_status mpd_gather_counters(mpd_pgo_tally *tallies, size_t count,
+mpd_status mpd_gather_counters(mpd_pgo_subtotal *subtotals, size_t count,
                                const mpd_read_options *options, mpd_profile *profile,
                                mpd_error *err) {
     for (size_t i = 1; i < count; i++)
-        MPD_TRY_ALLOC(mpd_pgo_tally_absorb(tallies, &tallies[i]), err);
+        MPD_TRY_ALLOC(mpd_pgo_subtotal_absorb(subtotals, &subtotals[i]), err);
     bool is_due = options->keep_pgo_counters && options->pgo_options & MPD_PGO_SKIP_EMPTY &&
                   profile->origin.inputs_used == 0;
-    return tallies->inputs || is_due
-               ? mpd_pgo_finish(tallies, options, &profile->tables.storage, &profile->pgo, err)
+    return subtotals->inputs || is_due
+               ? mpd_pgo_finish(subtotals, options, &profile->tables.storage, &profile->pgo, err)
                : MPD_OK;
 }

@@ -19,9 +19,9 @@ mpd_status mpd_read_text_counters(mpd_reading *reading, mpd_error *err);
 /* Warns of the counters that a good input did not contribute. */
 void mpd_report_counter_losses(const mpd_reading *reading);
 
-/* Gives the profile the sum of the threads' tallies, if any has an input. There is at least one
- * tally, even if `count` is 0. */
-mpd_status mpd_gather_counters(mpd_pgo_tally *tallies, size_t count,
+/* Gives the profile the sum of the threads' subtotals, if any has an input. There is at least one
+ * subtotal, even if `count` is 0. */
+mpd_status mpd_gather_counters(mpd_pgo_subtotal *subtotals, size_t count,
                                const mpd_read_options *options, mpd_profile *profile,
                                mpd_error *err);
 

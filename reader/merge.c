@@ -22,7 +22,7 @@ typedef struct merger {
     mpd_source *opened; /* the only input, if the caller has opened it */
     mpd_symbolizer *symbolizer;
     mpd_correlator *correlator;
-    mpd_pgo_tally *tallies; /* one for each thread, so counters need no lock */
+    mpd_pgo_subtotal *subtotals; /* one for each thread, so counters need no lock */
     size_t thread_count;
     unsigned total_threads; /* more, if there are few inputs */
 
@@ -92,8 +92,8 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
         return status;
     }
     if (reading->counters)
-        MPD_TRY_ALLOC(mpd_pgo_tally_add(reading->tally, &self->options, reading->name,
-                                        staged->input->weight, !reading->lacks_heap_profile),
+        MPD_TRY_ALLOC(mpd_pgo_subtotal_add(reading->subtotal, &self->options, reading->name,
+                                           staged->input->weight, !reading->lacks_heap_profile),
                       err);
     return reading->mapped ? check_mapped(self, staged, err) : MPD_OK;
 }
@@ -189,7 +189,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
                     .options = &self->options,
                     .symbolizer = self->symbolizer,
                     .correlator = self->correlator,
-                    .tally = &self->tallies[worker],
+                    .subtotal = &self->subtotals[worker],
                     .threads = self->total_threads / (unsigned)self->thread_count,
                     .is_only_input = self->input_count == 1}};
     mpd_status status = stage(self, &staged, err);
@@ -217,9 +217,9 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     self->failures = mpd_new_array(mpd_error *, self->input_count);
     self->total_threads = mpd_thread_count(self->options.threads);
     self->thread_count = MPD_MIN(self->input_count, self->total_threads);
-    self->tallies = mpd_new_array(mpd_pgo_tally, self->thread_count);
+    self->subtotals = mpd_new_array(mpd_pgo_subtotal, self->thread_count);
     self->correlator = mpd_correlator_new(&self->options);
-    MPD_TRY_ALLOC(self->failures && self->tallies && self->correlator, err);
+    MPD_TRY_ALLOC(self->failures && self->subtotals && self->correlator, err);
     MPD_TRY(mpd_symbolizer_new(&self->symbolizer, &self->options, err));
     MPD_TRY(
         mpd_parallel_for(self->input_count, (unsigned)self->thread_count, merge_input, self, err));
@@ -250,7 +250,7 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     profile->chosen_thresholds = self->chosen_thresholds;
     profile->raw_listing = self->listing;
     self->listing = NULL;
-    MPD_TRY(mpd_gather_counters(self->tallies, self->thread_count, &self->options, profile, err));
+    MPD_TRY(mpd_gather_counters(self->subtotals, self->thread_count, &self->options, profile, err));
     return mpd_symbolizer_name_functions(self->symbolizer, profile, err);
 }
 
@@ -290,9 +290,9 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
     for (size_t i = 0; self->failures && i < self->input_count; i++)
         free(self->failures[i]);
     free(self->failures);
-    for (size_t i = 0; self->tallies && i < self->thread_count; i++)
-        mpd_pgo_tally_free(&self->tallies[i]);
-    free(self->tallies);
+    for (size_t i = 0; self->subtotals && i < self->thread_count; i++)
+        mpd_pgo_subtotal_free(&self->subtotals[i]);
+    free(self->subtotals);
     mpd_symbolizer_free(self->symbolizer);
     mpd_correlator_free(self->correlator);
     mpd_builder_clear(&self->total);

@@ -6,7 +6,7 @@
 #include "format/builder.h"
 #include "format/profile.h"
 #include "format/raw_listing.h"
-#include "pgo/tally.h"
+#include "pgo/subtotal.h"
 #include "reader/raw/gaps.h"
 #include "reader/raw/run.h"
 #include "reader/source.h"
@@ -19,9 +19,9 @@ typedef struct mpd_reading {
     const mpd_read_options *options;
     struct mpd_symbolizer *symbolizer;
     struct mpd_correlator *correlator;
-    bool is_only_input;   /* debug info can be let go once this input has used it */
-    unsigned threads;     /* that this input may use */
-    mpd_pgo_tally *tally; /* this thread's */
+    bool is_only_input;         /* debug info can be let go once this input has used it */
+    unsigned threads;           /* that this input may use */
+    mpd_pgo_subtotal *subtotal; /* this thread's */
 
     mpd_builder builder;
     mpd_raw_run *run;    /* more contexts of the builder, for a raw file */

@@ -5,33 +5,33 @@
 #include <math.h>
 #include <string.h>
 
-void mpd_tally_start(mpd_tally *tally, mpd_context_sums sums, mpd_class class) {
-    *tally = (mpd_tally){.row = {.contexts = 1,
-                                 .allocations = sums.allocations,
-                                 .bytes = sums.bytes,
-                                 .cold_bytes = class == MPD_COLD ? sums.bytes : 0,
-                                 .hot_bytes = class == MPD_HOT ? sums.bytes : 0,
-                                 .main_class = class},
-                         .total_lifetime = sums.lifetime,
-                         .total_density = sums.density};
-    mpd_tally_finish(tally);
+void mpd_row_sums_start(mpd_row_sums *summed, mpd_context_sums sums, mpd_class class) {
+    *summed = (mpd_row_sums){.row = {.contexts = 1,
+                                     .allocations = sums.allocations,
+                                     .bytes = sums.bytes,
+                                     .cold_bytes = class == MPD_COLD ? sums.bytes : 0,
+                                     .hot_bytes = class == MPD_HOT ? sums.bytes : 0,
+                                     .main_class = class},
+                             .total_lifetime = sums.lifetime,
+                             .total_density = sums.density};
+    mpd_row_sums_finish(summed);
 }
 
-bool mpd_tally_of_counters(mpd_tally *tally, const mpd_ranking *ranking,
-                           const mpd_counters *counters) {
+bool mpd_row_sums_of_counters(mpd_row_sums *summed, const mpd_ranking *ranking,
+                              const mpd_counters *counters) {
     const mpd_rank_options *options = &ranking->options;
     const uint64_t *values = counters->values;
     mpd_context_sums sums = {values[MPD_ALLOC_COUNT], values[MPD_TOTAL_SIZE],
                              values[MPD_TOTAL_LIFETIME], values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY]};
-    mpd_tally_start(tally, sums, mpd_classify_counters(counters, &ranking->thresholds));
+    mpd_row_sums_start(summed, sums, mpd_classify_counters(counters, &ranking->thresholds));
     if (options->never_accessed &&
         (!(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) ||
          values[MPD_TOTAL_ACCESS_COUNT]))
         return false;
     if (options->shorter_than_ms && (!(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_LIFETIME)) ||
-                                     !(tally->row.lifetime_ms < (float)options->shorter_than_ms)))
+                                     !(summed->row.lifetime_ms < (float)options->shorter_than_ms)))
         return false;
-    return !options->classes || options->classes >> tally->row.main_class & 1;
+    return !options->classes || options->classes >> summed->row.main_class & 1;
 }
 
 mpd_site_place mpd_find_site(const mpd_ranking *ranking, const mpd_stack *stack) {
@@ -53,10 +53,10 @@ bool mpd_marks_pass(const mpd_ranking *ranking, uint8_t marks) {
            (!ranking->options.focused_only || marks & MPD_MARK_FOCUSED);
 }
 
-void mpd_tally_place(mpd_tally *tally, const mpd_ranking *ranking, const mpd_stack *stack,
-                     const mpd_site_place *place) {
+void mpd_row_sums_place(mpd_row_sums *summed, const mpd_ranking *ranking, const mpd_stack *stack,
+                        const mpd_site_place *place) {
     const mpd_leaves *leaves = &ranking->profile->tables.leaves;
-    mpd_rank_row *row = &tally->row;
+    mpd_rank_row *row = &summed->row;
     row->leaf =
         stack->count ? ranking->chains[stack->items[0]].leaf : mpd_leaf_of_chain(leaves, MPD_NONE);
     row->leaf.is_cut =
@@ -76,11 +76,11 @@ static uint64_t key_of_average(float average) {
     return bits;
 }
 
-void mpd_tally_set_key(mpd_tally *tally, const mpd_rank_options *options) {
-    const mpd_rank_row *row = &tally->row;
+void mpd_row_sums_set_key(mpd_row_sums *summed, const mpd_rank_options *options) {
+    const mpd_rank_row *row = &summed->row;
     const uint64_t keys[] = {[MPD_BY_BYTES] = row->bytes,
                              [MPD_BY_ALLOCATIONS] = row->allocations,
                              [MPD_BY_LIFETIME] = key_of_average(row->lifetime_ms),
                              [MPD_BY_DENSITY] = key_of_average(row->density)};
-    tally->key = options->ascending ? ~keys[options->order] : keys[options->order];
+    summed->key = options->ascending ? ~keys[options->order] : keys[options->order];
 }

@@ -17,19 +17,19 @@ typedef struct mpd_site_place {
 } mpd_site_place;
 
 /* Sets the figures of the row. */
-void mpd_tally_start(mpd_tally *tally, mpd_context_sums sums, mpd_class class);
+void mpd_row_sums_start(mpd_row_sums *summed, mpd_context_sums sums, mpd_class class);
 
 /* The same for a context's counters. False if the ranking's filters reject them. */
-bool mpd_tally_of_counters(mpd_tally *tally, const mpd_ranking *ranking,
-                           const mpd_counters *counters);
+bool mpd_row_sums_of_counters(mpd_row_sums *summed, const mpd_ranking *ranking,
+                              const mpd_counters *counters);
 
 mpd_site_place mpd_find_site(const mpd_ranking *ranking, const mpd_stack *stack);
 bool mpd_marks_pass(const mpd_ranking *ranking, uint8_t marks);
 
 /* Sets the row's site and leaf. */
-void mpd_tally_place(mpd_tally *tally, const mpd_ranking *ranking, const mpd_stack *stack,
-                     const mpd_site_place *place);
+void mpd_row_sums_place(mpd_row_sums *summed, const mpd_ranking *ranking, const mpd_stack *stack,
+                        const mpd_site_place *place);
 
-void mpd_tally_set_key(mpd_tally *tally, const mpd_rank_options *options);
+void mpd_row_sums_set_key(mpd_row_sums *summed, const mpd_rank_options *options);
 
 #endif

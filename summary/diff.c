@@ -77,10 +77,10 @@ static bool has_class(const mpd_rank_row *row, uint32_t classes) {
 }
 
 /* One allocation holds the row, its histogram and its calls. */
-static mpd_tally *copy_tally(const mpd_tally *from) {
+static mpd_row_sums *copy_row(const mpd_row_sums *from) {
     size_t histogram_size = from->row.histogram_size * sizeof *from->row.histogram;
     size_t calls_size = from->row.call_count * sizeof *from->row.calls;
-    mpd_tally *copy = malloc(sizeof *copy + histogram_size + calls_size);
+    mpd_row_sums *copy = malloc(sizeof *copy + histogram_size + calls_size);
     if (!copy)
         return NULL;
     *copy = *from;
@@ -117,15 +117,15 @@ static bool keep(leaders *kept, const mpd_row_pair *pair, size_t limit) {
         return false;
     mpd_row_pair *own = &pairs->items[pairs->count - 1];
     for (int side = 0; side < MPD_SIDES; side++) {
-        if (pair->sides[side] && !(own->sides[side] = copy_tally(pair->sides[side])))
+        if (pair->sides[side] && !(own->sides[side] = copy_row(pair->sides[side])))
             return false;
     }
     point_at_rows(own);
     return true;
 }
 
-static bool take_row(void *user, int side, const mpd_tally *tally) {
-    return mpd_pairing_add(&((comparer *)user)->pairing, side, tally);
+static bool take_row(void *user, int side, const mpd_row_sums *summed) {
+    return mpd_pairing_add(&((comparer *)user)->pairing, side, summed);
 }
 
 static bool end_part(void *user) {
@@ -149,15 +149,15 @@ static bool end_part(void *user) {
 }
 
 static bool is_whole(const mpd_ranking *ranking) {
-    return ranking->tallies.count == ranking->row_count;
+    return ranking->rows.count == ranking->row_count;
 }
 
 static mpd_status pair_up(comparer *self, const mpd_ranking *const *rankings, mpd_error *err) {
     if (!is_whole(rankings[MPD_BEFORE]) || !is_whole(rankings[MPD_AFTER]))
         return mpd_each_part(rankings, self->options.pair_moved, take_row, end_part, self, err);
     for (int side = 0; side < MPD_SIDES; side++) {
-        for (size_t i = 0; i < rankings[side]->tallies.count; i++)
-            MPD_TRY_ALLOC(take_row(self, side, &rankings[side]->tallies.items[i]), err);
+        for (size_t i = 0; i < rankings[side]->rows.count; i++)
+            MPD_TRY_ALLOC(take_row(self, side, &rankings[side]->rows.items[i]), err);
     }
     MPD_TRY_ALLOC(end_part(self), err);
     return MPD_OK;

@@ -146,8 +146,8 @@ mpd_status mpd_ranking_graph(const mpd_ranking *ranking, const mpd_graph_options
     self.names = mpd_new_array(const char *, self.profile->tables.functions.count);
     mpd_stack_keys speller = {.ranking = ranking, .number = number_node, .user = &self};
     bool done = self.graph && self.names;
-    for (size_t i = 0; done && i < ranking->tallies.count; i++) {
-        const mpd_rank_row *row = &ranking->tallies.items[i].row;
+    for (size_t i = 0; done && i < ranking->rows.count; i++) {
+        const mpd_rank_row *row = &ranking->rows.items[i].row;
         done = !row->call_count ||
                (mpd_stack_keys_make(&speller, row) && count_row(&self, &speller.key, row, i));
     }

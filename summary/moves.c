@@ -7,7 +7,7 @@ typedef struct candidate {
     uint32_t shape, pair, side;
     uint64_t block_size;
     mpd_sequence lines;
-    const mpd_tally *tally; /* NULL once it has a partner */
+    const mpd_row_sums *summed; /* NULL once it has a partner */
 } candidate;
 
 typedef struct mover {
@@ -55,7 +55,7 @@ static bool find_shapes(mover *self) {
             mpd_intern_add(&self->shapes, self->spelling.items, stack.count * sizeof(uint32_t));
         if (shape == MPD_NONE || !mpd_vec_push(&self->shape_of_pair, shape))
             return false;
-        const mpd_tally *const *sides = pairs->items[i].sides;
+        const mpd_row_sums *const *sides = pairs->items[i].sides;
         if (!sides[MPD_BEFORE] || !sides[MPD_AFTER])
             self->lone_sides[shape] |= sides[MPD_BEFORE] ? 1U << MPD_BEFORE : 1U << MPD_AFTER;
     }
@@ -72,15 +72,15 @@ static bool take_apart(mover *self, uint32_t index) {
         lines[depth] = frame_at(self, stack.items[depth]).line_offset ^ 0x80000000U;
     mpd_row_pair *pair = &self->pairing->pairs.items[index];
     for (uint32_t side = 0; side < MPD_SIDES; side++) {
-        const mpd_tally *tally = pair->sides[side];
-        if (!tally)
+        const mpd_row_sums *summed = pair->sides[side];
+        if (!summed)
             continue;
         candidate taken = {.shape = self->shape_of_pair.items[index],
                            .pair = index,
                            .side = side,
-                           .block_size = tally->row.bytes / MPD_MAX(tally->row.allocations, 1),
+                           .block_size = summed->row.bytes / MPD_MAX(summed->row.allocations, 1),
                            .lines = {lines, stack.count, 0},
-                           .tally = tally};
+                           .summed = summed};
         if (!mpd_vec_push(&self->candidates, taken))
             return false;
         pair->sides[side] = NULL;
@@ -112,8 +112,8 @@ static int compare_candidates(const void *left, const void *right) {
 
 static bool join(mover *self, candidate *before, candidate *after) {
     mpd_row_pair pair = {.change.moved = before->pair != after->pair,
-                         .sides = {before->tally, after->tally}};
-    before->tally = after->tally = NULL;
+                         .sides = {before->summed, after->summed}};
+    before->summed = after->summed = NULL;
     return mpd_vec_push(&self->pairing->pairs, pair);
 }
 
@@ -136,7 +136,7 @@ static bool join_in_order(mover *self) {
     self->candidates.count = 0;
     for (size_t i = 0; i < count; i++) {
         all[i].block_size = 0;
-        if (all[i].tally)
+        if (all[i].summed)
             all[self->candidates.count++] = all[i];
     }
     return true;
@@ -146,7 +146,7 @@ static void put_back_the_rest(mover *self) {
     mpd_row_pairs *pairs = &self->pairing->pairs;
     for (size_t i = 0; i < self->candidates.count; i++) {
         const candidate *left = &self->candidates.items[i];
-        pairs->items[left->pair].sides[left->side] = left->tally;
+        pairs->items[left->pair].sides[left->side] = left->summed;
     }
     size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i++) {

@@ -13,26 +13,27 @@ void mpd_pairing_start(mpd_pairing *pairing, const mpd_ranking *const rankings[M
 }
 
 /* The sum has the stack of the row that ranks higher. */
-static const mpd_tally *sum_of(mpd_pairing *pairing, const mpd_tally *a, const mpd_tally *b) {
+static const mpd_row_sums *sum_of(mpd_pairing *pairing, const mpd_row_sums *a,
+                                  const mpd_row_sums *b) {
     bool a_leads = mpd_compare_ranks(a, b) < 0;
-    mpd_tally *sum = mpd_arena_copy(&pairing->sums, a_leads ? a : b, sizeof *sum);
+    mpd_row_sums *sum = mpd_arena_copy(&pairing->sums, a_leads ? a : b, sizeof *sum);
     if (sum) {
-        mpd_tally_add(sum, a_leads ? b : a);
-        mpd_tally_finish(sum);
+        mpd_row_sums_add(sum, a_leads ? b : a);
+        mpd_row_sums_finish(sum);
     }
     return sum;
 }
 
-bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_tally *tally) {
+bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_row_sums *summed) {
     const mpd_u32s *key = &pairing->spellers[side].key;
-    if (!mpd_stack_keys_make(&pairing->spellers[side], &tally->row))
+    if (!mpd_stack_keys_make(&pairing->spellers[side], &summed->row))
         return false;
     uint32_t index = mpd_intern_add(&pairing->stacks, key->items, key->count * sizeof *key->items);
     if (index == MPD_NONE ||
         (index == pairing->pairs.count && !mpd_vec_push(&pairing->pairs, (mpd_row_pair){0})))
         return false;
-    const mpd_tally **place = &pairing->pairs.items[index].sides[side];
-    *place = *place ? sum_of(pairing, *place, tally) : tally;
+    const mpd_row_sums **place = &pairing->pairs.items[index].sides[side];
+    *place = *place ? sum_of(pairing, *place, summed) : summed;
     return *place != NULL;
 }
 

@@ -15,7 +15,7 @@ enum {
 
 typedef struct mpd_row_pair {
     mpd_change change;
-    const mpd_tally *sides[MPD_SIDES];
+    const mpd_row_sums *sides[MPD_SIDES];
     uint64_t stake; /* in bytes */
 } mpd_row_pair;
 
@@ -43,13 +43,13 @@ typedef struct mpd_pairing {
 void mpd_pairing_start(mpd_pairing *pairing, const mpd_ranking *const rankings[MPD_SIDES]);
 
 /* Borrows the row. False if memory ran out. */
-bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_tally *tally);
+bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_row_sums *summed);
 
 void mpd_pairing_clear(mpd_pairing *pairing);
 void mpd_pairing_free(mpd_pairing *pairing);
 
 /* The order of two rows of one ranking, which stays when others are added to them. */
-static inline int mpd_compare_ranks(const mpd_tally *a, const mpd_tally *b) {
+static inline int mpd_compare_ranks(const mpd_row_sums *a, const mpd_row_sums *b) {
     return a->key != b->key ? MPD_ORDER(b->key, a->key) : MPD_ORDER(a->serial, b->serial);
 }
 

@@ -55,12 +55,12 @@ static size_t part_of(const dealer *self, const mpd_stack *stack) {
     return scramble(hash) % self->bins.count;
 }
 
-static void encode(dealer *self, const mpd_tally *tally, const mpd_entry *entry) {
+static void encode(dealer *self, const mpd_row_sums *summed, const mpd_entry *entry) {
     mpd_buffer *bytes = &self->bytes;
     const uint64_t figures[] = {
-        (uint64_t)self->side,   tally->row.main_class, self->serial++,
-        tally->row.allocations, tally->row.bytes,      tally->total_lifetime,
-        tally->total_density,   entry->stack.count,    entry->counters.histogram_size};
+        (uint64_t)self->side,    summed->row.main_class, self->serial++,
+        summed->row.allocations, summed->row.bytes,      summed->total_lifetime,
+        summed->total_density,   entry->stack.count,     entry->counters.histogram_size};
     bytes->count = 0;
     for (size_t i = 0; i < MPD_COUNT_OF(figures); i++)
         mpd_put_varint(bytes, figures[i]);
@@ -71,8 +71,8 @@ static void encode(dealer *self, const mpd_tally *tally, const mpd_entry *entry)
 }
 
 /* Gives the row and its side; NULL if memory ran out. */
-static const mpd_tally *decode(mpd_cursor *cursor, const mpd_ranking *const *rankings,
-                               mpd_arena *storage, int *side) {
+static const mpd_row_sums *decode(mpd_cursor *cursor, const mpd_ranking *const *rankings,
+                                  mpd_arena *storage, int *side) {
     *side = mpd_cursor_varint(cursor) != 0;
     const mpd_ranking *ranking = rankings[*side];
     mpd_class class = (mpd_class)mpd_cursor_varint(cursor);
@@ -85,11 +85,11 @@ static const mpd_tally *decode(mpd_cursor *cursor, const mpd_ranking *const *ran
     size_t call_count = mpd_cursor_varint_count(cursor, 1);
     size_t histogram_size = mpd_cursor_varint_count(cursor, 1);
 
-    mpd_tally *tally = mpd_arena_array(storage, mpd_tally, 1);
+    mpd_row_sums *summed = mpd_arena_array(storage, mpd_row_sums, 1);
     uint32_t *calls = mpd_arena_array(storage, uint32_t, call_count);
     uint64_t *histogram =
         histogram_size ? mpd_arena_array(storage, uint64_t, histogram_size) : NULL;
-    if (!tally || !calls || (histogram_size && !histogram))
+    if (!summed || !calls || (histogram_size && !histogram))
         return NULL;
     for (size_t i = 0, limit = mpd_ranking_call_count(ranking); i < call_count; i++)
         calls[i] = mpd_cursor_varint_below(cursor, limit, "a call");
@@ -98,24 +98,24 @@ static const mpd_tally *decode(mpd_cursor *cursor, const mpd_ranking *const *ran
 
     mpd_stack stack = {calls, (uint32_t)call_count, 0};
     mpd_site_place place = mpd_find_site(ranking, &stack);
-    mpd_tally_start(tally, sums, class);
-    mpd_tally_place(tally, ranking, &stack, &place);
-    mpd_tally_set_key(tally, &ranking->options);
-    tally->serial = serial;
-    tally->row.calls = calls;
-    tally->row.call_count = call_count;
-    tally->row.histogram = histogram;
-    tally->row.histogram_size = histogram_size;
-    return tally;
+    mpd_row_sums_start(summed, sums, class);
+    mpd_row_sums_place(summed, ranking, &stack, &place);
+    mpd_row_sums_set_key(summed, &ranking->options);
+    summed->serial = serial;
+    summed->row.calls = calls;
+    summed->row.call_count = call_count;
+    summed->row.histogram = histogram;
+    summed->row.histogram_size = histogram_size;
+    return summed;
 }
 
 static bool deal_context(void *user, const mpd_entry *entry) {
     dealer *self = user;
-    mpd_tally tally;
-    if (!mpd_tally_of_counters(&tally, self->ranking, &entry->counters) ||
+    mpd_row_sums summed;
+    if (!mpd_row_sums_of_counters(&summed, self->ranking, &entry->counters) ||
         !mpd_marks_pass(self->ranking, mpd_find_site(self->ranking, &entry->stack).marks))
         return true;
-    encode(self, &tally, entry);
+    encode(self, &summed, entry);
     self->status = self->bytes.failed
                        ? mpd_out_of_memory(self->err)
                        : mpd_bins_add(&self->bins, part_of(self, &entry->stack), self->bytes.items,
@@ -145,8 +145,8 @@ static mpd_status give_part(dealer *self, const mpd_ranking *const *rankings,
     bool done = true;
     while (done && cursor.status == MPD_OK && mpd_cursor_left(&cursor)) {
         int side = 0;
-        const mpd_tally *tally = decode(&cursor, rankings, &storage, &side);
-        done = tally && take_row(user, side, tally);
+        const mpd_row_sums *summed = decode(&cursor, rankings, &storage, &side);
+        done = summed && take_row(user, side, summed);
     }
     done = done && end_part(user);
     mpd_arena_free(&storage);

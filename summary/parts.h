@@ -6,7 +6,7 @@
 #include "summary/pairing.h"
 
 /* Gets one row of the current part, which lasts until that part ends. False if memory ran out. */
-typedef bool mpd_part_row_fn(void *user, int side, const mpd_tally *tally);
+typedef bool mpd_part_row_fn(void *user, int side, const mpd_row_sums *summed);
 typedef bool mpd_part_end_fn(void *user);
 
 /* With `ignores_lines`, contexts that differ only in line offsets share a part too. */

@@ -7,15 +7,15 @@
 #include <mpdata/rank.h>
 
 /* A row, with what it takes to add to it and to sort it. */
-typedef struct mpd_tally {
+typedef struct mpd_row_sums {
     mpd_rank_row row;
     uint64_t total_lifetime, total_density;
     uint64_t key;  /* greater comes first */
     size_t serial; /* of its first context, or of its group; breaks ties */
-} mpd_tally;
+} mpd_row_sums;
 
-/* Adds the sums of `from`. The averages and the class are stale until mpd_tally_finish. */
-static inline void mpd_tally_add(mpd_tally *into, const mpd_tally *from) {
+/* Adds the sums of `from`. The averages and the class are stale until mpd_row_sums_finish. */
+static inline void mpd_row_sums_add(mpd_row_sums *into, const mpd_row_sums *from) {
     mpd_rank_row *row = &into->row;
     if (row->contexts == 0) {
         row->main_class = from->row.main_class;
@@ -31,7 +31,7 @@ static inline void mpd_tally_add(mpd_tally *into, const mpd_tally *from) {
     into->total_density = mpd_add_saturating(into->total_density, from->total_density);
 }
 
-void mpd_tally_finish(mpd_tally *tally);
+void mpd_row_sums_finish(mpd_row_sums *summed);
 
 /* The marks that say how far a function is from the program's own code. */
 #define MPD_DISTANCE_MARKS (MPD_MARK_LIBRARY | MPD_MARK_RUNTIME)
@@ -48,9 +48,9 @@ struct mpd_ranking {
     const mpd_profile *profile;
     mpd_rank_options options; /* without its pointers, once the ranking is made */
     mpd_thresholds thresholds;
-    MPD_VEC(mpd_tally) tallies; /* each owns its calls and its histogram */
+    MPD_VEC(mpd_row_sums) rows; /* each owns its calls and its histogram */
     size_t row_count;           /* before the limit */
-    mpd_tally total;
+    mpd_row_sums total;
     mpd_chain_facts *chains; /* a call's number is its chain's */
     mpd_arena storage;
 };

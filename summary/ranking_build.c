@@ -23,7 +23,7 @@ typedef struct ranker {
     mpd_thresholds thresholds;
     uint8_t *function_marks;
     chain_groups *chains;
-    mpd_intern group_keys; /* numbers the groups as the ranking's tallies are numbered */
+    mpd_intern group_keys; /* numbers the groups as the ranking's rows are numbered */
     mpd_u64s group_visits; /* for each group, the last context that was counted under it */
     const char *type;      /* contexts come sorted, so neighbours share one */
     uint64_t type_hash;
@@ -48,9 +48,8 @@ static uint32_t group_of(ranker *self, const mpd_frame *frame) {
     uint32_t group = mpd_intern_add(&self->group_keys, key, sizeof key);
     if (group != self->group_visits.count)
         return group;
-    mpd_tally empty = {.row.site = site, .serial = group};
-    bool added =
-        mpd_vec_push(&self->group_visits, 0) && mpd_vec_push(&self->ranking->tallies, empty);
+    mpd_row_sums empty = {.row.site = site, .serial = group};
+    bool added = mpd_vec_push(&self->group_visits, 0) && mpd_vec_push(&self->ranking->rows, empty);
     return added ? group : MPD_NONE;
 }
 
@@ -93,8 +92,8 @@ static bool study_stack(ranker *self, const mpd_stack *stack) {
     return true;
 }
 
-static int compare_tallies(const void *left, const void *right) {
-    const mpd_tally *a = left, *b = right;
+static int compare_rows(const void *left, const void *right) {
+    const mpd_row_sums *a = left, *b = right;
     if (a->key != b->key)
         return MPD_ORDER(b->key, a->key);
     if (a->row.bytes != b->row.bytes)
@@ -103,15 +102,15 @@ static int compare_tallies(const void *left, const void *right) {
 }
 
 static void cut_to(mpd_ranking *ranking, size_t count) {
-    while (ranking->tallies.count > count) {
-        const mpd_rank_row *row = &ranking->tallies.items[--ranking->tallies.count].row;
+    while (ranking->rows.count > count) {
+        const mpd_rank_row *row = &ranking->rows.items[--ranking->rows.count].row;
         free((void *)row->calls);
         free((void *)row->histogram);
     }
 }
 
 static void sort_and_cut(mpd_ranking *ranking, size_t limit) {
-    mpd_sort(ranking->tallies.items, ranking->tallies.count, sizeof(mpd_tally), compare_tallies);
+    mpd_sort(ranking->rows.items, ranking->rows.count, sizeof(mpd_row_sums), compare_rows);
     if (limit)
         cut_to(ranking, limit);
 }
@@ -133,20 +132,20 @@ static bool add_histogram(mpd_rank_row *row, const mpd_counters *counters) {
 }
 
 /* With a limit, rows are cut whenever there are twice too many, so few stacks are ever copied. */
-static bool keep_context(ranker *self, const mpd_entry *entry, mpd_tally *tally) {
+static bool keep_context(ranker *self, const mpd_entry *entry, mpd_row_sums *summed) {
     mpd_ranking *ranking = self->ranking;
     size_t limit = self->options.limit;
-    tally->serial = ranking->row_count++;
-    mpd_tally_set_key(tally, &self->options);
-    if (limit && ranking->tallies.count / 2 >= limit) {
+    summed->serial = ranking->row_count++;
+    mpd_row_sums_set_key(summed, &self->options);
+    if (limit && ranking->rows.count / 2 >= limit) {
         sort_and_cut(ranking, limit);
         self->has_cut_rows = true;
     }
-    if (self->has_cut_rows && compare_tallies(tally, &ranking->tallies.items[limit - 1]) > 0)
+    if (self->has_cut_rows && compare_rows(summed, &ranking->rows.items[limit - 1]) > 0)
         return true;
-    if (!mpd_vec_push(&ranking->tallies, *tally))
+    if (!mpd_vec_push(&ranking->rows, *summed))
         return false;
-    mpd_rank_row *row = &ranking->tallies.items[ranking->tallies.count - 1].row;
+    mpd_rank_row *row = &ranking->rows.items[ranking->rows.count - 1].row;
     uint32_t *calls = mpd_new_array(uint32_t, entry->stack.count);
     if (!calls)
         return false;
@@ -155,7 +154,7 @@ static bool keep_context(ranker *self, const mpd_entry *entry, mpd_tally *tally)
     return add_histogram(row, &entry->counters);
 }
 
-static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_tally *tally,
+static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_row_sums *summed,
                                 uint8_t distance) {
     uint64_t visit = self->ranking->total.row.contexts;
     for (uint32_t depth = 0; depth < stack->count; depth++) {
@@ -171,7 +170,7 @@ static void count_under_callers(ranker *self, const mpd_stack *stack, const mpd_
                 (marks_at(self, chain->items[i]) & MPD_DISTANCE_MARKS) > distance)
                 continue;
             self->group_visits.items[group] = visit;
-            mpd_tally_add(&self->ranking->tallies.items[group], tally);
+            mpd_row_sums_add(&self->ranking->rows.items[group], summed);
         }
     }
 }
@@ -188,35 +187,35 @@ static bool count_context(ranker *self, const mpd_entry *entry) {
     mpd_ranking *ranking = self->ranking;
     const mpd_counters *counters = &entry->counters;
     self->has_access_counts |= (counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) != 0;
-    mpd_tally tally;
-    if (!mpd_tally_of_counters(&tally, ranking, counters))
+    mpd_row_sums summed;
+    if (!mpd_row_sums_of_counters(&summed, ranking, counters))
         return true;
     if (!study_stack(self, &entry->stack))
         return false;
     mpd_site_place place = mpd_find_site(ranking, &entry->stack);
     if (!mpd_marks_pass(ranking, place.marks))
         return true;
-    mpd_tally_place(&tally, ranking, &entry->stack, &place);
-    mpd_tally_add(&ranking->total, &tally);
+    mpd_row_sums_place(&summed, ranking, &entry->stack, &place);
+    mpd_row_sums_add(&ranking->total, &summed);
 
     if (self->options.grouping == MPD_GROUP_CONTEXTS)
-        return keep_context(self, entry, &tally);
+        return keep_context(self, entry, &summed);
     if (self->options.grouping == MPD_GROUP_TYPES) {
-        tally.row.site = (mpd_frame){.function = hash_of_type(self, tally.row.leaf.type)};
+        summed.row.site = (mpd_frame){.function = hash_of_type(self, summed.row.leaf.type)};
         place.chain = MPD_NONE;
     }
     if (place.chain != MPD_NONE && self->options.cumulative) {
-        count_under_callers(self, &entry->stack, &tally, place.distance);
+        count_under_callers(self, &entry->stack, &summed, place.distance);
         return true;
     }
     /* An empty stack is counted under GUID 0, so that rows still add up to the total. */
     uint32_t group = place.chain == MPD_NONE
-                         ? group_of(self, &tally.row.site)
+                         ? group_of(self, &summed.row.site)
                          : self->chains[place.chain].groups[ranking->chains[place.chain].site];
     if (group == MPD_NONE)
         return false;
-    mpd_tally_add(&ranking->tallies.items[group], &tally);
-    return add_histogram(&ranking->tallies.items[group].row, counters);
+    mpd_row_sums_add(&ranking->rows.items[group], &summed);
+    return add_histogram(&ranking->rows.items[group].row, counters);
 }
 
 static bool visit_entry(void *user, const mpd_entry *entry) {
@@ -227,15 +226,15 @@ static bool visit_entry(void *user, const mpd_entry *entry) {
 
 /* Drops the groups that no context was counted under. */
 static void finish_groups(mpd_ranking *ranking, const mpd_rank_options *options) {
-    for (size_t i = 0; i < ranking->tallies.count; i++) {
-        mpd_tally tally = ranking->tallies.items[i];
-        if (tally.row.contexts == 0)
+    for (size_t i = 0; i < ranking->rows.count; i++) {
+        mpd_row_sums summed = ranking->rows.items[i];
+        if (summed.row.contexts == 0)
             continue;
-        mpd_tally_finish(&tally);
-        mpd_tally_set_key(&tally, options);
-        ranking->tallies.items[ranking->row_count++] = tally;
+        mpd_row_sums_finish(&summed);
+        mpd_row_sums_set_key(&summed, options);
+        ranking->rows.items[ranking->row_count++] = summed;
     }
-    ranking->tallies.count = ranking->row_count;
+    ranking->rows.count = ranking->row_count;
 }
 
 static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_error *err) {
@@ -276,7 +275,7 @@ static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err)
     if (self->options.grouping != MPD_GROUP_CONTEXTS)
         finish_groups(ranking, &self->options);
     sort_and_cut(ranking, self->options.limit);
-    mpd_tally_finish(&ranking->total);
+    mpd_row_sums_finish(&ranking->total);
     return MPD_OK;
 }
 
@@ -301,7 +300,7 @@ void mpd_ranking_free(mpd_ranking *ranking) {
     if (!ranking)
         return;
     cut_to(ranking, 0);
-    free(ranking->tallies.items);
+    free(ranking->rows.items);
     free(ranking->chains);
     mpd_arena_free(&ranking->storage);
     free(ranking);

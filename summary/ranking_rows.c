@@ -9,12 +9,12 @@ static mpd_class class_with_most_bytes(const mpd_rank_row *row) {
     return row->hot_bytes > warm ? MPD_HOT : MPD_WARM;
 }
 
-void mpd_tally_finish(mpd_tally *tally) {
-    mpd_rank_row *row = &tally->row;
+void mpd_row_sums_finish(mpd_row_sums *summed) {
+    mpd_rank_row *row = &summed->row;
     uint64_t counters[MPD_COUNTER_COUNT] = {
         [MPD_ALLOC_COUNT] = row->allocations,
-        [MPD_TOTAL_LIFETIME] = tally->total_lifetime,
-        [MPD_TOTAL_LIFETIME_ACCESS_DENSITY] = tally->total_density,
+        [MPD_TOTAL_LIFETIME] = summed->total_lifetime,
+        [MPD_TOTAL_LIFETIME_ACCESS_DENSITY] = summed->total_density,
     };
     mpd_context sums = {.counters = counters};
     row->lifetime_ms = mpd_context_lifetime_ms(&sums);
@@ -24,7 +24,7 @@ void mpd_tally_finish(mpd_tally *tally) {
 }
 
 const mpd_rank_row *mpd_ranking_row(const mpd_ranking *ranking, size_t index) {
-    return index < ranking->tallies.count ? &ranking->tallies.items[index].row : NULL;
+    return index < ranking->rows.count ? &ranking->rows.items[index].row : NULL;
 }
 
 size_t mpd_ranking_row_count(const mpd_ranking *ranking) {

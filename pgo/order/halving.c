@@ -14,15 +14,15 @@ enum {
     MOST_PENDING = 64 /* more than 2^32 functions can be halved */
 };
 
-typedef struct trace_tally {
+typedef struct trace_balance {
     uint32_t calls[2][MPD_STAGE_COUNT]; /* by half and stage */
     float pull[2][MPD_STAGE_COUNT];     /* on such a call, towards the second half */
     bool is_listed;
-} trace_tally;
+} trace_balance;
 
 typedef struct halving {
     const mpd_layout *layout;
-    trace_tally *tallies;
+    trace_balance *balances;
     mpd_u32s traces; /* that call any of the functions */
     mpd_keyed_row *rows;
     uint32_t *trial, *best;
@@ -39,23 +39,23 @@ static void list_traces(halving *self, span all) {
         const mpd_first_call *end = mpd_calls_end(self->layout, all.functions[i]);
         for (const mpd_first_call *call = mpd_calls_of(self->layout, all.functions[i]); call < end;
              call++) {
-            if (!self->tallies[call->trace].is_listed)
+            if (!self->balances[call->trace].is_listed)
                 self->traces.items[self->traces.count++] = call->trace;
-            self->tallies[call->trace].is_listed = true;
+            self->balances[call->trace].is_listed = true;
         }
     }
     for (size_t i = 0; i < self->traces.count; i++)
-        self->tallies[self->traces.items[i]].is_listed = false;
+        self->balances[self->traces.items[i]].is_listed = false;
 }
 
-static void tally_calls(halving *self, span all) {
+static void count_calls(halving *self, span all) {
     for (size_t i = 0; i < self->traces.count; i++)
-        memset(self->tallies[self->traces.items[i]].calls, 0, sizeof self->tallies->calls);
+        memset(self->balances[self->traces.items[i]].calls, 0, sizeof self->balances->calls);
     for (size_t i = 0; i < all.count; i++) {
         const mpd_first_call *end = mpd_calls_end(self->layout, all.functions[i]);
         for (const mpd_first_call *call = mpd_calls_of(self->layout, all.functions[i]); call < end;
              call++)
-            self->tallies[call->trace].calls[i >= all.first_half][call->stage]++;
+            self->balances[call->trace].calls[i >= all.first_half][call->stage]++;
     }
 }
 
@@ -74,7 +74,8 @@ static float slope_at_share(float share) {
 }
 
 /* Sets the trace's pulls, and returns its cost. */
-static float weigh_trace(const mpd_layout *layout, uint32_t trace, trace_tally *tally, span all) {
+static float weigh_trace(const mpd_layout *layout, uint32_t trace, trace_balance *balance,
+                         span all) {
     const float sizes[2] = {(float)all.first_half, (float)(all.count - all.first_half)};
     float called[2] = {0, 0};
     float cost = 0;
@@ -84,29 +85,29 @@ static float weigh_trace(const mpd_layout *layout, uint32_t trace, trace_tally *
         float joining[2];
         float staying[2];
         for (size_t half = 0; half < 2; half++) {
-            called[half] += (float)tally->calls[half][stage];
+            called[half] += (float)balance->calls[half][stage];
             cost += price * sizes[half] * cost_of_share(called[half] / sizes[half]);
             joining[half] = slope_at_share(called[half] / sizes[half]);
             /* A function must not be held in its half by its own call. */
             staying[half] = slope_at_share(MPD_MAX(called[half] - 0.5F, 0) / (sizes[half] - 0.5F));
         }
-        tally->pull[0][stage] = price * (staying[0] - joining[1]);
-        tally->pull[1][stage] = price * (joining[0] - staying[1]);
+        balance->pull[0][stage] = price * (staying[0] - joining[1]);
+        balance->pull[1][stage] = price * (joining[0] - staying[1]);
     }
     /* A call counts in its own stage and in every later one. */
     for (size_t stage = MPD_STAGE_COUNT - 1; stage-- > 0;) {
-        tally->pull[0][stage] += tally->pull[0][stage + 1];
-        tally->pull[1][stage] += tally->pull[1][stage + 1];
+        balance->pull[0][stage] += balance->pull[0][stage + 1];
+        balance->pull[1][stage] += balance->pull[1][stage + 1];
     }
     return cost;
 }
 
 static double weigh_traces(halving *self, span all) {
-    tally_calls(self, all);
+    count_calls(self, all);
     double cost = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
         uint32_t trace = self->traces.items[i];
-        cost += (double)weigh_trace(self->layout, trace, &self->tallies[trace], all);
+        cost += (double)weigh_trace(self->layout, trace, &self->balances[trace], all);
     }
     return cost;
 }
@@ -132,7 +133,7 @@ static bool follow_pulls(halving *self, span all) {
         const mpd_first_call *end = mpd_calls_end(self->layout, all.functions[i]);
         for (const mpd_first_call *call = mpd_calls_of(self->layout, all.functions[i]); call < end;
              call++)
-            pull += self->tallies[call->trace].pull[i >= all.first_half][call->stage];
+            pull += self->balances[call->trace].pull[i >= all.first_half][call->stage];
         self->rows[i] = (mpd_keyed_row){sort_key(pull), 0, all.functions[i]};
     }
     return sort_by_rows(self, all);
@@ -212,18 +213,18 @@ static bool halve_down_to(halving *self, span whole, size_t leaf_size) {
 
 bool mpd_order_by_halving(mpd_layout *layout, size_t run_size, size_t leaf_size) {
     halving self = {.layout = layout,
-                    .tallies = mpd_new_array(trace_tally, layout->trace_count),
+                    .balances = mpd_new_array(trace_balance, layout->trace_count),
                     .rows = mpd_new_array(mpd_keyed_row, run_size),
                     .trial = mpd_new_array(uint32_t, run_size),
                     .best = mpd_new_array(uint32_t, run_size)};
-    bool has_memory = self.tallies && self.rows && self.trial && self.best &&
+    bool has_memory = self.balances && self.rows && self.trial && self.best &&
                       mpd_vec_reserve(&self.traces, layout->trace_count);
     for (size_t first = 0; has_memory && first < layout->function_count; first += run_size)
         has_memory = halve_down_to(
             &self,
             (span){layout->order + first, MPD_MIN(run_size, layout->function_count - first), 0},
             leaf_size);
-    free(self.tallies);
+    free(self.balances);
     free(self.traces.items);
     free(self.rows);
     free(self.trial);

@@ -1,4 +1,4 @@
-/* What the raw inputs of a merge could not put on a line, or may count twice. A zeroed tally is
+/* What the raw inputs of a merge could not put on a line, or may count twice. A zeroed one is
  * empty. */
 #ifndef MPD_READER_RAW_GAPS_H
 #define MPD_READER_RAW_GAPS_H

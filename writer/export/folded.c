@@ -68,8 +68,8 @@ mpd_status mpd_export_folded(mpd_exporter *self, mpd_error *err) {
     folder lines = {.exporter = self};
     mpd_stack_keys speller = {.ranking = self->ranking, .number = name_frame, .user = self};
     mpd_status status = MPD_OK;
-    for (size_t i = 0; status == MPD_OK && i < self->ranking->tallies.count; i++) {
-        if (!add_row(&lines, &speller, &self->ranking->tallies.items[i].row))
+    for (size_t i = 0; status == MPD_OK && i < self->ranking->rows.count; i++) {
+        if (!add_row(&lines, &speller, &self->ranking->rows.items[i].row))
             status = mpd_out_of_memory(err);
     }
     for (size_t i = 0; status == MPD_OK && i < self->options.unattributed_count; i++) {

@@ -268,8 +268,8 @@ static mpd_status write_function(pprof_writer *self, size_t number) {
 static mpd_status write_profile(pprof_writer *self) {
     const mpd_exporter *exporter = self->exporter;
     MPD_TRY(write_header(self));
-    for (size_t i = 0; i < exporter->ranking->tallies.count; i++)
-        MPD_TRY(write_sample(self, &exporter->ranking->tallies.items[i].row));
+    for (size_t i = 0; i < exporter->ranking->rows.count; i++)
+        MPD_TRY(write_sample(self, &exporter->ranking->rows.items[i].row));
     for (size_t i = 0; i < self->tables->chains.count; i++)
         MPD_TRY(self->chain_is_used[i] ? write_location(self, i) : MPD_OK);
     self->last_location = self->tables->chains.count;
