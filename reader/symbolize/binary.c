@@ -13,6 +13,7 @@
 typedef struct worker_state {
     pthread_mutex_t lock;
     mpd_unit_reader reader;
+    mpd_type_reader types;
     bool is_open;
 } worker_state;
 
@@ -65,6 +66,7 @@ void mpd_binary_rest(mpd_binary *binary) {
     for (size_t i = 0; i < binary->units.count; i++)
         mpd_unit_close(&binary->units.items[i].unit);
     for (unsigned i = 0; i < binary->worker_count; i++) {
+        mpd_type_reader_free(&binary->workers[i].types);
         mpd_unit_reader_close(&binary->workers[i].reader);
         binary->workers[i].is_open = false;
     }
@@ -97,6 +99,7 @@ void mpd_binary_free(mpd_binary *binary) {
 static mpd_status ready_worker(mpd_binary *binary, worker_state *worker, mpd_error *err) {
     worker->reader.info = &binary->info;
     worker->reader.err = err;
+    worker->types.units = &worker->reader;
     mpd_status status = worker->is_open ? MPD_OK : mpd_unit_reader_open(&worker->reader);
     worker->is_open = status == MPD_OK;
     if (!worker->is_open)
@@ -143,9 +146,9 @@ static mpd_status read_unit(const mpd_binary *binary, const unit_job *job) {
     mpd_unit_reader *reader = &job->unit->worker_state->reader;
     mpd_compile_unit *unit = &job->unit->unit;
     return mpd_unit_outcome(
-        reader, job->count
-                    ? mpd_unit_resolve(reader, unit, binary->wanted.items + job->first, job->count)
-                    : mpd_unit_list_functions(reader, unit));
+        reader, job->count ? mpd_unit_resolve(reader, &job->unit->worker_state->types, unit,
+                                              binary->wanted.items + job->first, job->count)
+                           : mpd_unit_list_functions(reader, unit));
 }
 
 static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *err) {

@@ -1,5 +1,5 @@
 /* From a skeleton to its unit in a package or a .dwo file. */
-#include "reader/symbolize/unit.h"
+#include "reader/symbolize/unit_reader.h"
 
 typedef struct wanted_unit {
     mpd_split_part *part;

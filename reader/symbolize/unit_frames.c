@@ -2,13 +2,15 @@
 #include "base/path.h"
 #include "base/search.h"
 #include "format/local_ids.h"
-#include "reader/symbolize/types.h"
+#include "reader/symbolize/types/allocated.h"
+#include "reader/symbolize/unit.h"
 
 #include <string.h>
 
 /* The symbols that lie in one function. */
 typedef struct descent {
     mpd_unit_reader *reader;
+    mpd_type_reader *types;
     mpd_compile_unit *unit;
     mpd_symbol *const *symbols;
     size_t count;
@@ -55,7 +57,7 @@ static mpd_status take_type_of_call(const descent *self, mpd_die *call) {
         &self->unit->addressing, &after, self->reader->err));
     for (size_t i = first_at_or_after(self, after - 1);
          i < self->count && self->symbols[i]->address == after - 1; i++)
-        MPD_TRY(mpd_describe_type(self->reader, call, DW_AT_LLVM_alloc_type, self->symbols[i]));
+        MPD_TRY(mpd_describe_type(self->types, call, DW_AT_LLVM_alloc_type, self->symbols[i]));
     return MPD_OK;
 }
 
@@ -164,8 +166,8 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
         frame->line_offset = place.line - frame->function->line;
         frame->column = place.column;
         if (symbol->detail != MPD_FRAMES_ONLY && !symbol->type)
-            MPD_TRY(
-                mpd_describe_type_of_frame(reader, scope->die, frame->function->name, i, symbol));
+            MPD_TRY(mpd_describe_type_of_frame(self->types, scope->die, frame->function->name, i,
+                                               symbol));
         if (i + 1 < count)
             place = place_of_call(&scope->die);
         innermost = scope->caller;
@@ -191,7 +193,7 @@ static void add_link_guids(const descent *self, mpd_die *function) {
     }
 }
 
-mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
+mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_type_reader *types, mpd_compile_unit *unit,
                             mpd_symbol *const *symbols, size_t count) {
     MPD_TRY(mpd_unit_index(reader, unit, false));
     for (size_t i = 0; i < count; i++) {
@@ -200,7 +202,7 @@ mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_compile_unit *unit,
     }
     for (size_t first = 0; first < count;) {
         uint32_t function = mpd_ranges_find(&unit->ranges, symbols[first]->address);
-        descent self = {reader, unit, symbols + first, 1, false};
+        descent self = {reader, types, unit, symbols + first, 1, false};
         while (first + self.count < count &&
                mpd_ranges_find(&unit->ranges, self.symbols[self.count]->address) == function)
             self.count++;

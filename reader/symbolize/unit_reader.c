@@ -1,5 +1,4 @@
-/* What one thread keeps of a binary's debug info. */
-#include "reader/symbolize/types.h"
+#include "reader/symbolize/unit_reader.h"
 
 mpd_status mpd_unit_reader_open(mpd_unit_reader *reader) {
     mpd_dwarf_open(&reader->common, &reader->info->common.sections, &reader->fault);
@@ -21,7 +20,6 @@ void mpd_unit_reader_close(mpd_unit_reader *reader) {
     mpd_map_free(&reader->table_by_unit);
     mpd_map_free(&reader->children_by_die);
     mpd_map_free(&reader->function_by_die);
-    mpd_type_reader_free(&reader->types);
     mpd_arena_free(&reader->storage);
     free(reader->parts.items);
     free(reader->tables.items);

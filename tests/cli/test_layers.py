@@ -24,6 +24,7 @@ MAY_USE = {
 SUBFOLDERS = {
     "pgo": {"order", "read", "write"},
     "reader": {"correlate", "llvm", "mpd", "raw", "symbolize", "yaml"},
+    "reader/symbolize": {"dwarf", "types"},
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},
     "allocator": {"entry", "heap", "link", "paging"},
@@ -78,6 +79,20 @@ def test_no_files_include_each_other_in_a_circle():
         uses.setdefault(part, set()).update(
             {found.with_suffix("") for found in own_includes(source)} - {part})
     assert len(list(graphlib.TopologicalSorter(uses).static_order())) == len(uses)
+
+
+def test_types_lie_between_the_unit_reader_and_the_frames():
+    """The types read entries through unit_reader.h, which must know nothing of them."""
+    folder = ROOT.joinpath("reader", "symbolize")
+
+    def used_by(paths):
+        return {str(found.relative_to("reader/symbolize")) for path in paths
+                for found in own_includes(path) if found.is_relative_to("reader/symbolize")}
+
+    outside = {name for name in used_by(sources(folder / "types")) if not name.startswith("types/")}
+    assert outside == {"unit_reader.h"}
+    beneath = [*folder.glob("unit_reader.*"), folder / "split_units.c", *sources(folder / "dwarf")]
+    assert {name for name in used_by(beneath) if re.match(r"types/|unit\.h", name)} == set()
 
 
 def test_no_struct_is_defined_twice():

@@ -22,7 +22,7 @@ static bool has_skeleton(mpd_dwarf *dwarf) {
 }
 
 /* Asks for the first bytes of each function. */
-static mpd_status resolve(mpd_unit_reader *reader, mpd_compile_unit *unit) {
+static mpd_status resolve(mpd_unit_reader *reader, mpd_type_reader *types, mpd_compile_unit *unit) {
     mpd_symbol symbols[MOST_SYMBOLS], *wanted[MOST_SYMBOLS];
     size_t count = 0;
     MPD_TRY(mpd_unit_list_functions(reader, unit));
@@ -35,7 +35,7 @@ static mpd_status resolve(mpd_unit_reader *reader, mpd_compile_unit *unit) {
             wanted[count] = &symbols[count];
         }
     }
-    MPD_TRY(mpd_unit_resolve(reader, unit, wanted, count));
+    MPD_TRY(mpd_unit_resolve(reader, types, unit, wanted, count));
     for (size_t i = 0; i < count; i++) {
         const mpd_type *type = symbols[i].type;
         for (size_t j = 0; type && j < type->member_count; j++)
@@ -61,16 +61,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     info.common = info.program;
     mpd_error err = {0};
     mpd_unit_reader reader = {.info = &info, .err = &err};
+    mpd_type_reader types = {.units = &reader};
     mpd_status status = mpd_unit_reader_open(&reader);
     size_t count =
         status == MPD_OK && !has_skeleton(&reader.program) ? reader.program.units.count : 0;
     for (size_t i = 0; i < count && status == MPD_OK; i++) {
         mpd_compile_unit unit = {.number = i};
-        status = mpd_unit_outcome(&reader, resolve(&reader, &unit));
+        status = mpd_unit_outcome(&reader, resolve(&reader, &types, &unit));
         mpd_unit_close(&unit);
     }
     require(status == MPD_OK || strncmp(err.message, "fuzzed: ", 8) == 0, "an error names the file",
             &err);
+    mpd_type_reader_free(&types);
     mpd_unit_reader_close(&reader);
     mpd_arena_free(&reader.results);
     for (size_t i = 0; i < MPD_DEBUG_SECTION_COUNT; i++)
