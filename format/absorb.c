@@ -142,6 +142,7 @@ static bool absorb_leaves(absorption *self, uint64_t weight) {
 /* These tables have no hash index, so repeats are dropped after each input. */
 static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t weight) {
     mpd_tables *tables = &builder->tables;
+    mpd_runs_add(&tables->runs, &from->runs, weight);
     for (size_t i = 0; i < from->build_ids.count; i++) {
         if (!mpd_builder_build_id(builder, from->build_ids.items[i]))
             return false;

@@ -90,6 +90,7 @@ mpd_status mpd_builder_add_context(mpd_builder *builder, const mpd_context *cont
         if (context->present & MPD_COUNTER_BIT(counter))
             mpd_counters_set(&counters, (mpd_counter)counter, context->counters[counter]);
     }
+    builder->tables.runs.kinds |= MPD_RUNS_PLAIN;
     uint32_t stack = add_stack(builder, context->frames, context->frame_count);
     return conclude(builder,
                     stack != MPD_NONE &&

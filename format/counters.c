@@ -7,7 +7,7 @@
 #define MAX MPD_COMBINE_MAX
 
 /* clang-format off */
-const mpd_counter_info mpd_counter_table[MPD_COUNTER_COUNT] = {
+const mpd_counter_info mpd_counter_table[MPD_VALUE_COUNT] = {
     /* name                        id  width rule compiler averaged */
     {"AllocCount",                  1, 4,    SUM, true,    false},
     {"TotalAccessCount",            2, 8,    SUM, false,   true},
@@ -35,6 +35,9 @@ const mpd_counter_info mpd_counter_table[MPD_COUNTER_COUNT] = {
     {"MinLifetimeAccessDensity",   24, 4,    MIN, false,   false},
     {"MaxLifetimeAccessDensity",   25, 4,    MAX, false,   false},
     {"AccessHistogramSize",        26, 4,    MAX, false,   false},
+    {"peak_bytes",                  0, 0,    SUM, false,   false},
+    {"live_bytes",                  0, 0,    SUM, false,   false},
+    {"held_bytes",                  0, 0,    SUM, false,   false},
 };
 /* clang-format on */
 
@@ -45,7 +48,7 @@ const char *mpd_counter_name(mpd_counter counter) {
 void mpd_counters_add(mpd_counters *into, const mpd_counters *from, uint64_t weight) {
     /* Unrolled, each counter's rule is known at compile time. */
 #pragma GCC unroll 32
-    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++) {
+    for (int counter = 0; counter < MPD_VALUE_COUNT; counter++) {
         uint64_t old = into->values[counter];
         uint64_t added = from->values[counter];
         bool in_both = into->present & from->present & MPD_COUNTER_BIT(counter);
@@ -84,7 +87,7 @@ bool mpd_counters_grow_and_add(mpd_counters *into, const mpd_counters *from, uin
 bool mpd_counters_are_saturated(const mpd_counters *counters) {
     bool found = false;
 #pragma GCC unroll 32
-    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++)
+    for (int counter = 0; counter < MPD_VALUE_COUNT; counter++)
         found |= mpd_counter_table[counter].rule == MPD_COMBINE_SUM &&
                  counters->values[counter] == UINT64_MAX;
     return found;
@@ -101,7 +104,7 @@ static int compare_values(const uint64_t *a, const uint64_t *b, size_t count) {
 int mpd_counters_compare(const mpd_counters *a, const mpd_counters *b) {
     int order = MPD_ORDER(a->values[MPD_TOTAL_SIZE], b->values[MPD_TOTAL_SIZE]);
     if (!order)
-        order = compare_values(a->values, b->values, MPD_COUNTER_COUNT);
+        order = compare_values(a->values, b->values, MPD_VALUE_COUNT);
     if (!order)
         order = MPD_ORDER(a->present, b->present);
     if (!order)

@@ -6,9 +6,17 @@
 
 #include <mpdata/profile.h>
 
+/* LLVM's counters come first. The three figures follow, and only .mpd files store those. */
 #define MPD_COUNTER_COUNT (MPD_ACCESS_HISTOGRAM_SIZE + 1)
+#define MPD_FIGURE_COUNT 3
+#define MPD_VALUE_COUNT (MPD_COUNTER_COUNT + MPD_FIGURE_COUNT)
 #define MPD_COUNTER_BIT(counter) ((uint32_t)1 << (counter))
 #define MPD_ALL_COUNTERS (MPD_COUNTER_BIT(MPD_COUNTER_COUNT) - 1)
+
+/* The counters that only a program with instrumentation can give. */
+#define MPD_ACCESS_COUNTERS                                                                        \
+    ((MPD_COUNTER_BIT(MPD_TOTAL_SIZE) - MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) |                 \
+     (MPD_COUNTER_BIT(MPD_COUNTER_COUNT) - MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_DENSITY)))
 
 typedef enum mpd_combining {
     MPD_COMBINE_SUM,
@@ -27,11 +35,11 @@ typedef struct mpd_counter_info {
 } mpd_counter_info;
 
 /* Indexed by mpd_counter, which is also the order of the fields in a raw block. */
-extern const mpd_counter_info mpd_counter_table[MPD_COUNTER_COUNT];
+extern const mpd_counter_info mpd_counter_table[MPD_VALUE_COUNT];
 
 typedef struct mpd_counters {
-    uint64_t values[MPD_COUNTER_COUNT]; /* 0 where absent */
-    uint32_t present;
+    uint64_t values[MPD_VALUE_COUNT]; /* 0 where absent */
+    uint32_t present;                 /* a figure counts as present if it is not 0 */
     uint32_t histogram_size;
     uint64_t *histogram;
 } mpd_counters;
@@ -39,6 +47,12 @@ typedef struct mpd_counters {
 static inline void mpd_counters_set(mpd_counters *counters, mpd_counter counter, uint64_t value) {
     counters->values[counter] = value;
     counters->present |= MPD_COUNTER_BIT(counter);
+}
+
+static inline void mpd_counters_set_figure(mpd_counters *counters, mpd_counter figure,
+                                           uint64_t value) {
+    if (value)
+        mpd_counters_set(counters, figure, value);
 }
 
 /* Adds `weight` copies of `from`. The histogram of `into` must be at least as long. */

@@ -59,6 +59,7 @@ struct mpd_profile {
     mpd_inventory inventory;
     mpd_origin origin;
     mpd_summary stored_summary; /* nothing is present if the input stored none */
+    mpd_figures stored_figures; /* of a .mpd file, under the thresholds of its summary */
     mpd_chosen_thresholds chosen_thresholds;
     mpd_raw_listing *raw_listing;
     const struct mpd_pgo_counters *pgo; /* in the tables' storage; NULL if there are none */
@@ -67,6 +68,11 @@ struct mpd_profile {
 
 static inline bool mpd_profile_is_file(const mpd_profile *profile) {
     return profile->loader && profile->loader->path;
+}
+
+/* Whether densities and classes mean something. */
+static inline bool mpd_profile_has_classes(const mpd_profile *profile) {
+    return !(profile->tables.runs.kinds & MPD_RUNS_UNCOUNTED);
 }
 
 /* Call before touching a part of the tables. */

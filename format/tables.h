@@ -13,6 +13,7 @@
 #include "format/leaves.h"
 #include "format/local_ids.h"
 #include "format/places.h"
+#include "format/runs.h"
 
 typedef struct mpd_function_row {
     mpd_function about;
@@ -67,11 +68,12 @@ typedef struct mpd_tables {
     mpd_access_facts accesses;
     mpd_arena storage; /* for all that the rows point at */
     mpd_unattributed_rows unattributed;
+    mpd_runs runs;
 } mpd_tables;
 
 void mpd_tables_free(mpd_tables *tables);
 
-/* Leaves `unattributed` untouched. */
+/* Leaves `unattributed` and `runs` untouched. */
 void mpd_tables_free_indexed(mpd_tables *tables);
 
 /* Builds in different directories spell the path of one file differently. */
@@ -128,10 +130,11 @@ uint64_t mpd_stack_context_id(const mpd_tables *tables, const mpd_stack *stack);
 bool mpd_stack_leaf_functions(const mpd_tables *tables, const mpd_stack *stack,
                               mpd_u32s *functions);
 
-/* The public view of counters, without frames. */
+/* The public view of counters, without frames. Programs that know only LLVM's counters walk the
+ * bits of `present`, so those of the figures stay out of it. */
 static inline mpd_context mpd_counters_view(const mpd_counters *counters) {
     return (mpd_context){.counters = counters->values,
-                         .present = counters->present,
+                         .present = counters->present & MPD_ALL_COUNTERS,
                          .histogram = counters->histogram,
                          .histogram_size = counters->histogram_size};
 }

@@ -96,6 +96,8 @@ static bool apply_stack(const mpd_record_copies *log, mpd_builder *builder, stac
 
 bool mpd_record_copies_apply(mpd_record_copies *log, mpd_builder *builder) {
     const mpd_record_copy *sites = log->sites.items;
+    if (log->sites.count)
+        builder->tables.runs.kinds |= MPD_RUNS_PLAIN;
     mpd_sort(log->sites.items, log->sites.count, sizeof *sites, compare_sites);
     stack_copies copies = {0};
     bool done = true;

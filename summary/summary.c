@@ -37,6 +37,8 @@ const char *mpd_summary_field_label(mpd_summary_field field) {
 typedef struct summary_builder {
     const mpd_thresholds *thresholds;
     uint64_t *fields;
+    mpd_figures *figures;
+    bool has_classes;
     uint64_t saturated_contexts;
 } summary_builder;
 
@@ -53,7 +55,13 @@ static bool add_context(void *user, const mpd_entry *entry) {
     const uint64_t *values = entry->counters.values;
     uint64_t *fields = builder->fields;
     mpd_class class = mpd_classify_counters(&entry->counters, builder->thresholds);
-    builder->saturated_contexts += mpd_counters_are_saturated(&entry->counters);
+    builder->saturated_contexts +=
+        builder->has_classes && mpd_counters_are_saturated(&entry->counters);
+    add_to(&builder->figures->peak_bytes, values[MPD_PEAK_BYTES]);
+    add_to(&builder->figures->live_bytes, values[MPD_LIVE_BYTES]);
+    add_to(&builder->figures->held_bytes, values[MPD_HELD_BYTES]);
+    if (class == MPD_COLD && builder->has_classes)
+        add_to(&builder->figures->cold_held_bytes, values[MPD_HELD_BYTES]);
     fields[MPD_SUMMARY_CONTEXTS]++;
     fields[MPD_SUMMARY_COLD_CONTEXTS] += class == MPD_COLD;
     fields[MPD_SUMMARY_HOT_CONTEXTS] += class == MPD_HOT;
@@ -69,6 +77,13 @@ static bool add_context(void *user, const mpd_entry *entry) {
 
 mpd_status mpd_summarize(const mpd_profile *profile, const mpd_thresholds *thresholds,
                          mpd_summary *out, const mpd_diagnostics *to, mpd_error *err) {
+    mpd_figures unused;
+    return mpd_summarize_with_figures(profile, thresholds, out, &unused, to, err);
+}
+
+mpd_status mpd_summarize_with_figures(const mpd_profile *profile, const mpd_thresholds *thresholds,
+                                      mpd_summary *out, mpd_figures *figures,
+                                      const mpd_diagnostics *to, mpd_error *err) {
     uint32_t density_bits;
     memcpy(&density_bits, &thresholds->cold_density, sizeof density_bits);
     *out = (mpd_summary){.present = ((uint64_t)1 << MPD_SUMMARY_FIELD_COUNT) - 1};
@@ -76,7 +91,9 @@ mpd_status mpd_summarize(const mpd_profile *profile, const mpd_thresholds *thres
     out->fields[MPD_SUMMARY_COLD_LIFETIME] = thresholds->cold_lifetime;
     out->fields[MPD_SUMMARY_HOT_DENSITY] = thresholds->hot_density;
     out->fields[MPD_SUMMARY_USE_HOT_HINTS] = thresholds->use_hot_hints != 0;
-    summary_builder builder = {thresholds, out->fields, 0};
+    *figures = (mpd_figures){0};
+    summary_builder builder = {thresholds, out->fields, figures, mpd_profile_has_classes(profile),
+                               0};
     MPD_TRY(mpd_profile_each_entry(profile, add_context, &builder, err));
     if (to && builder.saturated_contexts)
         mpd_report(to, MPD_WARNING,
@@ -107,11 +124,34 @@ static void prefer_llvm_summary(const mpd_summary *stored, mpd_summary *computed
     }
 }
 
+void mpd_summary_hide_unknown(const mpd_profile *profile, mpd_summary *summary) {
+    for (int field = 0; !mpd_profile_has_classes(profile) && field < MPD_SUMMARY_FIELD_COUNT;
+         field++) {
+        if (field_table[field].needs_thresholds) {
+            summary->fields[field] = 0;
+            summary->present &= ~((uint64_t)1 << field);
+        }
+    }
+}
+
+mpd_status mpd_profile_figures(const mpd_profile *profile, const mpd_thresholds *thresholds,
+                               mpd_figures *out, mpd_error *err) {
+    *out = profile->stored_figures;
+    if ((!thresholds && mpd_profile_is_file(profile)) ||
+        mpd_profile_certainty(profile, MPD_HELD_BYTES) == MPD_UNKNOWN)
+        return MPD_OK;
+    mpd_thresholds complete;
+    mpd_summary unused;
+    MPD_TRY(mpd_take_thresholds(&complete, thresholds, err));
+    return mpd_summarize_with_figures(profile, &complete, &unused, out, NULL, err);
+}
+
 mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds *thresholds,
                                mpd_summary *out, mpd_error *err) {
     if (!thresholds && profile->origin.format == MPD_FORMAT_MPD &&
         (mpd_profile_is_file(profile) || profile->stored_summary.present)) {
         *out = profile->stored_summary;
+        mpd_summary_hide_unknown(profile, out);
         return MPD_OK;
     }
     mpd_thresholds complete;
@@ -119,6 +159,7 @@ mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds 
     MPD_TRY(mpd_summarize(profile, &complete, out, NULL, err));
     if (!thresholds)
         prefer_llvm_summary(&profile->stored_summary, out);
+    mpd_summary_hide_unknown(profile, out);
     return MPD_OK;
 }
 

@@ -39,10 +39,16 @@ typedef enum mpd_counter {
     MPD_TOTAL_LIFETIME_ACCESS_DENSITY = 22,
     MPD_MIN_LIFETIME_ACCESS_DENSITY = 23,
     MPD_MAX_LIFETIME_ACCESS_DENSITY = 24,
-    MPD_ACCESS_HISTOGRAM_SIZE = 25
+    MPD_ACCESS_HISTOGRAM_SIZE = 25,
+
+    /* The three figures say how much memory a context occupied. LLVM does not have them, so they
+     * have no bit in `present` and no name. mpd_profile_certainty says whether they are known. */
+    MPD_PEAK_BYTES = 26, /* live when the process was at its peak */
+    MPD_LIVE_BYTES = 27, /* live at the end of the run, or at the snapshot */
+    MPD_HELD_BYTES = 28  /* live on average over the run */
 } mpd_counter;
 
-/* LLVM's name for a counter, such as "TotalSize"; NULL past the last one. */
+/* Returns LLVM's name for a counter, such as "TotalSize", or NULL past the last of LLVM's. */
 MPD_API const char *mpd_counter_name(mpd_counter counter);
 
 /* A call stack that allocated, and what became of its allocations. */
@@ -95,7 +101,8 @@ typedef enum mpd_format {
     MPD_FORMAT_RAW = 3,   /* what the profiling runtime writes */
     MPD_FORMAT_MIXED = 4, /* a merge of several formats, or of nothing */
     MPD_FORMAT_PGO_TEXT = 5,
-    MPD_FORMAT_PGO_RAW = 6
+    MPD_FORMAT_PGO_RAW = 6,
+    MPD_FORMAT_RECORDING = 7 /* what libmpdata-record writes */
 } mpd_format;
 
 /* A short lower-case name, such as "mpd", "llvm" or "mixed". */

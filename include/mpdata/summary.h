@@ -68,6 +68,50 @@ typedef struct mpd_summary {
 MPD_API mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds *thresholds,
                                        mpd_summary *out, mpd_error *err);
 
+/* How well a profile knows a counter. */
+typedef enum mpd_certainty {
+    MPD_UNKNOWN = 0,
+    MPD_PARTIAL = 1,   /* only some inputs of a merge had it, so sums cover only those inputs */
+    MPD_ESTIMATED = 2, /* every input had it, but at least one only as an estimate */
+    MPD_MEASURED = 3
+} mpd_certainty;
+
+/* Returns "unknown", "partial", "estimated" or "measured". */
+MPD_API const char *mpd_certainty_name(mpd_certainty certainty);
+
+/* Says how well the profile knows MPD_PEAK_BYTES, MPD_LIVE_BYTES or MPD_HELD_BYTES.
+ *
+ * With MPD_TOTAL_ACCESS_COUNT, or any other counter of accesses, it says whether accesses were
+ * counted. They were, unless a program without instrumentation was recorded. If the answer is not
+ * MPD_MEASURED, densities and classes mean nothing. Each context of such a run has UINT64_MAX as
+ * its MPD_TOTAL_LIFETIME_ACCESS_DENSITY, so that a program which does not ask never finds it cold.
+ */
+MPD_API mpd_certainty mpd_profile_certainty(const mpd_profile *profile, mpd_counter counter);
+
+/* The sums of the three figures over all contexts. A sum is 0 if its figure is unknown. The layout
+ * of this struct is final. */
+typedef struct mpd_figures {
+    uint64_t peak_bytes, live_bytes, held_bytes;
+    uint64_t cold_held_bytes; /* the part of held_bytes in cold contexts; 0 without classes */
+} mpd_figures;
+
+/* Sums the figures. With NULL thresholds, a .mpd file gives the sums that it stores and reads
+ * nothing else, and any other profile is classified with LLVM's defaults. */
+MPD_API mpd_status mpd_profile_figures(const mpd_profile *profile, const mpd_thresholds *thresholds,
+                                       mpd_figures *out, mpd_error *err);
+
+/* Live bytes over time. The runs of a merge are added up as if they had started together. The
+ * layout of this struct is final. */
+typedef struct mpd_series {
+    const uint64_t *live_bytes; /* the most bytes that were live during each step */
+    size_t count;               /* at most 256, and 0 if no input was recorded */
+    uint64_t step_ms;
+    uint64_t duration_ms; /* of the longest run; it ends within the last step */
+} mpd_series;
+
+/* The points stay valid until the profile is freed. They are as certain as MPD_PEAK_BYTES is. */
+MPD_API mpd_series mpd_profile_series(const mpd_profile *profile);
+
 /* Overwrites those fields of an initialized `thresholds` that the summary records. */
 MPD_API void mpd_summary_thresholds(const mpd_summary *summary, mpd_thresholds *thresholds);
 

@@ -144,6 +144,8 @@ bool mpd_dump_counters(const mpd_dump *dump, size_t block_at, mpd_counters *coun
     counters->values[MPD_ACCESS_HISTOGRAM_SIZE] = has_size ? mpd_load(field, 4) : 0;
     counters->present =
         MPD_ALL_COUNTERS & ~(has_size ? 0 : MPD_COUNTER_BIT(MPD_ACCESS_HISTOGRAM_SIZE));
+    for (int figure = MPD_COUNTER_COUNT; figure < MPD_VALUE_COUNT; figure++)
+        counters->values[figure] = 0;
     counters->histogram = NULL;
     counters->histogram_size = 0;
     return !counters->values[MPD_ACCESS_HISTOGRAM_SIZE] ||

@@ -152,7 +152,7 @@ void mpd_encode_entries(mpd_buffer *out, mpd_entry *const *entries, size_t count
         mpd_put_varint(out,
                        entries[i]->record_of == MPD_USUAL_RECORDS ? 0 : entries[i]->record_of + 1);
     for (size_t i = 0; i < count; i++) {
-        mpd_put_varint(out, entries[i]->counters.present);
+        mpd_put_varint(out, entries[i]->counters.present & MPD_ALL_COUNTERS);
         mpd_counters_to_stored(&entries[i]->counters, stored[i]);
     }
     for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++) {

@@ -92,8 +92,9 @@ static mpd_status put_stack(yaml_writer *self, const char *key, const mpd_stack 
 
 static mpd_status put_alloc_site(yaml_writer *self, const mpd_entry *entry) {
     MPD_TRY(put_stack(self, "Callstack", &entry->stack));
-    put_heading(self->out, "        ", "MemInfoBlock", entry->counters.present ? NULL : "{}");
-    for (uint32_t left = entry->counters.present; left; left &= left - 1) {
+    uint32_t present = entry->counters.present & MPD_ALL_COUNTERS;
+    put_heading(self->out, "        ", "MemInfoBlock", present ? NULL : "{}");
+    for (uint32_t left = present; left; left &= left - 1) {
         int counter = __builtin_ctz(left);
         mpd_yaml_put_number(self->out, "          ", mpd_counter_table[counter].name,
                             entry->counters.values[counter]);

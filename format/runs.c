@@ -1,0 +1,83 @@
+#include "format/runs.h"
+
+#include "base/arithmetic.h"
+#include "format/profile.h"
+
+uint64_t mpd_runs_step_ms(const mpd_runs *runs) {
+    uint64_t step = 1;
+    while (runs->duration_ms / step >= MPD_SERIES_POINTS)
+        step *= 2;
+    return step;
+}
+
+void mpd_runs_note_live(mpd_runs *run, uint64_t first_ms, uint64_t last_ms, uint64_t bytes) {
+    uint64_t step = mpd_runs_step_ms(run);
+    uint64_t last = MPD_MIN(last_ms, run->duration_ms) / step;
+    for (uint64_t point = MPD_MIN(first_ms / step, last); point <= last; point++) {
+        for (size_t at = MPD_SERIES_POINTS + point; at; at /= 2)
+            run->live[at] = MPD_MAX(run->live[at], bytes);
+    }
+}
+
+/* A point of the series that would have `count` points if the steps were `stretch` times longer. */
+static uint64_t stretched_point(const mpd_runs *runs, size_t count, size_t point,
+                                uint64_t stretch) {
+    size_t filled = (size_t)MPD_MAX(count / stretch, 1);
+    return point < filled ? runs->live[filled + point] : 0;
+}
+
+void mpd_runs_add(mpd_runs *into, const mpd_runs *from, uint64_t weight) {
+    into->kinds |= from->kinds;
+    if (!(from->kinds & MPD_RUNS_RECORDED))
+        return;
+    uint64_t old_step = mpd_runs_step_ms(into);
+    into->duration_ms = MPD_MAX(into->duration_ms, from->duration_ms);
+    uint64_t step = mpd_runs_step_ms(into);
+    uint64_t from_stretch = step / mpd_runs_step_ms(from);
+    /* The finest series goes first, as it is made from a coarser one. */
+    for (size_t count = MPD_SERIES_POINTS; count; count /= 2) {
+        for (size_t point = 0; point < count; point++)
+            into->live[count + point] =
+                mpd_add_copies(stretched_point(into, count, point, step / old_step),
+                               stretched_point(from, count, point, from_stretch), weight);
+    }
+}
+
+static mpd_certainty certainty_among(uint32_t kinds, uint32_t knowing) {
+    return !(kinds & knowing) ? MPD_UNKNOWN : kinds & ~knowing ? MPD_PARTIAL : MPD_MEASURED;
+}
+
+mpd_certainty mpd_runs_certainty(const mpd_runs *runs, mpd_counter counter) {
+    uint32_t kinds = runs->kinds;
+    if (counter == MPD_PEAK_BYTES || counter == MPD_LIVE_BYTES)
+        return certainty_among(kinds, MPD_RUNS_RECORDED);
+    if (counter == MPD_HELD_BYTES) {
+        mpd_certainty held = certainty_among(kinds, MPD_RUNS_RECORDED | MPD_RUNS_RAW);
+        return held == MPD_MEASURED && kinds & MPD_RUNS_RAW ? MPD_ESTIMATED : held;
+    }
+    if (!mpd_counter_name(counter))
+        return MPD_UNKNOWN;
+    if (MPD_ACCESS_COUNTERS & MPD_COUNTER_BIT(counter) && kinds & MPD_RUNS_UNCOUNTED)
+        return certainty_among(kinds, MPD_RUNS_ALL_KINDS & ~(uint32_t)MPD_RUNS_UNCOUNTED);
+    return MPD_MEASURED;
+}
+
+mpd_certainty mpd_profile_certainty(const mpd_profile *profile, mpd_counter counter) {
+    return mpd_runs_certainty(&profile->tables.runs, counter);
+}
+
+const char *mpd_certainty_name(mpd_certainty certainty) {
+    static const char *const names[] = {"unknown", "partial", "estimated", "measured"};
+    return (unsigned)certainty < MPD_COUNT_OF(names) ? names[certainty] : NULL;
+}
+
+mpd_series mpd_profile_series(const mpd_profile *profile) {
+    const mpd_runs *runs = &profile->tables.runs;
+    if (!(runs->kinds & MPD_RUNS_RECORDED))
+        return (mpd_series){0};
+    uint64_t step = mpd_runs_step_ms(runs);
+    return (mpd_series){.live_bytes = runs->live + MPD_SERIES_POINTS,
+                        .count = (size_t)(runs->duration_ms / step) + 1,
+                        .step_ms = step,
+                        .duration_ms = runs->duration_ms};
+}
