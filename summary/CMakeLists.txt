@@ -1,2 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-target_sources(mpdata_objects PRIVATE ${sources} names/demangle.c names/provenance.c names/shorten.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c names/*.c)
+list(FILTER sources EXCLUDE REGEX "_demangler\\.c$") # an optional part
+target_sources(mpdata_objects PRIVATE ${sources})

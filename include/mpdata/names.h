@@ -1,4 +1,5 @@
-/* Function names for people, and whose code a function is. Any thread may call these. */
+/* Readable names for functions and types, and a way to tell a program's own functions from those of
+ * its libraries. Any thread may call these functions. */
 #ifndef MPDATA_NAMES_H
 #define MPDATA_NAMES_H
 
@@ -9,16 +10,34 @@ typedef enum mpd_name_form {
     MPD_NAME_SHORT = 1 /* without template arguments, parameters and inline namespaces */
 } mpd_name_form;
 
-/* Demangles a C++ or Rust linkage name. Any other, and one past the bounds in docs/limits.md, comes
- * back as it is. Release the result with free(). */
+/* Demangles a C++ or Rust linkage name. Any other name is copied as it is, and so is a name that
+ * exceeds the bounds in docs/limits.md. Release the result with free(). */
 MPD_API mpd_status mpd_demangle(const char *name, mpd_name_form form, char **out, mpd_error *err);
 
-/* The same for a function's name or, if it has none, its GUID in hex. */
+/* Demangles a function's name. A function without a name gets its GUID in hex. Release the result
+ * with free(). */
 MPD_API mpd_status mpd_function_label(const mpd_function *function, mpd_name_form form, char **out,
                                       mpd_error *err);
 
-/* MPD_MARK_RUNTIME, MPD_MARK_LIBRARY, or 0 for the program's own code: by the source file, and
- * failing that by the name. It is an mpd_mark_fn that ignores `user`. */
+/* Says whose code a function is, judging by its source file and its name. The result is
+ * MPD_MARK_RUNTIME for a language's standard library, MPD_MARK_LIBRARY for another library, and 0
+ * for the program's own code. It can serve as the `mark` of a ranking, and it ignores `user`. */
 MPD_API uint32_t mpd_mark_provenance(void *user, const mpd_function *function);
+
+/* Short labels for allocated types, such as "node of std::map<std::string, int>". A label has no
+ * default template arguments, and "..." stands for the deep arguments of a long name. Labels are
+ * for people: their wording may change between releases. */
+typedef struct mpd_type_labels mpd_type_labels;
+
+/* Labels all types of the profiles, so that no two names get the same label. The profiles must stay
+ * open until the labels are freed. */
+MPD_API mpd_status mpd_type_labels_new(const mpd_profile *const *profiles, size_t profile_count,
+                                       mpd_type_labels **out, mpd_error *err);
+MPD_API void mpd_type_labels_free(mpd_type_labels *labels);
+
+/* Gives the label for a type's whole name, as in mpd_leaf or mpd_type_usage. The label lasts until
+ * the labels are freed. The result is `name` itself if no profile has such a type, or if `labels`
+ * or `name` is NULL. */
+MPD_API const char *mpd_type_label(const mpd_type_labels *labels, const char *name);
 
 #endif

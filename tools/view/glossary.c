@@ -18,7 +18,7 @@ static const option frame_option_list[] = {
      "charge the callers of matching functions, such as your own wrappers of malloc"},
     {"all-frames", OPTION_FLAG, FIELD(all_frames), NULL, "treat library code like your own"},
     {"full-names", OPTION_FLAG, FIELD(full_names), NULL,
-     "keep template arguments and parameters in names"},
+     "show the whole names of functions and types, with all arguments"},
 };
 
 const option_group frame_options = {"Functions", frame_option_list, COUNT_OF(frame_option_list)};
@@ -90,6 +90,17 @@ static bool learn_function(void *user, const mpd_function *function) {
     return !known->out_of_memory;
 }
 
+static int learn_types(glossary *self, const mpd_profile *profile) {
+    mpd_error err;
+    if (!mpd_vec_push(&self->profiles, profile))
+        return fail_out_of_memory();
+    mpd_type_labels_free(self->types);
+    if (mpd_type_labels_new(self->profiles.items, self->profiles.count, &self->types, &err) !=
+        MPD_OK)
+        return fail_with(&err);
+    return EXIT_OK;
+}
+
 int glossary_learn(glossary *self, const mpd_profile *profile) {
     mpd_error err;
     lesson learned = {self, profile, self->functions.count};
@@ -98,7 +109,7 @@ int glossary_learn(glossary *self, const mpd_profile *profile) {
     if (self->out_of_memory)
         return fail_out_of_memory();
     mpd_sort(self->functions.items, self->functions.count, sizeof(function_info), compare_guids);
-    return EXIT_OK;
+    return self->settings->full_names ? EXIT_OK : learn_types(self, profile);
 }
 
 void glossary_free(glossary *self) {
@@ -108,6 +119,8 @@ void glossary_free(glossary *self) {
         free(self->functions.items[i].label);
     free(self->unknown.label);
     free(self->patterns);
+    free(self->profiles.items);
+    mpd_type_labels_free(self->types);
     free(self->functions.items);
 }
 

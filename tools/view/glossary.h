@@ -5,6 +5,8 @@
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
 
+#include <mpdata/names.h>
+
 #include <regex.h>
 
 /* --focus, --ignore, --hide, --all-frames and --full-names. Zeroed by default. */
@@ -35,6 +37,8 @@ typedef struct glossary {
     size_t pattern_count;
     MPD_VEC(function_info) functions; /* by GUID */
     function_info unknown;            /* stands for any other GUID */
+    MPD_VEC(const mpd_profile *) profiles;
+    mpd_type_labels *types; /* NULL with --full-names */
     bool has_names;
     bool out_of_memory; /* some label or mark was wrong; check before reporting success */
 } glossary;
@@ -50,7 +54,13 @@ function_info *glossary_find(glossary *self, uint64_t guid);
 /* Not yet escaped. */
 const char *glossary_label(glossary *self, uint64_t guid);
 
-/* The same as an mpd_name_fn. */
+/* The label of a type's whole name, or NULL for NULL. It is not yet escaped, and it lasts until the
+ * next glossary_learn. */
+static inline const char *glossary_type_label(const glossary *self, const char *type) {
+    return mpd_type_label(self->types, type);
+}
+
+/* glossary_label as an mpd_name_fn. */
 const char *glossary_name_function(void *names, const mpd_function *function);
 
 /* Returns an exit status. After a success, regfree the pattern's regex. */

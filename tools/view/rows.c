@@ -172,7 +172,7 @@ static void print_leaf(row_printer *self, const view *from, const mpd_leaf *leaf
         !spell_leaf(&remark, leaf, self->grouping == MPD_GROUP_CONTEXTS);
     if (leaf->type) {
         line_put(&self->line, STYLE_FAINT, INDENT "type ");
-        line_put(&self->line, STYLE_PLAIN, leaf->type);
+        line_put(&self->line, STYLE_PLAIN, glossary_type_label(from->glossary, leaf->type));
         line_end(&self->line);
     }
     if (*remark.text) {
@@ -184,7 +184,8 @@ static void print_leaf(row_printer *self, const view *from, const mpd_leaf *leaf
 
 void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row) {
     if (self->grouping == MPD_GROUP_TYPES) {
-        line_put(&self->line, STYLE_BOLD, row->leaf.type ? row->leaf.type : "(unknown type)");
+        const char *type = glossary_type_label(from->glossary, row->leaf.type);
+        line_put(&self->line, STYLE_BOLD, type ? type : "(unknown type)");
         line_end(&self->line);
         return;
     }
