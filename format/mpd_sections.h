@@ -9,7 +9,7 @@
  *   TABLE   One zstd frame, made by mpd_encode_NAME and read by mpd_decode_NAME. The required ones
  *           are decoded together, as the index. An optional one is decoded when it is first needed
  *           (mpd_profile_need_section), and is left out of the file if its encoder puts nothing.
- *   BLOCKED Many zstd frames, which section `blocks` lists.
+ *   BLOCKED Many zstd frames, which section `blocks` or `figures` lists.
  * New sections are optional, so that every release reads the file. */
 /* clang-format off */
 #define MPD_SECTIONS(PLAIN, TABLE, BLOCKED)        \
@@ -25,6 +25,8 @@
     TABLE(LEAVES, leaves, MPD_OPTIONAL)            \
     TABLE(UNATTRIBUTED, unattributed, MPD_OPTIONAL)\
     TABLE(LOCAL_IDS, local_ids, MPD_OPTIONAL)      \
+    PLAIN(FIGURES, figures, MPD_OPTIONAL)          \
+    BLOCKED(FIGURE_ROWS, figure_rows, MPD_OPTIONAL)\
     PLAIN(PADDING, padding, MPD_OPTIONAL)
 /* clang-format on */
 

@@ -10,6 +10,12 @@ uint64_t mpd_runs_step_ms(const mpd_runs *runs) {
     return step;
 }
 
+size_t mpd_runs_points_used(const mpd_runs *runs, size_t count) {
+    if (!(runs->kinds & MPD_RUNS_RECORDED))
+        return 0;
+    return (size_t)(runs->duration_ms / mpd_runs_step_ms(runs)) / (MPD_SERIES_POINTS / count) + 1;
+}
+
 void mpd_runs_note_live(mpd_runs *run, uint64_t first_ms, uint64_t last_ms, uint64_t bytes) {
     uint64_t step = mpd_runs_step_ms(run);
     uint64_t last = MPD_MIN(last_ms, run->duration_ms) / step;
@@ -73,11 +79,8 @@ const char *mpd_certainty_name(mpd_certainty certainty) {
 
 mpd_series mpd_profile_series(const mpd_profile *profile) {
     const mpd_runs *runs = &profile->tables.runs;
-    if (!(runs->kinds & MPD_RUNS_RECORDED))
-        return (mpd_series){0};
-    uint64_t step = mpd_runs_step_ms(runs);
     return (mpd_series){.live_bytes = runs->live + MPD_SERIES_POINTS,
-                        .count = (size_t)(runs->duration_ms / step) + 1,
-                        .step_ms = step,
+                        .count = mpd_runs_points_used(runs, MPD_SERIES_POINTS),
+                        .step_ms = mpd_runs_step_ms(runs),
                         .duration_ms = runs->duration_ms};
 }

@@ -29,6 +29,9 @@ typedef struct mpd_runs {
 /* The length of a step of the finest series: the least power of two with which the runs fit. */
 uint64_t mpd_runs_step_ms(const mpd_runs *runs);
 
+/* How many points of the series of `count` points lie within the runs. */
+size_t mpd_runs_points_used(const mpd_runs *runs, size_t count);
+
 /* Notes that `bytes` were live at some time from `first_ms` to `last_ms` of a single run, whose
  * duration has been set. */
 void mpd_runs_note_live(mpd_runs *run, uint64_t first_ms, uint64_t last_ms, uint64_t bytes);

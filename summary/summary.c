@@ -143,6 +143,8 @@ mpd_status mpd_profile_figures(const mpd_profile *profile, const mpd_thresholds 
     mpd_thresholds complete;
     mpd_summary unused;
     MPD_TRY(mpd_take_thresholds(&complete, thresholds, err));
+    if (!thresholds)
+        mpd_summary_thresholds(&profile->stored_summary, &complete);
     return mpd_summarize_with_figures(profile, &complete, &unused, out, NULL, err);
 }
 

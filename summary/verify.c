@@ -4,6 +4,8 @@
 #include "format/plain_order.h"
 #include "summary/summary.h"
 
+#include <string.h>
+
 static mpd_status inconsistent(mpd_error *err, const char *section, const char *what, size_t row) {
     return mpd_fail(err, MPD_E_CORRUPT,
                     "section '%s': %s %zu is out of order or at odds with the other sections; "
@@ -104,8 +106,9 @@ static mpd_status verify_summary(const mpd_profile *profile, mpd_error *err) {
     const mpd_summary *stored = &profile->stored_summary;
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
     mpd_summary computed;
+    mpd_figures figures;
     mpd_summary_thresholds(stored, &thresholds);
-    MPD_TRY(mpd_summarize(profile, &thresholds, &computed, NULL, err));
+    MPD_TRY(mpd_summarize_with_figures(profile, &thresholds, &computed, &figures, NULL, err));
     for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++) {
         if ((stored->present >> field & 1) && stored->fields[field] != computed.fields[field])
             return mpd_fail(err, MPD_E_CORRUPT,
@@ -114,6 +117,10 @@ static mpd_status verify_summary(const mpd_profile *profile, mpd_error *err) {
                             mpd_summary_field_label((mpd_summary_field)field),
                             stored->fields[field], computed.fields[field]);
     }
+    if (memcmp(&figures, &profile->stored_figures, sizeof figures) != 0)
+        return mpd_fail(err, MPD_E_CORRUPT,
+                        "section 'figures': its totals are not those of the contexts; merging the "
+                        "file rebuilds it");
     return MPD_OK;
 }
 

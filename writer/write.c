@@ -41,8 +41,8 @@ static mpd_status write_as_asked(mpd_writing *self) {
     if (options->format == MPD_FORMAT_YAML && options->summary)
         self->summary = *options->summary;
     else
-        MPD_TRY(mpd_summarize(self->profile, &self->thresholds, &self->summary,
-                              &options->diagnostics, self->err));
+        MPD_TRY(mpd_summarize_with_figures(self->profile, &self->thresholds, &self->summary,
+                                           &self->figures, &options->diagnostics, self->err));
 
     if (options->format == MPD_FORMAT_LLVM)
         return mpd_write_llvm(self);
@@ -86,6 +86,7 @@ mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
     MPD_TRY(mpd_take_options(&self.options, options, err));
     MPD_TRY(mpd_sink_finish(&self.sink,
                             self.options.tune ? write_tuned(&self) : write_as_asked(&self)));
+    mpd_summary_hide_unknown(profile, &self.summary);
     if (self.options.summary_out)
         *self.options.summary_out = self.summary;
     if (written)

@@ -14,6 +14,7 @@ typedef struct mpd_writing {
     mpd_write_options options;
     mpd_thresholds thresholds;
     mpd_summary summary;
+    mpd_figures figures;
     mpd_sink sink;
     mpd_error *err;
 } mpd_writing;

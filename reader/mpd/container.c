@@ -89,10 +89,15 @@ static mpd_status read_section_table(mpd_file *file, mpd_cursor *header) {
     return MPD_OK;
 }
 
+mpd_status mpd_file_open_plain(const mpd_file *file, mpd_section_kind kind, mpd_cursor *out,
+                               mpd_error *err) {
+    *out = cursor_at(file, file->sections[kind], mpd_sections[kind].part, err);
+    return check(file, file->sections[kind], mpd_sections[kind].part, err);
+}
+
 static mpd_status read_summary(const mpd_file *file, mpd_summary *summary, mpd_error *err) {
-    const char *part = mpd_sections[MPD_SECTION_SUMMARY].part;
-    MPD_TRY(check(file, file->sections[MPD_SECTION_SUMMARY], part, err));
-    mpd_cursor cursor = cursor_at(file, file->sections[MPD_SECTION_SUMMARY], part, err);
+    mpd_cursor cursor;
+    MPD_TRY(mpd_file_open_plain(file, MPD_SECTION_SUMMARY, &cursor, err));
     mpd_read_summary(&cursor, mpd_cursor_u64(&cursor), MPD_SUMMARY_FIELD_COUNT, summary);
     return mpd_cursor_finish(&cursor);
 }

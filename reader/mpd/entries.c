@@ -122,6 +122,8 @@ mpd_status mpd_file_read_entries(const mpd_file *file, const mpd_block *block,
                                         "a block of section 'entries'", &unpacked, &self.in, err);
     if (status == MPD_OK)
         status = read_block(&self, block->frames);
+    if (status == MPD_OK)
+        status = mpd_file_read_figure_rows(file, block, self.entries, &unpacked, err);
     mpd_arena_free(&unpacked);
     *out = self.entries;
     return status;

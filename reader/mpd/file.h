@@ -15,7 +15,9 @@ typedef struct mpd_block {
     mpd_extent packed;
     uint64_t unpacked_size;
     mpd_range rows;
-    uint64_t frames; /* of all its entries */
+    uint64_t frames;       /* of all its entries */
+    mpd_extent figures;    /* the block of section `figure_rows` with the same entries */
+    uint64_t figures_size; /* unpacked; 0 if there is no such block */
 } mpd_block;
 
 typedef struct mpd_blocks {
@@ -37,12 +39,24 @@ typedef struct mpd_file {
     mpd_extent sections[MPD_SECTION_KINDS]; /* the offset is 0 where one is absent */
     uint64_t load;                          /* of all that is known so far; see mpd_file_load */
     mpd_blocks string_blocks, entry_blocks;
+    mpd_cursor figure_list; /* the end of section `figures`, which is read with the index */
     mpd_string_references *function_strings;
     size_t function_count, chain_count;
 } mpd_file;
 
 /* Checks the header and reads the summary. `data` and `size` must be set. */
 mpd_status mpd_file_read_header(mpd_file *file, mpd_summary *summary, mpd_error *err);
+
+/* Checks an uncompressed section, and gives a cursor over it. */
+mpd_status mpd_file_open_plain(const mpd_file *file, mpd_section_kind kind, mpd_cursor *out,
+                               mpd_error *err);
+
+/* The figures are read in three steps: those of the whole profile after the header, the list of
+ * blocks after that of the entries, and a block's rows after its entries. */
+mpd_status mpd_file_read_figures(mpd_file *file, mpd_runs *runs, mpd_figures *sums, mpd_error *err);
+mpd_status mpd_file_read_figure_list(mpd_file *file, mpd_error *err);
+mpd_status mpd_file_read_figure_rows(const mpd_file *file, const mpd_block *block,
+                                     mpd_entry *entries, mpd_arena *scratch, mpd_error *err);
 
 /* Checks the checksum of every section, known or not. */
 mpd_status mpd_file_check_sections(const mpd_file *file, mpd_error *err);

@@ -244,6 +244,9 @@ mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *na
 
     mpd_status status = mpd_file_read_header(&self->file, &profile->stored_summary, err);
     if (status == MPD_OK)
+        status = mpd_file_read_figures(&self->file, &profile->tables.runs, &profile->stored_figures,
+                                       err);
+    if (status == MPD_OK)
         *out = profile;
     else
         mpd_profile_free(profile);

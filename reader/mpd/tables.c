@@ -11,7 +11,7 @@ static mpd_status read_block_list(mpd_decoding *self, mpd_section_kind kind, mpd
     MPD_TRY_ALLOC(blocks->items, in->err);
     for (size_t i = 0; i < blocks->count; i++) {
         mpd_block *block = &blocks->items[i];
-        block->rows.first = blocks->row_count;
+        *block = (mpd_block){.rows.first = blocks->row_count};
         block->rows.count =
             mpd_cursor_varint_below(in, MPD_NONE - blocks->row_count, "a row count");
         block->frames = kind == MPD_SECTION_ENTRIES ? mpd_cursor_varint(in) : 0;
@@ -39,6 +39,7 @@ mpd_status mpd_decode_blocks(mpd_decoding *self) {
     mpd_file *file = self->file;
     MPD_TRY(read_block_list(self, MPD_SECTION_STRINGS, &file->string_blocks));
     MPD_TRY(read_block_list(self, MPD_SECTION_ENTRIES, &file->entry_blocks));
+    MPD_TRY(mpd_file_read_figure_list(file, self->in.err));
     uint32_t entries = file->entry_blocks.row_count;
     self->profile->inventory.contexts =
         mpd_cursor_varint_below(&self->in, (uint64_t)entries + 1, "the number of contexts");

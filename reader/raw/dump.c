@@ -131,6 +131,34 @@ static bool read_histogram(const mpd_dump *dump, size_t at, mpd_counters *counte
     return true;
 }
 
+void mpd_run_span_add(mpd_run_span *span, const mpd_dump *dump, size_t block_at) {
+    enum {
+        DEALLOC_TIMESTAMP_AT = 56,
+        MAX_LIFETIME_AT = 72
+    };
+    const uint8_t *block = dump->blocks.data + block_at;
+    uint32_t freed = (uint32_t)mpd_load(block + DEALLOC_TIMESTAMP_AT, 4);
+    uint32_t lifetime = (uint32_t)mpd_load(block + MAX_LIFETIME_AT, 4);
+    span->longest_lifetime = MPD_MAX(span->longest_lifetime, lifetime);
+    span->first_free = MPD_MIN(span->first_free, freed);
+    span->last_free = MPD_MAX(span->last_free, freed);
+}
+
+uint64_t mpd_run_span_ms(const mpd_run_span *span) {
+    uint32_t between = span->last_free - MPD_MIN(span->first_free, span->last_free);
+    return MPD_MAX(span->longest_lifetime, between);
+}
+
+/* The average size of a block, times the number of blocks that are live on average. */
+static uint64_t estimate_held_bytes(const uint64_t *values, uint64_t run_ms) {
+    double divisor = (double)values[MPD_ALLOC_COUNT] * (double)run_ms;
+    if (divisor == 0)
+        return 0;
+    double bytes = (double)values[MPD_TOTAL_SIZE];
+    double held = bytes * (double)values[MPD_TOTAL_LIFETIME] / divisor;
+    return held < bytes ? (uint64_t)(held + 0.5) : values[MPD_TOTAL_SIZE];
+}
+
 bool mpd_dump_counters(const mpd_dump *dump, size_t block_at, mpd_counters *counters,
                        mpd_u64s *histogram) {
     const uint8_t *field = dump->blocks.data + block_at + 8;
@@ -146,6 +174,8 @@ bool mpd_dump_counters(const mpd_dump *dump, size_t block_at, mpd_counters *coun
         MPD_ALL_COUNTERS & ~(has_size ? 0 : MPD_COUNTER_BIT(MPD_ACCESS_HISTOGRAM_SIZE));
     for (int figure = MPD_COUNTER_COUNT; figure < MPD_VALUE_COUNT; figure++)
         counters->values[figure] = 0;
+    mpd_counters_set_figure(counters, MPD_HELD_BYTES,
+                            estimate_held_bytes(counters->values, dump->run_ms));
     counters->histogram = NULL;
     counters->histogram_size = 0;
     return !counters->values[MPD_ACCESS_HISTOGRAM_SIZE] ||

@@ -12,6 +12,7 @@ typedef struct mpd_dump {
     /* Each stands after its section's count. */
     mpd_cursor segments, blocks, stacks;
     size_t segment_count, block_count, stack_count;
+    uint64_t run_ms; /* how long the process seems to have run, once all blocks have been seen */
 } mpd_dump;
 
 /* Reads the header at the cursor, and moves past the whole dump. */
@@ -32,6 +33,18 @@ static inline void mpd_dump_sizes(const mpd_dump *dump, size_t block_at, uint64_
     *allocations = mpd_load(dump->blocks.data + block_at + 8, 4);
     *bytes = mpd_load(dump->blocks.data + block_at + 36, 8);
 }
+
+/* A dump does not say how long its process ran. The blocks that were live at its end count as freed
+ * then, so the longest lifetime comes close, and so does the time between two deallocations. */
+typedef struct mpd_run_span {
+    uint32_t longest_lifetime, first_free, last_free;
+} mpd_run_span;
+
+#define MPD_RUN_SPAN_INIT                                                                          \
+    { 0, UINT32_MAX, 0 }
+
+void mpd_run_span_add(mpd_run_span *span, const mpd_dump *dump, size_t block_at);
+uint64_t mpd_run_span_ms(const mpd_run_span *span);
 
 typedef struct mpd_raw_stack {
     uint64_t id;

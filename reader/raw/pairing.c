@@ -20,13 +20,16 @@ static void *large_array(size_t count, size_t item_size) {
 }
 
 static mpd_status scan_blocks(const pairing *self, mpd_error *err) {
-    const mpd_dump *dump = &self->run->dump;
+    mpd_dump *dump = &self->run->dump;
+    mpd_run_span span = MPD_RUN_SPAN_INIT;
     mpd_cursor blocks = dump->blocks;
     blocks.err = err;
     for (size_t i = 0; i < dump->block_count; i++) {
         self->run->block_at[i] = blocks.position;
         MPD_TRY(mpd_dump_skip_block(dump, &blocks, &self->wanted_ids[i]));
+        mpd_run_span_add(&span, dump, self->run->block_at[i]);
     }
+    dump->run_ms = mpd_run_span_ms(&span);
     return MPD_OK;
 }
 

@@ -86,6 +86,7 @@ static mpd_status read_dump(mpd_dump_reader *self, bool is_last) {
                           mpd_builder_build_id(&reading->builder, module->build_id),
                       self->err);
     }
+    reading->builder.tables.runs.kinds |= MPD_RUNS_RAW;
     reading->version = MPD_MAX(reading->version, self->run->dump.version);
     return MPD_OK;
 }

@@ -29,4 +29,8 @@ void mpd_encode_strings(mpd_buffer *out, const char *const *strings, size_t coun
 void mpd_encode_entries(mpd_buffer *out, mpd_entry *const *entries, size_t count,
                         uint64_t (*stored)[MPD_COUNTER_COUNT]);
 
+/* Puts the part of section `figures` that comes before its list of blocks. */
+void mpd_encode_figures(mpd_buffer *out, const mpd_runs *runs, const mpd_figures *sums);
+void mpd_encode_figure_rows(mpd_buffer *out, mpd_entry *const *entries, size_t count);
+
 #endif

@@ -19,7 +19,7 @@ enum {
     ENTRIES_WORTH_A_THREAD = 2 * ENTRIES_PER_BLOCK
 };
 
-/* One zstd frame: a table section, or a block of strings or entries. */
+/* One zstd frame: a table section, or a block of strings, entries or their figures. */
 typedef struct piece {
     mpd_section_kind section;
     mpd_range rows;
@@ -70,13 +70,31 @@ static bool plan_pieces(file_writer *self) {
     return done;
 }
 
+static bool has_figures(const file_writer *self) {
+    return self->writing->tables->runs.kinds > MPD_RUNS_PLAIN;
+}
+
+static bool add_block(file_writer *self, mpd_section_kind section, mpd_entry *const *entries,
+                      size_t count) {
+    return mpd_vec_push(
+        &self->pieces,
+        (piece){.section = section, .rows.count = (uint32_t)count, .entries = entries});
+}
+
 static bool plan_entries(file_writer *self, mpd_entry *const *entries, size_t count) {
     for (size_t first = 0; first < count; first += ENTRIES_PER_BLOCK) {
-        if (!add_piece(self, MPD_SECTION_ENTRIES, 0, MPD_MIN(count - first, ENTRIES_PER_BLOCK)))
+        size_t rows = MPD_MIN(count - first, ENTRIES_PER_BLOCK);
+        if (!add_block(self, MPD_SECTION_ENTRIES, entries + first, rows) ||
+            (has_figures(self) && !add_block(self, MPD_SECTION_FIGURE_ROWS, entries + first, rows)))
             return false;
-        self->pieces.items[self->pieces.count - 1].entries = entries + first;
     }
     return true;
+}
+
+static void put_sizes(mpd_buffer *out, const piece *block) {
+    mpd_put_varint(out, block->unpacked_size);
+    mpd_put_varint(out, block->packed_size);
+    mpd_put_u64(out, block->checksum);
 }
 
 static void put_block_list(mpd_buffer *out, const file_writer *self, mpd_section_kind section) {
@@ -91,9 +109,7 @@ static void put_block_list(mpd_buffer *out, const file_writer *self, mpd_section
         mpd_put_varint(out, block->rows.count);
         if (section == MPD_SECTION_ENTRIES)
             mpd_put_varint(out, block->frames);
-        mpd_put_varint(out, block->unpacked_size);
-        mpd_put_varint(out, block->packed_size);
-        mpd_put_u64(out, block->checksum);
+        put_sizes(out, block);
     }
 }
 
@@ -103,6 +119,8 @@ static void encode(const file_writer *self, piece *part, packer *tools) {
         encoders[part->section](out, &self->encoding);
     } else if (part->section == MPD_SECTION_STRINGS) {
         mpd_encode_strings(out, self->encoding.strings.items + part->rows.first, part->rows.count);
+    } else if (part->section == MPD_SECTION_FIGURE_ROWS) {
+        mpd_encode_figure_rows(out, part->entries, part->rows.count);
     } else {
         mpd_entry *const *entries = part->entries;
         for (size_t i = 0; i < part->rows.count; i++)
@@ -184,6 +202,7 @@ static mpd_status pack_all(file_writer *self) {
     const mpd_writing *writing = self->writing;
     if (writing->streams) {
         self->sections[MPD_SECTION_ENTRIES].may_use_disk = true;
+        self->sections[MPD_SECTION_FIGURE_ROWS].may_use_disk = true;
         MPD_TRY(mpd_profile_each_entry(writing->profile, add_to_batch, self, writing->err));
         MPD_TRY(self->batch_status);
         MPD_TRY(pack_batch(self));
@@ -205,6 +224,18 @@ static mpd_status add_summary(file_writer *self) {
     for (int field = 0; field < MPD_SUMMARY_FIELD_COUNT; field++)
         mpd_put_u64(&summary, self->writing->summary.fields[field]);
     return add_to_section(self, MPD_SECTION_SUMMARY, &summary);
+}
+
+static mpd_status add_figures(file_writer *self) {
+    if (!has_figures(self))
+        return MPD_OK;
+    mpd_buffer figures = {0};
+    mpd_encode_figures(&figures, &self->writing->tables->runs, &self->writing->figures);
+    for (size_t i = 0; i < self->pieces.count; i++) {
+        if (self->pieces.items[i].section == MPD_SECTION_FIGURE_ROWS)
+            put_sizes(&figures, &self->pieces.items[i]);
+    }
+    return add_to_section(self, MPD_SECTION_FIGURES, &figures);
 }
 
 /* Readers refuse a file that unpacks to too much for its size. Only absurdly regular data gets
@@ -263,6 +294,7 @@ static mpd_status write_file(file_writer *self) {
     MPD_TRY_ALLOC(self->packers && plan_pieces(self), writing->err);
     MPD_TRY(pack_all(self));
     MPD_TRY(add_summary(self));
+    MPD_TRY(add_figures(self));
     MPD_TRY(add_padding(self));
     put_header(self, &writing->sink.pending);
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
