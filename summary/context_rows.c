@@ -5,15 +5,18 @@
 #include <math.h>
 #include <string.h>
 
-void mpd_row_sums_start(mpd_row_sums *summed, mpd_context_sums sums, mpd_class class) {
+void mpd_row_sums_start(mpd_row_sums *summed, const mpd_context_sums *sums) {
+    mpd_class class = sums->has_class ? sums->class : MPD_WARM;
     *summed = (mpd_row_sums){.row = {.contexts = 1,
-                                     .allocations = sums.allocations,
-                                     .bytes = sums.bytes,
-                                     .cold_bytes = class == MPD_COLD ? sums.bytes : 0,
-                                     .hot_bytes = class == MPD_HOT ? sums.bytes : 0,
-                                     .main_class = class},
-                             .total_lifetime = sums.lifetime,
-                             .total_density = sums.density};
+                                     .allocations = sums->allocations,
+                                     .bytes = sums->bytes,
+                                     .cold_bytes = class == MPD_COLD ? sums->bytes : 0,
+                                     .hot_bytes = class == MPD_HOT ? sums->bytes : 0,
+                                     .main_class = class,
+                                     .usage = sums->usage},
+                             .total_lifetime = sums->lifetime,
+                             .total_density = sums->density,
+                             .lacks_class = !sums->has_class};
     mpd_row_sums_finish(summed);
 }
 
@@ -21,17 +24,23 @@ bool mpd_row_sums_of_counters(mpd_row_sums *summed, const mpd_ranking *ranking,
                               const mpd_counters *counters) {
     const mpd_rank_options *options = &ranking->options;
     const uint64_t *values = counters->values;
-    mpd_context_sums sums = {values[MPD_ALLOC_COUNT], values[MPD_TOTAL_SIZE],
-                             values[MPD_TOTAL_LIFETIME], values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY]};
-    mpd_row_sums_start(summed, sums, mpd_classify_counters(counters, &ranking->thresholds));
+    mpd_context_sums sums = {
+        .allocations = values[MPD_ALLOC_COUNT],
+        .bytes = values[MPD_TOTAL_SIZE],
+        .lifetime = values[MPD_TOTAL_LIFETIME],
+        .density = values[MPD_TOTAL_LIFETIME_ACCESS_DENSITY],
+        .usage = {values[MPD_PEAK_BYTES], values[MPD_LIVE_BYTES], values[MPD_HELD_BYTES]},
+        .class = mpd_classify_counters(counters, &ranking->thresholds),
+        .has_class = mpd_profile_has_classes(ranking->profile)};
+    mpd_row_sums_start(summed, &sums);
     if (options->never_accessed &&
-        (!(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) ||
+        (!sums.has_class || !(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) ||
          values[MPD_TOTAL_ACCESS_COUNT]))
         return false;
     if (options->shorter_than_ms && (!(counters->present & MPD_COUNTER_BIT(MPD_TOTAL_LIFETIME)) ||
                                      !(summed->row.lifetime_ms < (float)options->shorter_than_ms)))
         return false;
-    return !options->classes || options->classes >> summed->row.main_class & 1;
+    return !options->classes || (sums.has_class && options->classes >> sums.class & 1);
 }
 
 mpd_site_place mpd_find_site(const mpd_ranking *ranking, const mpd_stack *stack) {
@@ -48,9 +57,12 @@ mpd_site_place mpd_find_site(const mpd_ranking *ranking, const mpd_stack *stack)
     return place;
 }
 
-bool mpd_marks_pass(const mpd_ranking *ranking, uint8_t marks) {
-    return !(marks & MPD_MARK_IGNORED) &&
-           (!ranking->options.focused_only || marks & MPD_MARK_FOCUSED);
+bool mpd_stack_passes(const mpd_ranking *ranking, const mpd_stack *stack,
+                      const mpd_site_place *place) {
+    bool type_is_rejected = stack->count ? ranking->chains[stack->items[0]].type_is_rejected
+                                         : ranking->unknown_type_is_rejected;
+    return !type_is_rejected && !(place->marks & MPD_MARK_IGNORED) &&
+           (!ranking->options.focused_only || place->marks & MPD_MARK_FOCUSED);
 }
 
 void mpd_row_sums_place(mpd_row_sums *summed, const mpd_ranking *ranking, const mpd_stack *stack,
@@ -78,9 +90,8 @@ static uint64_t key_of_average(float average) {
 
 void mpd_row_sums_set_key(mpd_row_sums *summed, const mpd_rank_options *options) {
     const mpd_rank_row *row = &summed->row;
-    const uint64_t keys[] = {[MPD_BY_BYTES] = row->bytes,
-                             [MPD_BY_ALLOCATIONS] = row->allocations,
-                             [MPD_BY_LIFETIME] = key_of_average(row->lifetime_ms),
-                             [MPD_BY_DENSITY] = key_of_average(row->density)};
-    summed->key = options->ascending ? ~keys[options->order] : keys[options->order];
+    uint64_t key = mpd_rank_row_sum(row, options->order);
+    if (!mpd_order_is_sum(options->order))
+        key = key_of_average(options->order == MPD_BY_LIFETIME ? row->lifetime_ms : row->density);
+    summed->key = options->ascending ? ~key : key;
 }

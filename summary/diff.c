@@ -2,6 +2,7 @@
 #include "summary/moves.h"
 #include "summary/parts.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -24,8 +25,9 @@ typedef struct comparer {
     mpd_diff *diff;
     mpd_diff_options options;
     mpd_pairing pairing;
-    leaders kept[KIND_COUNT][2];
+    leaders kept[KIND_COUNT][2]; /* with the option `largest`, only the first is used */
     uint64_t cold_totals[MPD_SIDES];
+    bool lacks_classes;
     mpd_u128 shared_cold; /* over the product of the totals, so equal profiles give exactly 1 */
 } comparer;
 
@@ -34,20 +36,24 @@ static void point_at_rows(mpd_row_pair *pair) {
     pair->change.after = pair->sides[MPD_AFTER] ? &pair->sides[MPD_AFTER]->row : NULL;
 }
 
-static void judge(mpd_row_pair *pair) {
+static void judge(const comparer *self, mpd_row_pair *pair) {
+    mpd_rank_order by = (mpd_rank_order)self->options.by;
     point_at_rows(pair);
     const mpd_rank_row *before = pair->change.before, *after = pair->change.after;
-    uint64_t old_bytes = before ? before->bytes : 0, new_bytes = after ? after->bytes : 0;
-    mpd_change_kind kind = old_bytes == new_bytes ? MPD_UNCHANGED : MPD_CHANGED_BYTES;
+    uint64_t old_sum = before ? mpd_rank_row_sum(before, by) : 0;
+    uint64_t new_sum = after ? mpd_rank_row_sum(after, by) : 0;
+    mpd_change_kind kind = old_sum == new_sum ? MPD_UNCHANGED : MPD_CHANGED_BYTES;
     if (!before || !after)
         kind = after ? MPD_APPEARED : MPD_VANISHED;
-    else if (before->main_class != after->main_class)
+    else if (before->main_class != after->main_class && !self->lacks_classes)
         kind = MPD_CHANGED_CLASS;
     pair->change.kind = kind;
-    pair->stake = MPD_MAX(old_bytes, new_bytes);
+    pair->stake = pair->larger = MPD_MAX(old_sum, new_sum);
     if (kind == MPD_CHANGED_BYTES)
-        pair->stake -= MPD_MIN(old_bytes, new_bytes);
+        pair->stake -= MPD_MIN(old_sum, new_sum);
 }
+
+typedef int pair_order(const void *left, const void *right);
 
 static int compare_pairs(const void *left, const void *right) {
     const mpd_row_pair *a = left, *b = right;
@@ -56,6 +62,11 @@ static int compare_pairs(const void *left, const void *right) {
     int side = a->change.kind == MPD_APPEARED ? MPD_AFTER : MPD_BEFORE;
     return a->stake != b->stake ? MPD_ORDER(b->stake, a->stake)
                                 : mpd_compare_ranks(a->sides[side], b->sides[side]);
+}
+
+static int compare_larger_sides(const void *left, const void *right) {
+    const mpd_row_pair *a = left, *b = right;
+    return a->larger != b->larger ? MPD_ORDER(b->larger, a->larger) : compare_pairs(a, b);
 }
 
 static mpd_u128 whole_of_cold(const comparer *self) {
@@ -72,8 +83,15 @@ static void share_cold_bytes(comparer *self, const mpd_change *change) {
     self->shared_cold += MPD_MIN(share, left);
 }
 
-static bool has_class(const mpd_rank_row *row, uint32_t classes) {
-    return row && (!classes || classes >> row->main_class & 1);
+static bool has_class(const mpd_row_sums *side, uint32_t classes) {
+    return side && !side->lacks_class && classes >> side->row.main_class & 1;
+}
+
+static bool is_admitted(const mpd_diff_options *options, const mpd_row_pair *pair) {
+    if (options->by >= MPD_BY_PEAK && pair->larger == 0)
+        return false;
+    return !options->classes || has_class(pair->sides[MPD_BEFORE], options->classes) ||
+           has_class(pair->sides[MPD_AFTER], options->classes);
 }
 
 /* One allocation holds the row, its histogram and its calls. */
@@ -99,21 +117,32 @@ static void cut_to(mpd_row_pairs *pairs, size_t count) {
     }
 }
 
-static void sort_and_cut(mpd_row_pairs *pairs, size_t limit) {
-    mpd_sort(pairs->items, pairs->count, sizeof *pairs->items, compare_pairs);
-    if (limit)
-        cut_to(pairs, limit);
+static size_t limit_of(const comparer *self) {
+    return self->options.largest ? self->options.largest : self->options.limit;
 }
 
-static bool keep(leaders *kept, const mpd_row_pair *pair, size_t limit) {
+static pair_order *order_of(const comparer *self) {
+    return self->options.largest ? compare_larger_sides : compare_pairs;
+}
+
+static void sort_and_cut(const comparer *self, mpd_row_pairs *pairs) {
+    mpd_sort(pairs->items, pairs->count, sizeof *pairs->items, order_of(self));
+    cut_to(pairs, limit_of(self));
+}
+
+static bool keep(comparer *self, const mpd_row_pair *pair) {
+    leaders *kept = self->options.largest ? &self->kept[0][0]
+                                          : &self->kept[pair->change.kind][pair->change.moved];
     mpd_row_pairs *pairs = &kept->pairs;
-    if (limit && pairs->count / 2 >= limit) {
-        sort_and_cut(pairs, limit);
+    size_t limit = limit_of(self);
+    if (mpd_is_time_to_cut(pairs->count, limit)) {
+        sort_and_cut(self, pairs);
         kept->was_cut = true;
     }
-    if (kept->was_cut && compare_pairs(pair, &pairs->items[limit - 1]) > 0)
+    if (kept->was_cut && order_of(self)(pair, &pairs->items[limit - 1]) > 0)
         return true;
-    if (!mpd_vec_push(pairs, (mpd_row_pair){.change = pair->change, .stake = pair->stake}))
+    mpd_row_pair copy = {.change = pair->change, .larger = pair->larger, .stake = pair->stake};
+    if (!mpd_vec_push(pairs, copy))
         return false;
     mpd_row_pair *own = &pairs->items[pairs->count - 1];
     for (int side = 0; side < MPD_SIDES; side++) {
@@ -135,13 +164,14 @@ static bool end_part(void *user) {
     for (size_t i = 0; i < self->pairing.pairs.count; i++) {
         mpd_row_pair *pair = &self->pairing.pairs.items[i];
         const mpd_change *change = &pair->change;
-        judge(pair);
+        judge(self, pair);
         share_cold_bytes(self, change);
-        uint32_t classes = self->options.classes;
-        if (!has_class(change->before, classes) && !has_class(change->after, classes))
+        if (!is_admitted(&self->options, pair))
             continue;
         self->diff->counts[change->kind][change->moved]++;
-        if (!keep(&self->kept[change->kind][change->moved], pair, self->options.limit))
+        if (self->options.visit)
+            self->options.visit(self->options.user, change);
+        if (!keep(self, pair))
             return false;
     }
     mpd_pairing_clear(&self->pairing);
@@ -163,23 +193,29 @@ static mpd_status pair_up(comparer *self, const mpd_ranking *const *rankings, mp
     return MPD_OK;
 }
 
+static double cold_overlap(const comparer *self) {
+    if (self->lacks_classes)
+        return NAN;
+    mpd_u128 whole = whole_of_cold(self);
+    return whole ? (double)self->shared_cold / (double)whole
+                 : self->cold_totals[MPD_BEFORE] == self->cold_totals[MPD_AFTER];
+}
+
 /* Moves the leaders into the diff, or frees them if something has failed. */
 static mpd_status gather(comparer *self, mpd_status status, mpd_error *err) {
     for (int i = 0; i < KIND_COUNT * 2; i++) {
         mpd_row_pairs *pairs = &self->kept[i / 2][i % 2].pairs;
-        if (status == MPD_OK && self->options.limit)
-            sort_and_cut(pairs, self->options.limit);
+        if (status == MPD_OK && limit_of(self))
+            sort_and_cut(self, pairs);
         if (status == MPD_OK && !mpd_vec_append(&self->diff->pairs, pairs->items, pairs->count))
             status = mpd_out_of_memory(err);
         if (status != MPD_OK)
             cut_to(pairs, 0);
         free(pairs->items);
     }
-    sort_and_cut(&self->diff->pairs, 0);
-    mpd_u128 whole = whole_of_cold(self);
-    self->diff->cold_overlap = whole
-                                   ? (double)self->shared_cold / (double)whole
-                                   : self->cold_totals[MPD_BEFORE] == self->cold_totals[MPD_AFTER];
+    mpd_row_pairs *all = &self->diff->pairs;
+    mpd_sort(all->items, all->count, sizeof *all->items, compare_pairs);
+    self->diff->cold_overlap = cold_overlap(self);
     return status;
 }
 
@@ -197,8 +233,12 @@ mpd_status mpd_ranking_compare(const mpd_ranking *before, const mpd_ranking *aft
                                const mpd_diff_options *options, mpd_diff **out, mpd_error *err) {
     *out = NULL;
     comparer self = {.options = MPD_DIFF_OPTIONS_INIT,
-                     .cold_totals = {before->total.row.cold_bytes, after->total.row.cold_bytes}};
+                     .cold_totals = {before->total.row.cold_bytes, after->total.row.cold_bytes},
+                     .lacks_classes = !mpd_profile_has_classes(before->profile) ||
+                                      !mpd_profile_has_classes(after->profile)};
     MPD_TRY(mpd_take_options(&self.options, options, err));
+    if (!mpd_order_is_sum(self.options.by))
+        return mpd_fail(err, MPD_E_MISUSE, "only a figure that adds up can be compared");
     if (before->options.grouping != after->options.grouping || !is_comparable(before) ||
         !is_comparable(after))
         return not_comparable(err);

@@ -1,4 +1,5 @@
 #include "base/sized_options.h"
+#include "summary/context_rows.h"
 #include "summary/stack_keys.h"
 
 #include <mpdata/graph.h>
@@ -9,13 +10,14 @@
 
 typedef struct node {
     mpd_graph_node about;
-    size_t last_row; /* that was counted under it, plus one */
+    size_t last_row; /* the last row that was counted under the node; rows count from 1 */
 } node;
 
 typedef struct edge {
     mpd_graph_edge about;
     uint32_t caller, callee;
     size_t last_row;
+    uint64_t key; /* the figure that edges are sorted by */
 } edge;
 
 struct mpd_graph {
@@ -23,6 +25,7 @@ struct mpd_graph {
     MPD_VEC(node) nodes;
     MPD_VEC(edge) edges;
     const mpd_graph_node **order;
+    const mpd_graph_edge **neighbours; /* each node's callers and callees are a stretch of this */
 };
 
 typedef struct grapher {
@@ -32,6 +35,8 @@ typedef struct grapher {
     const char **names; /* for each function */
     mpd_intern node_keys;
     mpd_map edge_by_ends;
+    mpd_stack_keys speller;
+    size_t row_count;
 } grapher;
 
 static const char *name_of(grapher *self, uint32_t row) {
@@ -70,37 +75,47 @@ static uint32_t number_node(void *user, const mpd_frame *frame) {
                                                                                           : number;
 }
 
-static void add(mpd_amount *sum, const mpd_rank_row *row) {
+static void add(mpd_amount *sum, mpd_usage *usage, const mpd_rank_row *row) {
     sum->bytes = mpd_add_saturating(sum->bytes, row->bytes);
     sum->cold_bytes = mpd_add_saturating(sum->cold_bytes, row->cold_bytes);
     sum->allocations = mpd_add_saturating(sum->allocations, row->allocations);
+    mpd_usage_add(usage, &row->usage);
 }
 
-static void add_once(mpd_amount *sum, size_t *last_row, const mpd_rank_row *row, size_t index) {
-    if (*last_row != index + 1)
-        add(sum, row);
-    *last_row = index + 1;
-}
-
-static bool count_row(grapher *self, const mpd_u32s *stack, const mpd_rank_row *row, size_t index) {
+static bool count_edge(grapher *self, uint32_t caller, uint32_t callee, const mpd_rank_row *row) {
     mpd_graph *graph = self->graph;
+    uint32_t *number = mpd_map_at(&self->edge_by_ends, mpd_pair(caller, callee));
+    if (!number || (*number == MPD_NONE &&
+                    !mpd_vec_push(&graph->edges, (edge){.caller = caller, .callee = callee})))
+        return false;
+    *number = MPD_MIN(*number, (uint32_t)graph->edges.count - 1);
+    edge *between = &graph->edges.items[*number];
+    if (between->last_row != self->row_count)
+        add(&between->about.amount, &between->about.usage, row);
+    between->last_row = self->row_count;
+    return true;
+}
+
+static mpd_status count_row(void *user, const mpd_row_sums *summed, mpd_error *err) {
+    grapher *self = user;
+    const mpd_rank_row *row = &summed->row;
+    if (!row->call_count)
+        return MPD_OK;
+    MPD_TRY_ALLOC(mpd_stack_keys_make(&self->speller, row), err);
+    self->row_count++;
+    const mpd_u32s *stack = &self->speller.key;
     for (size_t depth = 0; depth < stack->count; depth++) {
         uint32_t caller = stack->items[depth], callee = stack->items[depth - (depth > 0)];
-        node *at = &graph->nodes.items[caller];
+        node *at = &self->graph->nodes.items[caller];
         if (depth == 0)
-            add(&at->about.own, row);
-        add_once(&at->about.cumulative, &at->last_row, row, index);
-        if (self->options.by_line || caller == callee)
-            continue;
-        uint32_t *number = mpd_map_at(&self->edge_by_ends, mpd_pair(caller, callee));
-        if (!number || (*number == MPD_NONE &&
-                        !mpd_vec_push(&graph->edges, (edge){.caller = caller, .callee = callee})))
-            return false;
-        *number = MPD_MIN(*number, (uint32_t)graph->edges.count - 1);
-        edge *between = &graph->edges.items[*number];
-        add_once(&between->about.amount, &between->last_row, row, index);
+            add(&at->about.own, &at->about.own_usage, row);
+        if (at->last_row != self->row_count)
+            add(&at->about.cumulative, &at->about.cumulative_usage, row);
+        at->last_row = self->row_count;
+        if (!self->options.by_line && caller != callee)
+            MPD_TRY_ALLOC(count_edge(self, caller, callee, row), err);
     }
-    return true;
+    return MPD_OK;
 }
 
 static int compare_nodes(const void *left, const void *right) {
@@ -112,13 +127,14 @@ static int compare_nodes(const void *left, const void *right) {
 }
 
 static int compare_edges(const void *left, const void *right) {
-    const mpd_graph_edge *a = left, *b = right;
-    int order = MPD_ORDER(b->amount.bytes, a->amount.bytes);
-    order = order ? order : compare_nodes(&a->caller, &b->caller);
-    return order ? order : compare_nodes(&a->callee, &b->callee);
+    const edge *a = left, *b = right;
+    int order = MPD_ORDER(b->key, a->key);
+    order = order ? order : MPD_ORDER(b->about.amount.bytes, a->about.amount.bytes);
+    order = order ? order : compare_nodes(&a->about.caller, &b->about.caller);
+    return order ? order : compare_nodes(&a->about.callee, &b->about.callee);
 }
 
-static bool put_in_order(mpd_graph *graph) {
+static bool put_in_order(mpd_graph *graph, mpd_rank_order order) {
     graph->order = mpd_new_array(const mpd_graph_node *, graph->nodes.count);
     if (!graph->order)
         return false;
@@ -128,10 +144,52 @@ static bool put_in_order(mpd_graph *graph) {
         edge *each = &graph->edges.items[i];
         each->about.caller = graph->order[each->caller];
         each->about.callee = graph->order[each->callee];
+        mpd_rank_row figures = {.allocations = each->about.amount.allocations,
+                                .bytes = each->about.amount.bytes,
+                                .usage = each->about.usage};
+        each->key = mpd_rank_row_sum(&figures, order);
     }
     mpd_sort((void *)graph->order, graph->nodes.count, sizeof(void *), compare_nodes);
     mpd_sort(graph->edges.items, graph->edges.count, sizeof(edge), compare_edges);
     return true;
+}
+
+/* A counting sort of the edges by each of their ends, which keeps their order. */
+static bool list_neighbours(mpd_graph *graph) {
+    const mpd_graph_edge **all = graph->neighbours =
+        mpd_new_array(const mpd_graph_edge *, 2 * graph->edges.count);
+    if (!all)
+        return false;
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        graph->nodes.items[graph->edges.items[i].callee].about.caller_count++;
+        graph->nodes.items[graph->edges.items[i].caller].about.callee_count++;
+    }
+    for (size_t i = 0, used = 0; i < graph->nodes.count; i++) {
+        mpd_graph_node *each = &graph->nodes.items[i].about;
+        each->callers = all + used;
+        each->callees = each->callers + each->caller_count;
+        used += each->caller_count + each->callee_count;
+        each->caller_count = each->callee_count = 0;
+    }
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const edge *each = &graph->edges.items[i];
+        mpd_graph_node *callee = &graph->nodes.items[each->callee].about;
+        mpd_graph_node *caller = &graph->nodes.items[each->caller].about;
+        all[(size_t)(callee->callers - all) + callee->caller_count++] = &each->about;
+        all[(size_t)(caller->callees - all) + caller->callee_count++] = &each->about;
+    }
+    return true;
+}
+
+static mpd_status build(grapher *self, const mpd_ranking *ranking, mpd_error *err) {
+    self->graph = mpd_new_array(mpd_graph, 1);
+    self->names = mpd_new_array(const char *, self->profile->tables.functions.count);
+    MPD_TRY_ALLOC(self->graph && self->names, err);
+    self->speller = (mpd_stack_keys){.ranking = ranking, .number = number_node, .user = self};
+    MPD_TRY(mpd_each_row_sums(ranking, self->options.ignore_limit, count_row, self, err));
+    MPD_TRY_ALLOC(put_in_order(self->graph, self->options.order) && list_neighbours(self->graph),
+                  err);
+    return MPD_OK;
 }
 
 mpd_status mpd_ranking_graph(const mpd_ranking *ranking, const mpd_graph_options *options,
@@ -141,25 +199,19 @@ mpd_status mpd_ranking_graph(const mpd_ranking *ranking, const mpd_graph_options
     MPD_TRY(mpd_take_options(&self.options, options, err));
     if (ranking->options.grouping != MPD_GROUP_CONTEXTS)
         return mpd_fail(err, MPD_E_MISUSE, "only a ranking of contexts has a graph");
+    if (!mpd_order_is_sum(self.options.order))
+        return mpd_fail(err, MPD_E_MISUSE, "edges can be sorted only by a figure that adds up");
     MPD_TRY(mpd_profile_need_section(self.profile, MPD_SECTION_PLACES, err));
-    self.graph = mpd_new_array(mpd_graph, 1);
-    self.names = mpd_new_array(const char *, self.profile->tables.functions.count);
-    mpd_stack_keys speller = {.ranking = ranking, .number = number_node, .user = &self};
-    bool done = self.graph && self.names;
-    for (size_t i = 0; done && i < ranking->rows.count; i++) {
-        const mpd_rank_row *row = &ranking->rows.items[i].row;
-        done = !row->call_count ||
-               (mpd_stack_keys_make(&speller, row) && count_row(&self, &speller.key, row, i));
-    }
-    if (done && put_in_order(self.graph))
+    mpd_status status = build(&self, ranking, err);
+    if (status == MPD_OK)
         *out = self.graph;
     else
         mpd_graph_free(self.graph);
-    mpd_stack_keys_free(&speller);
+    mpd_stack_keys_free(&self.speller);
     mpd_intern_free(&self.node_keys);
     mpd_map_free(&self.edge_by_ends);
     free((void *)self.names);
-    return *out ? MPD_OK : mpd_out_of_memory(err);
+    return status;
 }
 
 void mpd_graph_free(mpd_graph *graph) {
@@ -169,6 +221,7 @@ void mpd_graph_free(mpd_graph *graph) {
     free(graph->nodes.items);
     free(graph->edges.items);
     free((void *)graph->order);
+    free((void *)graph->neighbours);
     free(graph);
 }
 

@@ -16,7 +16,8 @@ enum {
 typedef struct mpd_row_pair {
     mpd_change change;
     const mpd_row_sums *sides[MPD_SIDES];
-    uint64_t stake; /* in bytes */
+    /* Of the figure that is compared: the larger side, and the size that changes are sorted by. */
+    uint64_t larger, stake;
 } mpd_row_pair;
 
 typedef MPD_VEC(mpd_row_pair) mpd_row_pairs;

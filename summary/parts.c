@@ -25,8 +25,6 @@ typedef struct dealer {
     const mpd_ranking *ranking;
     int side;
     chain_hash *hashes;
-    size_t serial;
-    mpd_status status;
 } dealer;
 
 static uint64_t scramble(uint64_t value) {
@@ -48,26 +46,35 @@ static chain_hash hash_chain(const dealer *self, uint32_t chain) {
     return hash;
 }
 
-static size_t part_of(const dealer *self, const mpd_stack *stack) {
+static size_t part_of(const dealer *self, const mpd_rank_row *row) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < stack->count; i++)
-        hash = hash * self->hashes[stack->items[i]].scale + self->hashes[stack->items[i]].value;
+    for (size_t i = 0; i < row->call_count; i++)
+        hash = hash * self->hashes[row->calls[i]].scale + self->hashes[row->calls[i]].value;
     return scramble(hash) % self->bins.count;
 }
 
-static void encode(dealer *self, const mpd_row_sums *summed, const mpd_entry *entry) {
+static void encode(dealer *self, const mpd_row_sums *summed) {
+    const mpd_rank_row *row = &summed->row;
     mpd_buffer *bytes = &self->bytes;
-    const uint64_t figures[] = {
-        (uint64_t)self->side,    summed->row.main_class, self->serial++,
-        summed->row.allocations, summed->row.bytes,      summed->total_lifetime,
-        summed->total_density,   entry->stack.count,     entry->counters.histogram_size};
+    const uint64_t figures[] = {(uint64_t)self->side,
+                                summed->serial,
+                                row->main_class,
+                                row->allocations,
+                                row->bytes,
+                                summed->total_lifetime,
+                                summed->total_density,
+                                row->usage.peak_bytes,
+                                row->usage.live_bytes,
+                                row->usage.held_bytes,
+                                row->call_count,
+                                row->histogram_size};
     bytes->count = 0;
     for (size_t i = 0; i < MPD_COUNT_OF(figures); i++)
         mpd_put_varint(bytes, figures[i]);
-    for (uint32_t i = 0; i < entry->stack.count; i++)
-        mpd_put_varint(bytes, entry->stack.items[i]);
-    for (size_t i = 0; i < entry->counters.histogram_size; i++)
-        mpd_put_varint(bytes, entry->counters.histogram[i]);
+    for (size_t i = 0; i < row->call_count; i++)
+        mpd_put_varint(bytes, row->calls[i]);
+    for (size_t i = 0; i < row->histogram_size; i++)
+        mpd_put_varint(bytes, row->histogram[i]);
 }
 
 /* Gives the row and its side; NULL if memory ran out. */
@@ -75,13 +82,16 @@ static const mpd_row_sums *decode(mpd_cursor *cursor, const mpd_ranking *const *
                                   mpd_arena *storage, int *side) {
     *side = mpd_cursor_varint(cursor) != 0;
     const mpd_ranking *ranking = rankings[*side];
-    mpd_class class = (mpd_class)mpd_cursor_varint(cursor);
     size_t serial = mpd_cursor_varint(cursor);
-    mpd_context_sums sums;
+    mpd_context_sums sums = {.has_class = mpd_profile_has_classes(ranking->profile)};
+    sums.class = (mpd_class)mpd_cursor_varint(cursor);
     sums.allocations = mpd_cursor_varint(cursor);
     sums.bytes = mpd_cursor_varint(cursor);
     sums.lifetime = mpd_cursor_varint(cursor);
     sums.density = mpd_cursor_varint(cursor);
+    sums.usage.peak_bytes = mpd_cursor_varint(cursor);
+    sums.usage.live_bytes = mpd_cursor_varint(cursor);
+    sums.usage.held_bytes = mpd_cursor_varint(cursor);
     size_t call_count = mpd_cursor_varint_count(cursor, 1);
     size_t histogram_size = mpd_cursor_varint_count(cursor, 1);
 
@@ -98,7 +108,7 @@ static const mpd_row_sums *decode(mpd_cursor *cursor, const mpd_ranking *const *
 
     mpd_stack stack = {calls, (uint32_t)call_count, 0};
     mpd_site_place place = mpd_find_site(ranking, &stack);
-    mpd_row_sums_start(summed, sums, class);
+    mpd_row_sums_start(summed, &sums);
     mpd_row_sums_place(summed, ranking, &stack, &place);
     mpd_row_sums_set_key(summed, &ranking->options);
     summed->serial = serial;
@@ -109,32 +119,25 @@ static const mpd_row_sums *decode(mpd_cursor *cursor, const mpd_ranking *const *
     return summed;
 }
 
-static bool deal_context(void *user, const mpd_entry *entry) {
+static mpd_status deal_context(void *user, const mpd_row_sums *summed, mpd_error *err) {
     dealer *self = user;
-    mpd_row_sums summed;
-    if (!mpd_row_sums_of_counters(&summed, self->ranking, &entry->counters) ||
-        !mpd_marks_pass(self->ranking, mpd_find_site(self->ranking, &entry->stack).marks))
-        return true;
-    encode(self, &summed, entry);
-    self->status = self->bytes.failed
-                       ? mpd_out_of_memory(self->err)
-                       : mpd_bins_add(&self->bins, part_of(self, &entry->stack), self->bytes.items,
-                                      self->bytes.count, self->err);
-    return self->status == MPD_OK;
+    encode(self, summed);
+    MPD_TRY_ALLOC(!self->bytes.failed, err);
+    return mpd_bins_add(&self->bins, part_of(self, &summed->row), self->bytes.items,
+                        self->bytes.count, err);
 }
 
 static mpd_status deal_side(dealer *self, const mpd_ranking *ranking, int side) {
     size_t chain_count = mpd_ranking_call_count(ranking);
     self->ranking = ranking;
     self->side = side;
-    self->serial = 0;
     self->hashes = mpd_new_array(chain_hash, chain_count);
     MPD_TRY_ALLOC(self->hashes, self->err);
     for (uint32_t chain = 0; chain < chain_count; chain++)
         self->hashes[chain] = hash_chain(self, chain);
-    mpd_status status = mpd_profile_each_entry(ranking->profile, deal_context, self, self->err);
+    mpd_status status = mpd_each_row_sums(ranking, true, deal_context, self, self->err);
     free(self->hashes);
-    return status == MPD_OK ? self->status : status;
+    return status;
 }
 
 static mpd_status give_part(dealer *self, const mpd_ranking *const *rankings,

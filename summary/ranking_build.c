@@ -4,6 +4,7 @@
 #include "base/sized_options.h"
 #include "format/ids.h"
 #include "summary/context_rows.h"
+#include "summary/instances.h"
 #include "summary/summary.h"
 
 #include <string.h>
@@ -21,11 +22,12 @@ typedef struct ranker {
     const mpd_tables *tables;
     mpd_rank_options options;
     mpd_thresholds thresholds;
-    uint8_t *function_marks;
+    uint8_t *function_marks, *location_marks;
     chain_groups *chains;
-    mpd_intern group_keys; /* numbers the groups as the ranking's rows are numbered */
-    mpd_u64s group_visits; /* for each group, the last context that was counted under it */
-    const char *type;      /* contexts come sorted, so neighbours share one */
+    mpd_intern sites, sources;
+    mpd_u32s group_of_site; /* groups are numbered as the ranking's rows are */
+    mpd_u64s group_visits;  /* for each group, the last context that was counted under it */
+    const char *type;       /* contexts come sorted, so neighbours share one */
     uint64_t type_hash;
     bool has_access_counts, has_cut_rows, out_of_memory;
 } ranker;
@@ -40,13 +42,32 @@ static uint8_t marks_at(ranker *self, uint32_t location) {
     return *marks;
 }
 
+static uint8_t frame_marks_at(ranker *self, uint32_t location, const mpd_frame *frame) {
+    uint8_t *marks = &self->location_marks[location];
+    if (!*marks && self->options.mark_frame)
+        *marks = (uint8_t)(self->options.mark_frame(self->options.user, frame) | MARKS_KNOWN);
+    return *marks;
+}
+
+static bool rejects_type(const ranker *self, const char *type) {
+    return self->options.keeps_type && !self->options.keeps_type(self->options.user, type);
+}
+
 static uint32_t group_of(ranker *self, const mpd_frame *frame) {
+    mpd_grouping grouping = self->options.grouping;
     mpd_frame site = {.function = frame->function};
-    if (self->options.grouping == MPD_GROUP_SITES)
+    if (grouping == MPD_GROUP_SITES)
         site = (mpd_frame){frame->function, frame->line_offset, frame->column, false};
     uint64_t key[] = {site.function, mpd_pair(site.line_offset, site.column)};
-    uint32_t group = mpd_intern_add(&self->group_keys, key, sizeof key);
-    if (group != self->group_visits.count)
+    uint32_t number = mpd_intern_add(&self->sites, key, sizeof key);
+    if (number != self->group_of_site.count)
+        return number == MPD_NONE ? MPD_NONE : self->group_of_site.items[number];
+    uint32_t group = number;
+    if (self->options.join_instances && grouping != MPD_GROUP_TYPES)
+        group = mpd_number_source(&self->sources, self->ranking->profile, &site, grouping);
+    if (group == MPD_NONE || !mpd_vec_push(&self->group_of_site, group))
+        return MPD_NONE;
+    if (group < self->group_visits.count)
         return group;
     mpd_row_sums empty = {.row.site = site, .serial = group};
     bool added = mpd_vec_push(&self->group_visits, 0) && mpd_vec_push(&self->ranking->rows, empty);
@@ -62,11 +83,13 @@ static bool study_chain(ranker *self, uint32_t index) {
         return false;
     facts->frames = frames;
     facts->leaf = mpd_leaf_of_chain(&self->tables->leaves, index);
+    facts->type_is_rejected = facts->leaf.type ? rejects_type(self, facts->leaf.type)
+                                               : self->ranking->unknown_type_is_rejected;
     facts->distance = UINT8_MAX;
     for (uint32_t i = 0; i < chain->count; i++) {
         frames[i] = mpd_frame_at(self->tables, chain->items[i]);
         uint8_t marks = marks_at(self, chain->items[i]);
-        facts->marks |= marks & FILTER_MARKS;
+        facts->marks |= (marks | frame_marks_at(self, chain->items[i], &frames[i])) & FILTER_MARKS;
         if ((marks & MPD_DISTANCE_MARKS) < facts->distance) {
             facts->distance = marks & MPD_DISTANCE_MARKS;
             facts->site = i;
@@ -131,13 +154,13 @@ static bool add_histogram(mpd_rank_row *row, const mpd_counters *counters) {
     return true;
 }
 
-/* With a limit, rows are cut whenever there are twice too many, so few stacks are ever copied. */
+/* With a limit, a row must beat the last one that survived a cut, so few stacks are copied. */
 static bool keep_context(ranker *self, const mpd_entry *entry, mpd_row_sums *summed) {
     mpd_ranking *ranking = self->ranking;
     size_t limit = self->options.limit;
     summed->serial = ranking->row_count++;
     mpd_row_sums_set_key(summed, &self->options);
-    if (limit && ranking->rows.count / 2 >= limit) {
+    if (mpd_is_time_to_cut(ranking->rows.count, limit)) {
         sort_and_cut(ranking, limit);
         self->has_cut_rows = true;
     }
@@ -193,7 +216,7 @@ static bool count_context(ranker *self, const mpd_entry *entry) {
     if (!study_stack(self, &entry->stack))
         return false;
     mpd_site_place place = mpd_find_site(ranking, &entry->stack);
-    if (!mpd_marks_pass(ranking, place.marks))
+    if (!mpd_stack_passes(ranking, &entry->stack, &place))
         return true;
     mpd_row_sums_place(&summed, ranking, &entry->stack, &place);
     mpd_row_sums_add(&ranking->total, &summed);
@@ -240,7 +263,7 @@ static void finish_groups(mpd_ranking *ranking, const mpd_rank_options *options)
 static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_error *err) {
     const mpd_rank_options *options = &self->options;
     MPD_TRY(mpd_take_options(&self->options, given, err));
-    if ((unsigned)options->grouping > MPD_GROUP_TYPES || (unsigned)options->order > MPD_BY_DENSITY)
+    if ((unsigned)options->grouping > MPD_GROUP_TYPES || (unsigned)options->order > MPD_BY_HELD)
         return mpd_fail(err, MPD_E_MISUSE, "unknown grouping or order for a ranking");
     if (options->cumulative && options->grouping != MPD_GROUP_SITES &&
         options->grouping != MPD_GROUP_FUNCTIONS)
@@ -251,6 +274,8 @@ static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_
 static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err) {
     const mpd_tables *tables = self->tables;
     MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_LEAVES, err));
+    if (self->options.join_instances)
+        MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_PLACES, err));
     mpd_range functions = {0, (uint32_t)tables->functions.count};
     MPD_TRY(mpd_profile_need(profile, MPD_PART_NAMES, functions, err));
 
@@ -260,18 +285,24 @@ static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err)
     ranking->options = self->options;
     ranking->options.thresholds = NULL;
     ranking->options.mark = NULL;
+    ranking->options.mark_frame = NULL;
+    ranking->options.keeps_type = NULL;
+    ranking->unknown_type_is_rejected = rejects_type(self, NULL);
     ranking->thresholds = self->thresholds;
     ranking->chains = mpd_new_array(mpd_chain_facts, tables->chains.count);
     self->chains = mpd_new_array(chain_groups, tables->chains.count);
     self->function_marks = mpd_new_array(uint8_t, functions.count);
-    MPD_TRY_ALLOC(ranking->chains && self->chains && self->function_marks, err);
+    self->location_marks = mpd_new_array(uint8_t, tables->locations.count);
+    MPD_TRY_ALLOC(ranking->chains && self->chains && self->function_marks && self->location_marks,
+                  err);
 
     MPD_TRY(mpd_profile_each_entry(profile, visit_entry, self, err));
     MPD_TRY_ALLOC(!self->out_of_memory, err);
     if (self->options.never_accessed && profile->inventory.contexts && !self->has_access_counts)
         return mpd_fail(err, MPD_E_UNSUPPORTED,
-                        "the profile has no access counts, which LLVM's formats leave out by "
-                        "default; merge the raw profiles into a .mpd file");
+                        "the profile has no access counts. They need an instrumented program, and "
+                        "LLVM's formats leave them out by default; merge the raw profiles into a "
+                        ".mpd file");
     if (self->options.grouping != MPD_GROUP_CONTEXTS)
         finish_groups(ranking, &self->options);
     sort_and_cut(ranking, self->options.limit);
@@ -288,7 +319,10 @@ mpd_status mpd_profile_rank(const mpd_profile *profile, const mpd_rank_options *
     free(self.function_marks);
     free(self.chains);
     free(self.group_visits.items);
-    mpd_intern_free(&self.group_keys);
+    free(self.location_marks);
+    free(self.group_of_site.items);
+    mpd_intern_free(&self.sites);
+    mpd_intern_free(&self.sources);
     if (status == MPD_OK)
         *out = self.ranking;
     else

@@ -1,6 +1,8 @@
 /* Reading a finished ranking. */
 #include "summary/ranking.h"
 
+#include <math.h>
+
 static mpd_class class_with_most_bytes(const mpd_rank_row *row) {
     uint64_t hinted = mpd_add_saturating(row->cold_bytes, row->hot_bytes);
     uint64_t warm = row->bytes - MPD_MIN(row->bytes, hinted);
@@ -18,9 +20,18 @@ void mpd_row_sums_finish(mpd_row_sums *summed) {
     };
     mpd_context sums = {.counters = counters};
     row->lifetime_ms = mpd_context_lifetime_ms(&sums);
-    row->density = mpd_context_density(&sums);
+    row->density = summed->lacks_class ? NAN : mpd_context_density(&sums);
     if (row->bytes)
         row->main_class = class_with_most_bytes(row);
+}
+
+uint64_t mpd_rank_row_sum(const mpd_rank_row *row, mpd_rank_order which) {
+    const uint64_t sums[] = {[MPD_BY_BYTES] = row->bytes,
+                             [MPD_BY_ALLOCATIONS] = row->allocations,
+                             [MPD_BY_PEAK] = row->usage.peak_bytes,
+                             [MPD_BY_LIVE] = row->usage.live_bytes,
+                             [MPD_BY_HELD] = row->usage.held_bytes};
+    return (unsigned)which < MPD_COUNT_OF(sums) ? sums[which] : 0;
 }
 
 const mpd_rank_row *mpd_ranking_row(const mpd_ranking *ranking, size_t index) {

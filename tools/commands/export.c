@@ -46,6 +46,7 @@ static int write_stacks(FILE *stream, const export_settings *settings, const vie
     options.value = (mpd_export_value)settings->value;
     options.unattributed = from->unattributed.rows.items;
     options.unattributed_count = from->unattributed.rows.count;
+    options.ignore_limit = true;
     options.name = glossary_name_function;
     options.user = from->glossary;
     mpd_error err;
@@ -81,6 +82,8 @@ static int export_view(FILE *stream, const export_settings *settings, view *from
                          .base = base,
                          .base_title = title_for(settings->base)};
     mpd_rank_options options = view_rank_options(from, &settings->view);
+    if (settings->format != FORMAT_HTML)
+        options.limit = 1; /* write_stacks reads the contexts again, and keeps none */
     int status =
         base ? rank_both(from, base, &settings->view, &page.classes) : view_rank(from, &options);
     if (status != EXIT_OK)

@@ -37,13 +37,14 @@ int view_attach(view *self, const mpd_profile *profile, const view_settings *set
                 glossary *names) {
     self->profile = profile;
     self->glossary = names;
+    self->has_classes = mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_MEASURED;
     threshold_settings thresholds = settings->thresholds;
     thresholds.use_hot_hints |= settings->filters.hot;
     int status = summarize(profile, &thresholds, &self->thresholds, &self->summary);
     if (status != EXIT_OK)
         return status;
     mpd_error err;
-    if (!(self->summary.present >> MPD_SUMMARY_COLD_BYTES & 1) &&
+    if (self->has_classes && !(self->summary.present >> MPD_SUMMARY_COLD_BYTES & 1) &&
         mpd_profile_summary(profile, &self->thresholds, &self->summary, &err) != MPD_OK)
         return fail_with(&err);
     status = unattributed_list_make(&self->unattributed, profile, names);

@@ -42,7 +42,8 @@ typedef struct view {
     mpd_profile *owned_profile;
     glossary *glossary;
     mpd_thresholds thresholds;
-    mpd_summary summary; /* of the whole profile; has every field */
+    mpd_summary summary; /* of the whole profile; without classes, it lacks the fields on them */
+    bool has_classes;    /* false if some run was recorded without access counts */
     mpd_ranking *ranking;
     unattributed_list unattributed; /* that passes the filters */
 } view;

@@ -2,6 +2,26 @@
 
 #include <mpdata/text.h>
 
+uint64_t mpd_export_value_of(const mpd_rank_row *row, mpd_export_value value) {
+    const uint64_t values[] = {[MPD_VALUE_BYTES] = row->bytes,
+                               [MPD_VALUE_ALLOCATIONS] = row->allocations,
+                               [MPD_VALUE_COLD_BYTES] = row->cold_bytes,
+                               [MPD_VALUE_PEAK_BYTES] = row->usage.peak_bytes,
+                               [MPD_VALUE_LIVE_BYTES] = row->usage.live_bytes,
+                               [MPD_VALUE_HELD_BYTES] = row->usage.held_bytes};
+    return values[value];
+}
+
+mpd_certainty mpd_export_certainty(const mpd_exporter *self, mpd_export_value value) {
+    static const mpd_counter needed[] = {[MPD_VALUE_BYTES] = MPD_TOTAL_SIZE,
+                                         [MPD_VALUE_ALLOCATIONS] = MPD_ALLOC_COUNT,
+                                         [MPD_VALUE_COLD_BYTES] = MPD_TOTAL_ACCESS_COUNT,
+                                         [MPD_VALUE_PEAK_BYTES] = MPD_PEAK_BYTES,
+                                         [MPD_VALUE_LIVE_BYTES] = MPD_LIVE_BYTES,
+                                         [MPD_VALUE_HELD_BYTES] = MPD_HELD_BYTES};
+    return mpd_profile_certainty(self->ranking->profile, needed[value]);
+}
+
 uint32_t mpd_export_string(mpd_exporter *self, const char *text) {
     size_t size = mpd_escape(NULL, 0, text);
     char *escaped = malloc(size + 1);

@@ -16,6 +16,17 @@ typedef struct mpd_exporter {
     uint32_t *names;    /* for each function, the number of its name plus one */
 } mpd_exporter;
 
+#define MPD_EXPORT_VALUE_COUNT (MPD_VALUE_HELD_BYTES + 1)
+
+uint64_t mpd_export_value_of(const mpd_rank_row *row, mpd_export_value value);
+
+mpd_certainty mpd_export_certainty(const mpd_exporter *self, mpd_export_value value);
+
+/* A figure that only some inputs had is not exported, as it would pass for the whole. */
+static inline bool mpd_export_knows(const mpd_exporter *self, mpd_export_value value) {
+    return mpd_export_certainty(self, value) >= MPD_ESTIMATED;
+}
+
 /* These two give a number in `strings`, or MPD_NONE if memory ran out. */
 uint32_t mpd_export_string(mpd_exporter *self, const char *text);
 /* `function` is a row of the profile, or MPD_NONE for the frame that stands for an empty stack. */

@@ -1,6 +1,7 @@
 /* pprof's profile.proto, in gzip. A location is a chain, so inlined frames stay together. A pprof
  * function has one file, so there is one for each of a function's files. Ids are rows plus one,
  * since 0 means none. */
+#include "summary/context_rows.h"
 #include "writer/export/formats.h"
 
 #include <mpdata/place.h>
@@ -18,6 +19,7 @@ enum {
     PROFILE_LOCATION = 4,
     PROFILE_FUNCTION = 5,
     PROFILE_STRING = 6,
+    PROFILE_COMMENT = 13,
     PROFILE_DEFAULT_SAMPLE_TYPE = 14
 };
 enum {
@@ -56,20 +58,16 @@ enum {
     FUNCTION_LINE = 5
 };
 
-/* The string table starts with these, in this order. */
-enum {
-    S_EMPTY,
-    S_OBJECTS,
-    S_SPACE,
-    S_COLD_SPACE,
-    S_COUNT,
-    S_BYTES,
-    S_CLASS,
-    S_FIRST_CLASS
-};
-static const char *const fixed_strings[] = {
-    "",      "alloc_objects", "alloc_space", "cold_space", "count",
-    "bytes", "class",         "cold",        "warm",       "hot"};
+/* In the order of a sample's values. pprof's own name for live bytes is inuse_space. */
+static const struct {
+    mpd_export_value value;
+    const char *name, *unit;
+} sample_types[MPD_EXPORT_VALUE_COUNT] = {{MPD_VALUE_ALLOCATIONS, "alloc_objects", "count"},
+                                          {MPD_VALUE_BYTES, "alloc_space", "bytes"},
+                                          {MPD_VALUE_COLD_BYTES, "cold_space", "bytes"},
+                                          {MPD_VALUE_PEAK_BYTES, "peak_space", "bytes"},
+                                          {MPD_VALUE_LIVE_BYTES, "inuse_space", "bytes"},
+                                          {MPD_VALUE_HELD_BYTES, "held_space", "bytes"}};
 
 enum {
     ONLY_MAPPING = 1,
@@ -87,7 +85,10 @@ typedef struct pprof_writer {
     mpd_exporter *exporter;
     const mpd_tables *tables;
     mpd_error *err;
-    mpd_buffer profile, message, part; /* each is put into the one before */
+    mpd_buffer profile, message, part;               /* each is put into the one before */
+    mpd_export_value values[MPD_EXPORT_VALUE_COUNT]; /* those that each sample has */
+    size_t value_count;
+    uint32_t class_key, class_names[MPD_HOT + 1]; /* numbers of strings */
     bool *chain_is_used;
     uint64_t last_location;
     mpd_intern functions; /* of pprof_function */
@@ -137,19 +138,50 @@ static mpd_status end_message(pprof_writer *self, unsigned field) {
     return drain(self);
 }
 
-static mpd_status write_header(pprof_writer *self) {
-    static const unsigned shown_first[] = {[MPD_VALUE_BYTES] = S_SPACE,
-                                           [MPD_VALUE_ALLOCATIONS] = S_OBJECTS,
-                                           [MPD_VALUE_COLD_BYTES] = S_COLD_SPACE};
-    for (size_t i = 0; i < MPD_COUNT_OF(fixed_strings); i++)
-        MPD_TRY_ALLOC(mpd_export_string(self->exporter, fixed_strings[i]) != MPD_NONE, self->err);
-    for (unsigned type = S_OBJECTS; type <= S_COLD_SPACE; type++) {
-        put_number(&self->message, TYPE_NAME, type);
-        put_number(&self->message, TYPE_UNIT, type == S_OBJECTS ? S_COUNT : S_BYTES);
+static mpd_status put_string(pprof_writer *self, mpd_buffer *out, unsigned field,
+                             const char *text) {
+    uint32_t number = mpd_export_string(self->exporter, text);
+    MPD_TRY_ALLOC(number != MPD_NONE, self->err);
+    put_number(out, field, number);
+    return MPD_OK;
+}
+
+/* pprof prints comments above its reports. */
+static mpd_status mark_estimate(pprof_writer *self, const char *name) {
+    char text[128];
+    snprintf(text, sizeof text, "%s is an estimate%s", name,
+             self->exporter->options.unattributed_count ? ", without [unattributed]" : "");
+    return put_string(self, &self->profile, PROFILE_COMMENT, text);
+}
+
+static mpd_status write_sample_types(pprof_writer *self) {
+    for (size_t i = 0; i < MPD_COUNT_OF(sample_types); i++) {
+        mpd_export_value value = sample_types[i].value;
+        const char *name = sample_types[i].name;
+        if (!mpd_export_knows(self->exporter, value))
+            continue;
+        if (value == self->exporter->options.value)
+            MPD_TRY(put_string(self, &self->profile, PROFILE_DEFAULT_SAMPLE_TYPE, name));
+        self->values[self->value_count++] = value;
+        MPD_TRY(put_string(self, &self->message, TYPE_NAME, name));
+        MPD_TRY(put_string(self, &self->message, TYPE_UNIT, sample_types[i].unit));
         MPD_TRY(end_message(self, PROFILE_SAMPLE_TYPE));
+        if (mpd_export_certainty(self->exporter, value) == MPD_ESTIMATED)
+            MPD_TRY(mark_estimate(self, name));
     }
-    put_number(&self->profile, PROFILE_DEFAULT_SAMPLE_TYPE,
-               shown_first[self->exporter->options.value]);
+    return MPD_OK;
+}
+
+static mpd_status write_header(pprof_writer *self) {
+    /* The format wants the empty string first. */
+    MPD_TRY_ALLOC(mpd_export_string(self->exporter, "") != MPD_NONE, self->err);
+    self->class_key = mpd_export_string(self->exporter, "class");
+    for (mpd_class class = MPD_COLD; class <= MPD_HOT; class ++) {
+        self->class_names[class] = mpd_export_string(self->exporter, mpd_class_name(class));
+        MPD_TRY_ALLOC(self->class_key != MPD_NONE && self->class_names[class] != MPD_NONE,
+                      self->err);
+    }
+    MPD_TRY(write_sample_types(self));
     /* Says that there are functions, files, lines and inlining, so pprof looks for no binary. */
     put_number(&self->message, MAPPING_ID, ONLY_MAPPING);
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINE_FRAMES; field++)
@@ -158,35 +190,38 @@ static mpd_status write_header(pprof_writer *self) {
 }
 
 /* Ends the locations, which are in `part`. */
-static void put_values(pprof_writer *self, uint64_t allocations, uint64_t bytes, uint64_t cold) {
+static void put_values(pprof_writer *self, const mpd_rank_row *row) {
     put_nested(&self->message, SAMPLE_LOCATIONS, &self->part);
-    const uint64_t values[] = {allocations, bytes, cold};
-    for (size_t i = 0; i < MPD_COUNT_OF(values); i++)
-        mpd_put_varint(&self->part, MPD_MIN(values[i], (uint64_t)INT64_MAX));
+    for (size_t i = 0; i < self->value_count; i++) {
+        uint64_t value = mpd_export_value_of(row, self->values[i]);
+        mpd_put_varint(&self->part, MPD_MIN(value, (uint64_t)INT64_MAX));
+    }
     put_nested(&self->message, SAMPLE_VALUES, &self->part);
 }
 
 static mpd_status put_label(pprof_writer *self, const char *key, const char *text) {
     if (!text)
         return MPD_OK;
-    uint32_t numbers[] = {mpd_export_string(self->exporter, key),
-                          mpd_export_string(self->exporter, text)};
-    MPD_TRY_ALLOC(numbers[0] != MPD_NONE && numbers[1] != MPD_NONE, self->err);
-    put_number(&self->part, LABEL_KEY, numbers[0]);
-    put_number(&self->part, LABEL_TEXT, numbers[1]);
+    MPD_TRY(put_string(self, &self->part, LABEL_KEY, key));
+    MPD_TRY(put_string(self, &self->part, LABEL_TEXT, text));
     put_nested(&self->message, SAMPLE_LABEL, &self->part);
     return MPD_OK;
 }
 
-static mpd_status write_sample(pprof_writer *self, const mpd_rank_row *row) {
+static mpd_status write_sample(void *user, const mpd_row_sums *summed, mpd_error *err) {
+    (void)err; /* the writer holds the same one */
+    pprof_writer *self = user;
+    const mpd_rank_row *row = &summed->row;
     for (size_t i = 0; i < row->call_count; i++) {
         self->chain_is_used[row->calls[i]] = true;
         mpd_put_varint(&self->part, (uint64_t)row->calls[i] + 1);
     }
-    put_values(self, row->allocations, row->bytes, row->cold_bytes);
-    put_number(&self->part, LABEL_KEY, S_CLASS);
-    put_number(&self->part, LABEL_TEXT, (unsigned)S_FIRST_CLASS + row->main_class);
-    put_nested(&self->message, SAMPLE_LABEL, &self->part);
+    put_values(self, row);
+    if (!summed->lacks_class) {
+        put_number(&self->part, LABEL_KEY, self->class_key);
+        put_number(&self->part, LABEL_TEXT, self->class_names[row->main_class]);
+        put_nested(&self->message, SAMPLE_LABEL, &self->part);
+    }
     const mpd_leaf *leaf = &row->leaf;
     MPD_TRY(put_label(self, "type", leaf->type));
     MPD_TRY(put_label(self, "through",
@@ -211,7 +246,7 @@ static mpd_status write_unattributed(pprof_writer *self, const mpd_unattributed 
     }
     while (count--)
         mpd_put_varint(&self->part, self->last_location - count);
-    put_values(self, row->allocations, row->bytes, 0);
+    put_values(self, &(mpd_rank_row){.allocations = row->allocations, .bytes = row->bytes});
     return end_message(self, PROFILE_SAMPLE);
 }
 
@@ -268,8 +303,8 @@ static mpd_status write_function(pprof_writer *self, size_t number) {
 static mpd_status write_profile(pprof_writer *self) {
     const mpd_exporter *exporter = self->exporter;
     MPD_TRY(write_header(self));
-    for (size_t i = 0; i < exporter->ranking->rows.count; i++)
-        MPD_TRY(write_sample(self, &exporter->ranking->rows.items[i].row));
+    MPD_TRY(mpd_each_row_sums(exporter->ranking, exporter->options.ignore_limit, write_sample, self,
+                              self->err));
     for (size_t i = 0; i < self->tables->chains.count; i++)
         MPD_TRY(self->chain_is_used[i] ? write_location(self, i) : MPD_OK);
     self->last_location = self->tables->chains.count;

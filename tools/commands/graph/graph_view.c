@@ -19,6 +19,7 @@ static int make_graph(graph_view *self, bool by_line) {
     options.name = glossary_name_function;
     options.user = self->from.glossary;
     options.by_line = by_line;
+    options.ignore_limit = true;
     mpd_error err;
     return mpd_ranking_graph(self->from.ranking, &options,
                              by_line ? &self->lines : &self->functions, &err) == MPD_OK
@@ -103,6 +104,7 @@ static int prepare(graph_view *self, const view_settings *settings, const char *
     if (status != EXIT_OK)
         return status;
     mpd_rank_options options = view_rank_options(&self->from, settings);
+    options.limit = 1; /* a graph reads the contexts again, and keeps none */
     status = view_rank(&self->from, &options);
     if (status == EXIT_OK)
         explain_empty_view(&self->from, settings);

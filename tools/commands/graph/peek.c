@@ -3,45 +3,40 @@
 #include "tools/commands/graph/graph_view.h"
 #include "tools/text/units.h"
 
-/* The other end, if the edge leads to the node from a caller, or else from it to a callee. */
-static const mpd_graph_node *neighbour(const mpd_graph_edge *edge, const mpd_graph_node *node,
-                                       bool is_caller) {
-    if ((is_caller ? edge->callee : edge->caller) != node)
-        return NULL;
-    return is_caller ? edge->caller : edge->callee;
+/* The edges that lead to a function from its callers, or those that lead on to its callees. */
+typedef struct neighbours {
+    const mpd_graph_edge *const *edges;
+    size_t count;
+    bool are_callers;
+} neighbours;
+
+static const char *name_at(const neighbours *side, size_t index) {
+    return (side->are_callers ? side->edges[index]->caller : side->edges[index]->callee)->name;
 }
 
-static void print_edges(line_printer *line, const mpd_graph *graph, const mpd_graph_node *node,
-                        bool of_callers) {
-    const mpd_graph_edge *edge;
-    for (size_t i = 0, shown = 0; (edge = mpd_graph_get_edge(graph, i)); i++) {
-        const mpd_graph_node *other = neighbour(edge, node, of_callers);
-        if (!other)
-            continue;
-        if (shown++ == 0) {
-            line_format(line, STYLE_FAINT, "%11s %6s %9s %9s  %s", "BYTES", "SHARE", "COLD",
-                        "COUNT", of_callers ? "CALLED BY" : "CALLS");
-            line_end(line);
-        }
+static void print_edges(line_printer *line, const mpd_graph_node *node, const neighbours *side) {
+    if (side->count == 0)
+        return;
+    line_format(line, STYLE_FAINT, "%11s %6s %9s %9s  %s", "BYTES", "SHARE", "COLD", "COUNT",
+                side->are_callers ? "CALLED BY" : "CALLS");
+    line_end(line);
+    for (size_t i = 0; i < side->count; i++) {
+        const mpd_graph_edge *edge = side->edges[i];
         line_format(line, STYLE_PLAIN, "%11s %6s %9s %9s  ", human_bytes(edge->amount.bytes).text,
                     human_percent(edge->amount.bytes, node->cumulative.bytes).text,
                     human_bytes(edge->amount.cold_bytes).text,
                     human_count(edge->amount.allocations).text);
-        line_put_name(line, STYLE_PLAIN, other->name, 0);
+        line_put_name(line, STYLE_PLAIN, name_at(side, i), 0);
         line_end(line);
     }
 }
 
-static void json_edges(json_writer *json, const mpd_graph *graph, const mpd_graph_node *node,
-                       bool of_callers) {
-    json_open_array(json, of_callers ? "callers" : "callees");
-    const mpd_graph_edge *edge;
-    for (size_t i = 0; (edge = mpd_graph_get_edge(graph, i)); i++) {
-        const mpd_graph_node *other = neighbour(edge, node, of_callers);
-        if (!other)
-            continue;
+static void json_edges(json_writer *json, const neighbours *side) {
+    json_open_array(json, side->are_callers ? "callers" : "callees");
+    for (size_t i = 0; i < side->count; i++) {
+        const mpd_graph_edge *edge = side->edges[i];
         json_open_object(json, NULL);
-        json_text(json, "function", other->name);
+        json_text(json, "function", name_at(side, i));
         json_number(json, "bytes", edge->amount.bytes);
         json_number(json, "cold_bytes", edge->amount.cold_bytes);
         json_number(json, "allocations", edge->amount.allocations);
@@ -53,11 +48,15 @@ static void json_edges(json_writer *json, const mpd_graph *graph, const mpd_grap
 static int report(const void *settings, const graph_view *graph, const graph_function *match,
                   line_printer *line, json_writer *json) {
     (void)settings;
-    for (int side = 0; side < 2; side++) {
+    (void)graph;
+    const mpd_graph_node *node = match->whole;
+    const neighbours sides[] = {{node->callers, node->caller_count, true},
+                                {node->callees, node->callee_count, false}};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
         if (json)
-            json_edges(json, graph->functions, match->whole, side == 0);
+            json_edges(json, &sides[i]);
         else
-            print_edges(line, graph->functions, match->whole, side == 0);
+            print_edges(line, node, &sides[i]);
     }
     return EXIT_OK;
 }

@@ -1,0 +1,16 @@
+/* Telling which sites or functions are one piece of source, as the instances of a template are. */
+#ifndef MPD_SUMMARY_INSTANCES_H
+#define MPD_SUMMARY_INSTANCES_H
+
+#include "base/intern.h"
+#include "format/profile.h"
+
+#include <mpdata/rank.h>
+
+/* Gives the same number in `sources` to sites that have the same short name and the same single
+ * place. Any other site gets a number of its own. Returns MPD_NONE if memory ran out. The profile's
+ * names and places must be loaded. */
+uint32_t mpd_number_source(mpd_intern *sources, const mpd_profile *profile, const mpd_frame *site,
+                           mpd_grouping grouping);
+
+#endif
