@@ -1,5 +1,6 @@
 #include "base/intern.h"
 
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "base/random.h"
 
@@ -35,7 +36,8 @@ bool mpd_intern_reserve(mpd_intern *table, size_t count) {
     size_t capacity = 32;
     while (capacity / 2 < count && capacity <= MPD_NONE)
         capacity *= 2;
-    mpd_intern_slot *slots = capacity <= MPD_NONE ? calloc(capacity, sizeof *slots) : NULL;
+    mpd_intern_slot *slots =
+        capacity <= MPD_NONE ? mpd_cleared_block(capacity, sizeof *slots) : NULL;
     if (!slots)
         return false;
     if (!table->slots)

@@ -1,5 +1,6 @@
 #include "base/map.h"
 
+#include "base/pages.h"
 #include "base/random.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ bool mpd_map_reserve(mpd_map *map, size_t count) {
     mpd_map grown = {.count = map->count, .capacity = 16, .seed = mpd_random_seed(), .shift = 60};
     for (; grown.capacity / 2 < count; grown.shift--)
         grown.capacity *= 2;
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    grown.slots = mpd_cleared_block(grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
     for (size_t i = 0; map->slots && i < map->capacity; i++) {

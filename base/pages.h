@@ -8,6 +8,14 @@
  * Returns `block`, which may be NULL. */
 void *mpd_with_huge_pages(void *block, size_t size);
 
+/* An array that is not cleared, for one that is about to be filled. A large one lies wholly in huge
+ * pages. NULL only if memory ran out. */
+#define mpd_array_to_fill(type, count) ((type *)mpd_block_to_fill(count, sizeof(type)))
+void *mpd_block_to_fill(size_t count, size_t item_size);
+
+/* The same, but cleared, for a hash table. A page from calloc faults twice if it is read first. */
+void *mpd_cleared_block(size_t count, size_t item_size);
+
 /* mpd_vec_reserve for items that are about to be pushed, and after which few will follow. */
 #define mpd_vec_expect(vec, extra)                                                                 \
     ((vec)->capacity - (vec)->count >= (extra) ||                                                  \

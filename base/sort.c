@@ -5,47 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint8_t key_byte(const mpd_keyed_row *row, unsigned place) {
-    return (uint8_t)((place < 8 ? row->low : row->high) >> place % 8 * 8);
-}
-
-static void sort_by_byte(const mpd_keyed_row *from, mpd_keyed_row *to, size_t count,
-                         unsigned place) {
-    size_t next[UINT8_MAX + 2] = {0};
-    for (size_t i = 0; i < count; i++)
-        next[key_byte(&from[i], place) + 1]++;
-    for (size_t byte = 1; byte <= UINT8_MAX; byte++)
-        next[byte] += next[byte - 1];
-    for (size_t i = 0; i < count; i++)
-        to[next[key_byte(&from[i], place)]++] = from[i];
-}
-
-/* A radix sort over the bytes in which the keys differ. */
-bool mpd_sort_keyed_rows(mpd_keyed_row *rows, size_t count) {
-    if (count < 2)
-        return true;
-    mpd_keyed_row *spare = malloc(count * sizeof *spare);
-    if (!spare)
-        return false;
-    mpd_keyed_row differing = {0};
-    for (size_t i = 1; i < count; i++) {
-        differing.high |= rows[i].high ^ rows[0].high;
-        differing.low |= rows[i].low ^ rows[0].low;
-    }
-    mpd_keyed_row *sides[2] = {rows, spare};
-    bool side = 0;
-    for (unsigned place = 0; place < 16; place++) {
-        if (key_byte(&differing, place)) {
-            sort_by_byte(sides[side], sides[!side], count, place);
-            side = !side;
-        }
-    }
-    if (side)
-        memcpy(rows, spare, count * sizeof *rows);
-    free(spare);
-    return true;
-}
-
 void mpd_sort(void *items, size_t count, size_t item_size,
               int (*compare)(const void *, const void *)) {
     if (count > 1)

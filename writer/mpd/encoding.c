@@ -1,25 +1,27 @@
 #include "writer/mpd/encoding.h"
 
-#include "base/search.h"
+#include "base/text_ranks.h"
 #include "format/mpd_layout.h"
 
-bool mpd_collect_strings(const mpd_tables *tables, mpd_strings *strings) {
-    for (size_t i = 0; i < tables->functions.count; i++) {
-        const mpd_function *about = &tables->functions.items[i].about;
-        if ((about->name && !mpd_vec_push(strings, about->name)) ||
-            (about->file && !mpd_vec_push(strings, about->file)))
-            return false;
+bool mpd_collect_strings(mpd_encoding *encoding) {
+    const mpd_function_row *functions = encoding->tables->functions.items;
+    size_t count = encoding->tables->functions.count;
+    mpd_strings *strings = &encoding->strings;
+    const char **texts = mpd_new_array(const char *, 2 * count);
+    uint32_t *ranks = encoding->references = mpd_new_array(uint32_t, 2 * count);
+    for (size_t i = 0; texts && i < count; i++) {
+        texts[i] = functions[i].about.name;
+        texts[count + i] = functions[i].about.file;
     }
-    strings->count =
-        mpd_sort_unique(strings->items, strings->count, sizeof *strings->items, mpd_compare_text);
-    return true;
-}
-
-static void put_string_reference(mpd_buffer *out, const mpd_strings *strings, const char *text) {
-    size_t row = 0;
-    if (text)
-        MPD_SEARCH(row, 0, strings->count, strcmp(strings->items[row], text) < 0);
-    mpd_put_varint(out, text ? row + 1 : 0);
+    bool done = texts && ranks && mpd_vec_reserve(strings, 2 * count) &&
+                mpd_rank_texts(texts, 2 * count, ranks);
+    for (size_t i = 0; done && i < 2 * count; i++) {
+        if (ranks[i])
+            strings->items[ranks[i] - 1] = texts[i];
+        strings->count = MPD_MAX(strings->count, ranks[i]);
+    }
+    free(texts);
+    return done;
 }
 
 static void put_terminated(mpd_buffer *out, const char *text) {
@@ -44,10 +46,8 @@ void mpd_encode_functions(mpd_buffer *out, const mpd_encoding *from) {
     mpd_put_varint(out, count);
     for (size_t i = 0; i < count; i++)
         mpd_put_u64(out, functions[i].about.guid);
-    for (size_t i = 0; i < count; i++)
-        put_string_reference(out, &from->strings, functions[i].about.name);
-    for (size_t i = 0; i < count; i++)
-        put_string_reference(out, &from->strings, functions[i].about.file);
+    for (size_t i = 0; i < 2 * count; i++)
+        mpd_put_varint(out, from->references[i]);
     for (size_t i = 0; i < count; i++)
         mpd_put_varint(out, functions[i].about.line);
 }

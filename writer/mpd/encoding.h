@@ -6,17 +6,19 @@
 #include "format/mpd_sections.h"
 #include "format/profile.h"
 
-/* The distinct names and files of all functions, ascending. */
 typedef MPD_VEC(const char *) mpd_strings;
-bool mpd_collect_strings(const mpd_tables *tables, mpd_strings *strings);
 
 /* What the table sections are made from. */
 typedef struct mpd_encoding {
     const mpd_profile *profile; /* all but its entries is loaded */
     const mpd_tables *tables;
-    mpd_strings strings;
+    mpd_strings strings;    /* the distinct names and files of all functions, ascending */
+    uint32_t *references;   /* to those, for all names and then all files; 0 is none */
     mpd_buffer block_lists; /* of `strings` and `entries`, as section `blocks` stores them */
 } mpd_encoding;
+
+/* Sets `strings` and `references`. False if memory ran out. */
+bool mpd_collect_strings(mpd_encoding *encoding);
 
 /* They run side by side. One that runs out of memory sets `out->failed`. */
 #define MPD_DECLARE_ENCODER(KIND, name, flags)                                                     \

@@ -59,7 +59,7 @@ static bool add_piece(file_writer *self, mpd_section_kind section, size_t first,
 }
 
 static bool plan_pieces(file_writer *self) {
-    bool done = mpd_collect_strings(self->writing->tables, &self->encoding.strings);
+    bool done = mpd_collect_strings(&self->encoding);
     for (int kind = 0; done && kind < MPD_SECTION_KINDS; kind++)
         done = !mpd_sections[kind].is_table || add_piece(self, (mpd_section_kind)kind, 0, 0);
     for (size_t first = 0, end = 0; done && first < self->encoding.strings.count; first = end) {
@@ -326,6 +326,7 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
     free(self.batch.items);
     mpd_arena_free(&self.batch_storage);
     free(self.encoding.strings.items);
+    free(self.encoding.references);
     free(self.encoding.block_lists.items);
     return status;
 }
