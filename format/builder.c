@@ -11,7 +11,8 @@ void mpd_builder_clear(mpd_builder *builder) {
     mpd_intern_free(&builder->callees);
     mpd_intern_free(&builder->strings);
     mpd_place_index_free(&builder->places);
-    mpd_intern_free(&builder->leaves);
+    free(builder->first_leaf_by_chain.items);
+    mpd_intern_free(&builder->further_leaves);
     mpd_intern_free(&builder->types);
     mpd_intern_free(&builder->unattributed);
     mpd_map_free(&builder->cuts);
@@ -28,9 +29,60 @@ static bool own_text(mpd_builder *builder, const char **text) {
     return *text != NULL;
 }
 
+static uint32_t intern_stack(mpd_builder *builder, const uint32_t *chains, size_t count) {
+    uint32_t index = mpd_intern_add(&builder->stacks, chains, count * sizeof *chains);
+    if (index == builder->usual_entry_by_stack.count &&
+        !mpd_vec_push(&builder->usual_entry_by_stack, MPD_NONE))
+        return MPD_NONE;
+    return index;
+}
+
+static bool set_row(mpd_map *map, uint64_t key, uint32_t row) {
+    uint32_t *value = mpd_map_at(map, key);
+    if (value)
+        *value = row;
+    return value != NULL;
+}
+
+/* The rows are distinct, so each keeps its index. */
+static bool index_sorted_frames(mpd_builder *builder) {
+    mpd_tables *tables = &builder->tables;
+    builder->has_sorted_frames = false;
+    for (uint32_t i = 0; i < tables->functions.count; i++) {
+        if (!set_row(&builder->function_by_guid, mpd_guid_at(tables, i), i))
+            return false;
+    }
+    for (size_t i = 0; i < tables->locations.count; i++) {
+        if (mpd_intern_add(&builder->locations, &tables->locations.items[i],
+                           sizeof(mpd_location)) != i)
+            return false;
+    }
+    for (size_t i = 0; i < tables->chains.count; i++) {
+        mpd_chain *chain = &tables->chains.items[i];
+        if (mpd_intern_add(&builder->chains, chain->items, chain->count * sizeof(uint32_t)) != i)
+            return false;
+        chain->items = builder->chains.keys.items[i].data;
+    }
+    for (uint32_t i = 0; i < tables->call_sites.count; i++) {
+        mpd_call_site_row *call = &tables->call_sites.items[i];
+        uint32_t stack = intern_stack(builder, call->stack.items, call->stack.count);
+        if (stack == MPD_NONE ||
+            !set_row(&builder->call_site_by_record_and_stack, mpd_pair(call->record_of, stack), i))
+            return false;
+        call->stack = mpd_builder_stack_at(builder, stack);
+    }
+    return true;
+}
+
+/* Comes before any search for a function, location, chain or stack. */
+static bool can_search(mpd_builder *builder) {
+    return !builder->has_sorted_frames || index_sorted_frames(builder);
+}
+
 uint32_t mpd_builder_function(mpd_builder *builder, const mpd_function *about) {
     mpd_tables *tables = &builder->tables;
-    uint32_t *index = mpd_map_at(&builder->function_by_guid, about->guid);
+    uint32_t *index =
+        can_search(builder) ? mpd_map_at(&builder->function_by_guid, about->guid) : NULL;
     if (!index)
         return MPD_NONE;
     if (*index == MPD_NONE) {
@@ -54,6 +106,8 @@ void mpd_builder_record(mpd_builder *builder, uint32_t function) {
 }
 
 uint32_t mpd_builder_location(mpd_builder *builder, mpd_location location) {
+    if (!can_search(builder))
+        return MPD_NONE;
     uint32_t index = mpd_intern_add(&builder->locations, &location, sizeof location);
     if (index == builder->tables.locations.count &&
         !mpd_vec_push(&builder->tables.locations, location))
@@ -72,6 +126,8 @@ bool mpd_builder_place(mpd_builder *builder, uint32_t location, uint32_t file, u
 }
 
 uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size_t count) {
+    if (!can_search(builder))
+        return MPD_NONE;
     uint32_t index = mpd_intern_add(&builder->chains, locations, count * sizeof *locations);
     if (index != builder->tables.chains.count)
         return index;
@@ -80,11 +136,7 @@ uint32_t mpd_builder_chain(mpd_builder *builder, const uint32_t *locations, size
 }
 
 uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t count) {
-    uint32_t index = mpd_intern_add(&builder->stacks, chains, count * sizeof *chains);
-    if (index == builder->usual_entry_by_stack.count &&
-        !mpd_vec_push(&builder->usual_entry_by_stack, MPD_NONE))
-        return MPD_NONE;
-    return index;
+    return can_search(builder) ? intern_stack(builder, chains, count) : MPD_NONE;
 }
 
 bool mpd_builder_stacks(mpd_builder *builder, const mpd_interned *chains, size_t count,
@@ -102,15 +154,6 @@ bool mpd_builder_stacks(mpd_builder *builder, const mpd_interned *chains, size_t
             mpd_prefetch(builder->tables.entries.items[known], sizeof(mpd_entry));
     }
     return true;
-}
-
-bool mpd_builder_expect_addresses(mpd_builder *builder, size_t count) {
-    mpd_intern *tables[] = {&builder->locations, &builder->chains, &builder->stacks};
-    for (size_t i = 0; i < MPD_COUNT_OF(tables); i++) {
-        if (!mpd_intern_reserve(tables[i], count) || !mpd_vec_reserve(&tables[i]->keys, count))
-            return false;
-    }
-    return mpd_map_reserve(&builder->call_site_by_record_and_stack, count);
 }
 
 uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *locations,

@@ -14,10 +14,14 @@ typedef struct mpd_builder {
     mpd_map function_by_guid, entry_by_record_and_stack, call_site_by_record_and_stack;
     mpd_intern locations, chains, stacks, callees, strings;
     mpd_place_index places;
-    mpd_intern leaves, types, unattributed;
+    mpd_u32s first_leaf_by_chain; /* a row plus one; most chains have no other */
+    mpd_intern further_leaves, types, unattributed;
     mpd_map cuts;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
+    /* The functions, locations, chains and call sites are in canonical order, and not yet in the
+     * hash tables, which they join when one is first searched. */
+    bool has_sorted_frames;
     unsigned threads; /* for sorting; 0 is 1 */
     bool is_broken;   /* a call of <mpdata/builder.h> ran out of memory */
 } mpd_builder;
@@ -47,9 +51,6 @@ uint32_t mpd_builder_stack(mpd_builder *builder, const uint32_t *chains, size_t 
 /* The same for a batch of at most MPD_INTERN_BATCH_SIZE, whose entries it starts to fetch. */
 bool mpd_builder_stacks(mpd_builder *builder, const mpd_interned *chains, size_t count,
                         uint32_t *stacks);
-
-/* Makes room for this many more return addresses that are call sites. */
-bool mpd_builder_expect_addresses(mpd_builder *builder, size_t count);
 
 /* The stack of these locations, cut into chains. */
 uint32_t mpd_builder_stack_of_locations(mpd_builder *builder, const uint32_t *locations,

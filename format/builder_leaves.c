@@ -23,13 +23,39 @@ static const mpd_type *own_type(mpd_builder *builder, const mpd_type *type) {
     return number == MPD_NONE ? NULL : builder->types.keys.items[number].data;
 }
 
+/* Most rows have the texts of the row before, and comparing is quicker than a search. */
+static bool own_text_like(mpd_builder *builder, const char **text, const char *likely) {
+    if (!likely || strcmp(*text, likely) != 0)
+        return own_text(builder, text);
+    *text = likely;
+    return true;
+}
+
 bool mpd_builder_leaf(mpd_builder *builder, mpd_leaf_row row) {
-    if (!own_text(builder, &row.allocator) || !own_text(builder, &row.module) ||
-        !own_text(builder, &row.symbol) || (row.type && !(row.type = own_type(builder, row.type))))
-        return false;
     mpd_leaves *leaves = &builder->tables.leaves;
-    uint32_t number = mpd_intern_add(&builder->leaves, &row, sizeof row);
-    return number != MPD_NONE && (number < leaves->rows.count || mpd_vec_push(&leaves->rows, row));
+    size_t count = leaves->rows.count;
+    mpd_leaf_row last = count ? leaves->rows.items[count - 1] : (mpd_leaf_row){0};
+    if (!own_text_like(builder, &row.allocator, last.allocator) ||
+        !own_text_like(builder, &row.module, last.module) ||
+        !own_text_like(builder, &row.symbol, last.symbol) ||
+        (row.type && !(row.type = own_type(builder, row.type))))
+        return false;
+    while (builder->first_leaf_by_chain.count <= row.chain) {
+        if (!mpd_vec_push(&builder->first_leaf_by_chain, 0))
+            return false;
+    }
+    uint32_t *first = &builder->first_leaf_by_chain.items[row.chain];
+    if (!*first) {
+        *first = (uint32_t)count + 1;
+    } else if (memcmp(&leaves->rows.items[*first - 1], &row, sizeof row) == 0) {
+        return true;
+    } else {
+        size_t known = builder->further_leaves.keys.count;
+        uint32_t number = mpd_intern_add(&builder->further_leaves, &row, sizeof row);
+        if (number != known)
+            return number != MPD_NONE;
+    }
+    return count < MPD_NONE - 1 && mpd_vec_push(&leaves->rows, row);
 }
 
 bool mpd_builder_cut(mpd_builder *builder, uint32_t last_chain, uint32_t chain_count) {

@@ -1,6 +1,13 @@
 #include "format/canonical.h"
 
+#include "base/error.h"
+#include "base/parallel.h"
+
 #include <string.h>
+
+enum {
+    ROWS_WORTH_A_THREAD = 4096
+};
 
 static mpd_keyed_row location_key(const mpd_location *location, uint32_t index) {
     return (mpd_keyed_row){mpd_pair(location->function, location->line_offset),
@@ -74,9 +81,11 @@ static bool sort_locations(mpd_builder *builder) {
     if (!new_index)
         return false;
     renumber_sequences(&builder->chains, new_index);
-    bool done = mpd_places_sort(&builder->tables.places, new_index);
+    mpd_places *places = &builder->tables.places;
+    for (size_t i = 0; i < places->rows.count; i++)
+        places->rows.items[i].location = new_index[places->rows.items[i].location];
     free(new_index);
-    return done;
+    return true;
 }
 
 static bool sort_chains(mpd_builder *builder) {
@@ -91,7 +100,7 @@ static bool sort_chains(mpd_builder *builder) {
     for (uint32_t i = 0; i < count; i++)
         new_index[chains[i].tag] = i;
     renumber_sequences(&builder->stacks, new_index);
-    mpd_leaves_sort(&builder->tables.leaves, new_index);
+    mpd_leaves_renumber(&builder->tables.leaves, new_index);
     free(new_index);
     return true;
 }
@@ -260,7 +269,7 @@ static bool sort_entries(mpd_tables *tables, const uint32_t *stack_rank, size_t 
     return sorted != NULL;
 }
 
-static bool sort_tables(mpd_builder *builder, uint64_t *context_count) {
+static bool sort_frames_and_entries(mpd_builder *builder, uint64_t *context_count) {
     mpd_tables *tables = &builder->tables;
     record_pass pass = {.tables = tables};
     bool done = split_mixed_records(builder, &pass.leaf_functions) && sort_functions(tables) &&
@@ -272,6 +281,22 @@ static bool sort_tables(mpd_builder *builder, uint64_t *context_count) {
     free(stack_rank);
     free(pass.leaf_functions.items);
     free(pass.further_copies.items);
+    return done;
+}
+
+static mpd_status sort_leaves_or_places(void *user, size_t job, unsigned worker, mpd_error *err) {
+    (void)worker;
+    mpd_tables *tables = user;
+    MPD_TRY_ALLOC(job ? mpd_places_sort(&tables->places) : mpd_leaves_sort(&tables->leaves), err);
+    return MPD_OK;
+}
+
+/* An entry needs a search for its stack, so a builder with sorted frames has none. */
+static bool sort_tables(mpd_builder *builder, uint64_t *context_count) {
+    mpd_tables *tables = &builder->tables;
+    unsigned threads = tables->leaves.rows.count < ROWS_WORTH_A_THREAD ? 1 : builder->threads;
+    bool done = (builder->has_sorted_frames || sort_frames_and_entries(builder, context_count)) &&
+                mpd_parallel_for(2, threads, sort_leaves_or_places, tables, NULL) == MPD_OK;
     mpd_local_ids_sort(&tables->local_ids);
     mpd_access_combine(&tables->accesses);
     mpd_sort(tables->unattributed.items, tables->unattributed.count, sizeof(mpd_unattributed),

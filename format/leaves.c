@@ -1,5 +1,6 @@
 #include "format/leaves.h"
 
+#include "base/pages.h"
 #include "base/search.h"
 
 #include <string.h>
@@ -41,14 +42,38 @@ int mpd_unattributed_compare(const void *left, const void *right) {
     return order ? order : strcmp(a->symbol, b->symbol);
 }
 
-void mpd_leaves_sort(mpd_leaves *leaves, const uint32_t *new_chain) {
+void mpd_leaves_renumber(mpd_leaves *leaves, const uint32_t *new_chain) {
     for (size_t i = 0; i < leaves->rows.count; i++)
         leaves->rows.items[i].chain = new_chain[leaves->rows.items[i].chain];
-    mpd_sort(leaves->rows.items, leaves->rows.count, sizeof(mpd_leaf_row), mpd_leaf_row_compare);
     uint64_t *cuts = leaves->cuts.items;
     for (size_t i = 0; i < leaves->cuts.count; i++)
         cuts[i] = mpd_pair(new_chain[cuts[i] >> 32], (uint32_t)cuts[i]);
-    mpd_sort(cuts, leaves->cuts.count, sizeof *cuts, mpd_compare_u64);
+}
+
+/* A counting sort by chain leaves little to compare, as most chains have one row. */
+bool mpd_leaves_sort(mpd_leaves *leaves) {
+    mpd_sort(leaves->cuts.items, leaves->cuts.count, sizeof(uint64_t), mpd_compare_u64);
+    const mpd_leaf_row *rows = leaves->rows.items;
+    size_t count = leaves->rows.count, chain_count = 0;
+    for (size_t i = 0; i < count; i++)
+        chain_count = MPD_MAX(chain_count, rows[i].chain + 1);
+    uint32_t *next = mpd_new_array(uint32_t, chain_count + 1);
+    mpd_leaf_row *sorted = next ? mpd_array_to_fill(mpd_leaf_row, count) : NULL;
+    if (sorted) {
+        for (size_t i = 0; i < count; i++)
+            next[rows[i].chain + 1]++;
+        for (size_t chain = 1; chain < chain_count; chain++)
+            next[chain] += next[chain - 1];
+        for (size_t i = 0; i < count; i++)
+            sorted[next[rows[i].chain]++] = rows[i];
+        for (size_t chain = 0, first = 0; chain < chain_count; first = next[chain++])
+            mpd_sort(sorted + first, next[chain] - first, sizeof *sorted, mpd_leaf_row_compare);
+        free(leaves->rows.items);
+        leaves->rows.items = sorted;
+        leaves->rows.capacity = count;
+    }
+    free(next);
+    return sorted != NULL;
 }
 
 const mpd_leaf_row *mpd_leaves_of_chain(const mpd_leaves *leaves, uint32_t chain, size_t *count) {

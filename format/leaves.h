@@ -25,8 +25,10 @@ typedef struct mpd_leaves {
 void mpd_leaves_free(mpd_leaves *leaves);
 int mpd_leaf_row_compare(const void *left, const void *right);
 
-/* Renumbers the chains and sorts. */
-void mpd_leaves_sort(mpd_leaves *leaves, const uint32_t *new_chain);
+void mpd_leaves_renumber(mpd_leaves *leaves, const uint32_t *new_chain);
+
+/* False if memory ran out. */
+bool mpd_leaves_sort(mpd_leaves *leaves);
 
 /* These need them sorted. */
 const mpd_leaf_row *mpd_leaves_of_chain(const mpd_leaves *leaves, uint32_t chain, size_t *count);

@@ -1,5 +1,6 @@
 #include "format/places.h"
 
+#include "base/pages.h"
 #include "base/path.h"
 #include "base/sort.h"
 
@@ -98,14 +99,14 @@ static uint32_t *sort_files(mpd_places *places) {
     return new_file;
 }
 
-bool mpd_places_sort(mpd_places *places, const uint32_t *new_location) {
+bool mpd_places_sort(mpd_places *places) {
     mpd_place_row *rows = places->rows.items;
     size_t count = places->rows.count;
     uint32_t *new_file = sort_files(places);
-    mpd_keyed_row *keys = new_file ? mpd_new_array(mpd_keyed_row, count) : NULL;
+    mpd_keyed_row *keys = new_file ? mpd_array_to_fill(mpd_keyed_row, count) : NULL;
     for (size_t i = 0; keys && i < count; i++)
-        keys[i] = (mpd_keyed_row){new_location[rows[i].location],
-                                  mpd_pair(new_file[rows[i].file], rows[i].line), 0};
+        keys[i] =
+            (mpd_keyed_row){rows[i].location, mpd_pair(new_file[rows[i].file], rows[i].line), 0};
     bool done = keys && mpd_sort_keyed_rows(keys, count);
     for (size_t i = 0; done && i < count; i++)
         rows[i] = (mpd_place_row){(uint32_t)keys[i].high, (uint32_t)(keys[i].low >> 32),

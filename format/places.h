@@ -38,7 +38,7 @@ bool mpd_places_add(mpd_places *places, mpd_place_index *index, mpd_place_row ro
 bool mpd_places_absorb(mpd_places *places, mpd_place_index *index, const mpd_places *from,
                        const uint32_t *new_location, mpd_arena *storage);
 
-/* Renumbers the locations and sorts. The index is then good only for freeing. */
-bool mpd_places_sort(mpd_places *places, const uint32_t *new_location);
+/* The index is then good only for freeing. */
+bool mpd_places_sort(mpd_places *places);
 
 #endif

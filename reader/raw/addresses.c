@@ -1,4 +1,5 @@
 /* The distinct return addresses of a dump. Each of the file's is looked up once. */
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "base/search.h"
 #include "reader/raw/dump_reader.h"
@@ -114,7 +115,7 @@ mpd_status mpd_raw_collect_addresses(mpd_dump_reader *self) {
     size_t count = 0;
     for (unsigned i = 0; i < self->threads; i++)
         count += self->workers[i].seen.count;
-    mpd_keyed_row *seen = mpd_new_array(mpd_keyed_row, count);
+    mpd_keyed_row *seen = mpd_array_to_fill(mpd_keyed_row, count);
     bool done = seen && join_workers(self, seen);
     free(seen);
     return done ? MPD_OK : mpd_out_of_memory(self->err);

@@ -33,11 +33,6 @@ typedef struct mpd_start_sums {
     uint64_t contexts, allocations, bytes;
 } mpd_start_sums;
 
-enum {
-    MPD_USED_AS_LEAF = 1,
-    MPD_USED_AS_CALLER = 2
-};
-
 /* What one thread has found. It numbers addresses by itself at first, so that no lock is needed. */
 typedef struct mpd_raw_worker {
     mpd_map number_by_pc;

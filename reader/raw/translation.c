@@ -1,59 +1,20 @@
 /* From symbolized addresses to the builder's chains, and from stacks of the former to the latter.
  */
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "reader/raw/dump_reader.h"
-
-/* Frames share the pointers to their functions and files, which spares comparing texts. */
-typedef struct chain_maker {
-    mpd_builder *builder;
-    mpd_map function_by_pointer, file_by_pointer;
-    mpd_u32s locations;
-} chain_maker;
-
-static bool add_place(chain_maker *self, uint32_t location, const mpd_symbol_frame *frame) {
-    uint32_t *file = mpd_map_at(&self->file_by_pointer, (uintptr_t)frame->file);
-    if (file && *file == MPD_NONE)
-        *file = mpd_builder_file(self->builder, frame->file);
-    return file && *file != MPD_NONE &&
-           mpd_builder_place(self->builder, location, *file,
-                             frame->function->line + frame->line_offset);
-}
-
-static bool add_location(chain_maker *self, const mpd_symbol_frame *frame, bool is_inline) {
-    uint32_t *function = mpd_map_at(&self->function_by_pointer, (uintptr_t)frame->function);
-    if (function && *function == MPD_NONE)
-        *function = mpd_builder_function(self->builder, frame->function);
-    if (!function || *function == MPD_NONE)
-        return false;
-    uint32_t row = mpd_builder_location(
-        self->builder, (mpd_location){*function, frame->line_offset, frame->column, is_inline});
-    return row != MPD_NONE && mpd_vec_push(&self->locations, row) &&
-           (!frame->file || add_place(self, row, frame));
-}
-
-static bool add_chain(chain_maker *self, mpd_raw_address *at, const mpd_symbol *symbol) {
-    self->locations.count = 0;
-    for (size_t i = 0; i < symbol->frame_count; i++) {
-        if (!add_location(self, &symbol->frames[i], i + 1 < symbol->frame_count))
-            return false;
-    }
-    mpd_local_id id = {symbol->frames[symbol->frame_count - 1].function->guid, symbol->link_guid};
-    if (id.link_guid && !mpd_vec_push(&self->builder->tables.local_ids, id))
-        return false;
-    at->chain = mpd_builder_chain(self->builder, self->locations.items, self->locations.count);
-    at->frame_count = symbol->frame_count;
-    return at->chain != MPD_NONE;
-}
+#include "reader/symbolize/frame_tables.h"
 
 static bool add_chains(mpd_dump_reader *self) {
-    chain_maker maker = {.builder = &self->reading->builder};
-    bool done = mpd_builder_expect_addresses(maker.builder, self->addresses.count);
-    for (size_t i = 0; done && i < self->addresses.count; i++)
-        done = !self->symbols.items[i].frame_count ||
-               add_chain(&maker, &self->addresses.items[i], &self->symbols.items[i]);
-    mpd_map_free(&maker.function_by_pointer);
-    mpd_map_free(&maker.file_by_pointer);
-    free(maker.locations.items);
+    size_t count = self->addresses.count;
+    uint32_t *chains = mpd_array_to_fill(uint32_t, count);
+    bool done = chains && mpd_add_symbols(&self->reading->builder, self->symbols.items, count,
+                                          self->threads, chains);
+    for (size_t i = 0; done && i < count; i++) {
+        self->addresses.items[i].chain = chains[i];
+        self->addresses.items[i].frame_count = self->symbols.items[i].frame_count;
+    }
+    free(chains);
     return done;
 }
 
@@ -146,26 +107,19 @@ static mpd_status translate_slice(void *user, size_t first, size_t end, unsigned
     return MPD_OK;
 }
 
-/* Every frame of an address makes it a call site of that frame's function, but for the innermost
- * frame of a leaf, which is the allocation itself. */
-static bool add_call_sites(const mpd_dump_reader *self, size_t row) {
+static bool add_call_sites(const mpd_dump_reader *self) {
     mpd_builder *builder = &self->reading->builder;
-    const mpd_tables *tables = mpd_builder_tables(builder);
-    const mpd_raw_address *at = &self->addresses.items[row];
-    unsigned uses = 0;
-    for (unsigned i = 0; i < self->threads; i++)
-        uses |= self->workers[i].uses ? self->workers[i].uses[row] : 0;
-    size_t first = !(uses & MPD_USED_AS_CALLER);
-    if (first >= at->frame_count)
-        return true;
-    uint32_t stack = mpd_builder_stack(builder, &at->chain, 1);
-    const mpd_chain *chain = &tables->chains.items[at->chain];
-    for (size_t i = first; stack != MPD_NONE && i < chain->count; i++) {
-        if (mpd_builder_call_site(builder, stack,
-                                  tables->locations.items[chain->items[i]].function) == MPD_NONE)
-            return false;
+    uint8_t *uses = mpd_new_array(uint8_t, mpd_builder_tables(builder)->chains.count);
+    for (unsigned i = 0; uses && i < self->threads; i++) {
+        const uint8_t *found = self->workers[i].uses;
+        for (size_t row = 0; found && row < self->addresses.count; row++) {
+            if (found[row])
+                uses[self->addresses.items[row].chain] |= found[row];
+        }
     }
-    return stack != MPD_NONE;
+    bool done = uses && mpd_add_call_sites(builder, uses);
+    free(uses);
+    return done;
 }
 
 mpd_status mpd_raw_translate(mpd_dump_reader *self) {
@@ -174,8 +128,7 @@ mpd_status mpd_raw_translate(mpd_dump_reader *self) {
     MPD_TRY(mpd_parallel_slices(run->count, MPD_RAW_SLICE_SIZE,
                                 self->reading->listing ? 1 : self->threads, translate_slice, self,
                                 self->err));
-    for (size_t row = 0; row < self->addresses.count; row++)
-        MPD_TRY_ALLOC(add_call_sites(self, row), self->err);
+    MPD_TRY_ALLOC(add_call_sites(self), self->err);
     for (unsigned i = 0; i < self->threads; i++)
         MPD_TRY_ALLOC(mpd_raw_note_ends(self, &self->workers[i]), self->err);
     size_t kept = 0;

@@ -1,5 +1,6 @@
 #include "reader/symbolize/binary.h"
 
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "reader/symbolize/elf_symbols.h"
@@ -182,37 +183,39 @@ static mpd_status run_jobs(mpd_binary *binary, mpd_error *err) {
     return MPD_OK;
 }
 
-/* Makes a job of each unit that holds one of the symbols from `first_new` on. */
-static bool plan_jobs(mpd_binary *binary, size_t first_new) {
-    size_t count = binary->known.count - first_new;
-    mpd_symbol *symbols = binary->known.items + first_new;
-    mpd_keyed_row *placed = mpd_new_array(mpd_keyed_row, count); /* by unit, then address */
-    binary->wanted.count = binary->jobs.count = 0;
-    for (uint32_t i = 0; placed && i < count; i++) {
-        uint64_t address = symbols[i].address;
-        placed[i] = (mpd_keyed_row){mpd_ranges_find(&binary->ranges, address), address, i};
+/* Orders the wanted symbols by unit and address, drops those that lie in no unit, and makes a job
+ * of each unit that holds some. */
+static bool plan_jobs(mpd_binary *binary, mpd_symbol *symbols) {
+    mpd_symbol **wanted = binary->wanted.items;
+    size_t count = 0;
+    mpd_keyed_row *placed = mpd_array_to_fill(mpd_keyed_row, binary->wanted.count);
+    for (size_t i = 0, near = 0; placed && i < binary->wanted.count; i++) {
+        uint32_t unit = mpd_ranges_find(&binary->ranges, wanted[i]->address, &near);
+        if (unit != MPD_NONE)
+            placed[count++] =
+                (mpd_keyed_row){unit, wanted[i]->address, (uint32_t)(wanted[i] - symbols)};
     }
+    binary->wanted.count = count;
+    binary->jobs.count = 0;
     bool done = placed && mpd_sort_keyed_rows(placed, count);
-    for (size_t i = 0; done && i < count && placed[i].high != MPD_NONE; i++) {
-        if (i == 0 || placed[i].high != placed[i - 1].high)
-            done =
-                mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[placed[i].high], i, 0});
-        done = done && mpd_vec_push(&binary->wanted, &symbols[placed[i].index]);
-        if (done)
-            binary->jobs.items[binary->jobs.count - 1].count++;
+    for (size_t first = 0, end = 0; done && first < count; first = end) {
+        for (; end < count && placed[end].high == placed[first].high; end++)
+            wanted[end] = &symbols[placed[end].index];
+        done = mpd_vec_push(&binary->jobs, (unit_job){&binary->units.items[placed[first].high],
+                                                      first, end - first});
     }
     free(placed);
     return done;
 }
 
 /* The debug info describes only one of the functions that a linker folded. */
-static mpd_status drop_folded_types(mpd_binary *binary, size_t first_new, mpd_error *err) {
+static mpd_status drop_folded_types(mpd_binary *binary, mpd_error *err) {
     size_t count = 0;
-    mpd_symbol *symbols = binary->known.items + first_new;
-    mpd_keyed_row *typed = mpd_new_array(mpd_keyed_row, binary->known.count - first_new);
-    for (uint32_t i = 0; typed && first_new + i < binary->known.count; i++) {
-        if (symbols[i].type)
-            typed[count++] = (mpd_keyed_row){symbols[i].address, 0, i};
+    mpd_symbol **symbols = binary->wanted.items;
+    mpd_keyed_row *typed = mpd_array_to_fill(mpd_keyed_row, binary->wanted.count);
+    for (uint32_t i = 0; typed && i < binary->wanted.count; i++) {
+        if (symbols[i]->type)
+            typed[count++] = (mpd_keyed_row){symbols[i]->address, 0, i};
     }
     mpd_named_address *named = typed ? mpd_new_array(mpd_named_address, count) : NULL;
     mpd_status status =
@@ -223,36 +226,52 @@ static mpd_status drop_folded_types(mpd_binary *binary, size_t first_new, mpd_er
         status = mpd_elf_name_addresses(binary->path, named, count, NULL, err);
     for (size_t i = 0; status == MPD_OK && i < count; i++) {
         if (named[i].is_folded)
-            symbols[typed[i].index].type = NULL;
+            symbols[typed[i].index]->type = NULL;
     }
     free(typed);
     free(named);
     return status;
 }
 
-mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
-                              mpd_error *err) {
-    size_t first_new = binary->known.count;
+/* Fills in the symbols that an earlier call has asked for, and lists the others as wanted. */
+static bool recall(mpd_binary *binary, mpd_symbol *symbols, size_t count) {
+    binary->wanted.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (symbols[i].binary != binary)
+        mpd_symbol *symbol = &symbols[i];
+        if (symbol->binary != binary)
             continue;
-        uint32_t *row =
-            mpd_map_at(&binary->known_by_address[symbols[i].detail], symbols[i].address);
-        MPD_TRY_ALLOC(row && (*row != MPD_NONE || mpd_vec_push(&binary->known, symbols[i])), err);
-        if (*row == MPD_NONE)
-            *row = (uint32_t)binary->known.count - 1;
+        uint32_t row = mpd_map_get(&binary->known_by_address[symbol->detail], symbol->address);
+        if (row != MPD_NONE)
+            *symbol = binary->known.items[row];
+        else if (!mpd_vec_push(&binary->wanted, symbol))
+            return false;
     }
-    if (binary->known.count > first_new) {
+    return true;
+}
+
+static bool remember(mpd_binary *binary) {
+    for (size_t i = 0; i < binary->wanted.count; i++) {
+        const mpd_symbol *symbol = binary->wanted.items[i];
+        uint32_t *row = mpd_map_at(&binary->known_by_address[symbol->detail], symbol->address);
+        if (!row || !mpd_vec_push(&binary->known, *symbol))
+            return false;
+        *row = (uint32_t)binary->known.count - 1;
+    }
+    return true;
+}
+
+mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
+                              bool is_last_use, mpd_error *err) {
+    MPD_TRY_ALLOC(count < MPD_NONE && recall(binary, symbols, count), err);
+    if (binary->wanted.count) {
         MPD_TRY(open_binary(binary, err));
-        MPD_TRY_ALLOC(plan_jobs(binary, first_new), err);
+        MPD_TRY_ALLOC(plan_jobs(binary, symbols), err);
         MPD_TRY(run_jobs(binary, err));
-        MPD_TRY(drop_folded_types(binary, first_new, err));
+        MPD_TRY(drop_folded_types(binary, err));
+        MPD_TRY_ALLOC(is_last_use || remember(binary), err);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (symbols[i].binary == binary)
-            symbols[i] = binary->known.items[mpd_map_get(
-                &binary->known_by_address[symbols[i].detail], symbols[i].address)];
-    }
+    if (is_last_use)
+        mpd_binary_rest(binary);
     return MPD_OK;
 }
 

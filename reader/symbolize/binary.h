@@ -12,10 +12,10 @@ mpd_binary *mpd_binary_new(const char *path, const char *debug_path,
                            const mpd_read_options *options);
 void mpd_binary_free(mpd_binary *binary);
 
-/* Fills in the frames of those symbols that are this binary's. An address is looked up only once.
- */
+/* Fills in the frames of those symbols that are this binary's. It keeps the answers for later
+ * calls, unless this is the last use, after which it rests. */
 mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
-                              mpd_error *err);
+                              bool is_last_use, mpd_error *err);
 
 mpd_status mpd_binary_each_function(mpd_binary *binary, mpd_function_fn *visit, void *user,
                                     mpd_error *err);

@@ -254,9 +254,7 @@ mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbol
     for (size_t i = 0; status == MPD_OK && i < symbolizer->candidates.count; i++) {
         mpd_binary *binary = symbolizer->candidates.items[i].binary;
         if (binary)
-            status = mpd_binary_resolve(binary, symbols, count, &symbolizer->failure);
-        if (binary && is_last_use)
-            mpd_binary_rest(binary);
+            status = mpd_binary_resolve(binary, symbols, count, is_last_use, &symbolizer->failure);
     }
     if (status != MPD_OK)
         mpd_error_forward(err, &symbolizer->failure);

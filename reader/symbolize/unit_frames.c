@@ -196,15 +196,16 @@ static void add_link_guids(const descent *self, mpd_die *function) {
 mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_type_reader *types, mpd_compile_unit *unit,
                             mpd_symbol *const *symbols, size_t count) {
     MPD_TRY(mpd_unit_index(reader, unit, false));
+    size_t near = 0;
     for (size_t i = 0; i < count; i++) {
-        if (mpd_ranges_find(&unit->ranges, symbols[i]->address) == MPD_NONE)
+        if (mpd_ranges_find(&unit->ranges, symbols[i]->address, &near) == MPD_NONE)
             MPD_TRY(mpd_unit_index(reader, unit, true));
     }
     for (size_t first = 0; first < count;) {
-        uint32_t function = mpd_ranges_find(&unit->ranges, symbols[first]->address);
+        uint32_t function = mpd_ranges_find(&unit->ranges, symbols[first]->address, &near);
         descent self = {reader, types, unit, symbols + first, 1, false};
         while (first + self.count < count &&
-               mpd_ranges_find(&unit->ranges, self.symbols[self.count]->address) == function)
+               mpd_ranges_find(&unit->ranges, self.symbols[self.count]->address, &near) == function)
             self.count++;
         first += self.count;
         if (function == MPD_NONE)

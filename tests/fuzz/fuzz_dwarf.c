@@ -48,7 +48,7 @@ static void read_ranges(const mpd_debug_sections *sections, const uint8_t *choic
     for (size_t i = 0; i < ranges.count; i++)
         require(ranges.items[i].low < ranges.items[i].high, "no range is empty", NULL);
     mpd_ranges_sort(&ranges);
-    mpd_ranges_find(&ranges, choice[5]);
+    mpd_ranges_find(&ranges, choice[5], &(size_t){choice[4]});
     free(ranges.items);
 }
 

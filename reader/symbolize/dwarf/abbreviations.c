@@ -71,6 +71,7 @@ static mpd_status read_declaration(const mpd_abbreviations *table, mpd_declarati
                                     err);
         if (declared.name == DW_AT_sibling && form.meaning == MPD_VALUE_UNIT_REFERENCE)
             shape->sibling = &attributes[shape->attribute_count];
+        shape->name_bits |= mpd_name_bit(declared.name);
         attributes[shape->attribute_count++] =
             (mpd_attribute){(uint32_t)MPD_MIN(declared.name, UINT32_MAX), shape->last_gap,
                             shape->hop_count, form, declared.constant};
@@ -96,7 +97,10 @@ mpd_status mpd_abbreviations_find(mpd_abbreviations *table, uint64_t code, mpd_a
     mpd_declaration *declaration = &table->listed.items[row];
     if (!declaration->read)
         MPD_TRY(read_declaration(table, declaration, storage, err));
-    *found = declaration->read;
+    const mpd_abbreviation *shape = *found = declaration->read;
+    if (code < MPD_ONE_BYTE_CODES && code - 1 < table->in_order && !shape->hop_count &&
+        !shape->sibling && shape->last_gap < UINT8_MAX)
+        table->strides[code] = (mpd_stride){(uint8_t)(shape->last_gap + 1), shape->has_children};
     return MPD_OK;
 }
 

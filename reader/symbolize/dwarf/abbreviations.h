@@ -21,7 +21,13 @@ typedef struct mpd_attribute {
     uint64_t constant; /* the value, if it takes no bytes */
 } mpd_attribute;
 
+/* Several names share a bit, so it can only show that an attribute is absent. */
+static inline uint64_t mpd_name_bit(uint64_t name) {
+    return (uint64_t)1 << name % 61;
+}
+
 typedef struct mpd_abbreviation {
+    uint64_t name_bits;
     uint32_t tag, last_gap;
     uint16_t hop_count, attribute_count;
     bool has_children;
@@ -34,6 +40,14 @@ typedef struct mpd_declaration {
     const mpd_abbreviation *read; /* NULL until an entry has used it */
 } mpd_declaration;
 
+/* How to pass an entry of a fixed size without looking at its shape. */
+typedef struct mpd_stride {
+    uint8_t size;  /* with its code; 0 if the entry must be read */
+    int8_t levels; /* 1 if it has children, and -1 for the end of a list */
+} mpd_stride;
+
+#define MPD_ONE_BYTE_CODES 128
+
 typedef struct mpd_abbreviations {
     const mpd_debug_sections *sections;
     mpd_dwarf_encoding encoding;
@@ -41,6 +55,7 @@ typedef struct mpd_abbreviations {
     MPD_VEC(mpd_declaration) listed;
     size_t in_order;     /* so many at the start have the codes 1, 2, 3... */
     mpd_map row_by_code; /* the others */
+    mpd_stride strides[MPD_ONE_BYTE_CODES];
 } mpd_abbreviations;
 
 /* NULL if mpd_abbreviations_find has to be asked. */

@@ -100,7 +100,18 @@ static mpd_value value_of(const mpd_die *die, const mpd_attribute *attribute) {
         return (mpd_value){.meaning = attribute->form.meaning, .number = attribute->constant};
     const uint8_t *place =
         pass_values(die->unit, die->values, die->shape->hops, attribute->hops, attribute->gap);
-    return place ? read_value(die->unit, &place, attribute->form) : (mpd_value){0};
+    if (!place)
+        return (mpd_value){0};
+    mpd_form form = attribute->form;
+    if (die->unit->end - place >= 8) {
+        uint64_t bytes = mpd_load(place, 8);
+        if (form.layout <= 8)
+            return (mpd_value){.meaning = form.meaning,
+                               .number = bytes & UINT64_MAX >> (64 - 8 * form.layout)};
+        if (form.layout == MPD_LAYOUT_LEB && !(bytes & 0x80))
+            return (mpd_value){.meaning = form.meaning, .number = bytes & 0x7f};
+    }
+    return read_value(die->unit, &place, form);
 }
 
 mpd_value mpd_die_stored(const mpd_die *die, unsigned name) {
@@ -128,6 +139,22 @@ static const uint8_t *named_sibling(mpd_die die) {
     return NULL;
 }
 
+/* Goes on until `depth` lists have ended, or until an entry has no stride. */
+static inline const uint8_t *pass_fixed_entries(const mpd_dwarf_unit *unit, const uint8_t *place,
+                                                size_t *depth) {
+    const mpd_stride *strides = unit->abbreviations->strides;
+    const uint8_t *end = unit->end;
+    size_t levels = *depth;
+    while (levels && end - place > UINT8_MAX && *place < MPD_ONE_BYTE_CODES &&
+           strides[*place].size) {
+        mpd_stride stride = strides[*place];
+        levels += (size_t)stride.levels;
+        place += stride.size;
+    }
+    *depth = levels;
+    return place;
+}
+
 /* Some compilers leave out the ends of the lists that are open when their unit ends. */
 const uint8_t *mpd_die_end(const mpd_die *outermost) {
     mpd_die die = *outermost;
@@ -142,6 +169,7 @@ const uint8_t *mpd_die_end(const mpd_die *outermost) {
             place = own_end(&die);
             depth += die.shape->has_children;
         }
+        place = place ? pass_fixed_entries(unit, place, &depth) : NULL;
         if (!depth || !place || place == unit->end)
             return place;
         die = read_entry(unit, place);

@@ -58,7 +58,9 @@ static inline mpd_die mpd_die_sibling(const mpd_die *die) {
 
 /* NULL if the entry lacks it. */
 static inline const mpd_attribute *mpd_die_attribute(const mpd_die *die, unsigned name) {
-    for (size_t i = 0; die->shape && i < die->shape->attribute_count; i++) {
+    if (!die->shape || !(die->shape->name_bits & mpd_name_bit(name)))
+        return NULL;
+    for (size_t i = 0; i < die->shape->attribute_count; i++) {
         if (die->shape->attributes[i].name == name)
             return &die->shape->attributes[i];
     }

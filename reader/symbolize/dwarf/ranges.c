@@ -27,16 +27,24 @@ void mpd_ranges_sort(mpd_code_ranges *ranges) {
     ranges->count = kept;
 }
 
-uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address) {
-    size_t after = 0;
-    MPD_SEARCH(after, 0, ranges->count, ranges->items[after].low <= address);
-    return after && address < ranges->items[after - 1].high ? ranges->items[after - 1].index
-                                                            : MPD_NONE;
+uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address, size_t *near) {
+    const mpd_code_range *all = ranges->items;
+    size_t after = *near;
+    if (after == 0 || after > ranges->count || all[after - 1].low > address ||
+        (after < ranges->count && all[after].low <= address))
+        MPD_SEARCH(after, 0, ranges->count, all[after].low <= address);
+    *near = after;
+    return after && address < all[after - 1].high ? all[after - 1].index : MPD_NONE;
 }
 
 mpd_status mpd_indexed_address(const mpd_addressing *unit, uint64_t index, uint64_t *address,
                                mpd_error *err) {
     uint64_t offset = mpd_add_copies(unit->first_address, index, unit->address_size);
+    size_t size = unit->program->of[MPD_DEBUG_ADDR].size;
+    if (unit->address_size == 8 && offset < size && size - offset >= 8) {
+        *address = mpd_load(unit->program->of[MPD_DEBUG_ADDR].data + offset, 8);
+        return MPD_OK;
+    }
     mpd_cursor in = mpd_debug_cursor(unit->program, MPD_DEBUG_ADDR, offset);
     *address = mpd_cursor_uint(&in, unit->address_size);
     return mpd_debug_check(unit->program, &in, offset, err);

@@ -19,8 +19,9 @@ static inline bool mpd_ranges_add(mpd_code_ranges *ranges, mpd_code_range range)
 
 void mpd_ranges_sort(mpd_code_ranges *ranges);
 
-/* The index of the range that holds the address, or MPD_NONE. */
-uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address);
+/* The index of the range that holds the address, or MPD_NONE. `near` may start as any number,
+ * and spares the search while addresses stay in one range. */
+uint32_t mpd_ranges_find(const mpd_code_ranges *ranges, uint64_t address, size_t *near);
 
 /* What the addresses of a unit's entries refer to. */
 typedef struct mpd_addressing {

@@ -19,8 +19,10 @@ static mpd_status share_table(mpd_dwarf_unit *unit, uint64_t offset) {
     if (*row == MPD_NONE) {
         mpd_abbreviations *table = mpd_arena_array(&dwarf->storage, mpd_abbreviations, 1);
         MPD_TRY_ALLOC(table && mpd_vec_push(&dwarf->tables, table), dwarf->fault);
-        *table = (mpd_abbreviations){
-            .sections = dwarf->sections, .encoding = encoding, .position = offset};
+        *table = (mpd_abbreviations){.sections = dwarf->sections,
+                                     .encoding = encoding,
+                                     .position = offset,
+                                     .strides[0] = {1, -1}};
         *row = (uint32_t)dwarf->tables.count - 1;
     }
     unit->abbreviations = dwarf->tables.items[*row];
