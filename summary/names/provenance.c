@@ -1,19 +1,28 @@
+#include "summary/names/wrappers.h"
+
 #include <mpdata/names.h>
 
 #include <ctype.h>
 #include <string.h>
 
-static const char *const runtime_folders[] = {"/include/c++/",  "/lib/gcc/", "/lib/clang/",
-                                              "/libstdc++-v3/", "/libcxx/",  "/compiler-rt/",
-                                              "/sysdeps/",      "/rustc/",   NULL};
-static const char *const library_folders[] = {
-    "/usr/include/", "/usr/local/include/", "/third_party/", "/third-party/", "/_deps/", "/vendor/",
-    "/.conan",       "/vcpkg_installed/",   "/nix/store/",   "/.cargo/",      NULL};
+/* Parts of paths. A frame without debug info has the path of its binary. */
+static const char *const runtime_paths[] = {
+    "/include/c++/", "/lib/gcc/",    "/lib/clang/", "/libstdc++-v3/", "/libcxx/",
+    "/compiler-rt/", "/sysdeps/",    "/rustc/",     "/src/rustc-",    "/rust/deps/",
+    "/rustlib/",     "/libc.so",     "/ld-linux",   "/libstdc++.so",  "/libc++.so",
+    "/libc++abi.so", "/libgcc_s.so", NULL};
+static const char *const library_paths[] = {"/usr/include/",    "/usr/local/include/",
+                                            "/third_party/",    "/third-party/",
+                                            "/_deps/",          "/vendor/",
+                                            "/.conan",          "/vcpkg_installed/",
+                                            "/nix/store/",      "/.cargo/",
+                                            "/cargo/registry/", "-linux-gnu/lib",
+                                            "/usr/lib64/",      NULL};
 
 /* As mangled: std and its abbreviations, the GNU extensions, operator new, and Rust's own. */
-static const char *const runtime_scopes[] = {"St",    "Sa",     "Sb",         "Ss", "Si",
-                                             "So",    "Sd",     "nw",         "na", "3std",
-                                             "4core", "5alloc", "9__gnu_cxx", NULL};
+static const char *const runtime_scopes[] = {"St",    "Sa",     "Sb",         "Ss",         "Si",
+                                             "So",    "Sd",     "nw",         "na",         "3std",
+                                             "4core", "5alloc", "9hashbrown", "9__gnu_cxx", NULL};
 static const char *const library_scopes[] = {"5boost", "4absl",     "5folly",           "3fmt",
                                              "5Eigen", "8nlohmann", "6google8protobuf", NULL};
 static const char *const runtime_functions[] = {"__libc_", "__cxa_", "__interceptor_", NULL};
@@ -45,9 +54,11 @@ static uint32_t provenance_of_name(const char *name, bool has_file) {
 
 uint32_t mpd_mark_provenance(void *user, const mpd_function *function) {
     (void)user;
-    if (function->file && contains_any(function->file, runtime_folders))
+    if (function->name && mpd_is_known_wrapper(function->name))
         return MPD_MARK_RUNTIME;
-    if (function->file && contains_any(function->file, library_folders))
+    if (function->file && contains_any(function->file, runtime_paths))
+        return MPD_MARK_RUNTIME;
+    if (function->file && contains_any(function->file, library_paths))
         return MPD_MARK_LIBRARY;
     return function->name ? provenance_of_name(function->name, function->file != NULL) : 0;
 }

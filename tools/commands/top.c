@@ -6,6 +6,7 @@
 #include "tools/cli/thresholds.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
+#include "tools/view/wrappers.h"
 
 #include <math.h>
 
@@ -188,6 +189,7 @@ static int report(const top_settings *settings, const view *from) {
     if (status == EXIT_OK) {
         explain_empty_view(from, &settings->view);
         explain_missing_names(from->glossary);
+        status = suggest_wrappers(from, &settings->view);
         const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
         if (settings->table.grouping == MPD_GROUP_TYPES && first && !first->leaf.type &&
             mpd_ranking_row_count(from->ranking) == 1)
