@@ -77,7 +77,8 @@ def with_keys_of(old, new):
 
 
 def summary(*arguments):
-    return mpdata_json("show", "--summary", *arguments)["summary"]
+    """The fields of the summary that every format has, which come before the figures."""
+    return dict(list(mpdata_json("show", "--summary", *arguments)["summary"].items())[:16])
 
 
 def merged(*arguments, **options):

@@ -330,14 +330,16 @@ const command merge_command = {
     .operands = "INPUT... -o OUT",
     .summary = "combine heap profiles, PGO counters or sample profiles into one file",
     .details =
-        "Combines profiles of any formats, adding up equal contexts. An INPUT may be a directory. "
-        "The output may be one of the inputs, and is replaced only when it is complete.\n"
-        "Names ending in .memprofdata or .profdata get LLVM's format, which clang reads with "
-        "-fmemory-profile-use. Names ending in .yaml or .yml get YAML. Others get .mpd, which "
-        "keeps names and all counters, unless an option for clang is given.\n"
-        "PGO and coverage counters go into LLVM's format, alone or beside heap data, or into a "
-        "name "
-        "ending in .proftext. Alone, they get LLVM's format where heap data would get .mpd.",
+        "Combines profiles into one file. The inputs may have different formats, and an INPUT may "
+        "be a directory of profiles. Allocations that have the same call stack are added up. The "
+        "output may be one of the inputs, because it is replaced only when it is complete.\n"
+        "The name of the output chooses its format. A name that ends in .memprofdata or .profdata "
+        "gets LLVM's format, which clang reads with -fmemory-profile-use. A name that ends in "
+        ".yaml or .yml gets YAML. Any other name gets the .mpd format, unless an option such as "
+        "--for-clang asks for LLVM's. Only a .mpd file keeps function names, source lines, and "
+        "peak, live and held bytes.\n"
+        "PGO and coverage counters are written in LLVM's format, alone or beside heap data. A name "
+        "that ends in .proftext gets them as text.",
     .examples =
         "mpdata merge memprof.profraw.* --profiled-binary app --thresholds auto -o app.mpd\n"
         "mpdata merge app.mpd --tune -o app.memprofdata",

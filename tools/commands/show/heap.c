@@ -2,9 +2,11 @@
 
 #include "base/arithmetic.h"
 #include "tools/cli/output.h"
+#include "tools/commands/show/figures.h"
 #include "tools/commands/show/records.h"
 #include "tools/commands/top.h"
 #include "tools/text/units.h"
+#include "tools/view/certainty.h"
 #include "tools/view/unattributed.h"
 
 #include <inttypes.h>
@@ -20,6 +22,7 @@ typedef struct showing {
     const mpd_profile *profile;
     mpd_thresholds thresholds;
     mpd_summary summary;
+    mpd_figures figures;
     unattributed_list unattributed;
     guid_list functions;
     FILE *out;
@@ -40,6 +43,7 @@ static void print_summary(const showing *self) {
         else
             fprintf(self->out, "%" PRIu64 "\n", self->summary.fields[field]);
     }
+    print_summary_figures(self->out, self->profile, &self->figures);
 }
 
 static void json_summary(json_writer *json, const showing *self) {
@@ -55,7 +59,9 @@ static void json_summary(json_writer *json, const showing *self) {
         else
             json_number(json, key, self->summary.fields[field]);
     }
+    json_summary_figures(json, self->profile, &self->figures);
     json_close_object(json);
+    json_certainty(json, self->profile);
 }
 
 static int json_inventory(json_writer *json, const showing *self) {
@@ -115,6 +121,28 @@ static void print_class_row(FILE *out, const char *label, uint64_t contexts, uin
             human_bytes(bytes).text, human_percent(bytes, total).text, human_bytes(largest).text);
 }
 
+static void print_unattributed_bytes(const showing *self, uint64_t total) {
+    line_printer line = line_printer_for(self->out);
+    if (!self->settings->top_count) /* which lists them too */
+        print_unattributed(&line, &self->unattributed, total, UNATTRIBUTED_SHOWN);
+}
+
+static void print_without_classes(const showing *self) {
+    const uint64_t *fields = self->summary.fields;
+    const uint64_t contexts = fields[MPD_SUMMARY_CONTEXTS];
+    print_figures(self->out, self->profile, &self->figures);
+    fprintf(self->out, "  %-19s %12s  in %s context%s\n", "allocated in all",
+            human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text, human_count(contexts).text,
+            plural(contexts));
+    print_unattributed_bytes(
+        self, mpd_add_saturating(fields[MPD_SUMMARY_TOTAL_BYTES], self->unattributed.bytes));
+    bool has_some = mpd_profile_certainty(self->profile, MPD_TOTAL_ACCESS_COUNT) == MPD_PARTIAL;
+    fprintf(self->out,
+            "\nAccesses were %s, so it is unknown which data is cold.\n"
+            "'mpdata flags instrument --record' shows how to build a program that counts them.\n",
+            has_some ? "counted in only some runs" : "not counted");
+}
+
 static void print_classes(const showing *self) {
     const uint64_t *fields = self->summary.fields;
     const uint64_t all = fields[MPD_SUMMARY_CONTEXTS];
@@ -133,9 +161,8 @@ static void print_classes(const showing *self) {
         largest = largest_here > largest ? largest_here : largest;
     }
     print_class_row(self->out, "total", all, fields[MPD_SUMMARY_TOTAL_BYTES], total, largest);
-    line_printer line = line_printer_for(self->out);
-    if (!self->settings->top_count) /* which lists them too */
-        print_unattributed(&line, &self->unattributed, total, UNATTRIBUTED_SHOWN);
+    print_figures(self->out, self->profile, &self->figures);
+    print_unattributed_bytes(self, total);
     fprintf(self->out,
             "\nCold: lives %" PRIu32 " s or more, with under %g accesses per byte per second.\n",
             self->thresholds.cold_lifetime, self->thresholds.cold_density);
@@ -153,7 +180,7 @@ static int print_overview(showing *self) {
     mpd_error err;
     if (mpd_profile_inventory(self->profile, &inventory, &err) != MPD_OK)
         return fail_with(&err);
-    if (!has_field(self, MPD_SUMMARY_USE_HOT_HINTS) &&
+    if (knows_classes(self->profile) && !has_field(self, MPD_SUMMARY_USE_HOT_HINTS) &&
         mpd_profile_summary(self->profile, &self->thresholds, &self->summary, &err) != MPD_OK)
         return fail_with(&err);
     print_escaped(self->out, self->path ? self->path : "<stdin>");
@@ -173,7 +200,10 @@ static int print_overview(showing *self) {
         print_escaped(self->out, inventory->build_ids[i]);
     }
     fputs(inventory->build_id_count > BUILD_IDS_SHOWN ? " and more\n" : "\n", self->out);
-    print_classes(self);
+    if (knows_classes(self->profile))
+        print_classes(self);
+    else
+        print_without_classes(self);
     if (self->summary.fields[MPD_SUMMARY_COLD_CONTEXTS])
         fputs("'mpdata top --cold' lists the cold contexts.\n", self->out);
     fflush(self->out);
@@ -185,6 +215,7 @@ static int print_memory(const showing *self, const uint64_t *only_function) {
     mpd_write_options writing = MPD_WRITE_OPTIONS_INIT;
     writing.format = MPD_FORMAT_YAML;
     writing.summary = &self->summary;
+    writing.thresholds = &self->thresholds;
     writing.use_names = self->settings->use_names;
     writing.only_function = only_function;
     writing.diagnostics = console_diagnostics();
@@ -212,9 +243,23 @@ static int print(showing *self) {
     return status == EXIT_OK ? print_top(self, NULL) : status;
 }
 
+/* The sums that a file stores hold for its own thresholds, and take no time to read. */
+static int sum_figures(showing *self) {
+    mpd_thresholds stored = MPD_THRESHOLDS_INIT;
+    mpd_profile_chosen_thresholds(self->profile, &stored);
+    bool are_stored = mpd_thresholds_equal(&stored, &self->thresholds);
+    mpd_error err;
+    if (mpd_profile_figures(self->profile, are_stored ? NULL : &self->thresholds, &self->figures,
+                            &err) != MPD_OK)
+        return fail_with(&err);
+    return EXIT_OK;
+}
+
 static int prepare_heap_data(showing *self) {
     const show_settings *settings = self->settings;
     int status = summarize(self->profile, &settings->thresholds, &self->thresholds, &self->summary);
+    if (status == EXIT_OK)
+        status = sum_figures(self);
     if (status == EXIT_OK)
         status = unattributed_list_make(&self->unattributed, self->profile, NULL);
     if (status == EXIT_OK && settings->function)

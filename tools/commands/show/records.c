@@ -2,7 +2,9 @@
 #include "tools/commands/show/records.h"
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
+#include "tools/commands/show/figures.h"
 #include "tools/text/units.h"
+#include "tools/view/certainty.h"
 #include "tools/view/names.h"
 #include "tools/view/place.h"
 #include "tools/view/unattributed.h"
@@ -143,15 +145,23 @@ static void print_leaf(printer *self, const mpd_context *context) {
     print_escaped(self->out, remark.text);
 }
 
+/* NULL if it is unknown. */
+static const char *class_of(const printer *self, const mpd_context *context) {
+    return knows_classes(self->profile) ? mpd_class_name(mpd_classify(context, self->thresholds))
+                                        : NULL;
+}
+
 static void print_context(printer *self, const mpd_context *context) {
     const uint64_t *counters = context->counters;
-    fprintf(self->out, "\n%s: %" PRIu64 " bytes in %" PRIu64 " allocation%s",
-            mpd_class_name(mpd_classify(context, self->thresholds)), counters[MPD_TOTAL_SIZE],
-            counters[MPD_ALLOC_COUNT], plural(counters[MPD_ALLOC_COUNT]));
+    const char *class = class_of(self, context);
+    fprintf(self->out, "\n%s%s%" PRIu64 " bytes in %" PRIu64 " allocation%s", class ? class : "",
+            class ? ": " : "", counters[MPD_TOTAL_SIZE], counters[MPD_ALLOC_COUNT],
+            plural(counters[MPD_ALLOC_COUNT]));
     if (counters[MPD_ALLOC_COUNT])
-        fprintf(self->out, ", living %s, %.3g accesses per byte per second",
-                human_duration(mpd_context_lifetime_ms(context)).text,
-                mpd_context_density(context));
+        fprintf(self->out, ", living %s", human_duration(mpd_context_lifetime_ms(context)).text);
+    if (counters[MPD_ALLOC_COUNT] && class)
+        fprintf(self->out, ", %.3g accesses per byte per second", mpd_context_density(context));
+    print_context_figures(self->out, self->profile, context);
     print_leaf(self, context);
     putc('\n', self->out);
     for (size_t i = 0; i < context->frame_count; i++)
@@ -247,17 +257,19 @@ static void json_context(printer *self, const mpd_context *context) {
     json_writer *json = self->json;
     json_open_object(json, NULL);
     json_id(json, "id", mpd_context_id(context->frames, context->frame_count));
-    json_text(json, "class", mpd_class_name(mpd_classify(context, self->thresholds)));
+    json_text(json, "class", class_of(self, context));
+    json_occupancy(json, self->profile, context->counters[MPD_PEAK_BYTES],
+                   context->counters[MPD_LIVE_BYTES], context->counters[MPD_HELD_BYTES]);
     mpd_leaf leaf = leaf_of(self, context);
     json_leaf(json, &leaf);
     json_open_object(json, "counters");
     for (mpd_counter counter = 0; mpd_counter_name(counter); counter++) {
-        if (context->present >> counter & 1)
+        if (context->present >> counter & 1 && knows_wholly(self->profile, counter))
             json_number(json, mpd_counter_name(counter), context->counters[counter]);
     }
     json_close_object(json);
     json_open_array(json, "histogram");
-    for (size_t i = 0; i < context->histogram_size; i++)
+    for (size_t i = 0; knows_classes(self->profile) && i < context->histogram_size; i++)
         json_number(json, NULL, context->histogram[i]);
     json_close_array(json);
     json_frames(self, context->frames, context->frame_count);

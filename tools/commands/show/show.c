@@ -205,9 +205,14 @@ const command show_command = {
     .name = "show",
     .operands = "[FILE]",
     .summary = "print a profile's overview, its summary, one function or all of it",
-    .details = "Prints an overview of a profile, or the part that an option asks for. Contexts are "
-               "classified with the thresholds that a .mpd file was written with, unless options "
-               "change them.",
+    .details =
+        "Prints an overview of a profile, or the part of it that an option asks for. FILE may be a "
+        "heap profile, PGO counters or a sample profile. Without FILE, the profile is read from "
+        "standard input.\n"
+        "The overview of a heap profile shows how many bytes were live at the peak, at the end and "
+        "on average, as far as the profile knows. It also shows how much of the data is cold, "
+        "which means long-lived and seldom accessed. A .mpd file stores the thresholds for cold "
+        "that it was written with, and `show` uses those unless an option changes them.",
     .examples = "mpdata show app.mpd\n"
                 "mpdata show app.mpd --function makeBuffer\n"
                 "mpdata show app.mpd --summary --format json",
