@@ -1,10 +1,18 @@
 /* Adding one profile's tables to a builder. */
+#include "format/bare_frames.h"
 #include "format/builder.h"
+
+typedef enum scope {
+    EVERYTHING,
+    TABLES,
+    COMPILED_TABLES
+} scope;
 
 typedef struct absorption {
     mpd_builder *builder;
     const mpd_tables *from;
-    /* From the indexes of `from` to the builder's. */
+    bool drops_bare_frames;
+    /* From the indexes of `from` to the builder's; MPD_NONE for what is dropped. */
     uint32_t *functions, *locations, *chains, *calls;
     mpd_u32s translated; /* only its room is used */
 } absorption;
@@ -21,6 +29,15 @@ static bool translate(absorption *self, const mpd_sequence *sequence, const uint
     return true;
 }
 
+static bool is_dropped(const absorption *self, const mpd_sequence *sequence,
+                       const uint32_t *new_index) {
+    for (size_t i = 0; self->drops_bare_frames && i < sequence->count; i++) {
+        if (new_index[sequence->items[i]] == MPD_NONE)
+            return true;
+    }
+    return false;
+}
+
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it loses track of the arrays that translate is given */
 static uint32_t absorb_stack(absorption *self, const mpd_stack *stack) {
     if (!translate(self, stack, self->chains))
@@ -31,6 +48,9 @@ static uint32_t absorb_stack(absorption *self, const mpd_stack *stack) {
 static bool absorb_chains(absorption *self) {
     const mpd_tables *from = self->from;
     for (size_t i = 0; i < from->functions.count; i++) {
+        self->functions[i] = MPD_NONE;
+        if (self->drops_bare_frames && mpd_function_is_bare(&from->functions.items[i].about))
+            continue;
         self->functions[i] = mpd_builder_function(self->builder, &from->functions.items[i].about);
         if (self->functions[i] == MPD_NONE)
             return false;
@@ -40,13 +60,18 @@ static bool absorb_chains(absorption *self) {
     }
     for (size_t i = 0; i < from->locations.count; i++) {
         mpd_location location = from->locations.items[i];
-        location.function = self->functions[location.function];
+        self->locations[i] = location.function = self->functions[location.function];
+        if (location.function == MPD_NONE)
+            continue;
         self->locations[i] = mpd_builder_location(self->builder, location);
         if (self->locations[i] == MPD_NONE)
             return false;
     }
     for (size_t i = 0; i < from->chains.count; i++) {
         const mpd_chain *chain = &from->chains.items[i];
+        self->chains[i] = MPD_NONE;
+        if (is_dropped(self, chain, self->locations))
+            continue;
         if (!translate(self, chain, self->locations))
             return false;
         self->chains[i] = mpd_builder_chain(self->builder, self->translated.items, chain->count);
@@ -106,6 +131,10 @@ static bool absorb_calls(absorption *self) {
     const mpd_tables *from = self->from;
     for (size_t i = 0; i < from->call_sites.count; i++) {
         const mpd_call_site_row *call = &from->call_sites.items[i];
+        self->calls[i] = MPD_NONE;
+        if (self->functions[call->record_of] == MPD_NONE ||
+            is_dropped(self, &call->stack, self->chains))
+            continue;
         uint32_t stack = absorb_stack(self, &call->stack);
         if (stack == MPD_NONE)
             return false;
@@ -116,7 +145,8 @@ static bool absorb_calls(absorption *self) {
     }
     for (size_t i = 0; i < from->callees.count; i++) {
         const mpd_callee *callee = &from->callees.items[i];
-        if (!mpd_builder_callee(self->builder, self->calls[callee->call], callee->guid))
+        uint32_t call = self->calls[callee->call];
+        if (call != MPD_NONE && !mpd_builder_callee(self->builder, call, callee->guid))
             return false;
     }
     return true;
@@ -128,11 +158,12 @@ static bool absorb_leaves(absorption *self, uint64_t weight) {
     for (size_t i = 0; done && i < from->leaves.rows.count; i++) {
         mpd_leaf_row row = from->leaves.rows.items[i];
         row.chain = self->chains[row.chain];
-        done = mpd_builder_leaf(self->builder, row);
+        done = row.chain == MPD_NONE || mpd_builder_leaf(self->builder, row);
     }
     for (size_t i = 0; done && i < from->leaves.cuts.count; i++) {
         uint64_t cut = from->leaves.cuts.items[i];
-        done = mpd_builder_cut(self->builder, self->chains[cut >> 32], (uint32_t)cut);
+        uint32_t chain = self->chains[cut >> 32];
+        done = chain == MPD_NONE || mpd_builder_cut(self->builder, chain, (uint32_t)cut);
     }
     for (size_t i = 0; done && i < from->unattributed.count; i++)
         done = mpd_builder_unattributed(self->builder, from->unattributed.items[i], weight);
@@ -165,15 +196,16 @@ static bool absorb_extras(mpd_builder *builder, const mpd_tables *from, uint64_t
 }
 
 static bool absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
-                   uint32_t *chain_rows, bool with_entries) {
+                   uint32_t *chain_rows, scope wanted) {
     absorption self = {.builder = builder,
                        .from = from,
+                       .drops_bare_frames = wanted == COMPILED_TABLES,
                        .functions = mpd_new_array(uint32_t, from->functions.count),
                        .locations = mpd_new_array(uint32_t, from->locations.count),
                        .calls = mpd_new_array(uint32_t, from->call_sites.count)};
     self.chains = chain_rows;
     bool done = self.functions && self.locations && self.chains && self.calls &&
-                absorb_chains(&self) && (!with_entries || absorb_entries(&self, weight)) &&
+                absorb_chains(&self) && (wanted != EVERYTHING || absorb_entries(&self, weight)) &&
                 absorb_calls(&self) && absorb_leaves(&self, weight) &&
                 mpd_places_absorb(&builder->tables.places, &builder->places, &from->places,
                                   self.locations, &builder->tables.storage) &&
@@ -187,17 +219,22 @@ static bool absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight
 
 bool mpd_builder_absorb(mpd_builder *builder, const mpd_tables *from, uint64_t weight) {
     uint32_t *chain_rows = mpd_new_array(uint32_t, from->chains.count);
-    bool done = absorb(builder, from, weight, chain_rows, true);
+    bool done = absorb(builder, from, weight, chain_rows, EVERYTHING);
     free(chain_rows);
     return done;
 }
 
 bool mpd_builder_absorb_noting_chains(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
                                       uint32_t *chain_rows) {
-    return absorb(builder, from, weight, chain_rows, true);
+    return absorb(builder, from, weight, chain_rows, EVERYTHING);
 }
 
 bool mpd_builder_absorb_tables(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
                                uint32_t *chain_rows) {
-    return absorb(builder, from, weight, chain_rows, false);
+    return absorb(builder, from, weight, chain_rows, TABLES);
+}
+
+bool mpd_builder_absorb_compiled_tables(mpd_builder *builder, const mpd_tables *from,
+                                        uint32_t *chain_rows) {
+    return absorb(builder, from, 1, chain_rows, COMPILED_TABLES);
 }

@@ -94,4 +94,8 @@ bool mpd_builder_absorb_noting_chains(mpd_builder *builder, const mpd_tables *fr
 bool mpd_builder_absorb_tables(mpd_builder *builder, const mpd_tables *from, uint64_t weight,
                                uint32_t *chain_rows);
 
+/* That once, and without bare frames (format/bare_frames.h), whose chains get MPD_NONE. */
+bool mpd_builder_absorb_compiled_tables(mpd_builder *builder, const mpd_tables *from,
+                                        uint32_t *chain_rows);
+
 #endif

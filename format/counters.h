@@ -18,6 +18,10 @@
     ((MPD_COUNTER_BIT(MPD_TOTAL_SIZE) - MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_COUNT)) |                 \
      (MPD_COUNTER_BIT(MPD_COUNTER_COUNT) - MPD_COUNTER_BIT(MPD_TOTAL_ACCESS_DENSITY)))
 
+/* The TotalLifetimeAccessDensity of a context whose accesses were not counted. It stays so in every
+ * sum, and no release or compiler takes it for cold. */
+#define MPD_UNKNOWN_DENSITY UINT64_MAX
+
 typedef enum mpd_combining {
     MPD_COMBINE_SUM,
     MPD_COMBINE_MIN,

@@ -68,9 +68,10 @@ bool mpd_places_absorb(mpd_places *places, mpd_place_index *index, const mpd_pla
     }
     for (size_t i = 0; done && i < from->rows.count; i++) {
         const mpd_place_row *row = &from->rows.items[i];
-        done = mpd_places_add(
-            places, index,
-            (mpd_place_row){new_location[row->location], new_file[row->file], row->line});
+        done = new_location[row->location] == MPD_NONE ||
+               mpd_places_add(
+                   places, index,
+                   (mpd_place_row){new_location[row->location], new_file[row->file], row->line});
     }
     free(new_file);
     return done;

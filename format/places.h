@@ -34,7 +34,7 @@ uint32_t mpd_places_add_file(mpd_places *places, mpd_place_index *index, const c
 /* These three are false if memory ran out. */
 bool mpd_places_add(mpd_places *places, mpd_place_index *index, mpd_place_row row);
 
-/* `new_location` renumbers the locations of `from`. */
+/* `new_location` renumbers the locations of `from`, and has MPD_NONE for those to leave out. */
 bool mpd_places_absorb(mpd_places *places, mpd_place_index *index, const mpd_places *from,
                        const uint32_t *new_location, mpd_arena *storage);
 

@@ -5,6 +5,8 @@
 void mpd_profile_free(mpd_profile *profile) {
     if (!profile)
         return;
+    if (profile->for_compiler != profile)
+        mpd_profile_free(profile->for_compiler);
     if (profile->loader)
         profile->loader->close(profile->loader);
     mpd_tables_free(&profile->tables);

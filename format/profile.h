@@ -10,6 +10,8 @@
 
 #include <mpdata/summary.h>
 
+#include <stdatomic.h>
+
 #define MPD_SUMMARY_FIELD_COUNT (MPD_SUMMARY_USE_HOT_HINTS + 1)
 
 /* Consecutive rows of a table. */
@@ -64,6 +66,7 @@ struct mpd_profile {
     mpd_raw_listing *raw_listing;
     const struct mpd_pgo_counters *pgo; /* in the tables' storage; NULL if there are none */
     mpd_loader *loader;                 /* NULL if everything is in memory */
+    mpd_profile *_Atomic for_compiler;  /* made when first needed; see format/bare_frames.h */
 };
 
 static inline bool mpd_profile_is_file(const mpd_profile *profile) {

@@ -1,5 +1,7 @@
 #include "matcher/match_call.h"
 
+#include "format/bare_frames.h"
+
 static mpd_status start(mpd_matcher *matcher, const mpd_match_options *options, mpd_error *err) {
     const mpd_profile *profile = matcher->profile;
     MPD_TRY(mpd_profile_need_index(profile, err));
@@ -12,6 +14,7 @@ static mpd_status start(mpd_matcher *matcher, const mpd_match_options *options, 
 mpd_status mpd_matcher_new(mpd_matcher **out, const mpd_profile *profile,
                            const mpd_match_options *options, mpd_error *err) {
     *out = NULL;
+    MPD_TRY(mpd_profile_for_compiler(&profile, err));
     mpd_matcher *matcher = calloc(1, sizeof *matcher);
     MPD_TRY_ALLOC(matcher, err);
     matcher->profile = profile;

@@ -2,6 +2,7 @@
 
 #include "format/llvm_layout.h"
 #include "format/mpd_layout.h"
+#include "format/record_layout.h"
 #include "reader/counters.h"
 #include "reader/mpd/mapped.h"
 #include "reader/strangers.h"
@@ -31,6 +32,10 @@ static mpd_status read_raw(mpd_reading *reading, mpd_error *err) {
     return mpd_read_raw(reading, err);
 }
 
+static bool is_recording(const mpd_source *source) {
+    return memcmp(source->head, MPD_REC_MAGIC, MPD_REC_MAGIC_SIZE) == 0;
+}
+
 static bool may_be_yaml(const mpd_source *source) {
     return !mpd_describe_stranger(source);
 }
@@ -40,6 +45,7 @@ static const mpd_input_format formats[] = {
     {MPD_FORMAT_MPD, "mpd", is_mpd, read_mpd},
     {MPD_FORMAT_LLVM, "llvm", is_llvm, mpd_read_llvm},
     {MPD_FORMAT_RAW, "raw", is_raw, read_raw},
+    {MPD_FORMAT_RECORDING, "recording", is_recording, mpd_read_recording},
     {MPD_FORMAT_PGO_RAW, "profraw", mpd_is_raw_counters, mpd_read_raw_counters},
     {MPD_FORMAT_PGO_TEXT, "proftext", mpd_is_text_counters, mpd_read_text_counters},
     {MPD_FORMAT_YAML, "yaml", may_be_yaml, mpd_read_yaml},

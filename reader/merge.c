@@ -143,6 +143,7 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
         return MPD_OK;
     }
     mpd_report_counter_losses(reading);
+    mpd_report_recording_losses(reading);
     if (reading->mapped)
         reading->mapped->loader->report_unknown(reading->mapped->loader,
                                                 &self->options.diagnostics);

@@ -13,6 +13,12 @@
 
 #include <mpdata/summary.h>
 
+/* What a dump of the recorder says is missing from it. */
+typedef struct mpd_recording_losses {
+    uint64_t allocations, bytes;
+    bool is_cut;
+} mpd_recording_losses;
+
 typedef struct mpd_reading {
     mpd_source *source;
     const char *name; /* for messages */
@@ -33,10 +39,15 @@ typedef struct mpd_reading {
     mpd_pgo_listing *counters; /* NULL unless they are kept; it borrows from the source */
     mpd_raw_listing *listing;  /* of the only input, if it is raw and the options ask for it */
     mpd_gaps gaps;
+    mpd_recording_losses recording_losses;
 } mpd_reading;
 
 mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err);
 mpd_status mpd_read_llvm(mpd_reading *reading, mpd_error *err);
 mpd_status mpd_read_raw(mpd_reading *reading, mpd_error *err);
+mpd_status mpd_read_recording(mpd_reading *reading, mpd_error *err);
+
+/* Only one thread at a time may report. */
+void mpd_report_recording_losses(const mpd_reading *reading);
 
 #endif

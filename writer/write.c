@@ -1,4 +1,5 @@
 #include "base/sized_options.h"
+#include "format/bare_frames.h"
 #include "pgo/write/writers.h"
 #include "writer/llvm/tune.h"
 #include "writer/writing.h"
@@ -76,6 +77,22 @@ static mpd_status write_tuned(mpd_writing *self) {
     return status;
 }
 
+static mpd_status prepare_for_compiler(mpd_writing *self) {
+    const mpd_profile *original = self->profile;
+    MPD_TRY(mpd_profile_for_compiler(&self->profile, self->err));
+    self->tables = &self->profile->tables;
+    if (self->profile == original)
+        return MPD_OK;
+    self->options.summary = NULL; /* which counted other contexts */
+    if (mpd_profile_is_file(original))
+        original->loader->report_unknown(original->loader, &self->options.diagnostics);
+    if (original->inventory.contexts && !self->profile->inventory.contexts)
+        mpd_report(
+            &self->options.diagnostics, MPD_WARNING,
+            "no recorded frame has debug info, so every context is left out; compile with -g");
+    return MPD_OK;
+}
+
 mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
                              const mpd_write_options *options, uint64_t *written, mpd_error *err) {
     mpd_writing self = {.profile = profile,
@@ -84,6 +101,8 @@ mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
                         .sink = {.stream = stream, .err = err},
                         .err = err};
     MPD_TRY(mpd_take_options(&self.options, options, err));
+    if (self.options.format == MPD_FORMAT_LLVM || self.options.format == MPD_FORMAT_YAML)
+        MPD_TRY(prepare_for_compiler(&self));
     MPD_TRY(mpd_sink_finish(&self.sink,
                             self.options.tune ? write_tuned(&self) : write_as_asked(&self)));
     mpd_summary_hide_unknown(profile, &self.summary);

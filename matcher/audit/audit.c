@@ -1,4 +1,5 @@
 /* <mpdata/audit.h>: joins the reports to the contexts, and sums them. */
+#include "format/bare_frames.h"
 #include "format/coroutines.h"
 #include "format/ids.h"
 #include "format/stack_walk.h"
@@ -199,6 +200,7 @@ static mpd_status make_audit(mpd_audit **out, auditor self, const char *const *p
                              size_t path_count, mpd_error *err) {
     mpd_thresholds known = MPD_THRESHOLDS_INIT;
     *out = NULL;
+    MPD_TRY(mpd_profile_for_compiler(&self.profile, err));
     MPD_TRY(mpd_take_thresholds(&known, self.thresholds, err));
     self.thresholds = &known;
     self.audit = mpd_new_array(mpd_audit, 1);

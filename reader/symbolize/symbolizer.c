@@ -1,6 +1,7 @@
 #include "reader/symbolize/symbolizer.h"
 
 #include "base/buffer.h"
+#include "base/path.h"
 #include "reader/symbolize/binary.h"
 #include "reader/symbolize/search.h"
 
@@ -19,6 +20,7 @@ typedef struct candidate {
     const char *debug_path; /* or NULL */
     mpd_elf_file library;   /* in place of `file`, and only for names */
     mpd_map name_by_address;
+    const char *complaint; /* why a recorded module gives no frames; or NULL */
 } candidate;
 
 struct mpd_symbolizer {
@@ -262,6 +264,124 @@ mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbol
     return status;
 }
 
+MPD_PRINTF(3)
+static bool complain(mpd_symbolizer *self, candidate *module, const char *format, ...) {
+    char text[sizeof self->failure.message];
+    va_list arguments;
+    va_start(arguments, format);
+    mpd_format_message(text, sizeof text, format, arguments);
+    va_end(arguments);
+    module->complaint = mpd_arena_copy(&self->search.storage, text, strlen(text));
+    return module->complaint != NULL;
+}
+
+/* The debug info of these is large and lies on some machines only. A program's profile should not
+ * depend on that, so it is read only from a directory that the user names. */
+static bool is_language_runtime(const char *path) {
+    static const char *const names[] = {"libc.so",    "libc-2.",      "ld-linux", "ld-2.",
+                                        "libpthread", "libstdc++.so", "libgcc_s"};
+    const char *name = mpd_base_name(path);
+    for (size_t i = 0; i < MPD_COUNT_OF(names); i++) {
+        if (strncmp(name, names[i], strlen(names[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+static mpd_status find_recorded(mpd_symbolizer *self, candidate *wanted, const char *path,
+                                const char *build_id, mpd_error *err) {
+    mpd_elf_file file, debug;
+    mpd_error failure = {0};
+    struct stat about; /* the path is untrusted, and merely opening a device can have effects */
+    bool exists = stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
+                  mpd_elf_inspect(path, &self->search.storage, &file, &failure) == MPD_OK;
+    if (mpd_is_shortage(&failure))
+        return mpd_error_forward(err, &failure);
+    bool is_same = exists && strcmp(file.build_id, build_id) == 0;
+    MPD_TRY(mpd_search_debug_file(&self->search, build_id, NULL, &debug, err));
+    bool was_offered = debug.has_dwarf;
+    if (is_same && (!was_offered || file.has_dwarf))
+        MPD_TRY(mpd_search_debug_file(&self->search, build_id, &file, &debug, err));
+    wanted->file = is_same ? file : debug;
+    wanted->debug_path = debug.has_dwarf ? debug.path : NULL;
+    if (debug.has_dwarf && (was_offered || !is_language_runtime(path))) {
+        wanted->binary = mpd_binary_new(wanted->file.path, debug.path, self->options);
+        MPD_TRY_ALLOC(wanted->binary, err);
+    }
+    MPD_TRY_ALLOC(wanted->file.path ||
+                      complain(self, wanted,
+                               "the recorded module %s %s, so its frames have no names; give the "
+                               "folder of the very file%s%s%s as a binary directory",
+                               path, exists ? "has changed" : "cannot be read",
+                               *build_id ? " (build id " : "", build_id, *build_id ? ")" : ""),
+                  err);
+    wanted->was_searched = true;
+    return MPD_OK;
+}
+
+/* A binary that was given comes first. Any other is kept apart from the candidates of raw inputs,
+ * or their frames would depend on the order of the inputs. */
+static mpd_status recorded_candidate(mpd_symbolizer *self, const char *path, const char *build_id,
+                                     candidate **out, mpd_error *err) {
+    uint32_t row = mpd_intern_find(&self->keys, build_id, strlen(build_id));
+    if (row < self->given_count) {
+        *out = &self->candidates.items[row];
+        (*out)->was_used = true;
+        return find_debug_info(self, *out, build_id, err);
+    }
+    mpd_buffer key = {0};
+    mpd_put_format(&key, "recorded %s %s", build_id, path);
+    mpd_put(&key, "", 1);
+    *out = key.failed ? NULL : candidate_for(self, (const char *)key.items);
+    free(key.items);
+    MPD_TRY_ALLOC(*out, err);
+    return (*out)->was_searched ? MPD_OK : find_recorded(self, *out, path, build_id, err);
+}
+
+static mpd_status resolve_recorded(mpd_symbolizer *self, candidate *found, mpd_symbol *symbols,
+                                   size_t count, bool is_last_use, mpd_error *err) {
+    if (!found->binary || found->complaint)
+        return MPD_OK;
+    for (size_t i = 0; i < count; i++)
+        symbols[i].binary = found->binary;
+    mpd_error failure = {0};
+    if (mpd_binary_resolve(found->binary, symbols, count, is_last_use, &failure) == MPD_OK)
+        return MPD_OK;
+    if (mpd_is_shortage(&failure) || found->was_given) {
+        self->failure = failure;
+        return mpd_error_forward(err, &failure);
+    }
+    /* The run cannot be repeated as easily as a merge, so it is kept with what names there are. */
+    for (size_t i = 0; i < count; i++)
+        symbols[i] = (mpd_symbol){.address = symbols[i].address};
+    MPD_TRY_ALLOC(complain(self, found, "%s; its frames are named by its symbol table instead",
+                           failure.message),
+                  err);
+    return MPD_OK;
+}
+
+mpd_status mpd_symbolizer_resolve_recorded(mpd_symbolizer *symbolizer, const char *path,
+                                           const char *build_id, mpd_symbol *symbols, size_t count,
+                                           bool is_last_use, mpd_loaded_module *module,
+                                           mpd_error *err) {
+    pthread_mutex_lock(&symbolizer->lock);
+    candidate *found = NULL;
+    mpd_status status = symbolizer->failure.status
+                            ? mpd_error_forward(err, &symbolizer->failure)
+                            : recorded_candidate(symbolizer, path, build_id, &found, err);
+    if (status == MPD_OK && found)
+        status = resolve_recorded(symbolizer, found, symbols, count, is_last_use, err);
+    if (status == MPD_OK && found) {
+        *module =
+            (mpd_loaded_module){.binary = found->complaint ? NULL : found->binary,
+                                .path = found->file.path,
+                                .candidate = (uint32_t)(found - symbolizer->candidates.items)};
+        memcpy(module->build_id, found->file.build_id, sizeof module->build_id);
+    }
+    pthread_mutex_unlock(&symbolizer->lock);
+    return status;
+}
+
 static mpd_status seek_library(mpd_symbolizer *self, uint32_t row, mpd_error *err) {
     candidate *wanted = &self->candidates.items[row];
     if (wanted->file.path || wanted->was_sought_as_library)
@@ -377,7 +497,9 @@ void mpd_symbolizer_report(mpd_symbolizer *symbolizer) {
     const mpd_diagnostics *diagnostics = &symbolizer->options->diagnostics;
     for (size_t i = 0; i < symbolizer->candidates.count; i++) {
         const candidate *known = &symbolizer->candidates.items[i];
-        if (known->binary)
+        if (known->complaint)
+            mpd_report(diagnostics, MPD_WARNING, "%s", known->complaint);
+        else if (known->binary)
             mpd_binary_report(known->binary, diagnostics);
     }
 }

@@ -37,6 +37,13 @@ mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *s
 mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbols, size_t count,
                                   bool is_last_use, mpd_error *err);
 
+/* Finds a module that a recording knows by its path and build id, and fills in the frames of its
+ * symbols. A module that is gone, or whose debug info is damaged, gives no frames and a warning. */
+mpd_status mpd_symbolizer_resolve_recorded(mpd_symbolizer *symbolizer, const char *path,
+                                           const char *build_id, mpd_symbol *symbols, size_t count,
+                                           bool is_last_use, mpd_loaded_module *module,
+                                           mpd_error *err);
+
 /* Names addresses, which ascend, by the module's ELF symbols. If its binary was not given, it is
  * sought among the libraries that the others need. `file` has no path if that fails. */
 mpd_status mpd_symbolizer_name(mpd_symbolizer *symbolizer, const mpd_loaded_module *module,

@@ -1,3 +1,4 @@
+#include "format/bare_frames.h"
 #include "summary/names/wrappers.h"
 
 #include <mpdata/names.h>
@@ -60,5 +61,6 @@ uint32_t mpd_mark_provenance(void *user, const mpd_function *function) {
         return MPD_MARK_RUNTIME;
     if (function->file && contains_any(function->file, library_paths))
         return MPD_MARK_LIBRARY;
-    return function->name ? provenance_of_name(function->name, function->file != NULL) : 0;
+    bool has_source = function->file && !mpd_function_is_bare(function);
+    return function->name ? provenance_of_name(function->name, has_source) : 0;
 }

@@ -47,8 +47,9 @@ def test_the_first_release_reads_a_file_with_unattributed_bytes(first_release):
     assert len({path.read_bytes() for path in Path().glob("*.memprofdata")}) == 1
 
 
-def test_a_usual_merge_prints_one_line(small):
-    assert len(mpdata("merge", *small.input, "-o", "p.mpd").stderr.splitlines()) == 1
+def test_a_usual_merge_prints_its_result_and_the_limits_of_llvms_runtime(small):
+    note, result = mpdata("merge", *small.input, "-o", "p.mpd").stderr.splitlines()
+    assert "note: LLVM's runtime" in note and "merged 1 input" in result
 
 
 @pytest.mark.parametrize("body", ["", "kept = new char[64 << 20];"], ids=["idle", "live at exit"])

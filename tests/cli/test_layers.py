@@ -23,7 +23,7 @@ MAY_USE = {
 }
 SUBFOLDERS = {
     "pgo": {"order", "read", "write"},
-    "reader": {"correlate", "llvm", "mpd", "raw", "symbolize", "yaml"},
+    "reader": {"correlate", "llvm", "mpd", "raw", "record", "symbolize", "yaml"},
     "reader/symbolize": {"dwarf", "types"},
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},

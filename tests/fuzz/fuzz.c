@@ -45,6 +45,9 @@ static void round_trip(const mpd_profile *profile, mpd_format format, size_t cho
                 "other formats are checked on opening", &err);
         return;
     }
+    if (format != MPD_FORMAT_MPD &&
+        mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) != MPD_MEASURED)
+        return;
     write_as(profile, options, &first);
     mpd_profile *again;
     mpd_read_options reading = MPD_READ_OPTIONS_INIT;

@@ -6,6 +6,8 @@
  *
  * A block starts with 4 bytes: 's' for strings, its rows, and its frames in 16 bits.
  * An optional table starts with 'o' and its name, in 16 bytes.
+ * Section `figures` and the one block of `figure_rows` are given like those, the former without
+ * its list of blocks.
  * An input that starts like a .mpd file is one, and only has its header's checksum mended. */
 #include "base/buffer.h"
 #include "format/mpd_layout.h"
@@ -52,8 +54,20 @@ static void put_optional_tables(mpd_buffer *sections, span rest) {
         if (table.size < start || table.data[0] != 'o' || table.data[start - 1])
             continue;
         mpd_section_kind kind = mpd_section_named((const char *)table.data + 1);
-        if (kind != MPD_SECTION_KINDS && !mpd_sections[kind].is_required && !sections[kind].count)
-            put_packed(&sections[kind], (span){table.data + start, table.size - start});
+        if (kind == MPD_SECTION_KINDS || mpd_sections[kind].is_required || sections[kind].count)
+            continue;
+        span plain = {table.data + start, table.size - start};
+        mpd_buffer *figures = &sections[MPD_SECTION_FIGURES];
+        if (kind == MPD_SECTION_FIGURES) {
+            mpd_put(figures, plain.data, plain.size);
+            continue;
+        }
+        span packed = put_packed(&sections[kind], plain);
+        if (kind == MPD_SECTION_FIGURE_ROWS) {
+            mpd_put_varint(figures, plain.size);
+            mpd_put_varint(figures, packed.size);
+            mpd_put_u64(figures, mpd_checksum(packed.data, packed.size));
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 Fills DIRECTORY with the files that the fuzz targets load, and with their seeds in TARGET/."""
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "oracle"))
 from counter_files import Function, indexed_profile, raw_profile  # noqa: E402
+from dumps import ACCESSES, HISTOGRAMS, NEW, SETTLED, Dump  # noqa: E402
 from sample_files import CONTEXTS, PLAIN, PROBES, random_gcc  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
@@ -36,13 +38,35 @@ def raw_profiles(directory: Path) -> list[bytes]:
     return profiles
 
 
+def recordings(program: Path) -> list[bytes]:
+    """With and without access counts, and one that is cut short."""
+    build_id = re.findall(r"Build ID: (\w+)", run("readelf", "-n", program).decode())[0]
+    main = int(re.findall(r"(\w+) T main", run("nm", program).decode())[0], 16)
+    seeds = []
+    for flags in SETTLED, ACCESSES, ACCESSES | HISTOGRAMS | SETTLED:
+        dump = Dump(flags, series=(8, 64, 16), lost=(flags & 1, 8))
+        own, gone = dump.module(program, build_id), dump.module("gone.so")
+        frames = [dump.frame(gone, 1), dump.frame(own, main + 20), dump.frame(0, 2)]
+        dump.context(frames, 64, live=16, peak=64, held=20, histogram=(dump.histogram(1, 2), 2))
+        dump.context(frames[1:], 8, allocator=NEW, density=900, is_cut=True)
+        dump.context([], 1)
+        seeds.append(bytes(dump))
+    return [*seeds, seeds[-1][:-50]]
+
+
 def pieces(file: bytes) -> bytes:
     """A .mpd file with one block of each kind, in the form that fuzz_mpd.c describes."""
     rows = [struct.unpack_from("<16sQQQ", file, 24 + 48 * index) for index in range(file[12])]
     summary, *packed = (file[offset:offset + size] for _, flags, offset, size in rows if flags)
     blocks, *tables, strings, entries = (run("zstd", "-d", data=part) for part in packed)
-    optional = [b"o" + name + run("zstd", "-d", data=file[offset:offset + size])
-                for name, flags, offset, size in rows if not flags]
+    stored = {name: file[offset:offset + size] for name, flags, offset, size in rows if not flags}
+    figures, figure_rows = (name.ljust(16, b"\0") for name in (b"figures", b"figure_rows"))
+    plain = {name: data if name == figures else run("zstd", "-d", data=data)
+             for name, data in stored.items()}
+    if figure_rows in stored:
+        sizes = (len(plain[figure_rows]), len(stored[figure_rows]))
+        plain[figures] = plain[figures][:-8 - sum((size.bit_length() + 6) // 7 for size in sizes)]
+    optional = [b"o" + name + data for name, data in plain.items()]
     rest = iter(blocks)
 
     def varint() -> int:
@@ -191,6 +215,8 @@ def main(mpdata: Path, directory: Path) -> None:
     indexed.append(run("llvm-profdata-22", "merge", directory / "counters.proftext",
                        directory / "indexed", "-o", directory / "both")
                    or (directory / "both").read_bytes())
+    dumps = recordings(directory / "prog")
+    files.append(merge(dumps[2], "--format=mpd"))
     seeds = {
         "calls": [(HERE / "calls.yaml").read_bytes()],
         "counters": counters(directory),
@@ -201,6 +227,7 @@ def main(mpdata: Path, directory: Path) -> None:
         "mpd": files[:1] + [pieces(file) for file in files],
         "program": [counter_descriptions(directory, version) for version in (4, 5)],
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],
+        "recording": dumps,
         "samples": samples(directory),
         "yaml": texts + [run("zstd", data=texts[1]), merge(files[3], "--text")[:6000],
                          b"HeapProfileRecords: [&a {GUID: &b f, CallSites: [{Frames: []}]}, *a]"],

@@ -184,8 +184,8 @@ class File:
         listing = unpacked(sections["blocks"])
         strings = [None] + [text for rows, block in read_blocks(listing, sections["strings"], False)
                             for text in block.many(block.text, rows)]
-        self.entries = [entry for rows, block in read_blocks(listing, sections["entries"], True)
-                        for entry in read_entries(rows, block)]
+        blocks = list(read_blocks(listing, sections["entries"], True))
+        self.entries = [entry for rows, block in blocks for entry in read_entries(rows, block)]
         self.context_count = listing.var()
 
         table = unpacked(sections["functions"])
@@ -217,6 +217,26 @@ class File:
         self.local_ids = [(guids[row], link) for row, link in read_stepped(table, table.u64)]
         assert all(table.at == len(table.data) for name, table in optional.items()
                    if name in sections)
+        if "figures" in sections:
+            self.read_figures(Bytes(sections["figures"]), Bytes(sections.get("figure_rows", b"")),
+                              [rows for rows, _ in blocks])
+
+    def read_figures(self, table, stored, block_rows):
+        self.kinds = table.var()
+        self.figure_totals = table.many(table.var, 4)
+        duration = table.var()
+        step = next(2**power for power in itertools.count() if duration // 2**power < 256)
+        all_series = [table.many(table.var, duration // (step << doublings) + 1)
+                      for doublings in range(9) if self.kinds & 12]
+        self.series = (step, all_series[0]) if all_series else None
+        self.figures = []
+        for rows in block_rows:
+            table.var()  # its unpacked size
+            block = unpacked(checked(stored.take(table.var()), table.u64()))
+            mask = block.var()
+            self.figures += zip(*(block.many(block.var, rows) if mask >> bit & 1 else [0] * rows
+                                  for bit in range(3)))
+        assert table.at == len(table.data) and stored.at == len(stored.data)
 
     def read_leaves(self, table):
         texts = ["", *table.many(table.text)]

@@ -18,6 +18,7 @@ static const struct {
     {"name the release", " with --for-clang N, or by calling mpdata as llvm-profdata-N"},
     {"name the program", " with --binary-file or --debug-info"},
     {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
+    {"record a build that is instrumented", " (`mpdata flags instrument --record` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},
 };
 
