@@ -25,7 +25,7 @@ typedef struct comparer {
     mpd_diff *diff;
     mpd_diff_options options;
     mpd_pairing pairing;
-    leaders kept[KIND_COUNT][2]; /* with the option `largest`, only the first is used */
+    leaders kept[KIND_COUNT][2];
     uint64_t cold_totals[MPD_SIDES];
     bool lacks_classes;
     mpd_u128 shared_cold; /* over the product of the totals, so equal profiles give exactly 1 */
@@ -48,12 +48,10 @@ static void judge(const comparer *self, mpd_row_pair *pair) {
     else if (before->main_class != after->main_class && !self->lacks_classes)
         kind = MPD_CHANGED_CLASS;
     pair->change.kind = kind;
-    pair->stake = pair->larger = MPD_MAX(old_sum, new_sum);
+    pair->stake = MPD_MAX(old_sum, new_sum);
     if (kind == MPD_CHANGED_BYTES)
         pair->stake -= MPD_MIN(old_sum, new_sum);
 }
-
-typedef int pair_order(const void *left, const void *right);
 
 static int compare_pairs(const void *left, const void *right) {
     const mpd_row_pair *a = left, *b = right;
@@ -62,11 +60,6 @@ static int compare_pairs(const void *left, const void *right) {
     int side = a->change.kind == MPD_APPEARED ? MPD_AFTER : MPD_BEFORE;
     return a->stake != b->stake ? MPD_ORDER(b->stake, a->stake)
                                 : mpd_compare_ranks(a->sides[side], b->sides[side]);
-}
-
-static int compare_larger_sides(const void *left, const void *right) {
-    const mpd_row_pair *a = left, *b = right;
-    return a->larger != b->larger ? MPD_ORDER(b->larger, a->larger) : compare_pairs(a, b);
 }
 
 static mpd_u128 whole_of_cold(const comparer *self) {
@@ -88,7 +81,8 @@ static bool has_class(const mpd_row_sums *side, uint32_t classes) {
 }
 
 static bool is_admitted(const mpd_diff_options *options, const mpd_row_pair *pair) {
-    if (options->by >= MPD_BY_PEAK && pair->larger == 0)
+    /* A stake of 0 means that neither side has any of the figure. */
+    if (options->by >= MPD_BY_PEAK && pair->stake == 0)
         return false;
     return !options->classes || has_class(pair->sides[MPD_BEFORE], options->classes) ||
            has_class(pair->sides[MPD_AFTER], options->classes);
@@ -117,32 +111,21 @@ static void cut_to(mpd_row_pairs *pairs, size_t count) {
     }
 }
 
-static size_t limit_of(const comparer *self) {
-    return self->options.largest ? self->options.largest : self->options.limit;
+static void sort_and_cut(mpd_row_pairs *pairs, size_t limit) {
+    mpd_sort(pairs->items, pairs->count, sizeof *pairs->items, compare_pairs);
+    if (limit)
+        cut_to(pairs, limit);
 }
 
-static pair_order *order_of(const comparer *self) {
-    return self->options.largest ? compare_larger_sides : compare_pairs;
-}
-
-static void sort_and_cut(const comparer *self, mpd_row_pairs *pairs) {
-    mpd_sort(pairs->items, pairs->count, sizeof *pairs->items, order_of(self));
-    cut_to(pairs, limit_of(self));
-}
-
-static bool keep(comparer *self, const mpd_row_pair *pair) {
-    leaders *kept = self->options.largest ? &self->kept[0][0]
-                                          : &self->kept[pair->change.kind][pair->change.moved];
+static bool keep(leaders *kept, const mpd_row_pair *pair, size_t limit) {
     mpd_row_pairs *pairs = &kept->pairs;
-    size_t limit = limit_of(self);
     if (mpd_is_time_to_cut(pairs->count, limit)) {
-        sort_and_cut(self, pairs);
+        sort_and_cut(pairs, limit);
         kept->was_cut = true;
     }
-    if (kept->was_cut && order_of(self)(pair, &pairs->items[limit - 1]) > 0)
+    if (kept->was_cut && compare_pairs(pair, &pairs->items[limit - 1]) > 0)
         return true;
-    mpd_row_pair copy = {.change = pair->change, .larger = pair->larger, .stake = pair->stake};
-    if (!mpd_vec_push(pairs, copy))
+    if (!mpd_vec_push(pairs, (mpd_row_pair){.change = pair->change, .stake = pair->stake}))
         return false;
     mpd_row_pair *own = &pairs->items[pairs->count - 1];
     for (int side = 0; side < MPD_SIDES; side++) {
@@ -171,7 +154,7 @@ static bool end_part(void *user) {
         self->diff->counts[change->kind][change->moved]++;
         if (self->options.visit)
             self->options.visit(self->options.user, change);
-        if (!keep(self, pair))
+        if (!keep(&self->kept[change->kind][change->moved], pair, self->options.limit))
             return false;
     }
     mpd_pairing_clear(&self->pairing);
@@ -205,16 +188,15 @@ static double cold_overlap(const comparer *self) {
 static mpd_status gather(comparer *self, mpd_status status, mpd_error *err) {
     for (int i = 0; i < KIND_COUNT * 2; i++) {
         mpd_row_pairs *pairs = &self->kept[i / 2][i % 2].pairs;
-        if (status == MPD_OK && limit_of(self))
-            sort_and_cut(self, pairs);
+        if (status == MPD_OK && self->options.limit)
+            sort_and_cut(pairs, self->options.limit);
         if (status == MPD_OK && !mpd_vec_append(&self->diff->pairs, pairs->items, pairs->count))
             status = mpd_out_of_memory(err);
         if (status != MPD_OK)
             cut_to(pairs, 0);
         free(pairs->items);
     }
-    mpd_row_pairs *all = &self->diff->pairs;
-    mpd_sort(all->items, all->count, sizeof *all->items, compare_pairs);
+    sort_and_cut(&self->diff->pairs, 0);
     self->diff->cold_overlap = cold_overlap(self);
     return status;
 }

@@ -33,7 +33,8 @@ typedef struct grapher {
     const mpd_profile *profile;
     mpd_graph_options options;
     const char **names; /* for each function */
-    mpd_intern node_keys;
+    mpd_intern frames, node_keys;
+    mpd_u32s node_of_frame;
     mpd_map edge_by_ends;
     mpd_stack_keys speller;
     size_t row_count;
@@ -53,8 +54,7 @@ static const char *name_of(grapher *self, uint32_t row) {
     return self->names[row];
 }
 
-static uint32_t number_node(void *user, const mpd_frame *frame) {
-    grapher *self = user;
+static uint32_t find_node(grapher *self, const mpd_frame *frame) {
     uint32_t row = mpd_profile_find_function(self->profile, frame->function);
     node made = {.about = {.name = name_of(self, row),
                            .function = &self->profile->tables.functions.items[row].about}};
@@ -73,6 +73,18 @@ static uint32_t number_node(void *user, const mpd_frame *frame) {
     uint32_t number = mpd_intern_add(&self->node_keys, key, sizeof key);
     return number == self->graph->nodes.count && !mpd_vec_push(&self->graph->nodes, made) ? MPD_NONE
                                                                                           : number;
+}
+
+/* Many calls share a frame, and finding its places can take long. */
+static uint32_t number_node(void *user, const mpd_frame *frame) {
+    grapher *self = user;
+    uint64_t key[] = {frame->function, mpd_pair(frame->line_offset, frame->column),
+                      frame->is_inline};
+    uint32_t number = mpd_intern_add(&self->frames, key, sizeof key);
+    if (number == MPD_NONE || (number == self->node_of_frame.count &&
+                               !mpd_vec_push(&self->node_of_frame, find_node(self, frame))))
+        return MPD_NONE;
+    return self->node_of_frame.items[number];
 }
 
 static void add(mpd_amount *sum, mpd_usage *usage, const mpd_rank_row *row) {
@@ -208,6 +220,8 @@ mpd_status mpd_ranking_graph(const mpd_ranking *ranking, const mpd_graph_options
     else
         mpd_graph_free(self.graph);
     mpd_stack_keys_free(&self.speller);
+    mpd_intern_free(&self.frames);
+    free(self.node_of_frame.items);
     mpd_intern_free(&self.node_keys);
     mpd_map_free(&self.edge_by_ends);
     free((void *)self.names);

@@ -16,8 +16,7 @@ enum {
 typedef struct mpd_row_pair {
     mpd_change change;
     const mpd_row_sums *sides[MPD_SIDES];
-    /* Of the figure that is compared: the larger side, and the size that changes are sorted by. */
-    uint64_t larger, stake;
+    uint64_t stake; /* how large the change is, in the figure that is compared */
 } mpd_row_pair;
 
 typedef MPD_VEC(mpd_row_pair) mpd_row_pairs;

@@ -42,9 +42,6 @@ typedef struct mpd_diff_options {
     bool pair_moved;
     /* Keep only this many changes of each kind, and as many again that moved; 0 keeps all. */
     size_t limit;
-    /* If not 0, this replaces `limit`: keep only this many changes in all, those whose larger side
-     * is largest. */
-    size_t largest;
     /* The mpd_rank_order of the figure to compare, which cannot be an average. For peak, live and
      * held bytes, rows that have none of them on either side are not admitted. */
     uint64_t by;
@@ -54,7 +51,7 @@ typedef struct mpd_diff_options {
 } mpd_diff_options;
 
 #define MPD_DIFF_OPTIONS_INIT                                                                      \
-    { sizeof(mpd_diff_options), 0, false, 0, 0, MPD_BY_BYTES, NULL, NULL }
+    { sizeof(mpd_diff_options), 0, false, 0, MPD_BY_BYTES, NULL, NULL }
 
 /* Like mpd_ranking_diff, with options. Here a ranking of contexts may have a limit. All of its
  * contexts are then read again and compared part by part, so that memory does not grow with their

@@ -40,6 +40,20 @@ static int format_for(const char *path) {
     return FORMAT_UNSET;
 }
 
+/* Fails if the profile lacks the figure, and says if it is an estimate. */
+static int check_value(view *from, mpd_export_value value) {
+    static const mpd_rank_order usage[] = {MPD_BY_PEAK, MPD_BY_LIVE, MPD_BY_HELD};
+    if (value == MPD_VALUE_COLD_BYTES)
+        return require_access_counts(from->profile, from->name, "--value cold-bytes");
+    if (value < MPD_VALUE_PEAK_BYTES)
+        return EXIT_OK;
+    int status = view_choose_figure(from, usage[value - MPD_VALUE_PEAK_BYTES]);
+    if (is_estimate(from->profile, from->figure))
+        note("the %s of this profile are an estimate%s", names_of_figure(from->figure)->noun,
+             from->unattributed.bytes ? ", which leaves out unattributed code" : "");
+    return status;
+}
+
 static int write_stacks(FILE *stream, const export_settings *settings, const view *from) {
     mpd_export_options options = MPD_EXPORT_OPTIONS_INIT;
     options.format = settings->format == FORMAT_PPROF ? MPD_EXPORT_PPROF : MPD_EXPORT_FOLDED;
@@ -105,7 +119,7 @@ static int run_export(void *given, const text_list *operands) {
         return fail_usage("give --format html, pprof or folded, or an output whose name ends in "
                           ".html, .pb.gz or .folded");
     if (settings->format == FORMAT_HTML && settings->value != MPD_VALUE_BYTES)
-        return fail_usage("--value is for folded and pprof; the page always shows bytes");
+        return fail_usage("--value is for folded and pprof; the page lets its reader choose");
     if (settings->format != FORMAT_HTML && settings->max_contexts)
         return fail_usage("--max-contexts is only for --format html");
     if (settings->format != FORMAT_HTML && settings->base)
@@ -124,6 +138,8 @@ static int run_export(void *given, const text_list *operands) {
     if (status == EXIT_OK)
         status = view_open(&from, path, &settings->view, &names);
     if (status == EXIT_OK)
+        status = check_value(&from, (mpd_export_value)settings->value);
+    if (status == EXIT_OK)
         status = open_output(&output, settings->output, settings->format != FORMAT_FOLDED);
     if (status == EXIT_OK) {
         status = export_view(mpd_output_stream(output), settings, &from,
@@ -141,9 +157,9 @@ static int run_export(void *given, const text_list *operands) {
 static const option output_option_list[] = {
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write here, not to standard output"},
     {"format", OPTION_CHOICE, FIELD(format), "html|pprof|folded",
-     "by default, told by the output's name: *.html, *.pb.gz or *.folded"},
-    {"value|by", OPTION_CHOICE, FIELD(value), "bytes|count|cold-bytes",
-     "what folded lines count, and what pprof shows first; bytes by default"},
+     "the format to write; by default, the output's name decides: *.html, *.pb.gz or *.folded"},
+    {"value|by", OPTION_CHOICE, FIELD(value), "bytes|count|cold-bytes|peak|live|held",
+     "the figure that folded lines count, and that pprof shows first; bytes by default"},
     {"base", OPTION_TEXT, FIELD(base), "FILE",
      "make the page a comparison with this older profile"},
     {"max-contexts", OPTION_NUMBER, FIELD(max_contexts), "N",
@@ -163,15 +179,17 @@ const command export_command = {
     .operands = "[FILE] -o OUT",
     .summary = "write a web page, a pprof profile or folded stacks",
     .details =
-        "html is one page that needs no network, with a flame graph, a plot to try "
-        "thresholds on, and a table by line, function, type or context. With --base, it shows "
-        "what changed.\n"
-        "pprof has the sample types alloc_objects, alloc_space and cold_space.\n"
-        "folded is a line for each stack, for flame graph tools.",
+        "The format html is one web page that needs no network. It has a flame graph, a plot "
+        "for trying out thresholds, and a table by line, function, type or context. With "
+        "--base, it shows what changed since an older profile.\n"
+        "The format pprof is for 'go tool pprof'. It has the sample types alloc_objects and "
+        "alloc_space, and those of cold_space, peak_space, inuse_space (live bytes) and "
+        "held_space that the profile knows.\n"
+        "The format folded has a line for each stack, which flame graph tools read.",
     .examples = "mpdata export app.mpd -o app.html\n"
                 "mpdata export new.mpd --base old.mpd -o change.html\n"
                 "mpdata export app.mpd -o app.pb.gz\n"
-                "mpdata export app.mpd --format folded --cold",
+                "mpdata export app.mpd --format folded --by peak",
     .uses = uses,
     .use_count = COUNT_OF(uses),
     .settings_size = sizeof defaults,

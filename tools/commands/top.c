@@ -20,8 +20,6 @@ typedef struct top_settings {
 static const top_settings defaults = {.table = {.limit = 10, .grouping = -1},
                                       .view = VIEW_DEFAULTS};
 
-static const char *const order_names[] = {"bytes", "count", "lifetime", "density"};
-
 /* The runtime counts whole milliseconds, so finer averages would only be noise. */
 static short_text lifetime_text(float milliseconds) {
     return milliseconds < 1 ? (short_text){"<1 ms"} : human_duration(milliseconds);
@@ -36,6 +34,19 @@ static short_text density_text(float density) {
     return result;
 }
 
+static void print_usage_heading(line_printer *line, const top_settings *settings,
+                                const view *from) {
+    const mpd_rank_row *total = mpd_ranking_total(from->ranking);
+    line_format(line, STYLE_BOLD, "%s", human_bytes(mpd_rank_row_sum(total, from->figure)).text);
+    line_format(line, STYLE_PLAIN, " %s%s, of %s allocated in %s %scontext%s",
+                names_of_figure(from->figure)->phrase,
+                is_estimate(from->profile, from->figure) ? " (estimated)" : "",
+                human_bytes(total->bytes).text, human_count(total->contexts).text,
+                view_is_filtered(&settings->view) ? "matching " : "", plural(total->contexts));
+    line_end(line);
+    print_usage_gap(line, from);
+}
+
 static void print_heading(line_printer *line, const top_settings *settings, const view *from) {
     const mpd_rank_row *total = mpd_ranking_total(from->ranking);
     uint64_t all_bytes = mpd_add_saturating(from->summary.fields[MPD_SUMMARY_TOTAL_BYTES],
@@ -47,7 +58,10 @@ static void print_heading(line_printer *line, const top_settings *settings, cons
     if (filtered)
         line_format(line, STYLE_PLAIN, ", %s of the profile's %s",
                     human_percent(total->bytes, all_bytes).text, human_bytes(all_bytes).text);
-    else
+    else if (!from->has_classes && knows_figure(from->profile, MPD_BY_PEAK))
+        line_format(line, STYLE_PLAIN, ", of which %s was in use at the peak",
+                    human_bytes(total->usage.peak_bytes).text);
+    else if (from->has_classes)
         line_format(line, STYLE_PLAIN, ", of which %s (%s) is cold",
                     human_bytes(total->cold_bytes).text,
                     human_percent(total->cold_bytes, total->bytes).text);
@@ -59,15 +73,49 @@ static void print_heading(line_printer *line, const top_settings *settings, cons
     line_end(line);
 }
 
+/* The figure that takes the first column. A ranking by count still leads with bytes. */
+static mpd_rank_order first_figure(const view *from) {
+    return is_usage(from->figure) ? from->figure : MPD_BY_BYTES;
+}
+
+/* The column of allocated bytes leaves no room for densities. */
+static bool shows_density(const view *from) {
+    return from->has_classes && !is_usage(from->figure);
+}
+
+static void print_columns(row_printer *printer, const top_settings *settings, const view *from) {
+    line_printer *line = &printer->line;
+    line_format(line, STYLE_BOLD, "%9s %6s", names_of_figure(first_figure(from))->heading, "SHARE");
+    if (is_usage(from->figure))
+        line_format(line, STYLE_BOLD, " %9s", "ALLOCATED");
+    line_format(line, STYLE_BOLD, " %9s %8s", "COUNT", "LIFETIME");
+    if (shows_density(from))
+        line_format(line, STYLE_BOLD, " %7s", "DENSITY");
+    if (from->has_classes)
+        line_format(line, STYLE_BOLD, " %6s",
+                    printer->grouping == MPD_GROUP_CONTEXTS ? "CLASS" : "COLD");
+    line_format(line, STYLE_BOLD, "  %s",
+                printer->grouping == MPD_GROUP_TYPES ? "TYPE"
+                : settings->cumulative               ? "ALLOCATED IN OR UNDER"
+                                                     : "ALLOCATED BY");
+    line_end(line);
+}
+
 static void print_row(row_printer *printer, const view *from, const mpd_rank_row *row) {
     line_printer *line = &printer->line;
-    line_format(line, STYLE_PLAIN, "%9s %6s %9s %8s %7s", human_bytes(row->bytes).text,
-                human_percent(row->bytes, view_bytes(from)).text,
-                human_count(row->allocations).text, lifetime_text(row->lifetime_ms).text,
-                density_text(row->density).text);
-    if (printer->grouping == MPD_GROUP_CONTEXTS)
+    uint64_t amount = mpd_rank_row_sum(row, first_figure(from));
+    uint64_t whole = is_usage(from->figure) ? view_total(from, from->ranking) : view_bytes(from);
+    line_format(line, STYLE_PLAIN, "%9s %6s", human_bytes(amount).text,
+                human_percent(amount, whole).text);
+    if (is_usage(from->figure))
+        line_format(line, STYLE_PLAIN, " %9s", human_bytes(row->bytes).text);
+    line_format(line, STYLE_PLAIN, " %9s %8s", human_count(row->allocations).text,
+                lifetime_text(row->lifetime_ms).text);
+    if (shows_density(from))
+        line_format(line, STYLE_PLAIN, " %7s", density_text(row->density).text);
+    if (from->has_classes && printer->grouping == MPD_GROUP_CONTEXTS)
         line_format(line, class_style(row->main_class), " %6s", mpd_class_name(row->main_class));
-    else
+    else if (from->has_classes)
         line_format(line, row->cold_bytes ? STYLE_BLUE : STYLE_PLAIN, " %6s",
                     human_percent(row->cold_bytes, row->bytes).text);
     line_put(line, STYLE_PLAIN, "  ");
@@ -75,37 +123,42 @@ static void print_row(row_printer *printer, const view *from, const mpd_rank_row
     print_row_histogram(printer, row);
 }
 
+/* Most contexts have no peak or live bytes, and listing them would only hide those that do. */
+static bool is_worth_listing(const top_settings *settings, const view *from,
+                             const mpd_rank_row *row) {
+    return !is_usage(from->figure) || settings->reverse || mpd_rank_row_sum(row, from->figure);
+}
+
 static void print_ranking(FILE *stream, const top_settings *settings, const view *from) {
     row_printer printer = row_printer_for(stream, &settings->table, &settings->view);
     line_printer *line = &printer.line;
-    print_heading(line, settings, from);
-    size_t row_count = mpd_ranking_row_count(from->ranking);
-    if (row_count == 0)
-        return;
-    line_end(line);
-    line_format(line, STYLE_BOLD, "%9s %6s %9s %8s %7s %6s  %s", "BYTES", "SHARE", "COUNT",
-                "LIFETIME", "DENSITY", printer.grouping == MPD_GROUP_CONTEXTS ? "CLASS" : "COLD",
-                printer.grouping == MPD_GROUP_TYPES ? "TYPE"
-                : settings->cumulative              ? "ALLOCATED IN OR UNDER"
-                                                    : "ALLOCATED BY");
-    line_end(line);
-    size_t shown = 0;
-    for (const mpd_rank_row *row; (row = mpd_ranking_row(from->ranking, shown)); shown++)
+    (is_usage(from->figure) ? print_usage_heading : print_heading)(line, settings, from);
+    const mpd_rank_row *row;
+    size_t shown = 0, row_count = mpd_ranking_row_count(from->ranking);
+    for (; (row = mpd_ranking_row(from->ranking, shown)) && is_worth_listing(settings, from, row);
+         shown++) {
+        if (shown == 0) {
+            line_end(line);
+            print_columns(&printer, settings, from);
+        }
         print_row(&printer, from, row);
+    }
     print_row_footnote(&printer);
-    if (shown == row_count)
+    if (row || shown == row_count)
         return;
     line_format(line, STYLE_FAINT, "The %s %s of %s %s by %s; -n lists more.",
                 settings->reverse ? "bottom" : "top", human_count(shown).text,
                 human_count(row_count).text, grouping_key(printer.grouping),
-                order_names[settings->order]);
+                is_usage(from->figure) ? names_of_figure(from->figure)->noun
+                                       : names_of_figure((mpd_rank_order)settings->order)->word);
     line_end(line);
 }
 
 static void print_text(FILE *stream, const top_settings *settings, const view *from) {
     line_printer line = row_printer_for(stream, &settings->table, &settings->view).line;
     print_ranking(stream, settings, from);
-    print_unattributed(&line, &from->unattributed, view_bytes(from), settings->table.limit);
+    if (!is_usage(from->figure))
+        print_unattributed(&line, &from->unattributed, view_bytes(from), settings->table.limit);
 }
 
 static void json_rows(json_writer *json, const char *key, const view *from, mpd_grouping grouping) {
@@ -113,8 +166,8 @@ static void json_rows(json_writer *json, const char *key, const view *from, mpd_
     json_open_array(json, key);
     for (size_t i = 0; (row = mpd_ranking_row(from->ranking, i)); i++) {
         json_open_object(json, NULL);
-        json_text(json, "class", mpd_class_name(row->main_class));
-        json_row_figures(json, row);
+        json_row_class(json, from, row);
+        json_row_figures(json, from, row);
         json_row_source(json, from, row, grouping);
         if (row->histogram_size) {
             json_open_array(json, "histogram");
@@ -132,11 +185,12 @@ static void print_json(FILE *stream, const top_settings *settings, const view *f
     mpd_grouping grouping = (mpd_grouping)settings->table.grouping;
     json_open_object(&json, NULL);
     json_text(&json, "group", grouping_key(grouping));
-    json_text(&json, "by", order_names[settings->order]);
+    json_text(&json, "by", names_of_figure((mpd_rank_order)settings->order)->word);
     json_bool(&json, "cumulative", settings->cumulative);
     json_number(&json, "profile_bytes", from->summary.fields[MPD_SUMMARY_TOTAL_BYTES]);
+    json_certainty(&json, from->profile);
     json_open_object(&json, "total");
-    json_row_figures(&json, mpd_ranking_total(from->ranking));
+    json_row_figures(&json, from, mpd_ranking_total(from->ranking));
     json_close_object(&json);
     json_number(&json, "row_count", mpd_ranking_row_count(from->ranking));
     json_rows(&json, "rows", from, grouping);
@@ -152,7 +206,11 @@ static int rank(view *from, const top_settings *settings) {
     options.order = (mpd_rank_order)settings->order;
     options.ascending = settings->reverse;
     options.cumulative = settings->cumulative;
-    return view_rank(from, &options);
+    /* The JSON has a row for each instance, and whole names tell instances apart. */
+    options.join_instances =
+        settings->table.format == TABLE_TEXT && !settings->view.frames.full_names;
+    int status = view_choose_figure(from, options.order);
+    return status == EXIT_OK ? view_rank(from, &options) : status;
 }
 
 int print_largest_contexts(FILE *stream, json_writer *json, const mpd_profile *profile,
@@ -227,11 +285,11 @@ static int run_top(void *given, const text_list *operands) {
 }
 
 static const option order_option_list[] = {
-    {"by", OPTION_CHOICE, offsetof(top_settings, order), "bytes|count|lifetime|density",
-     "what to rank by; bytes by default"},
+    {"by", OPTION_CHOICE, offsetof(top_settings, order), ALL_FIGURE_WORDS,
+     "the figure to sort by; bytes by default"},
     {"reverse", OPTION_FLAG, offsetof(top_settings, reverse), NULL, "list the lowest first"},
     {"cum|cumulative", OPTION_FLAG, offsetof(top_settings, cumulative), NULL,
-     "count what callees allocate too; ranks functions unless --group sites is given"},
+     "also count an allocation under its callers; ranks functions unless --group sites is given"},
 };
 
 static const option_group order_options = {"Order", order_option_list, COUNT_OF(order_option_list)};
@@ -246,15 +304,21 @@ const command top_command = {
     .name = "top",
     .operands = "[FILE]",
     .summary = "list the largest allocations and the code that makes them",
-    .details = "Each context is charged to its innermost frame in your own code. The line below it "
-               "gives the place, the library function called there (+N frames beneath it), and "
-               "the callers.\n"
-               "Bytes are all that was ever allocated. Lifetime and density (accesses per byte per "
-               "second) are averages over the allocations.",
-    .examples = "mpdata top app.mpd --cold -n 3\n"
+    .details = "Each row is a context, which is a call stack that allocated. The row names the "
+               "innermost function in your own code. The line below it gives the place in the "
+               "source, the library function that is called there (+N means that N more frames lie "
+               "beneath it), and the callers.\n"
+               "The figures bytes and count cover everything that was ever allocated. Peak is the "
+               "bytes in use when the heap was largest, live is the bytes in use at the end, and "
+               "held is the bytes in use on average. 'mpdata record' measures these three. "
+               "Lifetime and density (accesses per byte per second) are averages over the "
+               "allocations.",
+    .examples = "mpdata top app.mpd --by peak\n"
+                "mpdata top app.mpd --by live --group sites\n"
+                "mpdata top app.mpd --cold -n 3\n"
                 "mpdata top app.mpd --group sites --short-lived --by count\n"
-                "mpdata top app.mpd --group types\n"
-                "mpdata top app.mpd --cumulative --focus Parser",
+                "mpdata top app.mpd --group sites --type std::string\n"
+                "mpdata top app.mpd --cumulative --focus parser.cpp:120",
     .uses = uses,
     .use_count = COUNT_OF(uses),
     .settings_size = sizeof defaults,

@@ -11,12 +11,13 @@
 
 static const option frame_option_list[] = {
     {"focus", OPTION_LIST, FIELD(focus), "REGEX",
-     "keep only stacks with a function whose name or file matches"},
+     "keep only the stacks with a frame whose function or file matches; also takes FILE:LINE"},
     {"ignore", OPTION_LIST, FIELD(ignore), "REGEX",
-     "leave out stacks with a function whose name or file matches"},
+     "leave out the stacks with a frame whose function or file matches; also takes FILE:LINE"},
     {"hide", OPTION_LIST, FIELD(hide), "REGEX",
-     "charge the callers of matching functions, such as your own wrappers of malloc"},
-    {"all-frames", OPTION_FLAG, FIELD(all_frames), NULL, "treat library code like your own"},
+     "charge allocations to the callers of matching functions, such as your wrappers of malloc"},
+    {"all-frames", OPTION_FLAG, FIELD(all_frames), NULL,
+     "charge allocations to library code as well as to your own"},
     {"full-names", OPTION_FLAG, FIELD(full_names), NULL,
      "show the whole names of functions and types, with all arguments"},
 };
@@ -155,13 +156,26 @@ uint32_t glossary_pattern_marks(glossary *self, const mpd_function *function, co
     return marks;
 }
 
+/* --hide applies to a function's file too, but a filter must look at each frame's own file. */
+static uint32_t user_marks(glossary *self, const mpd_function *function, const char *label) {
+    const mpd_function name_alone = {.name = function->name};
+    uint32_t marks = 0;
+    for (size_t i = 0; i < self->pattern_count; i++) {
+        const name_pattern *pattern = &self->patterns[i];
+        bool hides = pattern->mark == MPD_MARK_RUNTIME;
+        if (name_pattern_matches(self, pattern, hides ? function : &name_alone, label))
+            marks |= pattern->mark;
+    }
+    return marks;
+}
+
 uint32_t glossary_marks(glossary *self, uint64_t guid) {
     function_info *entry = glossary_find(self, guid);
     if (entry->is_marked)
         return entry->marks;
     uint32_t marks = self->settings->all_frames ? 0 : mpd_mark_provenance(NULL, &entry->about);
     if (self->pattern_count)
-        marks |= glossary_pattern_marks(self, &entry->about, glossary_label(self, guid));
+        marks |= user_marks(self, &entry->about, glossary_label(self, guid));
     if (marks & MPD_MARK_RUNTIME)
         marks &= ~(uint32_t)MPD_MARK_LIBRARY;
     entry->marks = marks;

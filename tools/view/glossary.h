@@ -38,7 +38,8 @@ typedef struct glossary {
     MPD_VEC(function_info) functions; /* by GUID */
     function_info unknown;            /* stands for any other GUID */
     MPD_VEC(const mpd_profile *) profiles;
-    mpd_type_labels *types; /* NULL with --full-names */
+    mpd_type_labels *types;     /* NULL with --full-names */
+    const char *partly_matched; /* a function that a filter matched in only some of its places */
     bool has_names;
     bool out_of_memory; /* some label or mark was wrong; check before reporting success */
 } glossary;
@@ -71,7 +72,7 @@ bool name_pattern_matches(glossary *self, const name_pattern *pattern, const mpd
 /* The marks that the user's patterns give to a function, which need not be the profile's. */
 uint32_t glossary_pattern_marks(glossary *self, const mpd_function *function, const char *label);
 
-/* A set of mpd_mark. */
+/* A set of mpd_mark. The filters apply here to the function's name alone; see frame_filter.h. */
 uint32_t glossary_marks(glossary *self, uint64_t guid);
 
 /* 0 for the program's own code, 1 for a library and 2 for the runtime. */

@@ -58,6 +58,7 @@ bool spell_place(place_text *out, const mpd_profile *profile, const mpd_frame *f
     out->text[0] = '\0';
     if (mpd_profile_places(profile, frame, grouping, places, 2, &out->count, NULL) != MPD_OK)
         return false;
+    out->lacks_line = out->count == 1 && places[0].line == 0;
     /* Only rows of sites can differ in nothing but the column. */
     uint32_t column = grouping == MPD_GROUP_SITES ? frame->column : 0;
     if (out->count > 2) {

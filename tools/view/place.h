@@ -11,7 +11,8 @@ typedef struct place_text {
      * are "db/a.c:12 or net/a.c:12" or "one of 3 places". Without a file it is the distance from
      * the function's first line, "+3" or "-2", and for a function empty. */
     char text[640];
-    size_t count; /* of places */
+    size_t count;    /* of places */
+    bool lacks_line; /* the one place is a file without a line, or a module without debug info */
 } place_text;
 
 /* Reads the places of the whole profile, after which the others can fail only for want of memory.

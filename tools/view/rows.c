@@ -15,11 +15,12 @@
 #define FIELD(name) offsetof(table_settings, name)
 
 static const option table_option_list[] = {
-    {"n|topn", OPTION_NUMBER, FIELD(limit), "N", "how many rows to list; 0 lists all"},
+    {"n|topn", OPTION_NUMBER, FIELD(limit), "N", "list this many rows; 0 lists all"},
     {"group", OPTION_CHOICE, FIELD(grouping), "contexts|sites|functions|types",
-     "a row for each call stack (the default), line of code, function or allocated type"},
+     "give a row to each call stack (the default), line of code, function or allocated type"},
     {"stacks", OPTION_FLAG, FIELD(stacks), NULL, "print each context's whole stack"},
-    {"format", OPTION_CHOICE, FIELD(format), "text|json", "the form of the output"},
+    {"format", OPTION_CHOICE, FIELD(format), "text|json",
+     "write text for people (the default), or JSON"},
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write here, not to standard output"},
 };
 
@@ -63,14 +64,6 @@ const mpd_frame *next_frame(frame_walk *walk) {
     return walk->frames++;
 }
 
-const mpd_profile *profile_with_places(const view *from, uint64_t guid) {
-    const mpd_function *own = NULL;
-    const mpd_profile *best = glossary_find(from->glossary, guid)->profile;
-    bool knows = !best || best == from->profile ||
-                 (mpd_profile_function(from->profile, guid, &own, NULL) == MPD_OK && own->file);
-    return knows ? from->profile : best;
-}
-
 static place_text place_of(row_printer *self, const view *from, const mpd_frame *frame) {
     place_text place;
     from->glossary->out_of_memory |=
@@ -93,12 +86,15 @@ static void print_frame(row_printer *self, const view *from, const mpd_frame *fr
 }
 
 static void print_place(line_printer *line, const place_text *place) {
-    line_put(line, STYLE_FAINT, place->count ? INDENT "at " : INDENT "at line ");
+    line_put(line, STYLE_FAINT,
+             !place->count       ? INDENT "at line "
+             : place->lacks_line ? INDENT "in "
+                                 : INDENT "at ");
     line_put(line, STYLE_PLAIN, place->text);
 }
 
 /* Takes a second line for the place only if the first has no room for it. */
-static void print_group_source(row_printer *self, const view *from, const mpd_frame *site) {
+void print_site(row_printer *self, const view *from, const mpd_frame *site) {
     const char *label = glossary_label(from->glossary, site->function);
     place_text place = place_of(self, from, site);
     if (text_columns(label) + text_columns(place.text) < line_room(&self->line) || !*place.text) {
@@ -185,12 +181,12 @@ static void print_leaf(row_printer *self, const view *from, const mpd_leaf *leaf
 void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row) {
     if (self->grouping == MPD_GROUP_TYPES) {
         const char *type = glossary_type_label(from->glossary, row->leaf.type);
-        line_put(&self->line, STYLE_BOLD, type ? type : "(unknown type)");
+        line_put(&self->line, STYLE_BOLD, type ? type : UNKNOWN_TYPE);
         line_end(&self->line);
         return;
     }
     if (self->grouping != MPD_GROUP_CONTEXTS) {
-        print_group_source(self, from, &row->site);
+        print_site(self, from, &row->site);
     } else {
         line_put_name(&self->line, STYLE_BOLD, glossary_label(from->glossary, row->site.function),
                       0);
@@ -201,6 +197,15 @@ void print_row_source(row_printer *self, const view *from, const mpd_rank_row *r
     else if (row->call_count)
         print_folded_stack(self, from, row);
     print_leaf(self, from, &row->leaf);
+}
+
+void print_usage_gap(line_printer *line, const view *from) {
+    if (!is_usage(from->figure) || !from->unattributed.bytes)
+        return;
+    line_format(line, STYLE_PLAIN,
+                "%s more was allocated by unattributed code, whose %s are unknown",
+                human_bytes(from->unattributed.bytes).text, names_of_figure(from->figure)->noun);
+    line_end(line);
 }
 
 void print_row_footnote(row_printer *self) {
@@ -255,14 +260,19 @@ void print_row_histogram(row_printer *self, const mpd_rank_row *row) {
     line_end(&self->line);
 }
 
-void json_row_figures(json_writer *json, const mpd_rank_row *row) {
+void json_row_class(json_writer *json, const view *from, const mpd_rank_row *row) {
+    json_text(json, "class", from->has_classes ? mpd_class_name(row->main_class) : NULL);
+}
+
+void json_row_figures(json_writer *json, const view *from, const mpd_rank_row *row) {
     json_number(json, "bytes", row->bytes);
-    json_number(json, "cold_bytes", row->cold_bytes);
-    json_number(json, "hot_bytes", row->hot_bytes);
+    json_known_number(json, "cold_bytes", from->has_classes, row->cold_bytes);
+    json_known_number(json, "hot_bytes", from->has_classes, row->hot_bytes);
     json_number(json, "allocations", row->allocations);
     json_number(json, "contexts", row->contexts);
     json_real(json, "lifetime_ms", row->lifetime_ms);
     json_real(json, "density", row->density);
+    json_usage(json, from->profile, &row->usage);
 }
 
 static void json_frame(json_writer *json, const char *key, const view *from, const mpd_frame *frame,

@@ -36,9 +36,6 @@ typedef struct frame_walk {
 /* NULL after the root. */
 const mpd_frame *next_frame(frame_walk *walk);
 
-/* In a comparison, the other profile may know a function that this one has only as a GUID. */
-const mpd_profile *profile_with_places(const view *from, uint64_t guid);
-
 typedef struct row_printer {
     line_printer line;
     mpd_grouping grouping;
@@ -56,14 +53,21 @@ text_style class_style(mpd_class class);
 /* Ends the current line with the row's function, and adds the lines that say how it is reached. */
 void print_row_source(row_printer *self, const view *from, const mpd_rank_row *row);
 
+/* Ends the current line with a site or a function, and its place. */
+void print_site(row_printer *self, const view *from, const mpd_frame *site);
+
 /* Prints a line on which bytes of the objects were accessed, if the row has a histogram. */
 void print_row_histogram(row_printer *self, const mpd_rank_row *row);
+
+/* If the view's figure leaves out unattributed code, prints a line that says so. */
+void print_usage_gap(line_printer *line, const view *from);
 
 /* After the rows: says why one of them has several places, if that needs saying. */
 void print_row_footnote(row_printer *self);
 
 /* These write members of the open object. */
-void json_row_figures(json_writer *json, const mpd_rank_row *row);
+void json_row_class(json_writer *json, const view *from, const mpd_rank_row *row);
+void json_row_figures(json_writer *json, const view *from, const mpd_rank_row *row);
 void json_row_source(json_writer *json, const view *from, const mpd_rank_row *row,
                      mpd_grouping grouping);
 

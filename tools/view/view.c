@@ -4,43 +4,75 @@
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
+#include "tools/view/frame_filter.h"
 #include "tools/view/place.h"
+
+#include <string.h>
 
 #define FIELD(name) offsetof(filter_settings, name)
 
 static const option filter_option_list[] = {
-    {"cold", OPTION_FLAG, FIELD(cold), NULL, "only cold contexts"},
-    {"warm|notcold", OPTION_FLAG, FIELD(warm), NULL, "only contexts that are neither cold nor hot"},
-    {"hot", OPTION_FLAG, FIELD(hot), NULL, "only hot contexts; implies --use-hot-hints"},
+    {"cold", OPTION_FLAG, FIELD(cold), NULL,
+     "keep only cold contexts, whose memory lives long and is rarely used"},
+    {"warm|notcold", OPTION_FLAG, FIELD(warm), NULL,
+     "keep only contexts that are neither cold nor hot"},
+    {"hot", OPTION_FLAG, FIELD(hot), NULL, "keep only hot contexts; implies --use-hot-hints"},
     {"short-lived", OPTION_FLAG, FIELD(short_lived), NULL, "the same as --shorter-than 10"},
     {"shorter-than", OPTION_WIDE, FIELD(shorter_than_ms), "MS",
-     "only contexts whose average lifetime is below MS milliseconds"},
+     "keep only contexts whose average lifetime is below MS milliseconds"},
     {"never-accessed", OPTION_FLAG, FIELD(never_accessed), NULL,
-     "only contexts whose memory no instrumented code read or wrote"},
+     "keep only contexts whose memory no instrumented code read or wrote"},
+    {"type", OPTION_LIST, FIELD(types), "REGEX",
+     "keep only contexts that allocate a matching type"},
 };
 
 const option_group filter_options = {"Filters", filter_option_list, COUNT_OF(filter_option_list)};
 
-/* Unattributed bytes have no class, lifetime or accesses. */
+/* The first of the given filters that need access counts, or NULL. */
+static const char *filter_on_accesses(const filter_settings *filters) {
+    if (filters->cold || filters->warm)
+        return filters->cold ? "--cold" : "--warm";
+    return filters->hot ? "--hot" : filters->never_accessed ? "--never-accessed" : NULL;
+}
+
+/* Unattributed bytes have no class, lifetime, accesses or type, so they pass no such filter. */
 static bool asks_about_use(const filter_settings *filters) {
-    return filters->cold || filters->warm || filters->hot || filters->short_lived ||
-           filters->shorter_than_ms || filters->never_accessed;
+    return filter_on_accesses(filters) || filters->short_lived || filters->shorter_than_ms ||
+           filters->types.count;
+}
+
+static int take_filters(view *self, const filter_settings *filters) {
+    if (!mpd_vec_reserve(&self->type_patterns, filters->types.count))
+        return fail_out_of_memory();
+    for (size_t i = 0; i < filters->types.count; i++, self->type_patterns.count++) {
+        int status =
+            name_pattern_compile(&self->type_patterns.items[i], filters->types.items[i], "--type");
+        if (status != EXIT_OK)
+            return status;
+    }
+    const char *filter = filter_on_accesses(filters);
+    return filter ? require_access_counts(self->profile, self->name, filter) : EXIT_OK;
 }
 
 int view_open(view *self, const char *path, const view_settings *settings, glossary *names) {
     mpd_read_options options = read_options_from(&settings->input);
+    self->name = path;
     int status = open_profile(&self->owned_profile, path, &options);
     return status == EXIT_OK ? view_attach(self, self->owned_profile, settings, names) : status;
 }
 
 int view_attach(view *self, const mpd_profile *profile, const view_settings *settings,
                 glossary *names) {
+    if (!self->name || strcmp(self->name, "-") == 0)
+        self->name = "the profile";
     self->profile = profile;
     self->glossary = names;
-    self->has_classes = mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_MEASURED;
+    self->has_classes = knows_figure(profile, MPD_BY_DENSITY);
     threshold_settings thresholds = settings->thresholds;
     thresholds.use_hot_hints |= settings->filters.hot;
-    int status = summarize(profile, &thresholds, &self->thresholds, &self->summary);
+    int status = take_filters(self, &settings->filters);
+    if (status == EXIT_OK)
+        status = summarize(profile, &thresholds, &self->thresholds, &self->summary);
     if (status != EXIT_OK)
         return status;
     mpd_error err;
@@ -55,8 +87,40 @@ int view_attach(view *self, const mpd_profile *profile, const view_settings *set
     return status == EXIT_OK ? glossary_learn(names, profile) : status;
 }
 
-static uint32_t mark_function(void *names, const mpd_function *function) {
-    return glossary_marks(names, function->guid);
+int view_choose_figure(view *self, mpd_rank_order figure) {
+    bool is_average = figure == MPD_BY_LIFETIME || figure == MPD_BY_DENSITY;
+    self->figure = is_average ? MPD_BY_BYTES : figure;
+    return require_figure(self->profile, self->name, figure);
+}
+
+const mpd_profile *profile_with_places(const view *from, uint64_t guid) {
+    const mpd_function *own = NULL;
+    const mpd_profile *best = glossary_find(from->glossary, guid)->profile;
+    bool knows = !best || best == from->profile ||
+                 (mpd_profile_function(from->profile, guid, &own, NULL) == MPD_OK && own->file);
+    return knows ? from->profile : best;
+}
+
+static uint32_t mark_function(void *user, const mpd_function *function) {
+    const view *self = user;
+    return glossary_marks(self->glossary, function->guid);
+}
+
+static uint32_t mark_frame(void *user, const mpd_frame *frame) {
+    const view *self = user;
+    return mark_frame_by_place(self->glossary, profile_with_places(self, frame->function), frame);
+}
+
+static bool keeps_type(void *user, const char *type) {
+    const view *self = user;
+    for (size_t i = 0; i < self->type_patterns.count; i++) {
+        const name_pattern *pattern = &self->type_patterns.items[i];
+        if (type ? name_pattern_matches(self->glossary, pattern, &(mpd_function){.name = type},
+                                        glossary_type_label(self->glossary, type))
+                 : strcmp(pattern->text, UNKNOWN_TYPE) == 0)
+            return true;
+    }
+    return false;
 }
 
 mpd_rank_options view_rank_options(const view *self, const view_settings *settings) {
@@ -64,7 +128,11 @@ mpd_rank_options view_rank_options(const view *self, const view_settings *settin
     mpd_rank_options options = MPD_RANK_OPTIONS_INIT;
     options.thresholds = &self->thresholds;
     options.mark = mark_function;
-    options.user = self->glossary;
+    options.user = (void *)self;
+    if (settings->frames.focus.count || settings->frames.ignore.count)
+        options.mark_frame = mark_frame;
+    if (self->type_patterns.count)
+        options.keeps_type = keeps_type;
     options.focused_only = settings->frames.focus.count > 0;
     options.never_accessed = filters->never_accessed;
     options.classes = (filters->cold ? 1U << MPD_COLD : 0) | (filters->warm ? 1U << MPD_WARM : 0) |
@@ -77,12 +145,20 @@ mpd_rank_options view_rank_options(const view *self, const view_settings *settin
 
 int view_rank(view *self, const mpd_rank_options *options) {
     mpd_error err;
+    bool has_warned = self->glossary->partly_matched != NULL;
     if (mpd_profile_rank(self->profile, options, &self->ranking, &err) != MPD_OK)
         return fail_with(&err);
+    if (self->glossary->partly_matched && !has_warned)
+        warn("a filter matches only some of the places of '%s', but the profile cannot tell them "
+             "apart, so the filter applies to all of them",
+             self->glossary->partly_matched);
     return self->glossary->out_of_memory ? fail_out_of_memory() : EXIT_OK;
 }
 
 void view_free(view *self) {
+    for (size_t i = 0; i < self->type_patterns.count; i++)
+        regfree(&self->type_patterns.items[i].regex);
+    free(self->type_patterns.items);
     unattributed_list_clear(&self->unattributed);
     mpd_ranking_free(self->ranking);
     mpd_profile_free(self->owned_profile);
@@ -97,6 +173,16 @@ uint64_t view_bytes(const view *self) {
     return mpd_add_saturating(mpd_ranking_total(self->ranking)->bytes, self->unattributed.bytes);
 }
 
+uint64_t view_total(const view *self, const mpd_ranking *ranking) {
+    uint64_t total = mpd_rank_row_sum(mpd_ranking_total(ranking), self->figure);
+    for (size_t i = 0; i < self->unattributed.rows.count; i++) {
+        const mpd_unattributed *each = &self->unattributed.rows.items[i];
+        mpd_rank_row row = {.allocations = each->allocations, .bytes = each->bytes};
+        total = mpd_add_saturating(total, mpd_rank_row_sum(&row, self->figure));
+    }
+    return total;
+}
+
 void explain_empty_view(const view *self, const view_settings *settings) {
     if (mpd_ranking_total(self->ranking)->contexts)
         return;
@@ -104,6 +190,8 @@ void explain_empty_view(const view *self, const view_settings *settings) {
         note("the profile has no contexts");
     else if (settings->filters.cold && !self->summary.fields[MPD_SUMMARY_COLD_CONTEXTS])
         explain_nothing_cold(&self->summary);
+    else if (settings->filters.types.count)
+        note("no context passes the filters; 'mpdata top --group types' lists the types");
     else
         note("no context passes the filters");
 }

@@ -1,19 +1,22 @@
-/* The steps that top, diff and export share. An int is an exit status, as in common.h. */
+/* The steps that all views of a heap profile share. An int is an exit status. */
 #ifndef MPDATA_TOOLS_VIEW_VIEW_H
 #define MPDATA_TOOLS_VIEW_VIEW_H
 
 #include "tools/cli/output.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/thresholds.h"
+#include "tools/view/figures.h"
 #include "tools/view/glossary.h"
 #include "tools/view/unattributed.h"
 
 #define SHORT_LIVED_MS 10
+#define UNKNOWN_TYPE "(unknown type)"
 
-/* --cold, --warm, --hot, --short-lived, --shorter-than and --never-accessed. Zeroed by default. */
+/* The filters on a context's class, lifetime, accesses and type. Zeroed by default. */
 typedef struct filter_settings {
     bool cold, warm, hot, short_lived, never_accessed;
     uint64_t shorter_than_ms;
+    text_list types;
 } filter_settings;
 
 extern const option_group filter_options;
@@ -40,7 +43,10 @@ typedef struct view_settings {
 typedef struct view {
     const mpd_profile *profile;
     mpd_profile *owned_profile;
+    const char *name; /* what messages call the profile */
     glossary *glossary;
+    MPD_VEC(name_pattern) type_patterns;
+    mpd_rank_order figure; /* the sum that is shown and compared */
     mpd_thresholds thresholds;
     mpd_summary summary; /* of the whole profile; without classes, it lacks the fields on them */
     bool has_classes;    /* false if some run was recorded without access counts */
@@ -53,6 +59,10 @@ int view_open(view *self, const char *path, const view_settings *settings, gloss
 int view_attach(view *self, const mpd_profile *profile, const view_settings *settings,
                 glossary *names);
 
+/* Chooses the figure to show, and fails if the profile lacks it. For an average, bytes are shown.
+ */
+int view_choose_figure(view *self, mpd_rank_order figure);
+
 /* The options that the settings stand for; the caller adds grouping, order and limit. */
 mpd_rank_options view_rank_options(const view *self, const view_settings *settings);
 int view_rank(view *self, const mpd_rank_options *options);
@@ -61,8 +71,15 @@ void view_free(view *self);
 
 bool view_is_filtered(const view_settings *settings);
 
-/* What shares are taken of: all that passed the filters, attributed or not. */
+/* All bytes that passed the filters, attributed or not. */
 uint64_t view_bytes(const view *self);
+
+/* The same for the view's figure, in a ranking of its profile. Unattributed code has no peak, live
+ * or held bytes. */
+uint64_t view_total(const view *self, const mpd_ranking *ranking);
+
+/* In a comparison, the other profile may know a function that this one has only as a GUID. */
+const mpd_profile *profile_with_places(const view *from, uint64_t guid);
 
 /* Says why no context passed the filters, if none did. */
 void explain_empty_view(const view *self, const view_settings *settings);

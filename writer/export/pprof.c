@@ -81,6 +81,11 @@ typedef struct pprof_function {
     uint32_t row, file;
 } pprof_function;
 
+/* What a frame becomes. */
+typedef struct pprof_line {
+    uint32_t function_id, number; /* the id is 0 until the frame is met */
+} pprof_line;
+
 typedef struct pprof_writer {
     mpd_exporter *exporter;
     const mpd_tables *tables;
@@ -90,6 +95,7 @@ typedef struct pprof_writer {
     size_t value_count;
     uint32_t class_key, class_names[MPD_HOT + 1]; /* numbers of strings */
     bool *chain_is_used;
+    pprof_line *lines; /* for each of the profile's locations */
     uint64_t last_location;
     mpd_intern functions; /* of pprof_function */
     z_stream gzip;
@@ -250,7 +256,7 @@ static mpd_status write_unattributed(pprof_writer *self, const mpd_unattributed 
     return end_message(self, PROFILE_SAMPLE);
 }
 
-static mpd_status put_line(pprof_writer *self, uint32_t location) {
+static mpd_status find_line(pprof_writer *self, uint32_t location) {
     mpd_frame frame = mpd_frame_at(self->tables, location);
     /* Without a place, the distance from the function's start at least keeps its lines apart. */
     mpd_place place = {"", frame.line_offset <= INT32_MAX ? frame.line_offset : 0};
@@ -263,9 +269,17 @@ static mpd_status put_line(pprof_writer *self, uint32_t location) {
                                mpd_export_string(self->exporter, place.file)};
     uint32_t number = mpd_intern_add(&self->functions, &function, sizeof function);
     MPD_TRY_ALLOC(function.file != MPD_NONE && number != MPD_NONE, self->err);
-    put_number(&self->part, LINE_FUNCTION, (uint64_t)number + 1);
-    put_number(&self->part, LINE_NUMBER, place.line);
-    put_number(&self->part, LINE_COLUMN, frame.column);
+    self->lines[location] = (pprof_line){number + 1, place.line};
+    return MPD_OK;
+}
+
+static mpd_status put_line(pprof_writer *self, uint32_t location) {
+    const pprof_line *line = &self->lines[location];
+    if (!line->function_id)
+        MPD_TRY(find_line(self, location));
+    put_number(&self->part, LINE_FUNCTION, line->function_id);
+    put_number(&self->part, LINE_NUMBER, line->number);
+    put_number(&self->part, LINE_COLUMN, self->tables->locations.items[location].column);
     put_nested(&self->message, LOCATION_LINE, &self->part);
     return MPD_OK;
 }
@@ -325,10 +339,11 @@ mpd_status mpd_export_pprof(mpd_exporter *self, mpd_error *err) {
     pprof_writer writer = {.exporter = self,
                            .tables = tables,
                            .err = err,
-                           .chain_is_used = mpd_new_array(bool, tables->chains.count)};
-    bool ready =
-        writer.chain_is_used && deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-                                             GZIP_WINDOW, GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
+                           .chain_is_used = mpd_new_array(bool, tables->chains.count),
+                           .lines = mpd_new_array(pprof_line, tables->locations.count)};
+    bool ready = writer.chain_is_used && writer.lines &&
+                 deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
+                              GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
     mpd_status status = ready ? write_profile(&writer) : mpd_out_of_memory(err);
     if (ready)
         deflateEnd(&writer.gzip);
@@ -336,6 +351,7 @@ mpd_status mpd_export_pprof(mpd_exporter *self, mpd_error *err) {
     free(writer.message.items);
     free(writer.part.items);
     free(writer.chain_is_used);
+    free(writer.lines);
     mpd_intern_free(&writer.functions);
     return status;
 }

@@ -6,15 +6,31 @@
 #include "tools/commands/diff/heap.h"
 #include "tools/view/comparison.h"
 
-static const diff_settings defaults = {.table = {.limit = 5, .grouping = -1},
+static const diff_settings defaults = {.max_growth = -1,
+                                       .table = {.limit = 5, .grouping = -1},
                                        .view = VIEW_DEFAULTS,
                                        .samples = SAMPLE_OVERLAP_DEFAULTS,
                                        .counters = OVERLAP_DEFAULTS};
+
+static const option gate_option_list[] = {
+    {"by", OPTION_CHOICE, offsetof(diff_settings, by), SUMMED_FIGURE_WORDS,
+     "the figure to compare; bytes by default. 'mpdata top --help' explains them"},
+    {"max-growth", OPTION_REAL, offsetof(diff_settings, max_growth), "PERCENT",
+     "list the lines that grew, and exit with status 3 if the figure's total grew by more"},
+    {"min-overlap", OPTION_REAL, offsetof(diff_settings, min_overlap), "PERCENT",
+     "exit with status 3 if the cold overlap, or the overlap of counters, is lower"},
+};
+
+static const option_group gate_options = {"Comparison", gate_option_list,
+                                          COUNT_OF(gate_option_list)};
 
 /* For profiles that are not of a heap. */
 static int check_options_for(const diff_settings *settings, const char *what) {
     if (settings->table.format == TABLE_JSON)
         return fail_usage("the overlap of %s has no JSON", what);
+    if (settings->max_growth >= 0)
+        return fail_usage("--max-growth is for heap profiles, not for %s", what);
+    warn_of_idle_options(&gate_options, "min-overlap", what);
     warn_of_idle_options(&table_options, "format|output", what);
     warn_of_idle_options(&filter_options, NULL, what);
     warn_of_idle_options(&frame_options, NULL, what);
@@ -106,13 +122,6 @@ static int run_diff(void *given, const text_list *operands) {
                                                       : compare_heaps(settings, operands, first);
 }
 
-static const option gate_option_list[] = {
-    {"min-overlap", OPTION_REAL, offsetof(diff_settings, min_overlap), "PERCENT",
-     "exit with status 3 if the cold overlap, or that of counters, is lower"},
-};
-
-static const option_group gate_options = {"Gate", gate_option_list, COUNT_OF(gate_option_list)};
-
 static const option_use uses[] = {
     {&gate_options, 0},
     {&table_options, offsetof(diff_settings, table)},
@@ -126,13 +135,19 @@ const command diff_command = {
     .alias = "overlap",
     .operands = "OLD NEW",
     .summary = "compare two profiles",
-    .details = "Lists the contexts that changed class, appeared, vanished or changed in bytes.\n"
-               "The cold overlap is 100% if both spread their cold bytes over the same contexts "
-               "in the same proportions, however long each ran, and 0% if they share none.\n"
-               "Contexts that an edit only moved are paired in the text. For the compiler, the "
-               "cold overlap and the JSON's lists they are different ones.\n"
-               "For PGO counters and sample profiles, it prints what `llvm-profdata overlap` does.",
-    .examples = "mpdata diff monday.mpd friday.mpd --cold\n"
+    .details =
+        "For heap profiles, diff prints the totals of both, and lists the contexts (call "
+        "stacks that allocated) that changed class, appeared, vanished or changed in size.\n"
+        "The cold overlap says whether the old profile still gives the compiler the right "
+        "hints. It is 100% if both profiles spread their cold bytes over the same contexts "
+        "in the same proportions, however long each ran, and 0% if they share none.\n"
+        "If an edit only moved a context by some lines, the text pairs the old context with "
+        "the new one. The compiler sees two different contexts, and so do the cold overlap "
+        "and the lists in the JSON.\n"
+        "For PGO counters and sample profiles, diff prints what `llvm-profdata overlap` does.",
+    .examples = "mpdata diff early.mpd late.mpd --by live\n"
+                "mpdata diff main.mpd branch.mpd --by peak --max-growth 5\n"
+                "mpdata diff monday.mpd friday.mpd --cold\n"
                 "mpdata diff shipped.mpd fresh.mpd --min-overlap 90",
     .uses = uses,
     .use_count = COUNT_OF(uses),

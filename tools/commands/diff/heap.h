@@ -8,7 +8,8 @@
 #include "tools/view/view.h"
 
 typedef struct diff_settings {
-    float min_overlap; /* a percentage */
+    float min_overlap, max_growth; /* percentages; `max_growth` is negative if it was not given */
+    int by;                        /* an index in SUMMED_FIGURE_WORDS */
     table_settings table;
     view_settings view;
     sample_overlap_settings samples;

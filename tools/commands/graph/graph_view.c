@@ -2,15 +2,45 @@
 
 #include "base/arithmetic.h"
 #include "base/sort.h"
-#include "tools/text/units.h"
+#include "tools/view/rows.h"
 
 #include <string.h>
 
-void json_amount(json_writer *json, const char *key, const mpd_amount *amount) {
-    json_open_object(json, key);
+static const option graph_option_list[] = {
+    {"by", OPTION_CHOICE, offsetof(graph_settings, by), SUMMED_FIGURE_WORDS,
+     "the figure to show and sort by; bytes by default. 'mpdata top --help' explains them"},
+};
+
+const option_group graph_options = {"Order", graph_option_list, COUNT_OF(graph_option_list)};
+
+uint64_t sum_of(const view *from, const mpd_amount *amount, const mpd_usage *usage) {
+    mpd_rank_row row = {
+        .allocations = amount->allocations, .bytes = amount->bytes, .usage = *usage};
+    return mpd_rank_row_sum(&row, from->figure);
+}
+
+amount_columns columns_of(const view *from, const mpd_amount *amount, const mpd_usage *usage) {
+    if (!is_usage(from->figure))
+        return (amount_columns){{"BYTES", from->has_classes ? "COLD" : NULL, "COUNT"},
+                                {amount->bytes, amount->cold_bytes, amount->allocations}};
+    return (amount_columns){{names_of_figure(from->figure)->heading, "ALLOCATED", "COUNT"},
+                            {sum_of(from, amount, usage), amount->bytes, amount->allocations}};
+}
+
+void json_amount(json_writer *json, const view *from, const mpd_amount *amount,
+                 const mpd_usage *usage) {
     json_number(json, "bytes", amount->bytes);
-    json_number(json, "cold_bytes", amount->cold_bytes);
+    json_known_number(json, "cold_bytes", from->has_classes, amount->cold_bytes);
     json_number(json, "allocations", amount->allocations);
+    json_usage(json, from->profile, usage);
+}
+
+void json_node_amounts(json_writer *json, const view *from, const mpd_graph_node *node) {
+    json_open_object(json, "own");
+    json_amount(json, from, &node->own, &node->own_usage);
+    json_close_object(json);
+    json_open_object(json, "cumulative");
+    json_amount(json, from, &node->cumulative, &node->cumulative_usage);
     json_close_object(json);
 }
 
@@ -19,6 +49,7 @@ static int make_graph(graph_view *self, bool by_line) {
     options.name = glossary_name_function;
     options.user = self->from.glossary;
     options.by_line = by_line;
+    options.order = self->from.figure;
     options.ignore_limit = true;
     mpd_error err;
     return mpd_ranking_graph(self->from.ranking, &options,
@@ -29,7 +60,7 @@ static int make_graph(graph_view *self, bool by_line) {
 
 static int largest_first(const void *left, const void *right) {
     const graph_function *a = left, *b = right;
-    int order = MPD_ORDER(b->whole->cumulative.bytes, a->whole->cumulative.bytes);
+    int order = MPD_ORDER(b->sum, a->sum);
     return order ? order : strcmp(a->name, b->name);
 }
 
@@ -41,9 +72,11 @@ static int find_matches(graph_view *self, const name_pattern *pattern) {
         while (self->lines && (line = mpd_graph_get_node(self->lines, end)) &&
                strcmp(line->name, node->name) == 0)
             end++;
+        graph_function match = {node->name, first, end, node,
+                                sum_of(&self->from, &node->cumulative, &node->cumulative_usage)};
         if (name_pattern_matches(self->from.glossary, pattern,
                                  &(mpd_function){.name = node->function->name}, node->name) &&
-            !mpd_vec_push(&self->matches, (graph_function){node->name, first, end, node}))
+            !mpd_vec_push(&self->matches, match))
             return fail_out_of_memory();
     }
     mpd_sort(self->matches.items, self->matches.count, sizeof(graph_function), largest_first);
@@ -60,13 +93,17 @@ static int report_json(const void *settings, const graph_view *self, graph_repor
     int status = EXIT_OK;
     json_open_object(&json, NULL);
     json_number(&json, "total_bytes", view_bytes(&self->from));
+    json_text(&json, "by", names_of_figure(self->from.figure)->word);
+    json_certainty(&json, self->from.profile);
+    json_open_object(&json, "total");
+    json_row_figures(&json, &self->from, mpd_ranking_total(self->from.ranking));
+    json_close_object(&json);
     json_open_array(&json, "functions");
     for (size_t i = 0; status == EXIT_OK && i < self->matches.count; i++) {
         const graph_function *match = &self->matches.items[i];
         json_open_object(&json, NULL);
         json_text(&json, "function", match->name);
-        json_amount(&json, "own", &match->whole->own);
-        json_amount(&json, "cumulative", &match->whole->cumulative);
+        json_node_amounts(&json, &self->from, match->whole);
         status = report(settings, self, match, NULL, &json);
         json_close_object(&json);
     }
@@ -76,31 +113,48 @@ static int report_json(const void *settings, const graph_view *self, graph_repor
     return status;
 }
 
+static void print_totals(line_printer *line, const view *from, uint64_t whole,
+                         const graph_function *match) {
+    const mpd_graph_node *node = match->whole;
+    unit_fn *unit = unit_of_figure(from->figure);
+    line_format(line, STYLE_PLAIN, "%s ", unit(match->sum).text);
+    if (from->figure != MPD_BY_BYTES)
+        line_format(line, STYLE_PLAIN, "%s%s, ", names_of_figure(from->figure)->phrase,
+                    is_estimate(from->profile, from->figure) ? " (estimated)" : "");
+    line_format(line, STYLE_PLAIN, "cumulative (%s of %s)", human_percent(match->sum, whole).text,
+                unit(whole).text);
+    if (from->figure == MPD_BY_BYTES && from->has_classes)
+        line_format(line, STYLE_PLAIN, ", %s of it cold",
+                    human_bytes(node->cumulative.cold_bytes).text);
+    line_format(line, STYLE_PLAIN, "; %s its own",
+                unit(sum_of(from, &node->own, &node->own_usage)).text);
+    line_end(line);
+}
+
 static int report_text(const void *settings, const graph_view *self, graph_report_fn *report,
                        FILE *stream) {
     line_printer line = line_printer_for(stream);
+    uint64_t whole = view_total(&self->from, self->from.ranking);
+    print_usage_gap(&line, &self->from);
     int status = EXIT_OK;
     for (size_t i = 0; status == EXIT_OK && i < self->matches.count; i++) {
-        const mpd_graph_node *whole = self->matches.items[i].whole;
+        const graph_function *match = &self->matches.items[i];
         if (i > 0)
             line_end(&line);
-        line_put_name(&line, STYLE_BOLD, whole->name, 0);
+        line_put_name(&line, STYLE_BOLD, match->name, 0);
         line_end(&line);
-        line_format(&line, STYLE_PLAIN, "%s cumulative (%s of %s), %s of it cold; %s its own",
-                    human_bytes(whole->cumulative.bytes).text,
-                    human_percent(whole->cumulative.bytes, view_bytes(&self->from)).text,
-                    human_bytes(view_bytes(&self->from)).text,
-                    human_bytes(whole->cumulative.cold_bytes).text,
-                    human_bytes(whole->own.bytes).text);
-        line_end(&line);
-        status = report(settings, self, &self->matches.items[i], &line, NULL);
+        print_totals(&line, &self->from, whole, match);
+        status = report(settings, self, match, &line, NULL);
     }
     return status;
 }
 
-static int prepare(graph_view *self, const view_settings *settings, const char *path,
+static int prepare(graph_view *self, const graph_settings *common, const char *path,
                    glossary *names, bool by_line) {
+    const view_settings *settings = &common->view;
     int status = view_open(&self->from, path, settings, names);
+    if (status == EXIT_OK)
+        status = view_choose_figure(&self->from, summed_figure(common->by));
     if (status != EXIT_OK)
         return status;
     mpd_rank_options options = view_rank_options(&self->from, settings);
@@ -127,7 +181,7 @@ int run_graph_command(const void *settings, const text_list *operands, bool by_l
     mpd_output *output = NULL;
     status = glossary_start(&names, &common->view.frames);
     if (status == EXIT_OK)
-        status = prepare(&self, &common->view, operands->items[0], &names, by_line);
+        status = prepare(&self, common, operands->items[0], &names, by_line);
     if (status == EXIT_OK)
         status = find_matches(&self, &pattern);
     if (status == EXIT_OK)

@@ -14,32 +14,40 @@ static const char *name_at(const neighbours *side, size_t index) {
     return (side->are_callers ? side->edges[index]->caller : side->edges[index]->callee)->name;
 }
 
-static void print_edges(line_printer *line, const mpd_graph_node *node, const neighbours *side) {
-    if (side->count == 0)
-        return;
-    line_format(line, STYLE_FAINT, "%11s %6s %9s %9s  %s", "BYTES", "SHARE", "COLD", "COUNT",
-                side->are_callers ? "CALLED BY" : "CALLS");
-    line_end(line);
+static void print_cells(line_printer *line, text_style style, const amount_columns *columns,
+                        const char *const cells[3], const char *share) {
+    line_format(line, style, "%11s %6s", cells[0], share);
+    if (columns->headings[1])
+        line_format(line, style, " %9s", cells[1]);
+    line_format(line, style, " %9s  ", cells[2]);
+}
+
+static void print_edges(line_printer *line, const view *from, uint64_t whole,
+                        const neighbours *side) {
     for (size_t i = 0; i < side->count; i++) {
         const mpd_graph_edge *edge = side->edges[i];
-        line_format(line, STYLE_PLAIN, "%11s %6s %9s %9s  ", human_bytes(edge->amount.bytes).text,
-                    human_percent(edge->amount.bytes, node->cumulative.bytes).text,
-                    human_bytes(edge->amount.cold_bytes).text,
-                    human_count(edge->amount.allocations).text);
+        amount_columns columns = columns_of(from, &edge->amount, &edge->usage);
+        if (i == 0) {
+            print_cells(line, STYLE_FAINT, &columns, columns.headings, "SHARE");
+            line_put(line, STYLE_FAINT, side->are_callers ? "CALLED BY" : "CALLS");
+            line_end(line);
+        }
+        short_text first = human_bytes(columns.values[0]), second = human_bytes(columns.values[1]);
+        short_text count = human_count(columns.values[2]);
+        print_cells(line, STYLE_PLAIN, &columns,
+                    (const char *[]){first.text, second.text, count.text},
+                    human_percent(sum_of(from, &edge->amount, &edge->usage), whole).text);
         line_put_name(line, STYLE_PLAIN, name_at(side, i), 0);
         line_end(line);
     }
 }
 
-static void json_edges(json_writer *json, const neighbours *side) {
+static void json_edges(json_writer *json, const view *from, const neighbours *side) {
     json_open_array(json, side->are_callers ? "callers" : "callees");
     for (size_t i = 0; i < side->count; i++) {
-        const mpd_graph_edge *edge = side->edges[i];
         json_open_object(json, NULL);
         json_text(json, "function", name_at(side, i));
-        json_number(json, "bytes", edge->amount.bytes);
-        json_number(json, "cold_bytes", edge->amount.cold_bytes);
-        json_number(json, "allocations", edge->amount.allocations);
+        json_amount(json, from, &side->edges[i]->amount, &side->edges[i]->usage);
         json_close_object(json);
     }
     json_close_array(json);
@@ -48,15 +56,14 @@ static void json_edges(json_writer *json, const neighbours *side) {
 static int report(const void *settings, const graph_view *graph, const graph_function *match,
                   line_printer *line, json_writer *json) {
     (void)settings;
-    (void)graph;
     const mpd_graph_node *node = match->whole;
     const neighbours sides[] = {{node->callers, node->caller_count, true},
                                 {node->callees, node->callee_count, false}};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         if (json)
-            json_edges(json, &sides[i]);
+            json_edges(json, &graph->from, &sides[i]);
         else
-            print_edges(line, node, &sides[i]);
+            print_edges(line, &graph->from, match->sum, &sides[i]);
     }
     return EXIT_OK;
 }
@@ -66,17 +73,21 @@ static int run(void *settings, const text_list *operands) {
 }
 
 static const graph_settings defaults = {.view = VIEW_DEFAULTS};
-static const option_use uses[] = {{&report_options, offsetof(graph_settings, report)},
+static const option_use uses[] = {{&graph_options, 0},
+                                  {&report_options, offsetof(graph_settings, report)},
                                   VIEW_OPTION_USES(graph_settings)};
 
 const command peek_command = {
     .name = "peek",
     .operands = "PROFILE REGEX",
     .summary = "list the callers and callees of functions",
-    .details = "For each function whose name matches, prints who calls it and what it calls, with "
-               "the bytes allocated that way. A share is of the function's cumulative bytes; under "
-               "recursion, shares can add up to more than all.",
-    .examples = "mpdata peek app.mpd makeBuffer",
+    .details = "For each function whose name matches REGEX, peek lists the functions that call it "
+               "and those that it calls, each with what was allocated through that call.\n"
+               "A function's cumulative figure covers everything that it and its callees allocate, "
+               "and each share is a part of that. Under recursion, the shares can add up to more "
+               "than 100%.",
+    .examples = "mpdata peek app.mpd makeBuffer\n"
+                "mpdata peek app.mpd '^main$' --by peak",
     .uses = uses,
     .use_count = COUNT_OF(uses),
     .settings_size = sizeof defaults,
