@@ -5,20 +5,14 @@
 static const struct {
     figure_names names;
     mpd_counter counter; /* that the profile must know */
-    const char *key;     /* in JSON */
 } figures[] = {
-    [MPD_BY_BYTES] = {{"bytes", "allocated bytes", "BYTES", "allocated"}, MPD_TOTAL_SIZE, NULL},
-    [MPD_BY_ALLOCATIONS] = {{"count", "allocations", "COUNT", "allocations"},
-                            MPD_ALLOC_COUNT,
-                            NULL},
-    [MPD_BY_LIFETIME] = {{.word = "lifetime"}, MPD_TOTAL_LIFETIME, NULL},
-    [MPD_BY_DENSITY] = {{.word = "density"}, MPD_TOTAL_ACCESS_COUNT, NULL},
-    [MPD_BY_PEAK] = {{"peak", "peak bytes", "PEAK", "in use at the peak"},
-                     MPD_PEAK_BYTES,
-                     "peak_bytes"},
-    [MPD_BY_LIVE] = {{"live", "live bytes", "LIVE", "still in use"}, MPD_LIVE_BYTES, "live_bytes"},
-    [MPD_BY_HELD] = {
-        {"held", "held bytes", "HELD", "in use on average"}, MPD_HELD_BYTES, "held_bytes"}};
+    [MPD_BY_BYTES] = {{"bytes", "allocated bytes", "BYTES", "allocated"}, MPD_TOTAL_SIZE},
+    [MPD_BY_ALLOCATIONS] = {{"count", "allocations", "COUNT", "allocations"}, MPD_ALLOC_COUNT},
+    [MPD_BY_LIFETIME] = {{.word = "lifetime"}, MPD_TOTAL_LIFETIME},
+    [MPD_BY_DENSITY] = {{.word = "density"}, MPD_TOTAL_ACCESS_COUNT},
+    [MPD_BY_PEAK] = {{"peak", "peak bytes", "PEAK", "in use at the peak"}, MPD_PEAK_BYTES},
+    [MPD_BY_LIVE] = {{"live", "live bytes", "LIVE", "still in use"}, MPD_LIVE_BYTES},
+    [MPD_BY_HELD] = {{"held", "held bytes", "HELD", "in use on average"}, MPD_HELD_BYTES}};
 
 mpd_rank_order summed_figure(int index) {
     static const mpd_rank_order summed[] = {MPD_BY_BYTES, MPD_BY_ALLOCATIONS, MPD_BY_PEAK,
@@ -35,7 +29,7 @@ static mpd_certainty certainty_of(const mpd_profile *profile, mpd_rank_order fig
 }
 
 bool knows_figure(const mpd_profile *profile, mpd_rank_order figure) {
-    return certainty_of(profile, figure) >= MPD_ESTIMATED;
+    return knows_wholly(profile, figures[figure].counter);
 }
 
 bool is_estimate(const mpd_profile *profile, mpd_rank_order figure) {
@@ -79,16 +73,5 @@ void json_known_number(json_writer *json, const char *key, bool is_known, uint64
 }
 
 void json_usage(json_writer *json, const mpd_profile *profile, const mpd_usage *usage) {
-    mpd_rank_row row = {.usage = *usage};
-    for (mpd_rank_order figure = MPD_BY_PEAK; figure <= MPD_BY_HELD; figure++)
-        json_known_number(json, figures[figure].key, knows_figure(profile, figure),
-                          mpd_rank_row_sum(&row, figure));
-}
-
-void json_certainty(json_writer *json, const mpd_profile *profile) {
-    json_open_object(json, "certainty");
-    for (mpd_rank_order figure = MPD_BY_PEAK; figure <= MPD_BY_HELD; figure++)
-        json_text(json, figures[figure].key, mpd_certainty_name(certainty_of(profile, figure)));
-    json_text(json, "accesses", mpd_certainty_name(certainty_of(profile, MPD_BY_DENSITY)));
-    json_close_object(json);
+    json_occupancy(json, profile, usage->peak_bytes, usage->live_bytes, usage->held_bytes);
 }

@@ -3,8 +3,8 @@
 #ifndef MPDATA_TOOLS_VIEW_FIGURES_H
 #define MPDATA_TOOLS_VIEW_FIGURES_H
 
-#include "tools/text/json.h"
 #include "tools/text/units.h"
+#include "tools/view/certainty.h"
 
 #include <mpdata/rank.h>
 
@@ -47,6 +47,5 @@ unit_fn *unit_of_figure(mpd_rank_order figure);
 /* These write members of the open object. A figure that the profile does not know is null. */
 void json_known_number(json_writer *json, const char *key, bool is_known, uint64_t value);
 void json_usage(json_writer *json, const mpd_profile *profile, const mpd_usage *usage);
-void json_certainty(json_writer *json, const mpd_profile *profile);
 
 #endif
