@@ -1,34 +1,37 @@
-/* What a profile knows beyond its frames. All of it comes from raw profiles and their binaries, and
- * only a .mpd file keeps it. Text is lent until the profile is freed. */
+/* What a profile knows about an allocation besides its frames, such as its allocator and its type.
+ * These facts come from raw profiles or recordings and from their binaries, and only a .mpd file
+ * keeps them. All text stays valid until the profile is freed. */
 #ifndef MPDATA_LEAF_H
 #define MPDATA_LEAF_H
 
 #include <mpdata/profile.h>
 
-/* How contexts allocated. Text is NULL if it is unknown, or not the same for all. Its layout is
- * final. */
+/* Describes how one or more contexts allocated. A text is NULL if it is unknown, or if it is not
+ * the same for all their allocations. The layout of this struct is final. */
 typedef struct mpd_leaf {
     const char *allocator; /* the linkage name of what was called, such as "malloc" or "_Znwm" */
-    const char *type;      /* of the object, or of each element */
-    /* Of the code without debug info that called the allocator, if there was such code. */
+    const char *type;      /* the type of the object, or of each element of an array */
+    /* A raw profile leaves out the frames that have no debug info. If such code called the
+     * allocator, `is_indirect` is true and these two name that code. */
     const char *module, *symbol;
-    bool is_indirect; /* there was: the first frame is only a caller, and perhaps a distant one */
-    bool is_cut;      /* the runtime stopped recording the stack before its root */
+    bool is_indirect; /* the first frame is then only a caller of that code, perhaps a far one */
+    bool is_cut;      /* the runtime did not record the outermost frames of the stack */
 } mpd_leaf;
 
-/* For the context with these frames, leaf first. It is zeroed if the profile does not know. */
+/* Describes the context that has these frames, of which the caller of the allocator comes first.
+ * `out` is zeroed if the profile knows nothing about it. */
 MPD_API mpd_status mpd_profile_leaf(const mpd_profile *profile, const mpd_frame *frames,
                                     size_t frame_count, mpd_leaf *out, mpd_error *err);
 
-/* Allocations whose stacks have no frame with debug info. They are in no context, and so in no
- * summary. Its layout is final. */
+/* Allocations that belong to no context, and so to no summary. Either their stacks in a raw profile
+ * had no frame with debug info, or the recorder lost them. The layout of this struct is final. */
 typedef struct mpd_unattributed {
     const char *module; /* a file name such as "libstdc++.so.6", or a description if unknown */
     const char *symbol; /* a linkage name; empty if unknown */
     uint64_t allocations, bytes;
 } mpd_unattributed;
 
-/* In order of module and symbol. */
+/* Gets all such allocations, in the order of their modules and symbols. */
 MPD_API mpd_status mpd_profile_unattributed(const mpd_profile *profile,
                                             const mpd_unattributed **rows, size_t *count,
                                             mpd_error *err);

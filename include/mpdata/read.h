@@ -1,5 +1,8 @@
-/* Opening and merging profiles. The format of an input is told by its content: .mpd, LLVM raw,
- * LLVM indexed, YAML, or raw or text PGO counters, each perhaps compressed with zstd. */
+/* Opening and merging profiles.
+ *
+ * The format of an input is recognised by its content. It may be a .mpd file, a raw or indexed
+ * profile of LLVM, YAML, a dump of libmpdata-record, or PGO counters in raw or text form. Any of
+ * them may be compressed with zstd. */
 #ifndef MPDATA_READ_H
 #define MPDATA_READ_H
 
@@ -13,32 +16,35 @@ typedef enum mpd_failure_mode {
 
 typedef enum mpd_pgo_option {
     MPD_PGO_SPARSE = 1,            /* leave out functions that never ran */
-    MPD_PGO_KEEP_VTABLE_NAMES = 2, /* which the text format needs to name vtable targets */
-    MPD_PGO_AS_LISTED = 4,  /* for looking at one input: its records, unsummed, in its order */
+    MPD_PGO_KEEP_VTABLE_NAMES = 2, /* the text format needs them to name vtable targets */
+    MPD_PGO_AS_LISTED = 4,  /* keep the only input's records in its order, and do not sum them */
     MPD_PGO_ONLY_ALONE = 8, /* leave out, with a warning, counters that lie beside heap data */
-    /* An input of no bytes, which a killed program leaves, or of nothing but comments, is skipped
-     * with a warning in every failure mode. If no input is left, the profile has counters, but of
-     * no function. */
+    /* Skip an input that has no bytes, as a killed program leaves it, or that has only comments.
+     * That gives a warning and works in every failure mode. If no input is left, the result is a
+     * profile of counters without any function. */
     MPD_PGO_SKIP_EMPTY = 16,
     MPD_PGO_UNRANKED_VALUES = 32, /* with MPD_PGO_AS_LISTED: a site's values keep their order too */
     MPD_PGO_TRACE_LIMITS = 64     /* `pgo_max_traces` and `pgo_max_trace_length` are given */
 } mpd_pgo_option;
 
-/* Gives the name under which a function's counters are kept, or NULL to leave them out. The result
- * must stay valid until the next call. It is called once for each name of the summed inputs, in
- * ascending order and on the caller's thread. Records that get one name are added up; call targets
- * and traces stay as they are. */
+/* A callback that returns the name under which a function's counters are kept, or NULL to leave
+ * them out. The result must stay valid until the next call. The callback runs on the caller's
+ * thread, once for each name in the summed inputs, in ascending order. Records that get the same
+ * name are added up. The names of call targets and in traces are not changed. */
 typedef const char *mpd_pgo_rename_fn(void *user, const char *name);
 
-/* Told that input number `index` is done: `failure` is NULL if it was read. Calls come from any
- * thread and in any order, but one at a time. */
+/* A callback that is told when the input with this index is done. `failure` is NULL if the input
+ * was read. The calls come from any thread and in any order, but never two at a time. */
 typedef void mpd_progress_fn(void *user, size_t index, const mpd_error *failure);
 
 typedef struct mpd_read_options {
     size_t size;
 
-    /* For raw inputs: the executables and libraries that ran, or their debug files, and directories
-     * to search for them by build id. `binaries` also give names to bare GUIDs in other inputs. */
+    /* A raw profile holds only addresses, which the binaries turn into frames. `binaries` are the
+     * programs and libraries that ran, or their debug files. `binary_dirs` are directories in which
+     * to search for those by build id. `binaries` also give names to functions that other inputs
+     * know only by GUID. A recording names its own binaries, so it needs these fields only if they
+     * moved. */
     const char *const *binaries;
     size_t binary_count;
     const char *const *binary_dirs;
@@ -47,36 +53,39 @@ typedef struct mpd_read_options {
     uint32_t threads; /* 0 uses every core */
     mpd_failure_mode failure_mode;
 
-    /* Add up PGO and coverage counters too (<mpdata/pgo.h>). Otherwise they are left out with a
-     * warning, and an input that holds nothing else is a bad input. */
+    /* If this is true, PGO and coverage counters are added up too (see <mpdata/pgo.h>). Otherwise
+     * they are left out with a warning, and an input that holds nothing else is a bad input. */
     bool keep_pgo_counters;
-    /* If the only input is raw, keep its blocks as they are, for mpd_profile_write_raw_listing. */
+    /* If this is true and the only input is a raw profile, its entries are also kept as the runtime
+     * wrote them, for mpd_profile_write_raw_listing. */
     bool keep_raw_listing;
-    /* Not 0: make about half of the contexts cold and the rest not, to stress a compiler. */
+    /* If this is not 0, about half of the contexts are made cold and the others not. That is for
+     * testing a compiler. */
     uint64_t random_hotness_seed;
 
     mpd_diagnostics diagnostics;
-    mpd_progress_fn *progress; /* is given diagnostics.user */
+    mpd_progress_fn *progress; /* its first argument is diagnostics.user */
 
-    /* Not 0: mpd_merge may leave the contexts of large .mpd inputs, or the counters of a large raw
-     * one, where they are, and combine them on each pass over the result. Summaries, rankings and
-     * writing a .mpd file then take little memory; anything else loads the contexts. The inputs
-     * must stay as they are until the profile is freed, as for mpd_profile_open. */
+    /* If this is not 0, mpd_merge may leave the data of large inputs in their files, and combine it
+     * again on each pass over the result. Summaries, rankings and writing a .mpd file then take
+     * little memory. Any other use loads the contexts. The inputs must not change until the profile
+     * is freed, as for mpd_profile_open. */
     uint64_t borrow_inputs;
 
-    uint64_t pgo_options; /* bits of mpd_pgo_option, for keep_pgo_counters */
+    uint64_t pgo_options; /* bits of mpd_pgo_option; they apply with keep_pgo_counters */
 
-    mpd_pgo_rename_fn *pgo_rename; /* not with MPD_PGO_AS_LISTED */
+    mpd_pgo_rename_fn *pgo_rename; /* must be NULL with MPD_PGO_AS_LISTED */
     void *pgo_rename_user;
 
-    /* How many temporal traces to keep, and how many functions of each. Without
-     * MPD_PGO_TRACE_LIMITS they must be 0, and then 100 and 10,000 apply. MPD_PGO_AS_LISTED keeps
-     * all. */
+    /* A temporal trace lists the functions of one run in the order of their first calls. These
+     * fields say how many traces to keep, and how many functions of each. Without
+     * MPD_PGO_TRACE_LIMITS they must be 0, and the limits are 100 and 10,000. MPD_PGO_AS_LISTED
+     * keeps everything. */
     uint64_t pgo_max_traces, pgo_max_trace_length;
 
-    /* For raw counters that leave their functions to the program's debug info or to its unloaded
-     * sections: that program or debug file. Others are sought by build id, in `binaries` and
-     * `binary_dirs`. */
+    /* Some raw counters do not say which functions they belong to, because the program's debug info
+     * or its unloaded sections do. This is the path of that program or debug file. If the counters
+     * belong to another program, that one is sought by build id in `binaries` and `binary_dirs`. */
     const char *pgo_correlate_with;
 } mpd_read_options;
 
@@ -86,27 +95,32 @@ typedef struct mpd_read_options {
             {NULL, NULL}, NULL, 0, 0, NULL, NULL, 0, 0, NULL                                       \
     }
 
-/* One input of a merge. Its layout is final. */
+/* One input of a merge. The layout of this struct is final. */
 typedef struct mpd_input {
-    const char *path; /* "-" is standard input. With `data`, it only labels messages. */
-    const void *data; /* not NULL: the input's bytes */
+    const char *path; /* "-" is standard input. With `data`, the path only appears in messages. */
+    const void *data; /* the bytes of the input, or NULL to read them from the path */
     size_t data_size;
-    uint64_t weight; /* count the input this many times; at least 1 */
+    uint64_t weight; /* how many times the input counts; at least 1 */
 } mpd_input;
 
-/* Opens one profile. A .mpd file is mapped, not loaded, and must not be cut short or written to
- * while it is open; replacing it by a rename, as mpdata does, is safe. */
+/* Opens one profile. A .mpd file is mapped into memory instead of being loaded, so it must not be
+ * cut short or written to while it is open. It is safe to replace the file by a rename, as mpdata
+ * does. */
 MPD_API mpd_status mpd_profile_open(mpd_profile **out, const char *path,
                                     const mpd_read_options *options, mpd_error *err);
 
-/* The same for bytes in memory, which are borrowed until the profile is freed. */
+/* Opens a profile from bytes in memory. The bytes must stay as they are until the profile is freed.
+ */
 MPD_API mpd_status mpd_profile_open_memory(mpd_profile **out, const void *data, size_t size,
                                            const mpd_read_options *options, mpd_error *err);
 
-/* Reads all inputs and combines equal contexts (spec/data-model.md). The result does not depend on
- * the order of the inputs or the number of threads. A skipped input contributes nothing, and each
- * bad input is reported as a diagnostic, unless it is the only one and `err` describes it. Running
- * out of memory and damaged binaries fail the merge in every mode. */
+/* Reads all inputs and combines the contexts that have equal stacks, by the rules in
+ * spec/data-model.md. The result does not depend on the order of the inputs or on the number of
+ * threads.
+ *
+ * An input that is skipped contributes nothing. Each bad input is reported as a diagnostic, unless
+ * it is the only input, in which case `err` describes it. The merge fails in every failure mode if
+ * memory runs out or if a binary that it was given is damaged. */
 MPD_API mpd_status mpd_merge(mpd_profile **out, const mpd_input *inputs, size_t input_count,
                              const mpd_read_options *options, mpd_error *err);
 

@@ -1,4 +1,7 @@
-/* Telling cold contexts from the rest, and the figures that describe a whole profile. */
+/* Classifying contexts, and the numbers that describe a whole profile.
+ *
+ * A context is cold if its allocations live long and are seldom accessed. The compiler can ask the
+ * allocator to keep cold data apart from the rest. */
 #ifndef MPDATA_SUMMARY_H
 #define MPDATA_SUMMARY_H
 
@@ -10,32 +13,38 @@ typedef enum mpd_class {
     MPD_HOT = 2
 } mpd_class;
 
-/* "cold", "warm" or "hot". */
+/* Returns "cold", "warm" or "hot". */
 MPD_API const char *mpd_class_name(mpd_class which);
 
-/* LLVM's thresholds. A density is accesses per byte per second, averaged over allocations. */
+/* The thresholds that divide the classes. They have the same meaning as LLVM's. A density is the
+ * number of accesses per byte per second, averaged over the allocations of a context. */
 typedef struct mpd_thresholds {
     size_t size;
-    float cold_density;     /* cold needs a density below this... */
-    uint32_t cold_lifetime; /* ...and an average lifetime of at least this many seconds */
-    uint32_t hot_density;   /* hot needs a density above this... */
-    uint32_t use_hot_hints; /* ...and this to be 1 */
+    float cold_density;     /* a cold context has a density below this... */
+    uint32_t cold_lifetime; /* ...and lives at least this many seconds on average */
+    uint32_t hot_density;   /* a hot context has a density above this... */
+    uint32_t use_hot_hints; /* ...but nothing is hot unless this is 1 */
 } mpd_thresholds;
 
 #define MPD_THRESHOLDS_INIT                                                                        \
     { sizeof(mpd_thresholds), 0.05F, 200, 1000, 0 }
 
-/* NULL stands for LLVM's defaults. */
+/* Compares two sets of thresholds. NULL stands for LLVM's defaults. */
 MPD_API bool mpd_thresholds_equal(const mpd_thresholds *a, const mpd_thresholds *b);
 
-/* Classifies exactly as LLVM does, in single precision. NULL thresholds are LLVM's defaults. */
+/* Classifies a context exactly as LLVM does, in single precision. NULL thresholds stand for LLVM's
+ * defaults. The class means something only if the profile has access counts, which
+ * mpd_profile_certainty tells. */
 MPD_API mpd_class mpd_classify(const mpd_context *context, const mpd_thresholds *thresholds);
 
-/* The two averages that mpd_classify compares. NaN or infinite if the allocation count is 0. */
+/* These return the two averages that mpd_classify compares with the thresholds. The result is NaN
+ * or infinite if the context has no allocations. */
 MPD_API float mpd_context_density(const mpd_context *context);
 MPD_API float mpd_context_lifetime_ms(const mpd_context *context);
 
-/* The first six are LLVM's. Sums saturate. */
+/* The fields of a summary. The first six are those that LLVM stores too. Bytes are all that were
+ * ever allocated, and the MAX fields give the bytes of the largest context of a class. A sum stops
+ * at UINT64_MAX. */
 typedef enum mpd_summary_field {
     MPD_SUMMARY_CONTEXTS = 0,
     MPD_SUMMARY_COLD_CONTEXTS = 1,
@@ -49,22 +58,23 @@ typedef enum mpd_summary_field {
     MPD_SUMMARY_HOT_BYTES = 9,
     MPD_SUMMARY_ALLOCATIONS = 10,
     MPD_SUMMARY_LONGEST_LIFETIME_MS = 11, /* the greatest average lifetime of a context */
-    /* The thresholds used; mpd_summary_thresholds decodes them. */
+    /* The rest are the thresholds that were used. mpd_summary_thresholds decodes them. */
     MPD_SUMMARY_COLD_DENSITY_BITS = 12,
     MPD_SUMMARY_COLD_LIFETIME = 13,
     MPD_SUMMARY_HOT_DENSITY = 14,
     MPD_SUMMARY_USE_HOT_HINTS = 15
 } mpd_summary_field;
 
-/* Its layout is final: it has room for later fields. */
+/* The layout of this struct is final, as it has room for later fields. A profile without access
+ * counts lacks all the fields that depend on classes. */
 typedef struct mpd_summary {
     uint64_t present;    /* bit N is set if field N is known */
     uint64_t fields[63]; /* indexed by mpd_summary_field; 0 where absent */
 } mpd_summary;
 
-/* With NULL thresholds, gives the summary stored in the file, which for a .mpd file reads nothing
- * else; a profile that stores none is summarized with the default thresholds. With thresholds,
- * always computes. */
+/* Summarizes a profile. If thresholds are given, the summary is always computed from the contexts.
+ * With NULL thresholds, the result is the summary that the file stores, and nothing else of a .mpd
+ * file is read. If none is stored, it is computed with LLVM's default thresholds. */
 MPD_API mpd_status mpd_profile_summary(const mpd_profile *profile, const mpd_thresholds *thresholds,
                                        mpd_summary *out, mpd_error *err);
 
@@ -112,11 +122,13 @@ typedef struct mpd_series {
 /* The points stay valid until the profile is freed. They are as certain as MPD_PEAK_BYTES is. */
 MPD_API mpd_series mpd_profile_series(const mpd_profile *profile);
 
-/* Overwrites those fields of an initialized `thresholds` that the summary records. */
+/* Copies the thresholds that a summary was made with into `thresholds`, which must be initialized.
+ * A field keeps its value if the summary does not have it. */
 MPD_API void mpd_summary_thresholds(const mpd_summary *summary, mpd_thresholds *thresholds);
 
-/* How many different sets of thresholds, other than LLVM's defaults, a profile's file or the inputs
- * of its merge store: 0, 1, or 2 for several. With 1, it overwrites an initialized `thresholds`. */
+/* Counts the different sets of thresholds that the profile's file stores, or that the inputs of its
+ * merge store. LLVM's defaults are not counted. The result is 0, 1, or 2 for several. If it is 1,
+ * that set is copied into `thresholds`, which must be initialized. */
 MPD_API uint32_t mpd_profile_chosen_thresholds(const mpd_profile *profile,
                                                mpd_thresholds *thresholds);
 
@@ -127,12 +139,14 @@ MPD_API mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile,
                                               mpd_thresholds *thresholds, uint64_t *run_ms,
                                               mpd_error *err);
 
-/* A field's key, such as "cold_contexts", and its label for people; NULL past the last field. */
+/* These return the key of a field, such as "cold_contexts", and its label for people. They return
+ * NULL past the last field. */
 MPD_API const char *mpd_summary_field_key(mpd_summary_field field);
 MPD_API const char *mpd_summary_field_label(mpd_summary_field field);
 
-/* Checks a profile in full: every checksum, the order and cross-references of its tables, and the
- * stored summary of a .mpd file against a recomputed one. Other formats are checked on opening. */
+/* Checks a .mpd file in full. That covers every checksum, the order of its tables and the
+ * references between them. The stored summary and sums are also compared with newly computed ones.
+ * A profile of any other format passes at once, because it was checked when it was opened. */
 MPD_API mpd_status mpd_profile_verify(const mpd_profile *profile, mpd_error *err);
 
 #endif
