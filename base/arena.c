@@ -8,7 +8,8 @@
 
 enum {
     FIRST_CHUNK_SIZE = 2 << 10,
-    LARGEST_CHUNK_SIZE = 1 << 20
+    LARGEST_SMALL_CHUNK_SIZE = 512 << 10,
+    LARGEST_CHUNK_SIZE = (2 << 20) - 64 /* with its header, a huge page */
 };
 
 typedef struct mpd_arena_chunk {
@@ -17,7 +18,7 @@ typedef struct mpd_arena_chunk {
 } mpd_arena_chunk;
 
 static char *add_chunk(mpd_arena *arena, size_t size) {
-    mpd_arena_chunk *chunk = mpd_with_huge_pages(malloc(sizeof *chunk + size), size);
+    mpd_arena_chunk *chunk = mpd_block_to_fill(sizeof *chunk + size, 1);
     if (!chunk)
         return NULL;
     chunk->next = arena->chunks;
@@ -35,7 +36,7 @@ void *mpd_arena_alloc(mpd_arena *arena, size_t count, size_t item_size) {
     size = size ? (size + 7) & ~(uint64_t)7 : 8;
     if (size > arena->left) {
         size_t doubled = arena->chunk_size ? arena->chunk_size * 2 : FIRST_CHUNK_SIZE;
-        arena->chunk_size = MPD_MIN(doubled, LARGEST_CHUNK_SIZE);
+        arena->chunk_size = doubled <= LARGEST_SMALL_CHUNK_SIZE ? doubled : LARGEST_CHUNK_SIZE;
         if (size > arena->chunk_size / 4)
             return add_chunk(arena, size);
         char *chunk = add_chunk(arena, arena->chunk_size);
@@ -51,7 +52,7 @@ void *mpd_arena_alloc(mpd_arena *arena, size_t count, size_t item_size) {
 }
 
 bool mpd_arena_expect(mpd_arena *arena, size_t size) {
-    if (size <= 2 * LARGEST_CHUNK_SIZE || size <= arena->left)
+    if (size <= LARGEST_CHUNK_SIZE || size <= arena->left)
         return true;
     char *room = mpd_arena_alloc(arena, size, 1);
     if (room) {

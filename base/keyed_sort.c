@@ -2,13 +2,15 @@
  * range that their keys really span, so most tables take two passes however wide their keys are. */
 #include "base/arithmetic.h"
 #include "base/pages.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 
 #include <string.h>
 
 enum {
     INSERTION_SORT_LIMIT = 16,
-    WIDEST_DIGIT = 11
+    WIDEST_DIGIT = 11,
+    ROWS_WORTH_A_THREAD = 4096
 };
 
 typedef struct digit_rule {
@@ -98,13 +100,57 @@ static void sort_part(mpd_keyed_row *rows, mpd_keyed_row *spare, mpd_keyed_row *
     }
 }
 
-bool mpd_sort_keyed_rows(mpd_keyed_row *rows, size_t count) {
+/* Threads sort a run of rows each, and then merge the runs in pairs until one is left. */
+typedef struct sorted_runs {
+    mpd_keyed_row *rows, *from, *to;
+    size_t run_size;
+} sorted_runs;
+
+static mpd_status sort_run(void *user, size_t first, size_t end, unsigned worker, mpd_error *err) {
+    (void)worker, (void)err;
+    const sorted_runs *self = user;
+    mpd_keyed_row *spare = self->rows == self->from ? self->to : self->from;
+    sort_part(self->rows + first, spare + first, self->from + first, end - first);
+    return MPD_OK;
+}
+
+static mpd_status merge_runs(void *user, size_t first, size_t end, unsigned worker,
+                             mpd_error *err) {
+    (void)worker, (void)err;
+    const sorted_runs *self = user;
+    const mpd_keyed_row *left = self->from + first, *right_end = self->from + end;
+    const mpd_keyed_row *left_end = left + MPD_MIN(self->run_size, end - first), *right = left_end;
+    mpd_keyed_row *to = self->to + first;
+    while (left < left_end && right < right_end) {
+        bool takes_right = is_before(right, left);
+        *to++ = *(takes_right ? right : left);
+        right += takes_right;
+        left += !takes_right;
+    }
+    memcpy(to, left, (size_t)(left_end - left) * sizeof *to);
+    memcpy(to + (left_end - left), right, (size_t)(right_end - right) * sizeof *to);
+    return MPD_OK;
+}
+
+bool mpd_sort_keyed_rows_on(unsigned threads, mpd_keyed_row *rows, size_t count) {
     if (is_sorted(rows, count))
         return true;
     mpd_keyed_row *spare = mpd_array_to_fill(mpd_keyed_row, count);
     if (!spare)
         return false;
-    sort_part(rows, spare, rows, count);
+    size_t run_size = MPD_MAX(count / MPD_MAX(threads, 1) + 1, ROWS_WORTH_A_THREAD);
+    bool has_odd_rounds = false;
+    for (size_t size = run_size; size < count; size *= 2)
+        has_odd_rounds = !has_odd_rounds;
+    sorted_runs runs = {rows, has_odd_rounds ? spare : rows, has_odd_rounds ? rows : spare,
+                        run_size};
+    mpd_parallel_slices(count, run_size, threads, sort_run, &runs, NULL);
+    for (; runs.run_size < count; runs = (sorted_runs){rows, runs.to, runs.from, 2 * runs.run_size})
+        mpd_parallel_slices(count, 2 * runs.run_size, threads, merge_runs, &runs, NULL);
     free(spare);
     return true;
+}
+
+bool mpd_sort_keyed_rows(mpd_keyed_row *rows, size_t count) {
+    return mpd_sort_keyed_rows_on(1, rows, count);
 }

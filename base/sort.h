@@ -14,8 +14,13 @@ typedef struct mpd_keyed_row {
     uint32_t index;
 } mpd_keyed_row;
 
+static inline bool mpd_same_key(const mpd_keyed_row *a, const mpd_keyed_row *b) {
+    return a->high == b->high && a->low == b->low;
+}
+
 /* Stable, and several times faster than qsort on long tables. False if memory ran out. */
 bool mpd_sort_keyed_rows(mpd_keyed_row *rows, size_t count);
+bool mpd_sort_keyed_rows_on(unsigned threads, mpd_keyed_row *rows, size_t count);
 
 /* qsort, but `items` may be NULL if there are none. */
 void mpd_sort(void *items, size_t count, size_t item_size,

@@ -37,9 +37,7 @@ static bool split(const char *const *texts, mpd_keyed_row *all, tie part, uint32
     for (size_t first = 0, end = 0; first < part.count; first = end) {
         const char *text = texts[rows[first].index];
         bool are_one = true;
-        for (; end < part.count && rows[end].high == rows[first].high &&
-               rows[end].low == rows[first].low;
-             end++)
+        for (; end < part.count && mpd_same_key(&rows[end], &rows[first]); end++)
             are_one &= texts[rows[end].index] == text;
         bool have_ended = (uint8_t)rows[first].low == 0;
         if (are_one || have_ended)

@@ -90,8 +90,8 @@ static bool join_workers(mpd_dump_reader *self, mpd_keyed_row *seen) {
         for (uint32_t i = 0; i < worker->seen.count; i++)
             seen[count++] = (mpd_keyed_row){worker->seen.items[i].pc, thread, i};
     }
-    if (!mpd_sort_keyed_rows(seen, count) || !mpd_vec_reserve(&self->addresses, count) ||
-        !mpd_vec_reserve(&self->symbols, count))
+    if (!mpd_sort_keyed_rows_on(self->threads, seen, count) ||
+        !mpd_vec_reserve(&self->addresses, count) || !mpd_vec_reserve(&self->symbols, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         const mpd_raw_worker *worker = &self->workers[seen[i].low];

@@ -32,6 +32,7 @@ typedef struct unit_job {
 struct mpd_binary {
     const char *path;
     bool is_open;
+    bool is_last_use; /* no unit will be read twice */
     mpd_debug_info info;
     MPD_VEC(assigned_unit) units;
     mpd_code_ranges ranges;
@@ -75,7 +76,7 @@ void mpd_binary_rest(mpd_binary *binary) {
     mpd_debug_file_close(&binary->info.program);
     mpd_debug_file_close(&binary->info.common);
     binary->units.count = binary->ranges.count = 0;
-    binary->is_open = false;
+    binary->is_open = binary->is_last_use = false;
 }
 
 void mpd_binary_free(mpd_binary *binary) {
@@ -162,6 +163,8 @@ static mpd_status run_job(void *user, size_t index, unsigned worker, mpd_error *
     mpd_status status = ready_worker(binary, unit->worker_state, err);
     if (status == MPD_OK)
         status = read_unit(binary, job);
+    if (binary->is_last_use) /* the next unit reuses the memory while it is in the cache */
+        mpd_unit_close(&unit->unit);
     pthread_mutex_unlock(&unit->worker_state->lock);
     return status;
 }
@@ -263,6 +266,7 @@ static bool remember(mpd_binary *binary) {
 mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,
                               bool is_last_use, mpd_error *err) {
     MPD_TRY_ALLOC(count < MPD_NONE && recall(binary, symbols, count), err);
+    binary->is_last_use = is_last_use;
     if (binary->wanted.count) {
         MPD_TRY(open_binary(binary, err));
         MPD_TRY_ALLOC(plan_jobs(binary, symbols), err);

@@ -1,5 +1,5 @@
 /* Each thread lists the frames of a slice of the symbols. One sort of all those frames then gives
- * the functions and locations, and a second gives the chains. */
+ * the locations, from which the chains, places and functions are made side by side. */
 #include "reader/symbolize/frame_tables.h"
 
 #include "base/error.h"
@@ -36,12 +36,15 @@ typedef struct table_maker {
     size_t slice_count;
 
     size_t frame_count;
-    listed_frame *frames;
+    mpd_symbol_frame *frames;
+    bool *is_inline;
+    mpd_keyed_row *keys; /* of the frames, by function, line and column */
     uint32_t *location_by_frame;
-    mpd_map file_by_pointer;
 
-    mpd_chain *chains;   /* one for each symbol, which is its tag */
-    mpd_keyed_row *keys; /* of the frames, and then of the chains */
+    mpd_chain *chains; /* one for each symbol, which is its tag */
+    mpd_keyed_row *chain_keys;
+    uint32_t *chain_by_symbol;
+    mpd_arena names; /* of the functions */
 } table_maker;
 
 static bool is_same_frame(const listed_frame *a, const listed_frame *b) {
@@ -101,7 +104,8 @@ static mpd_status key_frames(void *user, size_t job, unsigned worker, mpd_error 
     for (size_t i = 0; i < part->frames.count; i++) {
         const mpd_symbol_frame *frame = &part->frames.items[i].frame;
         uint32_t row = (uint32_t)(part->first_frame + i);
-        self->frames[row] = part->frames.items[i];
+        self->frames[row] = *frame;
+        self->is_inline[row] = part->frames.items[i].is_inline;
         self->keys[row] = (mpd_keyed_row){frame->function->guid,
                                           mpd_pair(frame->line_offset, frame->column), row};
     }
@@ -115,89 +119,94 @@ static bool sort_frames(table_maker *self) {
         self->slices[i].first_frame = self->frame_count;
         self->frame_count += self->slices[i].frames.count;
     }
-    self->frames = mpd_array_to_fill(listed_frame, self->frame_count);
+    self->frames = mpd_array_to_fill(mpd_symbol_frame, self->frame_count);
+    self->is_inline = mpd_array_to_fill(bool, self->frame_count);
     self->location_by_frame = mpd_array_to_fill(uint32_t, self->frame_count);
-    self->keys = mpd_array_to_fill(mpd_keyed_row, MPD_MAX(self->frame_count, self->count));
-    return self->frame_count < MPD_NONE && self->frames && self->location_by_frame && self->keys &&
+    self->keys = mpd_array_to_fill(mpd_keyed_row, self->frame_count);
+    return self->frame_count < MPD_NONE && self->frames && self->is_inline &&
+           self->location_by_frame && self->keys &&
            !mpd_parallel_for(self->slice_count, self->threads, key_frames, self, NULL) &&
-           mpd_sort_keyed_rows(self->keys, self->frame_count);
+           mpd_sort_keyed_rows_on(self->threads, self->keys, self->frame_count);
 }
 
-/* Frames share the pointers to their files, which spares comparing paths. */
-static bool add_place(table_maker *self, uint32_t location, const mpd_symbol_frame *frame) {
-    if (!frame->file)
-        return true;
-    uint32_t *file = mpd_map_at(&self->file_by_pointer, (uintptr_t)frame->file);
-    if (file && *file == MPD_NONE)
-        *file = mpd_builder_file(self->builder, frame->file);
-    return file && *file != MPD_NONE &&
-           mpd_builder_place(self->builder, location, *file,
-                             frame->function->line + frame->line_offset);
+/* The frame of a sorted key. Those lie all over memory, so it starts to fetch later ones. */
+static inline const mpd_symbol_frame *frame_in_turn(const table_maker *self, size_t index) {
+    if (index + 4 * MPD_PREFETCH_DISTANCE < self->frame_count) {
+        const mpd_keyed_row *ahead = &self->keys[index + 2 * MPD_PREFETCH_DISTANCE];
+        __builtin_prefetch(&self->frames[ahead[2 * MPD_PREFETCH_DISTANCE].index]);
+        mpd_prefetch(self->frames[ahead->index].function, sizeof(mpd_function));
+    }
+    return &self->frames[self->keys[index].index];
 }
 
-/* The `count` frames of `keys` have one function, line and column. Adds the location of those that
- * are inlined, or of those that are not. */
-static bool add_location(table_maker *self, const mpd_keyed_row *keys, size_t count,
-                         bool is_inline) {
+/* The frames of one key make two locations if only some of them are inlined. */
+static bool add_locations(table_maker *self) {
     mpd_tables *tables = &self->builder->tables;
-    uint32_t row = (uint32_t)tables->locations.count;
-    for (size_t i = 0; i < count; i++) {
-        const listed_frame *listed = &self->frames[keys[i].index];
-        if (listed->is_inline != is_inline)
-            continue;
-        tables->locations.items[row] =
-            (mpd_location){(uint32_t)tables->functions.count, listed->frame.line_offset,
-                           listed->frame.column, is_inline};
-        tables->locations.count = row + 1;
-        self->location_by_frame[keys[i].index] = row;
-        if (!add_place(self, row, &listed->frame))
-            return false;
+    const mpd_keyed_row *keys = self->keys;
+    size_t count = self->frame_count;
+    if (!mpd_vec_reserve(&tables->locations, count))
+        return false;
+    uint32_t function = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool has_kind[2] = {false, false};
+        for (; end < count && mpd_same_key(&keys[end], &keys[first]); end++)
+            has_kind[self->is_inline[keys[end].index]] = true;
+        uint32_t row = (uint32_t)tables->locations.count;
+        for (size_t i = first; i < end; i++)
+            self->location_by_frame[keys[i].index] =
+                row + (has_kind[0] && self->is_inline[keys[i].index]);
+        function += first > 0 && keys[first].high != keys[first - 1].high;
+        for (uint32_t is_inline = 0; is_inline < 2; is_inline++) {
+            if (has_kind[is_inline])
+                tables->locations.items[tables->locations.count++] =
+                    (mpd_location){function, (uint32_t)(keys[first].low >> 32),
+                                   (uint32_t)keys[first].low, is_inline};
+        }
     }
     return true;
 }
 
-/* The `count` frames of `keys` have one GUID, which several compile units may describe. */
-static bool add_function(table_maker *self, const mpd_keyed_row *keys, size_t count) {
-    mpd_tables *tables = &self->builder->tables;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && keys[end].low == keys[first].low)
-            end++;
-        if (!add_location(self, keys + first, end - first, false) ||
-            !add_location(self, keys + first, end - first, true))
-            return false;
+/* Frames share the pointers to their files, which spares comparing paths. */
+static bool add_places(const table_maker *self) {
+    mpd_builder *builder = self->builder;
+    mpd_map file_by_pointer = {0};
+    bool done = mpd_vec_reserve(&builder->tables.places.rows, self->frame_count);
+    for (size_t i = 0; done && i < self->frame_count; i++) {
+        const mpd_symbol_frame *frame = frame_in_turn(self, i);
+        if (!frame->file)
+            continue;
+        uint32_t *file = mpd_map_at(&file_by_pointer, (uintptr_t)frame->file);
+        if (file && *file == MPD_NONE)
+            *file = mpd_builder_file(builder, frame->file);
+        done = file && *file != MPD_NONE &&
+               mpd_builder_place(builder, self->location_by_frame[self->keys[i].index], *file,
+                                 frame->function->line + frame->line_offset);
     }
-    mpd_function_row row = {.about.guid = keys->high};
-    const mpd_function *last = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const mpd_function *described = self->frames[keys[i].index].frame.function;
-        if (described != last)
-            mpd_function_learn(&row.about, last = described);
-    }
-    const char *name = row.about.name, *file = row.about.file;
-    row.came_unnamed = !name;
-    row.about.name = name ? mpd_arena_copy(&tables->storage, name, strlen(name)) : NULL;
-    row.about.file = file ? mpd_builder_text(self->builder, file, strlen(file)) : NULL;
-    return !name == !row.about.name && !file == !row.about.file &&
-           mpd_vec_push(&tables->functions, row);
+    mpd_map_free(&file_by_pointer);
+    return done;
 }
 
+static bool add_function(table_maker *self, mpd_function about) {
+    const char *name = about.name, *file = about.file;
+    about.name = name ? mpd_arena_copy(&self->names, name, strlen(name)) : NULL;
+    about.file = file ? mpd_builder_text(self->builder, file, strlen(file)) : NULL;
+    return !name == !about.name && !file == !about.file &&
+           mpd_vec_push(&self->builder->tables.functions,
+                        (mpd_function_row){.about = about, .came_unnamed = !name});
+}
+
+/* Several compile units may describe the function of one GUID. */
 static bool add_functions(table_maker *self) {
-    mpd_tables *tables = &self->builder->tables;
-    const mpd_keyed_row *keys = self->keys;
-    size_t count = self->frame_count;
-    if (!mpd_vec_reserve(&tables->locations, count) ||
-        !mpd_vec_reserve(&tables->places.rows, count))
-        return false;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        /* Functions in the order of their GUIDs lie all over memory. */
-        for (; end < count && keys[end].high == keys[first].high; end++) {
-            if (end + 4 * MPD_PREFETCH_DISTANCE >= count)
-                continue;
-            const mpd_keyed_row *ahead = &keys[end + 2 * MPD_PREFETCH_DISTANCE];
-            __builtin_prefetch(&self->frames[ahead[2 * MPD_PREFETCH_DISTANCE].index]);
-            mpd_prefetch(self->frames[ahead->index].frame.function, 64);
+    for (size_t i = 0; i < self->frame_count;) {
+        mpd_function about = {.guid = self->keys[i].high};
+        for (const mpd_function *last = NULL;
+             i < self->frame_count && self->keys[i].high == about.guid; i++) {
+            const mpd_function *described = frame_in_turn(self, i)->function;
+            if (described != last)
+                mpd_function_learn(&about, described);
+            last = described;
         }
-        if (!add_function(self, keys + first, end - first))
+        if (!add_function(self, about))
             return false;
     }
     return true;
@@ -217,15 +226,14 @@ static mpd_status key_chains(void *user, size_t first, size_t end, unsigned work
             if (depth < LOCATIONS_IN_A_KEY)
                 key[depth] = *item + 1;
         }
-        self->keys[i] =
+        self->chain_keys[i] =
             (mpd_keyed_row){mpd_pair(key[0], key[1]), mpd_pair(key[2], key[3]), (uint32_t)i};
     }
     return MPD_OK;
 }
 
 /* The `count` chains of `keys` have one key, and may differ after it. */
-static bool add_tied_chains(const table_maker *self, const mpd_keyed_row *keys, size_t count,
-                            uint32_t *chain_by_symbol) {
+static bool add_tied_chains(const table_maker *self, const mpd_keyed_row *keys, size_t count) {
     mpd_tables *tables = &self->builder->tables;
     mpd_chain *all = tables->chains.items, *tied = all + tables->chains.count;
     for (size_t i = 0; i < count; i++)
@@ -237,28 +245,36 @@ static bool add_tied_chains(const table_maker *self, const mpd_keyed_row *keys, 
         uint32_t next = (uint32_t)tables->chains.count;
         if (i == 0 || mpd_sequence_compare(&all[next - 1], &chain) != 0)
             all[tables->chains.count++] = (mpd_chain){chain.items, chain.count, next};
-        chain_by_symbol[chain.tag] = (uint32_t)tables->chains.count - 1;
+        self->chain_by_symbol[chain.tag] = (uint32_t)tables->chains.count - 1;
     }
     return true;
 }
 
-static bool add_chains(table_maker *self, uint32_t *chain_by_symbol) {
-    const mpd_keyed_row *keys = self->keys;
-    if (mpd_parallel_slices(self->count, SLICE_SIZE, self->threads, key_chains, self, NULL) ||
-        !mpd_sort_keyed_rows(self->keys, self->count) ||
+static bool add_chains(const table_maker *self) {
+    mpd_keyed_row *keys = self->chain_keys;
+    if (!mpd_sort_keyed_rows(keys, self->count) ||
         !mpd_vec_reserve(&self->builder->tables.chains, self->count))
         return false;
     size_t end = 0;
     while (end < self->count && keys[end].high == 0)
-        chain_by_symbol[keys[end++].index] = MPD_NONE;
+        self->chain_by_symbol[keys[end++].index] = MPD_NONE;
     for (size_t first = end; first < self->count; first = end) {
-        while (end < self->count && keys[end].high == keys[first].high &&
-               keys[end].low == keys[first].low)
+        while (end < self->count && mpd_same_key(&keys[end], &keys[first]))
             end++;
-        if (!add_tied_chains(self, keys + first, end - first, chain_by_symbol))
+        if (!add_tied_chains(self, keys + first, end - first))
             return false;
     }
     return true;
+}
+
+/* No two of these touch the same part of the builder. */
+static mpd_status add_table(void *user, size_t job, unsigned worker, mpd_error *err) {
+    (void)worker;
+    MPD_TRY_ALLOC(job == 0   ? add_chains(user)
+                  : job == 1 ? add_places(user)
+                             : add_functions(user),
+                  err);
+    return MPD_OK;
 }
 
 static bool fill_empty_builder(mpd_builder *builder, const mpd_symbol *symbols, size_t count,
@@ -266,13 +282,18 @@ static bool fill_empty_builder(mpd_builder *builder, const mpd_symbol *symbols, 
     table_maker self = {.builder = builder,
                         .symbols = symbols,
                         .count = count,
-                        .threads = threads,
+                        .threads = count > SLICE_SIZE ? threads : 1,
                         .slice_count = (count + SLICE_SIZE - 1) / SLICE_SIZE,
-                        .chains = mpd_array_to_fill(mpd_chain, count)};
+                        .chains = mpd_array_to_fill(mpd_chain, count),
+                        .chain_keys = mpd_array_to_fill(mpd_keyed_row, count)};
+    self.chain_by_symbol = chains;
     self.slices = mpd_new_array(slice, self.slice_count);
     builder->has_sorted_frames = true;
-    bool done = count < MPD_NONE && self.chains && self.slices && sort_frames(&self) &&
-                add_functions(&self) && add_chains(&self, chains);
+    bool done = count < MPD_NONE && self.chains && self.chain_keys && self.slices &&
+                sort_frames(&self) && add_locations(&self) &&
+                !mpd_parallel_slices(count, SLICE_SIZE, self.threads, key_chains, &self, NULL) &&
+                !mpd_parallel_for(3, self.threads, add_table, &self, NULL);
+    mpd_arena_adopt(&builder->tables.storage, &self.names);
     for (size_t i = 0; self.slices && i < self.slice_count; i++) {
         slice *part = &self.slices[i];
         done = done && mpd_vec_append(&builder->tables.local_ids, part->local_ids.items,
@@ -284,7 +305,8 @@ static bool fill_empty_builder(mpd_builder *builder, const mpd_symbol *symbols, 
     free(self.slices);
     free(self.frames);
     free(self.location_by_frame);
-    mpd_map_free(&self.file_by_pointer);
+    free(self.is_inline);
+    free(self.chain_keys);
     free(self.chains);
     free(self.keys);
     return done;

@@ -17,6 +17,7 @@ typedef struct mpd_compile_unit {
     const char *lacks_profiling_info; /* the unit's name, if it does */
 } mpd_compile_unit;
 
+/* Frees its index. */
 void mpd_unit_close(mpd_compile_unit *unit);
 
 /* Finds the frames of symbols, given in order of address, that lie in the unit. */

@@ -86,9 +86,9 @@ static mpd_status find_scopes(const descent *self, mpd_die *function) {
 
 static bool is_allocator_of_runtime(const char *file) {
     const char *name = file ? mpd_base_name(file) : "";
-    return strcmp(name, "memprof_malloc_linux.cpp") == 0 ||
-           strcmp(name, "memprof_interceptors.cpp") == 0 ||
-           strcmp(name, "memprof_new_delete.cpp") == 0;
+    return *name == 'm' && (strcmp(name, "memprof_malloc_linux.cpp") == 0 ||
+                            strcmp(name, "memprof_interceptors.cpp") == 0 ||
+                            strcmp(name, "memprof_new_delete.cpp") == 0);
 }
 
 static mpd_status file_at(const descent *self, uint64_t index, const char **file) {
@@ -131,7 +131,7 @@ static mpd_status find_row(const descent *self, uint64_t address, mpd_line_row *
     if (count > 1)
         MPD_TRY(choose_sequence(self, &sequence, count));
     if (count)
-        MPD_TRY(mpd_line_table_row(table, sequence, address, &reader->rows, &found, reader->err));
+        found = mpd_line_table_row(table, sequence, address, &reader->line_walk);
     if (found)
         *row = *found;
     return MPD_OK;

@@ -145,5 +145,7 @@ mpd_status mpd_unit_list_functions(mpd_unit_reader *reader, mpd_compile_unit *un
 void mpd_unit_close(mpd_compile_unit *unit) {
     free(unit->functions.items);
     free(unit->ranges.items);
-    *unit = (mpd_compile_unit){0};
+    *unit = (mpd_compile_unit){.number = unit->number,
+                               .size = unit->size,
+                               .lacks_profiling_info = unit->lacks_profiling_info};
 }

@@ -30,7 +30,6 @@ void mpd_unit_reader_close(mpd_unit_reader *reader) {
     free(reader->scopes.items);
     free(reader->scope_by_symbol.items);
     free(reader->ranges.items);
-    free(reader->rows.rows.items);
     *reader = (mpd_unit_reader){.results = reader->results};
 }
 

@@ -56,7 +56,7 @@ typedef struct mpd_unit_reader {
     MPD_VEC(mpd_scope) scopes;
     mpd_u32s scope_by_symbol;
     mpd_code_ranges ranges;
-    mpd_line_rows rows;
+    mpd_line_walk line_walk;
 
     mpd_arena results; /* outlives the rest */
 } mpd_unit_reader;

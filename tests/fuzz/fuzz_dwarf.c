@@ -11,7 +11,7 @@ static const mpd_debug_section filled[] = {MPD_DEBUG_LINE,   MPD_DEBUG_LINE_STR,
 
 static void read_lines(const mpd_debug_sections *sections) {
     mpd_line_table table;
-    mpd_line_rows cache = {0};
+    mpd_line_walk walk = {0};
     mpd_arena storage = {0};
     const mpd_line_sequence *found = NULL;
     size_t count = 0;
@@ -19,17 +19,15 @@ static void read_lines(const mpd_debug_sections *sections) {
         mpd_line_table_sequences(&table, UINT64_MAX, &found, &count, NULL) == MPD_OK) {
         for (size_t i = 0; i < table.sequences.count; i++) {
             const mpd_line_sequence *sequence = &table.sequences.items[i];
-            const mpd_line_row *row = NULL;
             const char *path = NULL;
             uint64_t address = sequence->first.address / 2 + sequence->end / 2;
-            if (mpd_line_table_row(&table, sequence, address, &cache, &row, NULL) == MPD_OK &&
-                row) {
+            const mpd_line_row *row = mpd_line_table_row(&table, sequence, address, &walk);
+            if (row) {
                 require(row->address <= address, "a row starts at or before its address", NULL);
                 mpd_line_table_path(&table, row->file, &storage, &path, NULL);
             }
         }
     }
-    free(cache.rows.items);
     mpd_arena_free(&storage);
     mpd_line_table_free(&table);
 }

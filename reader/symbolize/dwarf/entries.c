@@ -53,33 +53,37 @@ static inline const uint8_t *pass_values(const mpd_dwarf_unit *unit, const uint8
     return pass_bytes(unit, place, last_gap);
 }
 
-static mpd_die read_any_entry(mpd_dwarf_unit *unit, const uint8_t *place) {
-    mpd_die die = {.start = place, .values = place, .unit = unit};
-    uint64_t code =
-        read_value(unit, &die.values, (mpd_form){MPD_LAYOUT_LEB, MPD_VALUE_CONSTANT}).number;
-    die.shape = code ? mpd_abbreviations_peek(unit->abbreviations, code) : NULL;
-    if (code && !die.shape && !(die.shape = mpd_dwarf_abbreviation(unit, place, code)))
-        die.values = NULL;
-    return die;
+static const mpd_abbreviation *read_any_code(mpd_dwarf_unit *unit, const uint8_t *place,
+                                             const uint8_t **values) {
+    *values = place;
+    uint64_t code = read_value(unit, values, (mpd_form){MPD_LAYOUT_LEB, MPD_VALUE_CONSTANT}).number;
+    const mpd_abbreviation *shape = code ? mpd_abbreviations_peek(unit->abbreviations, code) : NULL;
+    if (code && !shape && !(shape = mpd_dwarf_abbreviation(unit, place, code)))
+        *values = NULL;
+    return shape;
 }
 
-/* `place` is before the unit's end. The end of a list has no shape, and a failure no values. */
-static inline mpd_die read_entry(mpd_dwarf_unit *unit, const uint8_t *place) {
+/* The shape of the entry at `place`, which is before the unit's end, and where its values start.
+ * The end of a list has no shape, and a failure no values. */
+static inline const mpd_abbreviation *read_code(mpd_dwarf_unit *unit, const uint8_t *place,
+                                                const uint8_t **values) {
     uint64_t code = *place;
     size_t size = 1;
     if (code >= 0x80) {
         if (unit->end - place < 2 || place[1] >= 0x80)
-            return read_any_entry(unit, place);
+            return read_any_code(unit, place, values);
         code = (code & 0x7f) | (uint64_t)place[size++] << 7;
     }
     const mpd_abbreviation *shape = mpd_abbreviations_peek(unit->abbreviations, code);
-    return shape || !code ? (mpd_die){place, place + size, unit, shape}
-                          : read_any_entry(unit, place);
+    *values = place + size;
+    return shape || !code ? shape : read_any_code(unit, place, values);
 }
 
 mpd_die mpd_die_at(mpd_dwarf_unit *unit, const uint8_t *place) {
-    mpd_die die = place && place < unit->end ? read_entry(unit, place) : (mpd_die){0};
-    return die.shape ? die : (mpd_die){0};
+    const uint8_t *values = NULL;
+    const mpd_abbreviation *shape =
+        place && place < unit->end ? read_code(unit, place, &values) : NULL;
+    return shape ? (mpd_die){place, values, unit, shape} : (mpd_die){0};
 }
 
 mpd_die mpd_die_in_unit(mpd_dwarf_unit *unit, uint64_t offset) {
@@ -95,7 +99,7 @@ mpd_die mpd_die_root(mpd_dwarf_unit *unit) {
     return mpd_die_in_unit(unit, (uint64_t)(unit->root - unit->start));
 }
 
-static mpd_value value_of(const mpd_die *die, const mpd_attribute *attribute) {
+static inline mpd_value value_of(const mpd_die *die, const mpd_attribute *attribute) {
     if (attribute->form.layout == 0)
         return (mpd_value){.meaning = attribute->form.meaning, .number = attribute->constant};
     const uint8_t *place =
@@ -119,13 +123,9 @@ mpd_value mpd_die_stored(const mpd_die *die, unsigned name) {
     return attribute ? value_of(die, attribute) : (mpd_value){0};
 }
 
-static inline const uint8_t *own_end(const mpd_die *die) {
+const uint8_t *mpd_die_own_end(const mpd_die *die) {
     const mpd_abbreviation *shape = die->shape;
     return pass_values(die->unit, die->values, shape->hops, shape->hop_count, shape->last_gap);
-}
-
-const uint8_t *mpd_die_own_end(const mpd_die *die) {
-    return own_end(die);
 }
 
 /* GCC says where an entry's sibling is. Clang does not. */
@@ -157,21 +157,21 @@ static inline const uint8_t *pass_fixed_entries(const mpd_dwarf_unit *unit, cons
 
 /* Some compilers leave out the ends of the lists that are open when their unit ends. */
 const uint8_t *mpd_die_end(const mpd_die *outermost) {
-    mpd_die die = *outermost;
-    mpd_dwarf_unit *unit = die.unit;
+    mpd_dwarf_unit *unit = outermost->unit;
+    const uint8_t *start = outermost->start, *place = outermost->values;
+    const mpd_abbreviation *shape = outermost->shape;
     for (size_t depth = 0;;) {
-        const uint8_t *place = die.values;
-        if (!die.shape) {
+        if (!shape) {
             depth--;
-        } else if (die.shape->sibling) {
-            place = named_sibling(die);
+        } else if (shape->sibling) {
+            place = named_sibling((mpd_die){start, place, unit, shape});
         } else {
-            place = own_end(&die);
-            depth += die.shape->has_children;
+            place = pass_values(unit, place, shape->hops, shape->hop_count, shape->last_gap);
+            depth += shape->has_children;
         }
-        place = place ? pass_fixed_entries(unit, place, &depth) : NULL;
-        if (!depth || !place || place == unit->end)
-            return place;
-        die = read_entry(unit, place);
+        start = place ? pass_fixed_entries(unit, place, &depth) : NULL;
+        if (!depth || !start || start == unit->end)
+            return start;
+        shape = read_code(unit, start, &place);
     }
 }

@@ -15,7 +15,13 @@ typedef enum step {
 
 static const mpd_line_row first_state = {.file = 1, .line = 1};
 
-static step run_extended(mpd_cursor *in, mpd_line_row *state) {
+static inline uint32_t read_line_step(mpd_cursor *in) {
+    if (!mpd_cursor_left(in) || in->data[in->position] >= 0x80)
+        return (uint32_t)mpd_read_leb(in, true);
+    return (in->data[in->position++] ^ 0x40U) - 0x40;
+}
+
+static inline step run_extended(mpd_cursor *in, mpd_line_row *state) {
     uint64_t size = mpd_cursor_varint(in);
     const uint8_t *bytes = mpd_cursor_bytes(in, size);
     if (!bytes || size == 0)
@@ -25,8 +31,8 @@ static step run_extended(mpd_cursor *in, mpd_line_row *state) {
     return *bytes == DW_LNE_end_sequence ? ENDED_SEQUENCE : GOES_ON;
 }
 
-static step run_standard(const mpd_line_table *table, mpd_cursor *in, uint8_t opcode,
-                         mpd_line_row *state) {
+__attribute__((always_inline)) static inline step
+run_standard(const mpd_line_table *table, mpd_cursor *in, uint8_t opcode, mpd_line_row *state) {
     switch (opcode) {
     case 0:
         return run_extended(in, state);
@@ -36,7 +42,7 @@ static step run_standard(const mpd_line_table *table, mpd_cursor *in, uint8_t op
         state->address += mpd_cursor_varint(in) * table->instruction_size;
         break;
     case DW_LNS_advance_line:
-        state->line += (uint32_t)mpd_read_leb(in, true);
+        state->line += read_line_step(in);
         break;
     case DW_LNS_set_file:
         state->file = (uint32_t)mpd_cursor_varint(in);
@@ -58,8 +64,9 @@ static step run_standard(const mpd_line_table *table, mpd_cursor *in, uint8_t op
     return GOES_ON;
 }
 
-static inline step run_to_next_row(const mpd_line_table *table, mpd_cursor *in,
-                                   mpd_line_row *state) {
+/* Inlining keeps the state in registers. */
+__attribute__((always_inline)) static inline step
+run_to_next_row(const mpd_line_table *table, mpd_cursor *in, mpd_line_row *state) {
     while (mpd_cursor_left(in)) {
         uint8_t opcode = in->data[in->position++];
         if (opcode >= table->first_special) {
@@ -85,10 +92,9 @@ static mpd_status index_sequences(mpd_line_table *table, mpd_error *err) {
     mpd_cursor in = table->program;
     table->sequences.count = 0;
     while (mpd_cursor_left(&in)) {
-        mpd_line_sequence sequence = {.position = in.position};
         mpd_line_row state = first_state;
         step result = run_to_next_row(table, &in, &state);
-        sequence.first = state;
+        mpd_line_sequence sequence = {.first = state, .position = in.position};
         while (result == MADE_ROW)
             result = run_to_next_row(table, &in, &state);
         sequence.end = state.address;
@@ -118,20 +124,23 @@ mpd_status mpd_line_table_sequences(mpd_line_table *table, uint64_t address,
     return MPD_OK;
 }
 
-mpd_status mpd_line_table_row(const mpd_line_table *table, const mpd_line_sequence *sequence,
-                              uint64_t address, mpd_line_rows *cache, const mpd_line_row **row,
-                              mpd_error *err) {
-    if (cache->sequence != sequence) {
-        mpd_cursor in = table->program;
-        in.position = sequence->position;
-        cache->sequence = NULL;
-        cache->rows.count = 0;
-        for (mpd_line_row state = first_state; run_to_next_row(table, &in, &state) == MADE_ROW;)
-            MPD_TRY_ALLOC(mpd_vec_push(&cache->rows, state), err);
-        cache->sequence = sequence;
+/* The addresses of a sequence never descend. */
+const mpd_line_row *mpd_line_table_row(const mpd_line_table *table,
+                                       const mpd_line_sequence *sequence, uint64_t address,
+                                       mpd_line_walk *walk) {
+    if (address < sequence->first.address || address >= sequence->end)
+        return NULL;
+    if (walk->sequence != sequence || address < walk->row.address)
+        *walk = (mpd_line_walk){sequence, sequence->position, sequence->first};
+    mpd_cursor in = table->program;
+    in.position = walk->position;
+    for (mpd_line_row state = walk->row;
+         run_to_next_row(table, &in, &state) == MADE_ROW && state.address <= address;) {
+        walk->position = in.position;
+        walk->row.address = state.address;
+        walk->row.file = state.file;
+        walk->row.line = state.line;
+        walk->row.column = state.column;
     }
-    size_t after;
-    MPD_SEARCH(after, 0, cache->rows.count, cache->rows.items[after].address <= address);
-    *row = after && address < sequence->end ? &cache->rows.items[after - 1] : NULL;
-    return MPD_OK;
+    return &walk->row;
 }

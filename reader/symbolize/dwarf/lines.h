@@ -14,7 +14,7 @@ typedef struct mpd_line_row {
 typedef struct mpd_line_sequence {
     mpd_line_row first;
     uint64_t end;
-    size_t position; /* of its first instruction */
+    size_t position; /* after the instruction that made its first row */
 } mpd_line_sequence;
 
 typedef struct mpd_line_file {
@@ -55,15 +55,17 @@ mpd_status mpd_line_table_sequences(mpd_line_table *table, uint64_t address,
                                     const mpd_line_sequence **sequences, size_t *count,
                                     mpd_error *err);
 
-/* The rows of the sequence that was last looked into. A zeroed one is empty. */
-typedef struct mpd_line_rows {
+/* How far a sequence has been run, so that ascending addresses run it once. A zeroed one has not
+ * started. */
+typedef struct mpd_line_walk {
     const mpd_line_sequence *sequence;
-    MPD_VEC(mpd_line_row) rows;
-} mpd_line_rows;
+    size_t position; /* after the instruction that made `row` */
+    mpd_line_row row;
+} mpd_line_walk;
 
-/* NULL if the sequence does not hold the address. The row lasts until `cache` is used again. */
-mpd_status mpd_line_table_row(const mpd_line_table *table, const mpd_line_sequence *sequence,
-                              uint64_t address, mpd_line_rows *cache, const mpd_line_row **row,
-                              mpd_error *err);
+/* NULL if the sequence does not hold the address. The row lasts until `walk` is used again. */
+const mpd_line_row *mpd_line_table_row(const mpd_line_table *table,
+                                       const mpd_line_sequence *sequence, uint64_t address,
+                                       mpd_line_walk *walk);
 
 #endif
