@@ -66,5 +66,7 @@ class Bench:
         """For several inputs, where the peer loses the call sites of all but the first."""
         self.require_same_data(*ours)
         diff = self.report("diff", peer, ours[0])
+        for side in diff["old"], diff["new"]:
+            del side["held_bytes"], side["certainty"]  # LLVM's format has no held bytes
         require(diff["old"] == diff["new"] and diff["unchanged_count"] == diff["old"]["contexts"],
                 f"{ours[0]} holds the same contexts as {peer}")

@@ -11,6 +11,7 @@ import hints
 import replacing
 import samples
 import scale
+import views
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
 
@@ -141,6 +142,7 @@ JOBS = {
     "inputs": Job(["fleet"], grow_inputs),
     "contexts": Job(["wide"], grow_contexts),
     "streaming": Job(["wide"], scale.stream),
+    "views": Job(["wide"], views.measure),
     "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),
     "counters": Job([], counters.merge_many),

@@ -119,3 +119,35 @@ def test_the_first_rows_found_part_by_part_are_those_of_the_whole(crowds, filter
     for section in *KINDS, "moved":
         del whole[section]["rows"][40:]
     assert first == whole
+
+
+@pytest.mark.parametrize("options, totals, lines", [
+    ([], (1315, 825), ["born", "kept", "grew"]),
+    (["--cold"], (400, 600), ["born", "kept"]),
+    (["--focus=grew"], (10, 20), ["grew"]),
+    (["--by=count", "--ignore=gone"], (5, 6), ["born"])])
+def test_growth_is_that_of_what_passes_the_filters(pair, options, totals, lines):
+    status = 3 if totals[1] > totals[0] else 0
+    gate = mpdata_json("diff", *pair, "--max-growth=10", *options, status=status)["growth"]
+    assert (gate["old"], gate["new"]) == totals
+    assert [row["function"] for row in gate["rows"]] == lines
+
+
+def test_a_line_that_only_moved_did_not_grow():
+    old = sketch(Path("old.yaml"), context("f+1 main", 100), context("g main", 100))
+    new = sketch(Path("new.yaml"), context("f+9 main", 100), context("g main", 100001))
+    gate = mpdata_json("diff", old, new, "--max-growth=0", status=3)["growth"]
+    assert [row["function"] for row in gate["rows"]] == ["g"]
+
+
+def test_growth_just_over_the_limit_does_not_read_as_the_limit():
+    old, new = (sketch(Path(f"{size}.yaml"), context("f", size)) for size in (100000, 105001))
+    assert "(+5.001%)" in mpdata("diff", old, new, "--max-growth=5", status=3).stderr
+
+
+def test_the_growth_gate_never_passes_for_want_of_data(pair):
+    for arguments in [pair[0], sketch(Path("empty.yaml"))], [*pair, "--focus=misspelt"]:
+        assert "cannot be judged" in mpdata("diff", *arguments, "--max-growth=5", status=1).stderr
+    assert "nothing in" in mpdata("diff", *pair, "--max-growth=5", "--focus=gone").stderr
+    Path("counters.proftext").write_text("f\n1\n1\n5\n")
+    mpdata("diff", "counters.proftext", "counters.proftext", "--max-growth=5", status=2)

@@ -1,6 +1,8 @@
 /* Rankings, comparisons and exports, against sums taken the slow way from random profiles. */
 #include "tests/support/support.h"
 
+#include <limits.h>
+
 enum {
     FUNCTIONS = 9,
     FOCUSED = 2,
@@ -164,6 +166,143 @@ START_TEST(a_diff_is_symmetric_and_loses_no_bytes) {
 }
 END_TEST
 
+static bytes folded(const mpd_ranking *ranking, bool ignore_limit) {
+    bytes text;
+    FILE *stream = open_memstream(&text.data, &text.size);
+    mpd_export_options options = MPD_EXPORT_OPTIONS_INIT;
+    options.ignore_limit = ignore_limit;
+    ASSERT_OK(mpd_ranking_export(ranking, stream, &options, &err));
+    fclose(stream);
+    return text;
+}
+
+static mpd_graph *graph_of(const mpd_ranking *ranking, bool ignore_limit) {
+    mpd_graph_options options = MPD_GRAPH_OPTIONS_INIT;
+    options.ignore_limit = ignore_limit;
+    mpd_graph *graph;
+    ASSERT_OK(mpd_ranking_graph(ranking, &options, &graph, &err));
+    return graph;
+}
+
+static void assert_same_edges(const mpd_graph *expected, const mpd_graph *found) {
+    size_t count = 0;
+    for (const mpd_graph_edge *a, *b; (a = mpd_graph_get_edge(expected, count)); count++) {
+        b = mpd_graph_get_edge(found, count);
+        ck_assert_ptr_nonnull(b);
+        ck_assert_str_eq(a->caller->name, b->caller->name);
+        ck_assert_str_eq(a->callee->name, b->callee->name);
+        ck_assert_mem_eq(&a->amount, &b->amount, sizeof a->amount);
+    }
+    size_t ends = 0;
+    const mpd_graph_node *node;
+    for (size_t i = 0; (node = mpd_graph_get_node(found, i)); i++) {
+        for (size_t edge = 0; edge < node->caller_count; edge++, ends++)
+            ck_assert_ptr_eq(node->callers[edge]->callee, node);
+        for (size_t edge = 0; edge < node->callee_count; edge++, ends++)
+            ck_assert_ptr_eq(node->callees[edge]->caller, node);
+    }
+    ck_assert_uint_eq(ends, 2 * count);
+}
+
+static bool count_down(void *left, const mpd_rank_row *row) {
+    ck_assert_uint_eq(row->contexts, 1);
+    return --*(size_t *)left > 0;
+}
+
+START_TEST(the_stream_of_contexts_gives_what_the_kept_rows_give) {
+    mpd_profile *profile = random_profile(_i);
+    mpd_rank_options options = MPD_RANK_OPTIONS_INIT;
+    options.focused_only = _i & 1;
+    options.classes = _i & 2 ? 1U << MPD_COLD : 0;
+    mpd_ranking *whole = rank(profile, options);
+    options.limit = 1;
+    mpd_ranking *cut = rank(profile, options);
+
+    bytes expected = folded(whole, false), found = folded(cut, true);
+    ck_assert_int_eq(strcmp(expected.data, found.data), 0);
+    mpd_graph *of_rows = graph_of(whole, false), *of_stream = graph_of(cut, true);
+    assert_same_edges(of_rows, of_stream);
+    size_t many = SIZE_MAX, few = 2;
+    ASSERT_OK(mpd_ranking_each_row(cut, count_down, &many, &err));
+    ASSERT_OK(mpd_ranking_each_row(cut, count_down, &few, &err));
+    ck_assert_uint_eq(SIZE_MAX - many, mpd_ranking_row_count(whole));
+    ck_assert_uint_eq(few, 0);
+
+    free(expected.data);
+    free(found.data);
+    mpd_graph_free(of_rows);
+    mpd_graph_free(of_stream);
+    mpd_ranking_free(whole);
+    mpd_ranking_free(cut);
+    mpd_profile_free(profile);
+}
+END_TEST
+
+enum {
+    DEEP_STACKS = 3000,
+    DEPTH = 1500
+};
+
+/* Each stack of names comes twice, at two lines of its leaf, and all of the second kind sort after
+ * all of the first. Stack N has N + 1 bytes each time. */
+static mpd_profile *deep_profile(void) {
+    static mpd_frame frames[DEPTH];
+    for (size_t i = 0; i < DEPTH; i++)
+        frames[i] = (mpd_frame){.function = 1, .is_inline = i >= 2 && i < DEPTH - 1};
+    mpd_builder *builder;
+    ASSERT_OK(mpd_builder_new(&builder, &err));
+    for (uint32_t i = 0; i < 2 * DEEP_STACKS; i++) {
+        uint64_t counters[MPD_HELD_BYTES + 1] = {[MPD_TOTAL_SIZE] = i / 2 + 1};
+        frames[0].line_offset = i % 2;
+        frames[1].function = 2 + i / 2;
+        mpd_context context = {frames, DEPTH, counters, 1U << MPD_TOTAL_SIZE, NULL, 0};
+        ASSERT_OK(mpd_builder_add_context(builder, &context, &err));
+    }
+    mpd_profile *profile;
+    ASSERT_OK(mpd_builder_finish(builder, &profile, &err));
+    mpd_builder_free(builder);
+    return profile;
+}
+
+static const char *tiny_name(void *room, const mpd_function *function) {
+    snprintf(room, sizeof "65535", "%u", (uint16_t)function->guid);
+    return room;
+}
+
+START_TEST(folded_stacks_that_outgrow_their_table_are_still_summed) {
+    mpd_profile *profile = deep_profile();
+    mpd_rank_options ranking_options = MPD_RANK_OPTIONS_INIT;
+    ranking_options.limit = 1;
+    mpd_ranking *ranking;
+    ASSERT_OK(mpd_profile_rank(profile, &ranking_options, &ranking, &err));
+    char name[sizeof "65535"];
+    mpd_export_options options = MPD_EXPORT_OPTIONS_INIT;
+    options.ignore_limit = true;
+    options.name = tiny_name;
+    options.user = name;
+    bytes text;
+    FILE *stream = open_memstream(&text.data, &text.size);
+    ASSERT_OK(mpd_ranking_export(ranking, stream, &options, &err));
+    fclose(stream);
+
+    size_t count = 0, ascents = 0;
+    unsigned long previous = ULONG_MAX;
+    for (char *line = text.data, *end; *line; line = end + 1, count++) {
+        char *space = memchr(line, ' ', text.size - (size_t)(line - text.data));
+        unsigned long sum = strtoul(space, &end, 10);
+        char *caller = (char *)memrchr(line, ';', (size_t)(space - line) - strlen(";1")) + 1;
+        ck_assert_uint_eq(sum, 2 * (strtoul(caller, NULL, 10) - 1));
+        ascents += sum > previous;
+        previous = sum;
+    }
+    ck_assert_uint_eq(count, DEEP_STACKS);
+    ck_assert_msg(ascents > 0, "the lines came from one table, so this test needs more of them");
+    free(text.data);
+    mpd_ranking_free(ranking);
+    mpd_profile_free(profile);
+}
+END_TEST
+
 static const char *no_name(void *user, const mpd_function *function) {
     (void)user, (void)function;
     return NULL;
@@ -220,6 +359,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, rows_add_up_to_the_slow_sums, 0, SEEDS);
     tcase_add_loop_test(tests, a_limit_keeps_the_first_rows, 0, SEEDS);
     tcase_add_loop_test(tests, a_diff_is_symmetric_and_loses_no_bytes, 0, SEEDS);
+    tcase_add_loop_test(tests, the_stream_of_contexts_gives_what_the_kept_rows_give, 0, 8);
+    tcase_add_test(tests, folded_stacks_that_outgrow_their_table_are_still_summed);
     tcase_add_test(tests, exports_show_guids_by_default_and_report_failures);
     tcase_add_test(tests, misuse_is_refused);
 }

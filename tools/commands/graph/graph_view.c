@@ -61,6 +61,7 @@ static int make_graph(graph_view *self, bool by_line) {
 static int largest_first(const void *left, const void *right) {
     const graph_function *a = left, *b = right;
     int order = MPD_ORDER(b->sum, a->sum);
+    order = order ? order : MPD_ORDER(b->whole->cumulative.bytes, a->whole->cumulative.bytes);
     return order ? order : strcmp(a->name, b->name);
 }
 

@@ -1,0 +1,82 @@
+"""Filters by file, line and type, and the rows of template instances."""
+import contextlib
+from pathlib import Path
+
+import pytest
+from programs import folded, profile, source
+from support import merged, mpdata, mpdata_json
+
+HEADER = """struct Small { char bytes[10]; };
+struct Large { char bytes[200]; };
+template <class T> CALL void retain() {
+    kept = new T;
+}
+void left(), right();"""
+LEFT = """#include "shared.h"
+CALL static void run() {
+    kept = new char[1000];
+}
+CALL static void twin() { kept = new char[3]; }
+void left() {
+    run(); twin();
+    retain<Small>();
+}"""
+RIGHT = """#include "shared.h"
+CALL static void run() {
+    retain<Large>();
+    kept = new char[70000]; kept = new Small;
+}
+CALL static void twin() { kept = new char[4]; }
+void right() { run(); twin(); }"""
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    """Each file has a static `run` and `twin`. The two `twin` give the very same frame."""
+    with contextlib.chdir(tmp_path_factory.mktemp("filters")):
+        source("shared.h", HEADER)
+        sources = [source("src/left.cpp", LEFT), source("src/right.cpp", RIGHT),
+                   source("main.cpp", '#include "shared.h"\nint main() { left(); right(); }')]
+        Path("p.mpd").write_bytes(merged(*profile("-I.", *sources)))
+        return Path("p.mpd").resolve()
+
+
+@pytest.mark.parametrize("options, size", [
+    ("--focus left.cpp", 1010),
+    ("--focus right.cpp", 70210),
+    ("--focus left.cpp:3", 1000),
+    ("--focus src/right.cpp:3", 200),
+    ("--focus right.cpp:4", 70010),
+    ("--focus right.cpp:4:36", 10),
+    ("--focus shared.h:4", 210),
+    ("--focus ght.cpp:3", 0),
+    ("--focus right.cpp:40", 0),
+    ("--ignore right.cpp:4 --ignore left.cpp:8", 1200),
+    ("--type Small", 20),
+    ("--type ^L --type Small --ignore left.cpp", 210),
+])
+def test_filters_keep_these_bytes(program, options, size):
+    assert sum(folded(program, "--ignore=twin", *options.split()).values()) == size
+
+
+def test_a_frame_that_two_files_share_draws_a_warning(program):
+    assert "places of 'twin'" in mpdata("top", program, "--focus=left.cpp").stderr
+    assert mpdata("top", program, "--focus=left.cpp:3").stderr == ""
+
+
+def test_a_type_leads_to_its_lines(program):
+    report = mpdata_json("top", program, "--type=Small", "--group=sites")
+    assert {Path(row["site"]["file"]).name for row in report["rows"]} == {"shared.h", "right.cpp"}
+    assert report["unattributed_bytes"] == 0
+
+
+@pytest.mark.parametrize("options", ["--group=sites", "--group=functions",
+                                     "--group=sites --cumulative"])
+def test_instances_of_a_template_share_a_row_only_in_the_text(program, options):
+    def lines(*more):
+        text = mpdata("top", program, "-n=0", *options.split(), *more).stdout
+        return [line.split()[0] for line in text.splitlines() if "retain" in line]
+
+    assert lines() == ["210"] and lines("--full-names") == ["200", "10"]
+    rows = mpdata_json("top", program, "-n=0", *options.split())["rows"]
+    assert [row["bytes"] for row in rows if row["site"]["function"] == "retain"] == [200, 10]
