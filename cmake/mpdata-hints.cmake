@@ -1,4 +1,4 @@
-# mpdata_instrument(TARGET [FIELDS])
+# mpdata_instrument(TARGET [RECORD] [FIELDS])
 # mpdata_optimize(TARGET PROFILE FILE.mpd [AUDIT] [NO_ALLOCATOR] [STATIC])
 #
 # Both apply to the target's own sources, so call them for each library that allocates, too.
@@ -45,12 +45,13 @@ function(_mpdata_apply target compile_flags link_flags)
 endfunction()
 
 function(mpdata_instrument target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG FIELDS "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "FIELDS;RECORD" "" "")
   if(ARG_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: mpdata_instrument(TARGET [FIELDS])")
+    message(FATAL_ERROR "usage: mpdata_instrument(TARGET [RECORD] [FIELDS])")
   endif()
   string(TOLOWER --fields=${ARG_FIELDS} fields)
-  _mpdata_flags(flags instrument ${fields})
+  string(TOLOWER --record=${ARG_RECORD} record)
+  _mpdata_flags(flags instrument ${fields} ${record})
   _mpdata_apply(${target} "${flags}" "${flags}")
 endfunction()
 

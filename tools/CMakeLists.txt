@@ -1,7 +1,11 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c commands/*.c page/*.c text/*.c view/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c commands/*.c page/*.c text/*.c view/*.c
+     ../recorder/shared/*.c ../recorder/watch/*.c)
 add_executable(mpdata main.c ${sources})
 target_include_directories(mpdata PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mpdata PRIVATE mpdata_static)
+if(TARGET mpdata-record)
+  add_dependencies(mpdata mpdata-record mpdata-access)
+endif()
 if(MPDATA_STATIC)
   target_link_options(mpdata PRIVATE -static)
 endif()

@@ -1,21 +1,20 @@
 #include "tools/cli/command.h"
 #include "tools/cli/console.h"
 #include "tools/cli/help.h"
+#include "tools/cli/inherited.h"
 #include "tools/cli/overwriting.h"
 #include "tools/cli/text_files.h"
 #include "tools/commands/commands.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const command *const all_commands[] = {
-    &flags_command, &merge_command,  &show_command,   &match_command,    &audit_command,
-    &top_command,   &list_command,   &peek_command,   &fields_command,   &diff_command,
-    &order_command, &export_command, &verify_command, &generate_command, NULL,
+    &record_command, &flags_command,  &merge_command,    &show_command,
+    &match_command,  &audit_command,  &top_command,      &list_command,
+    &peek_command,   &fields_command, &diff_command,     &order_command,
+    &export_command, &verify_command, &generate_command, NULL,
 };
 
 static bool is_option(const char *argument, const char *names) {
@@ -62,17 +61,6 @@ static int dispatch(const text_list *arguments) {
     return run_command(chosen, &(text_list){arguments->items + 1, arguments->count - 1, 0});
 }
 
-/* A file that took the number of a closed stream would get its messages. These stand-ins are open
- * the wrong way round, so that using one still fails. */
-static bool fill_closed_streams(void) {
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) < 0 &&
-            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
-            return false;
-    }
-    return true;
-}
-
 static void take_name(const char *path) {
     static const char llvm_name[] = "llvm-profdata";
     const char *slash = strrchr(path, '/');
@@ -88,20 +76,22 @@ static void take_name(const char *path) {
 }
 
 int main(int argc, char **argv) {
-    if (!fill_closed_streams())
+    if (!adjust_inherited_state())
         return fail("a standard stream is closed, and /dev/null cannot stand in: %s",
                     strerror(errno));
-    /* A closed pipe ends the program quietly, and a file size limit is an error like a full disk.
-     */
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_IGN);
 
     take_name(argc ? argv[0] : "");
     text_list arguments = {0};
     text_list owned = {0};
     int status = EXIT_OK;
-    for (int i = 1; status == EXIT_OK && i < argc; i++)
-        status = expand_argument(argv[i], &arguments, &owned);
+    /* An @FILE on the command line of a recorded program is that program's to read. */
+    const bool is_literal = argc > 1 && strcmp(argv[1], record_command.name) == 0;
+    for (int i = 1; status == EXIT_OK && i < argc; i++) {
+        if (!is_literal)
+            status = expand_argument(argv[i], &arguments, &owned);
+        else if (!text_list_add(&arguments, argv[i]))
+            status = EXIT_FAILED;
+    }
     if (status == EXIT_OK)
         status = dispatch(&arguments);
     if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout)))

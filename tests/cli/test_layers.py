@@ -17,8 +17,9 @@ MAY_USE = {
     "summary": ["base", "format"],
     "writer": ["base", "format", "pgo", "summary"],
     "matcher": ["base", "format", "summary"],
-    "tools": ["base"],
+    "tools": ["base", "recorder"],
     "allocator": [],
+    "recorder": ["base", "format"],
     "examples": [],
 }
 SUBFOLDERS = {
@@ -28,6 +29,7 @@ SUBFOLDERS = {
     "writer": {"export", "llvm", "mpd", "yaml"},
     "summary": {"names"},
     "allocator": {"entry", "heap", "link", "paging"},
+    "recorder": {"access", "entry", "shared", "tables", "unwind", "watch"},
     "matcher": {"audit", "program", "salvage"},
     "tools": {"cli", "commands", "ir", "own-strings", "page", "plugin", "text", "view"},
 }

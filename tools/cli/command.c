@@ -150,6 +150,7 @@ static int parse_arguments(parser *self, const text_list *arguments, text_list *
             options_ended = true;
         else
             status = parse_option(self, arguments, &i);
+        options_ended |= self->chosen->passes_arguments_on && operands->count;
     }
     return status;
 }

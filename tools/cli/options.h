@@ -59,6 +59,7 @@ typedef struct command {
     const void *defaults; /* the settings before any option */
     /* Returns the exit status. */
     int (*run)(void *settings, const text_list *operands);
+    bool passes_arguments_on; /* its options end at the first operand */
 } command;
 
 /* Whether the command line had the option with this spelling. */

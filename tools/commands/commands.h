@@ -4,6 +4,7 @@
 
 #include "tools/cli/options.h"
 
+extern const command record_command;
 extern const command flags_command;
 extern const command merge_command;
 extern const command show_command;

@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct flags_settings {
-    bool audit, fields, no_allocator, no_plugin, is_static;
+    bool audit, fields, record, no_allocator, no_plugin, is_static;
     uint32_t clang;
 } flags_settings;
 
@@ -81,16 +81,60 @@ static void put_shared_flags(flag_line *line) {
              "std::string cannot be hinted");
 }
 
+/* The linker and the loader search these unasked, and distributions forbid a run path to one. */
+static bool is_system_directory(const char *path) {
+    static const char *const patterns[] = {"/lib", "/lib64", "/lib32", "/lib/*-linux-*"};
+    char real[PATH_MAX];
+    path = realpath(path, real) ? real : path;
+    path += strncmp(path, "/usr/", 5) == 0 ? 4 : 0;
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (fnmatch(patterns[i], path, FNM_PATHNAME) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Names the directory of one of our libraries. False if it is not installed. */
+static bool put_library_directory(flag_line *line, const char *file) {
+    char path[PATH_MAX];
+    if (!find_installed(path, MPDATA_LIBRARY_DIR, file))
+        return false;
+    *strrchr(path, '/') = '\0';
+    if (is_system_directory(path))
+        return true;
+    put_path(line, "-L", path);
+    /* With -static-pie, a program dies of a run path. */
+    if (!line->settings->is_static)
+        put_linker_path(line, "-rpath=", path);
+    return true;
+}
+
+static int put_our_runtime(flag_line *line) {
+    put_flags(line, "-fno-sanitize-link-runtime");
+    if (!put_library_directory(line, "libmpdata-access.so"))
+        return fail("libmpdata-access is not installed with this mpdata; build mpdata with "
+                    "-DMPDATA_RECORDER=REQUIRED, or leave out --record to use LLVM's runtime");
+    put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-access,--pop-state");
+    return EXIT_OK;
+}
+
+static void put_llvms_runtime(flag_line *line) {
+    /* A link by the C driver would take operator new from libstdc++, which hides its caller. */
+    put_flags(line, "-fsanitize-link-c++-runtime");
+    if (line->settings->clang >= RUNTIME_OPTIONS_SINCE)
+        put_flags(line, "-mllvm -memprof-runtime-default-options=malloc_context_size=128");
+}
+
 static int put_instrument(flag_line *line) {
     const flags_settings *settings = line->settings;
     put_flags(line, "-fmemory-profile -g");
     put_shared_flags(line);
     put_flags(line, "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "
                     "-fno-optimize-sibling-calls -mllvm -enable-tail-merge=0 -Wl,--build-id");
-    /* A link by the C driver would take operator new from libstdc++, which hides its caller. */
-    put_flags(line, "-fsanitize-link-c++-runtime");
-    if (settings->clang >= RUNTIME_OPTIONS_SINCE)
-        put_flags(line, "-mllvm -memprof-runtime-default-options=malloc_context_size=128");
+    if (!settings->record)
+        put_llvms_runtime(line);
+    else if (put_our_runtime(line) != EXIT_OK)
+        return EXIT_FAILED;
     if (!settings->fields)
         return EXIT_OK;
     put_flags(line,
@@ -192,19 +236,6 @@ static int put_compile(flag_line *line, const char *profile) {
     return check_profile(line, profile);
 }
 
-/* The linker and the loader search these unasked, and distributions forbid a run path to one. */
-static bool is_system_directory(const char *path) {
-    static const char *const patterns[] = {"/lib", "/lib64", "/lib32", "/lib/*-linux-*"};
-    char real[PATH_MAX];
-    path = realpath(path, real) ? real : path;
-    path += strncmp(path, "/usr/", 5) == 0 ? 4 : 0;
-    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        if (fnmatch(patterns[i], path, FNM_PATHNAME) == 0)
-            return true;
-    }
-    return false;
-}
-
 static int put_link(flag_line *line) {
     put_flags(line, "-flto=thin -fuse-ld=lld -Wl,-mllvm,-enable-memprof-context-disambiguation "
                     "-Wl,-mllvm,-optimize-hot-cold-new -Wl,-mllvm,-supports-hot-cold-new");
@@ -217,19 +248,13 @@ static int put_link(flag_line *line) {
         put_linker_path(line, "--load-pass-plugin=", path);
     if (line->settings->no_allocator)
         return EXIT_OK;
-    if (!find_installed(path, MPDATA_LIBRARY_DIR, "libmpdata-alloc.so"))
+    if (!put_library_directory(line, "libmpdata-alloc.so"))
         return fail("libmpdata-alloc is not installed with this mpdata; build it again with "
                     "a C++ compiler, or give --no-allocator and link one of your own");
-    *strrchr(path, '/') = '\0';
-    bool is_searched = is_system_directory(path);
-    if (!is_searched)
-        put_path(line, "-L", path);
-    /* A static program takes no malloc from a library, and with -static-pie dies of a run path. */
+    /* A static program takes no malloc from a library. */
     if (line->settings->is_static)
         put_flags(line, "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=posix_memalign,"
                         "--wrap=free,--wrap=realloc,--wrap=malloc_usable_size");
-    else if (!is_searched)
-        put_linker_path(line, "-rpath=", path);
     put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-alloc,--pop-state");
     return EXIT_OK;
 }
@@ -241,8 +266,9 @@ static int put_step(flag_line *line, const text_list *operands) {
     if ((!is_compile && !is_instrument && strcmp(step, "link") != 0) ||
         operands->count != 1U + is_compile)
         return fail_usage("name a step: instrument, compile FILE.memprofdata, or link");
-    if (settings->fields && !is_instrument)
-        return fail_usage("--fields is only for the step instrument");
+    if ((settings->fields || settings->record) && !is_instrument)
+        return fail_usage("--%s is only for the step instrument",
+                          settings->fields ? "fields" : "record");
     if (settings->is_static && strcmp(step, "link") != 0)
         return fail_usage("--static is only for the step link");
     if (settings->clang < OLDEST_CLANG)
@@ -277,6 +303,8 @@ static int run(void *settings, const text_list *operands) {
 static const option options[] = {
     {"audit", OPTION_FLAG, FIELD(audit), NULL,
      "have compile and link print the size reports that 'mpdata audit' reads"},
+    {"record", OPTION_FLAG, FIELD(record), NULL,
+     "have instrument build the program for 'mpdata record', in place of LLVM's runtime"},
     {"fields", OPTION_FLAG, FIELD(fields), NULL,
      "have instrument record the histograms that 'mpdata fields' needs"},
     {"static", OPTION_FLAG, FIELD(is_static), NULL,
@@ -298,7 +326,7 @@ const command flags_command = {
     .summary = "print the flags that clang needs, for $(...) in any build system",
     .details = "instrument is for compiling and linking the program that is profiled. compile and "
                "link are for the optimised one. Give both builds the same -O level and macros.",
-    .examples = "mpdata flags instrument\n"
+    .examples = "mpdata flags instrument --record\n"
                 "mpdata flags compile app.memprofdata --audit\n"
                 "mpdata flags link --audit",
     .uses = uses,

@@ -1,0 +1,119 @@
+#include "recorder/entry/next.h"
+
+#include "recorder/entry/withdraw.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+#define SYMBOL(form, symbol) symbol,
+static const char *const operator_symbols[] = {MPD_EACH_OPERATOR(SYMBOL, SYMBOL)};
+
+mpd_next_functions mpd_next;
+
+static mpd_any_function *as_function(void *address) {
+    /* ISO C has no cast between the two kinds of pointer. */
+    union {
+        void *data;
+        mpd_any_function *code;
+    } both = {address};
+    return both.code;
+}
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define FIND(scope, name)                                                                          \
+    mpd_next.name = (__typeof__(mpd_next.name))as_function(dlsym(scope, #name))
+
+/* NULL if the address is in none. */
+static const struct link_map *module_of(const void *address) {
+    struct dl_find_object object;
+    return _dl_find_object((void *)address, &object) == 0 ? object.dlfo_link_map : NULL;
+}
+
+/* Whether the program's calls reach us. A program that is not position-independent has a stub for
+ * each function whose address it takes, and the stub leads on to the first library. */
+static bool is_ours(const char *symbol) {
+    void *address = dlsym(RTLD_DEFAULT, symbol), *entry = NULL;
+    Dl_info about;
+    return module_of(address) == module_of(&mpd_next) ||
+           (dladdr1(address, &about, &entry, RTLD_DL_SYMENT) && entry &&
+            ((const ElfW(Sym) *)entry)->st_shndx == SHN_UNDEF);
+}
+
+static bool is_cxx_runtime(const struct link_map *module) {
+    const char *name = basename(module->l_name);
+    return strcmp(name, "libstdc++.so.6") == 0 || strcmp(name, "libc++.so.1") == 0 ||
+           strcmp(name, "libc++abi.so.1") == 0;
+}
+
+/* The module of jemalloc, tcmalloc or mimalloc, if one of them is the next allocator. Their
+ * operators do not call malloc, so we would not see their blocks otherwise. */
+static const struct link_map *known_allocator(void) {
+    static const char *const marks[] = {"mallctl", "tc_malloc", "mi_malloc"};
+    const struct link_map *module = module_of(dlsym(RTLD_NEXT, "malloc"));
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        if (module_of(dlsym(RTLD_NEXT, marks[i])) == module)
+            return module;
+    }
+    return NULL;
+}
+
+/* A C++ runtime's operators call each other and malloc, any of which the program may replace. If
+ * it replaces none, skipping them saves a frame and tells us which form was called. */
+static void find_operators(void) {
+    const struct link_map *allocator = known_allocator();
+    bool are_all_standard = !mpd_next.is_bypassed;
+    for (size_t form = 0; form < MPD_OPERATORS; form++) {
+        void *next = dlsym(RTLD_NEXT, operator_symbols[form]);
+        const struct link_map *module = module_of(next);
+        mpd_next.operators[form] =
+            (mpd_next_operator){as_function(next), module && module == allocator};
+        are_all_standard = are_all_standard && module && is_ours(operator_symbols[form]) &&
+                           (module == allocator || is_cxx_runtime(module));
+    }
+    for (size_t form = 0; are_all_standard && form < MPD_OPERATORS; form++)
+        mpd_next.operators[form].is_plain = true;
+}
+
+static bool lacks_next(const char *symbol) {
+    return !dlsym(RTLD_NEXT, symbol);
+}
+
+void mpd_find_next(void) {
+    /* A lookup that fails allocates its message, so these come first. */
+    FIND(RTLD_NEXT, malloc);
+    FIND(RTLD_NEXT, calloc);
+    FIND(RTLD_NEXT, realloc);
+    FIND(RTLD_NEXT, free);
+    FIND(RTLD_NEXT, aligned_alloc);
+    FIND(RTLD_NEXT, posix_memalign);
+    FIND(RTLD_NEXT, memalign);
+    FIND(RTLD_NEXT, valloc);
+    FIND(RTLD_NEXT, pvalloc);
+    FIND(RTLD_NEXT, malloc_usable_size);
+    FIND(RTLD_NEXT, mallocx);
+    FIND(RTLD_NEXT, rallocx);
+    FIND(RTLD_NEXT, xallocx);
+    FIND(RTLD_NEXT, dallocx);
+    FIND(RTLD_NEXT, sdallocx);
+    FIND(RTLD_NEXT, execve);
+    FIND(RTLD_NEXT, execvpe);
+    FIND(RTLD_NEXT, fexecve);
+    FIND(RTLD_NEXT, posix_spawn);
+    FIND(RTLD_NEXT, posix_spawnp);
+    /* Asking for a version passes over libraries that replace the clock, such as libfaketime. */
+    mpd_next.clock_gettime = (__typeof__(mpd_next.clock_gettime))as_function(
+        dlvsym(RTLD_NEXT, "clock_gettime", "GLIBC_2.17"));
+
+    struct dl_find_object loader;
+    if (_dl_find_object(dlsym(RTLD_NEXT, "_r_debug"), &loader) == 0) {
+        mpd_next.loader_start = (uintptr_t)loader.dlfo_map_start;
+        mpd_next.loader_size = (uintptr_t)loader.dlfo_map_end - mpd_next.loader_start;
+    }
+    mpd_next.own_path = module_of(&mpd_next)->l_name;
+    mpd_next.is_bypassed = !is_ours("malloc");
+    find_operators();
+    mpd_withdraw_symbols(lacks_next);
+    while (dlerror()) /* the second call frees the message */
+        continue;
+}

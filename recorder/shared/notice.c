@@ -1,0 +1,63 @@
+#include "recorder/shared/notice.h"
+
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef union control_space {
+    char bytes[CMSG_SPACE(sizeof(int))];
+    size_t alignment;
+} control_space;
+
+bool mpd_socket_address(struct sockaddr_un *address, const char *directory) {
+    static const char name[] = "/socket";
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    if (strlen(directory) + sizeof name > sizeof address->sun_path)
+        return false;
+    memcpy(stpcpy(address->sun_path, directory), name, sizeof name);
+    return true;
+}
+
+/* The C library's wrappers would make malloc a point at which a thread can be cancelled. */
+void mpd_send_notice(const char *directory, const mpd_notice *notice, int descriptor) {
+    struct iovec content = {(void *)notice, sizeof *notice};
+    struct msghdr message = {.msg_iov = &content, .msg_iovlen = 1};
+    control_space control = {{0}};
+    if (descriptor >= 0) {
+        message.msg_control = control.bytes;
+        message.msg_controllen = sizeof control.bytes;
+        struct cmsghdr *part = CMSG_FIRSTHDR(&message);
+        part->cmsg_len = CMSG_LEN(sizeof descriptor);
+        part->cmsg_level = SOL_SOCKET;
+        part->cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(part), &descriptor, sizeof descriptor);
+    }
+    struct sockaddr_un address;
+    const long connection =
+        syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (connection < 0)
+        return;
+    if (mpd_socket_address(&address, directory) &&
+        syscall(SYS_connect, connection, &address, sizeof address) == 0)
+        syscall(SYS_sendmsg, connection, &message, MSG_NOSIGNAL);
+    syscall(SYS_close, connection);
+}
+
+bool mpd_receive_notice(int connection, mpd_notice *notice, int *descriptor) {
+    struct iovec content = {notice, sizeof *notice};
+    control_space control;
+    struct msghdr message = {.msg_iov = &content,
+                             .msg_iovlen = 1,
+                             .msg_control = control.bytes,
+                             .msg_controllen = sizeof control.bytes};
+    *descriptor = -1;
+    const ssize_t size = recvmsg(connection, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    const struct cmsghdr *part = size > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+    if (part && part->cmsg_type == SCM_RIGHTS)
+        memcpy(descriptor, CMSG_DATA(part), sizeof *descriptor);
+    notice->dump.text[sizeof notice->dump.text - 1] = '\0';
+    notice->parent.text[sizeof notice->parent.text - 1] = '\0';
+    notice->program[sizeof notice->program - 1] = '\0';
+    return size == sizeof *notice;
+}

@@ -1,0 +1,234 @@
+#include "recorder/unwind/unwinder.h"
+
+#include "recorder/unwind/frame_info.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum {
+    FIRST_CAPACITY = 1024,
+    SMALLEST_PAGE = 4096,
+    LARGEST_GROWTH = 1 << 20 /* a stack pointer further below the known part is on another stack */
+};
+
+/* AArch64 may keep a signature above these bits of a return address. */
+#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+
+/* Its pc never changes, and its kind is written last. */
+typedef struct rule {
+    _Atomic uintptr_t pc;
+    _Atomic uint32_t kind;
+    uint32_t frame;
+    int32_t cfa_offset, return_offset, fp_offset;
+    uint32_t module;
+} rule;
+
+/* A table that is outgrown stays, as other threads may be reading it. */
+typedef struct mpd_rule_table {
+    size_t mask;
+    _Alignas(sizeof(rule)) rule rules[];
+} rule_table;
+
+/* The rule for the pc, or else an empty one. */
+static inline rule *rule_for(rule_table *table, uintptr_t pc, bool *is_there) {
+    for (size_t at = pc * 0x9e3779b97f4a7c15U >> 40;; at++) {
+        rule *found = &table->rules[at & table->mask];
+        const uintptr_t its_pc = atomic_load_explicit(&found->pc, memory_order_relaxed);
+        *is_there = its_pc == pc;
+        if (*is_there || !its_pc)
+            return found;
+    }
+}
+
+static bool make_room(mpd_unwinder *unwinder) {
+    rule_table *old = unwinder->rules;
+    const size_t old_capacity = old ? old->mask + 1 : 0;
+    if (unwinder->rule_count < old_capacity / 2)
+        return true;
+    const size_t capacity = old ? 2 * old_capacity : FIRST_CAPACITY;
+    rule_table *table = mpd_private_memory(sizeof *table + capacity * sizeof(rule));
+    if (!table)
+        return false;
+    table->mask = capacity - 1;
+    for (size_t i = 0; i < old_capacity; i++) {
+        bool is_there;
+        if (old->rules[i].pc)
+            *rule_for(table, old->rules[i].pc, &is_there) = old->rules[i];
+    }
+    unwinder->rules = table;
+    return true;
+}
+
+static uint32_t add_frame(mpd_dump_file *dump, uint32_t module, uint64_t address) {
+    uint32_t reference;
+    mpd_rec_frame *frame = mpd_dump_begin_row(dump, MPD_REC_FRAME, sizeof *frame, &reference);
+    if (frame) {
+        frame->module = module;
+        frame->address = address;
+        mpd_dump_end_row(dump);
+    }
+    return reference;
+}
+
+static bool read_rule(mpd_unwinder *unwinder, rule *out, uintptr_t pc) {
+    struct dl_find_object object;
+    mpd_step step = {.kind = MPD_STEP_UNKNOWN};
+    uint32_t module = 0;
+    uintptr_t bias = 0;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    if (_dl_find_object((void *)(pc - 1), &object) == 0) {
+        module = mpd_modules_row(&unwinder->modules, unwinder->dump, &object);
+        if (!module)
+            return false;
+        bias = object.dlfo_link_map->l_addr;
+        step = mpd_read_step(object.dlfo_eh_frame, pc - 1);
+        /* The loader's entry point, which runs the libraries' constructors, has no rule. */
+        if (step.kind == MPD_STEP_UNKNOWN && bias && bias == getauxval(AT_BASE))
+            step.kind = MPD_STEP_ROOT;
+    }
+    if (!out->frame || out->module != module)
+        out->frame = add_frame(unwinder->dump, module, pc - 1 - bias);
+    if (!out->frame)
+        return false;
+    out->module = module;
+    out->cfa_offset = step.cfa_offset;
+    out->return_offset = step.return_offset;
+    out->fp_offset = step.fp_offset;
+    unwinder->rule_count += !out->pc;
+    out->pc = pc;
+    out->kind = step.kind;
+    return true;
+}
+
+__attribute__((cold, noinline)) static const rule *learn_rule(mpd_unwinder *unwinder,
+                                                              uintptr_t pc) {
+    bool is_there;
+    mpd_turn_take(&unwinder->turn);
+    rule *found = make_room(unwinder) ? rule_for(unwinder->rules, pc, &is_there) : NULL;
+    if (found && found->kind == MPD_STEP_UNREAD && !read_rule(unwinder, found, pc))
+        found = NULL;
+    mpd_turn_end(&unwinder->turn);
+    return found;
+}
+
+void mpd_unwinder_loader_frees(mpd_unwinder *unwinder, const void *block) {
+    mpd_turn_take(&unwinder->turn);
+    const uint32_t module = mpd_modules_unload(&unwinder->modules, block);
+    rule_table *table = unwinder->rules;
+    for (size_t i = 0; module && i <= table->mask; i++) {
+        if (table->rules[i].module == module)
+            table->rules[i].kind = MPD_STEP_UNREAD;
+    }
+    mpd_turn_end(&unwinder->turn);
+}
+
+/* Wrong rules, as in some hand-written code, must not crash the program. The kernel reads a signal
+ * mask before it looks at the operation, so an invalid one tells whether the address is readable.
+ */
+__attribute__((cold, noinline)) static bool probe(mpd_readable *readable, uintptr_t address) {
+    if (address < readable->start || address % sizeof address ||
+        syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == 0 || errno == EFAULT)
+        return false;
+    if (address - readable->end < LARGEST_GROWTH)
+        readable->end = (address | (SMALLEST_PAGE - 1)) + 1;
+    return true;
+}
+
+static inline bool load(mpd_readable *readable, uintptr_t address, uintptr_t *value) {
+    if (address - readable->start > readable->end - readable->start - sizeof *value &&
+        !probe(readable, address))
+        return false;
+    *value = *(const uintptr_t *)address; /* NOLINT(performance-no-int-to-ptr) */
+    return true;
+}
+
+static void enter_stack(mpd_readable *readable, uintptr_t sp) {
+    const uintptr_t page = (sp - 1) & ~(uintptr_t)(SMALLEST_PAGE - 1);
+    if (page >= readable->end || page + LARGEST_GROWTH < readable->start)
+        *readable = (mpd_readable){page, page + SMALLEST_PAGE};
+    else if (page < readable->start)
+        readable->start = page;
+}
+
+/* The interrupted instruction is no return address, so 1 is added to make it look like one. */
+__attribute__((cold, noinline)) static mpd_registers leave_handler(mpd_readable *readable,
+                                                                   uintptr_t sp) {
+    mpd_registers saved = {0};
+#if defined(__x86_64__)
+    const uintptr_t at = sp + offsetof(ucontext_t, uc_mcontext.gregs), size = sizeof(greg_t);
+    if (load(readable, at + REG_RSP * size, &saved.sp) &&
+        load(readable, at + REG_RBP * size, &saved.fp) &&
+        load(readable, at + REG_RIP * size, &saved.pc) && saved.pc) {
+        saved.pc++;
+        const uintptr_t page = saved.sp & ~(uintptr_t)(SMALLEST_PAGE - 1);
+        /* After a stack overflow, the stack pointer itself is not readable. */
+        mpd_readable other = {page, page};
+        if (probe(&other, page))
+            enter_stack(readable, page + 1);
+        else
+            saved.pc = 0;
+    }
+#else
+    (void)readable, (void)sp;
+#endif
+    return saved;
+}
+
+static inline bool step_out(const rule *how, uint32_t kind, mpd_registers *at,
+                            mpd_readable *readable) {
+    uintptr_t cfa = (kind == MPD_STEP_FROM_SP ? at->sp : at->fp) + (uintptr_t)how->cfa_offset;
+    if (__builtin_expect(kind > MPD_STEP_FROM_FP, 0)) {
+        if (kind == MPD_STEP_SIGNAL) {
+            *at = leave_handler(readable, at->sp);
+            return at->pc != 0;
+        }
+        if (kind != MPD_STEP_REALIGNED || !load(readable, cfa, &cfa) ||
+            !load(readable, at->fp, &at->fp))
+            return false;
+    }
+    if (cfa <= at->sp || !load(readable, cfa + (uintptr_t)how->return_offset, &at->pc) ||
+        (how->fp_offset && !load(readable, cfa + (uintptr_t)how->fp_offset, &at->fp)))
+        return false;
+    at->sp = cfa;
+    return true;
+}
+
+bool mpd_unwind(mpd_unwinder *unwinder, mpd_registers registers, mpd_readable *readable,
+                mpd_call_stack *stack) {
+    rule_table *table = atomic_load_explicit(&unwinder->rules, memory_order_acquire);
+    uint64_t hash = 0;
+    unsigned depth = 0;
+    uint32_t kind;
+    enter_stack(readable, registers.sp);
+    for (;;) {
+#if defined(__aarch64__)
+        registers.pc &= ADDRESS_BITS;
+#endif
+        bool is_there = false;
+        const rule *how = table ? rule_for(table, registers.pc, &is_there) : NULL;
+        kind = is_there ? atomic_load_explicit(&how->kind, memory_order_acquire) : MPD_STEP_UNREAD;
+        if (kind == MPD_STEP_UNREAD) {
+            /* Libraries for coroutines end a stack with a null return address. */
+            if (!registers.pc) {
+                kind = MPD_STEP_ROOT;
+                break;
+            }
+            if (!(how = learn_rule(unwinder, registers.pc)))
+                return false;
+            kind = how->kind;
+            table = unwinder->rules;
+        }
+        stack->frames[depth++] = how->frame;
+        hash = (hash ^ hash >> 29) * 0xff51afd7ed558ccdU + how->frame;
+        if (depth == MPD_REC_MAX_DEPTH || !step_out(how, kind, &registers, readable))
+            break;
+    }
+    stack->hash = hash;
+    stack->depth = (uint16_t)depth;
+    stack->flags = kind == MPD_STEP_ROOT ? 0 : MPD_REC_CUT;
+    return true;
+}

@@ -1,0 +1,266 @@
+#include "recorder/watch/session.h"
+
+#include "base/arithmetic.h"
+#include "recorder/shared/live_layout.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    NOTICE_PATIENCE_MS = 2000, /* for a process that loses its CPU between connecting and sending */
+    MOST_NOTICES_AT_ONCE = 256
+};
+
+uint64_t mpd_session_clock_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+static bool make_directory(char path[PATH_MAX], const char *parent, const char *name) {
+    errno = ENAMETOOLONG;
+    if (snprintf(path, PATH_MAX, "%s/%sXXXXXX", parent, name) < PATH_MAX && mkdtemp(path))
+        return true;
+    *path = '\0';
+    return false;
+}
+
+/* Only root's children can become other users. They must be able to add dumps, so the directory is
+ * open to whoever knows its name, which the outer one keeps secret. */
+static bool open_to_other_users(const mpd_session *session, const char *socket_path) {
+    return geteuid() != 0 ||
+           (chmod(socket_path, 0666) == 0 && chmod(session->directory, S_ISVTX | 0733) == 0 &&
+            chmod(session->outer, 0711) == 0);
+}
+
+bool mpd_session_open(mpd_session *session, const char *parent) {
+    char absolute[PATH_MAX];
+    struct sockaddr_un address;
+    session->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (session->listener < 0 || !realpath(parent, absolute) ||
+        !make_directory(session->outer, absolute, "mpdata-") ||
+        !make_directory(session->directory, session->outer, ""))
+        return false;
+    errno = ENAMETOOLONG;
+    return mpd_socket_address(&address, session->directory) &&
+           bind(session->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
+           listen(session->listener, SOMAXCONN) == 0 &&
+           open_to_other_users(session, address.sun_path);
+}
+
+static bool is_dump_name(const char *name) {
+    const char *suffix = strrchr(name, '.');
+    return suffix && strcmp(suffix, MPD_DUMP_SUFFIX) == 0 && !strchr(name, '/');
+}
+
+/* A child with fewer rights must not make us write to another file. */
+static int open_dump(const mpd_session *session, const char *name) {
+    char path[PATH_MAX + NAME_MAX + 1];
+    struct stat about;
+    snprintf(path, sizeof path, "%s/%s", session->directory, name);
+    const int file = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0 || (fstat(file, &about) == 0 && S_ISREG(about.st_mode) && about.st_nlink == 1))
+        return file;
+    close(file);
+    errno = EINVAL;
+    return -1;
+}
+
+static void close_if_open(int file) {
+    if (file >= 0)
+        close(file);
+}
+
+static void take_notice(mpd_session *session, int connection) {
+    mpd_notice notice;
+    mpd_watched added = {.file = -1};
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    poll(&(struct pollfd){connection, POLLIN, 0}, 1, NOTICE_PATIENCE_MS);
+    if (mpd_receive_notice(connection, &notice, &added.memory)) {
+        if (notice.obstacle)
+            session->on_obstacle(session->user, &notice);
+        else if (is_dump_name(notice.dump.text))
+            added.file = open_dump(session, notice.dump.text);
+        added.dump = notice.dump;
+        added.parent = notice.parent;
+        added.pid = peer.pid;
+    }
+    if (added.file < 0 || !mpd_vec_push(&session->watched, added)) {
+        close_if_open(added.file);
+        close_if_open(added.memory);
+    }
+}
+
+/* A process holds a shared lock on its dump until it ends or calls exec. */
+static bool is_in_use(int file) {
+    return flock(file, LOCK_EX | LOCK_NB) != 0;
+}
+
+void mpd_session_poll(mpd_session *session, pid_t ended) {
+    for (int connection, taken = 0;
+         (ended || taken < MOST_NOTICES_AT_ONCE) &&
+         (connection = accept4(session->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;
+         taken++) {
+        take_notice(session, connection);
+        close(connection);
+    }
+    const uint64_t now_us = mpd_session_clock_us();
+    for (size_t i = session->watched.count; i-- > 0;) {
+        mpd_watched *process = &session->watched.items[i];
+        if (process->has_ended)
+            continue;
+        process->has_ended = !is_in_use(process->file);
+        if (!process->has_ended || process->pid == ended)
+            process->running_us = now_us;
+        /* Its earlier dumps ended with an exec. */
+        if (process->pid == ended)
+            ended = -1;
+    }
+}
+
+static bool settle_copy(mpd_dump_copy *copy, const mpd_watched *process) {
+    if (!mpd_copy_dump(copy, process->file))
+        return false;
+    mpd_rec_header *header = mpd_header_of(copy);
+    const uint64_t end_us = process->has_ended ? process->running_us : mpd_session_clock_us();
+    if (!(header->flags & MPD_REC_EXITED) && end_us > header->start_us)
+        header->now_us = MPD_MAX(header->now_us, end_us - header->start_us);
+    header->flags |= process->has_ended ? 0 : MPD_REC_SNAPSHOT;
+    return mpd_settle(copy, process->file, process->memory);
+}
+
+static bool write_range(int file, const mpd_dump_copy *copy, size_t start, size_t end) {
+    for (ssize_t written; start < end; start += (size_t)written) {
+        written = pwrite(file, copy->items + start, end - start, (off_t)start);
+        if (written <= 0)
+            return false;
+    }
+    return true;
+}
+
+/* New rows go first, as only they need room on the disk. The dump stays unsettled without them. */
+static bool write_back(int file, const mpd_dump_copy *copy) {
+    mpd_rec_header old;
+    return pread(file, &old, sizeof old, 0) == sizeof old && old.used <= copy->count &&
+           write_range(file, copy, old.used, copy->count) && write_range(file, copy, 0, old.used) &&
+           ftruncate(file, (off_t)copy->count) == 0;
+}
+
+static const mpd_watched *find_watched(const mpd_session *session, const char *dump) {
+    for (size_t i = 0; i < session->watched.count; i++) {
+        if (strcmp(session->watched.items[i].dump.text, dump) == 0)
+            return &session->watched.items[i];
+    }
+    return NULL;
+}
+
+static void settle_ended(const mpd_session *session, const mpd_watched *process) {
+    mpd_dump_copy copy = {0};
+    if (settle_copy(&copy, process) && write_back(process->file, &copy)) {
+        const uint32_t flags = mpd_header_of(&copy)->flags;
+        const mpd_watched *parent = find_watched(session, process->parent.text);
+        if (parent && flags & MPD_REC_ACCESSES && flags & MPD_REC_SETTLED)
+            mpd_hand_back_counts(process->memory, parent->memory, flags & MPD_REC_HISTOGRAMS);
+    }
+    free(copy.items);
+}
+
+static void release(const mpd_watched *process) {
+    close(process->file);
+    close_if_open(process->memory);
+}
+
+/* Children go before their parents, to which they hand counts back. */
+void mpd_session_settle(mpd_session *session) {
+    for (size_t i = session->watched.count; i-- > 0;) {
+        mpd_watched *process = &session->watched.items[i];
+        if (!process->has_ended)
+            continue;
+        settle_ended(session, process);
+        release(process);
+        memmove(process, process + 1, (--session->watched.count - i) * sizeof *process);
+    }
+}
+
+/* A file without a header belongs to a process that is just starting, or was killed then. */
+static bool collect_dump(const mpd_session *session, const char *name, mpd_session_dumps *dumps) {
+    const mpd_watched *known = find_watched(session, name);
+    mpd_watched process = known ? *known : (mpd_watched){.memory = -1};
+    process.file = open_dump(session, name);
+    if (process.file < 0)
+        return errno == ENOENT;
+    mpd_rec_header header;
+    mpd_session_dump dump = {0};
+    bool done = true;
+    if (pread(process.file, &header, sizeof header, 0) == sizeof header &&
+        memcmp(header.magic, MPD_REC_MAGIC, MPD_REC_MAGIC_SIZE) == 0) {
+        process.has_ended |= !known && !is_in_use(process.file);
+        dump.flags = header.flags | (process.has_ended ? 0 : MPD_REC_SNAPSHOT);
+        dump.has_rows = header.used > header.header_size;
+        memcpy(dump.program, header.program, sizeof header.program);
+        if (asprintf(&dump.path, "%s/%s", session->directory, name) < 0)
+            dump.path = NULL;
+        done = dump.path && ((!known && process.has_ended) || settle_copy(&dump.copy, &process)) &&
+               mpd_vec_push(dumps, dump);
+    }
+    if (!done) {
+        free(dump.path);
+        free(dump.copy.items);
+    }
+    close(process.file);
+    return done;
+}
+
+bool mpd_session_collect(const mpd_session *session, mpd_session_dumps *dumps) {
+    DIR *directory = opendir(session->directory);
+    bool done = directory != NULL;
+    for (const struct dirent *entry; done && (entry = readdir(directory));)
+        done = !is_dump_name(entry->d_name) || collect_dump(session, entry->d_name, dumps);
+    if (directory)
+        closedir(directory);
+    return done;
+}
+
+void mpd_session_dumps_free(mpd_session_dumps *dumps) {
+    for (size_t i = 0; i < dumps->count; i++) {
+        free(dumps->items[i].path);
+        free(dumps->items[i].copy.items);
+    }
+    free(dumps->items);
+}
+
+static void abandon(const mpd_watched *process) {
+    const uint32_t yes = 1;
+    if (process->memory >= 0 &&
+        pwrite(process->memory, &yes, sizeof yes, offsetof(mpd_live_header, is_abandoned)) < 0)
+        errno = 0; /* it goes on recording, which does no harm */
+}
+
+void mpd_session_close(mpd_session *session, bool keep_dumps) {
+    for (size_t i = 0; i < session->watched.count; i++) {
+        abandon(&session->watched.items[i]);
+        release(&session->watched.items[i]);
+    }
+    free(session->watched.items);
+    close_if_open(session->listener);
+    DIR *directory = opendir(session->directory);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        if (!keep_dumps || !is_dump_name(entry->d_name))
+            unlinkat(dirfd(directory), entry->d_name, 0);
+    }
+    if (directory)
+        closedir(directory);
+    rmdir(session->directory);
+    rmdir(session->outer);
+}

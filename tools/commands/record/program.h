@@ -1,0 +1,25 @@
+/* The program that `record` runs. To whoever started us, we should look like that program. */
+#ifndef MPDATA_TOOLS_RECORD_PROGRAM_H
+#define MPDATA_TOOLS_RECORD_PROGRAM_H
+
+#include "tools/cli/options.h"
+
+#include <sys/types.h>
+
+/* Starts the program, with the library preloaded, and blocks our signals. They then arrive on
+ * `*signals`, a signalfd. Returns an exit status: 126 or 127, as in a shell, if it cannot be run.
+ */
+int start_program(const text_list *arguments, const char *library, const char *directory,
+                  pid_t *program, int *signals);
+
+/* Closes what we inherited, but for standard error, so that a pipe ends when the program closes it.
+ */
+void let_go_of_streams(void);
+
+/* Stops us as the program was stopped, so that a shell sees its job stop. */
+void stop_like_program(int number);
+
+/* Ends us with the signal that ended the program, or else returns its exit status. */
+int end_like_program(int wait_status);
+
+#endif
