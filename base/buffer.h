@@ -49,14 +49,18 @@ static inline void mpd_put_u64(mpd_buffer *buffer, uint64_t value) {
     mpd_put_uint(buffer, value, 8);
 }
 
-static inline void mpd_put_varint(mpd_buffer *buffer, uint64_t value) {
-    if (!mpd_buffer_reserve(buffer, 10))
-        return;
-    uint8_t *out = buffer->items + buffer->count;
+/* Stores at most 10 bytes, and gives their end. */
+static inline uint8_t *mpd_store_varint(uint8_t *out, uint64_t value) {
     for (; value >= 0x80; value >>= 7)
         *out++ = (uint8_t)(value | 0x80);
     *out++ = (uint8_t)value;
-    buffer->count = (size_t)(out - buffer->items);
+    return out;
+}
+
+static inline void mpd_put_varint(mpd_buffer *buffer, uint64_t value) {
+    if (mpd_buffer_reserve(buffer, 10))
+        buffer->count =
+            (size_t)(mpd_store_varint(buffer->items + buffer->count, value) - buffer->items);
 }
 
 void mpd_put_repeated(mpd_buffer *buffer, uint8_t byte, size_t count);

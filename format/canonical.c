@@ -9,13 +9,13 @@ enum {
     ROWS_WORTH_A_THREAD = 4096
 };
 
-static mpd_keyed_row location_key(const mpd_location *location, uint32_t index) {
+mpd_keyed_row mpd_location_key(const mpd_location *location, uint32_t index) {
     return (mpd_keyed_row){mpd_pair(location->function, location->line_offset),
                            mpd_pair(location->column, location->is_inline), index};
 }
 
 int mpd_location_compare(const mpd_location *a, const mpd_location *b) {
-    mpd_keyed_row keys[2] = {location_key(a, 0), location_key(b, 0)};
+    mpd_keyed_row keys[2] = {mpd_location_key(a, 0), mpd_location_key(b, 0)};
     return keys[0].high != keys[1].high ? MPD_ORDER(keys[0].high, keys[1].high)
                                         : MPD_ORDER(keys[0].low, keys[1].low);
 }
@@ -76,7 +76,7 @@ static bool sort_locations(mpd_builder *builder) {
     size_t count = builder->tables.locations.count;
     mpd_keyed_row *keys = mpd_new_array(mpd_keyed_row, count);
     for (uint32_t i = 0; keys && i < count; i++)
-        keys[i] = location_key(&locations[i], i);
+        keys[i] = mpd_location_key(&locations[i], i);
     uint32_t *new_index = reorder(locations, count, sizeof *locations, keys);
     if (!new_index)
         return false;

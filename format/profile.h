@@ -6,6 +6,7 @@
 #include "format/chosen_thresholds.h"
 #include "format/mpd_sections.h"
 #include "format/raw_listing.h"
+#include "format/sizes.h"
 #include "format/tables.h"
 
 #include <mpdata/summary.h>
@@ -67,7 +68,12 @@ struct mpd_profile {
     const struct mpd_pgo_counters *pgo; /* in the tables' storage; NULL if there are none */
     mpd_loader *loader;                 /* NULL if everything is in memory */
     mpd_profile *_Atomic for_compiler;  /* made when first needed; see format/bare_frames.h */
+    const mpd_sizes *sizes;             /* NULL for the usual ones */
 };
+
+static inline const mpd_sizes *mpd_profile_sizes(const mpd_profile *profile) {
+    return profile->sizes ? profile->sizes : &mpd_usual_sizes;
+}
 
 static inline bool mpd_profile_is_file(const mpd_profile *profile) {
     return profile->loader && profile->loader->path;

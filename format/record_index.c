@@ -15,15 +15,25 @@ typedef struct range_collector {
     size_t first_open; /* the ranges from here on end with the last entry */
     uint64_t open_key;
     uint32_t count; /* of entries */
-    mpd_u32s functions;
     bool out_of_memory;
 } range_collector;
 
-static int compare_record_ranges(const void *left, const void *right) {
-    const record_range *a = left;
-    const record_range *b = right;
-    return MPD_ORDER(mpd_pair(a->record_of, a->entries.first),
-                     mpd_pair(b->record_of, b->entries.first));
+/* A counting sort by record, which keeps each record's ranges in the order of their entries. */
+static bool sort_ranges(record_ranges *ranges, size_t function_count) {
+    size_t *next_place = mpd_new_array(size_t, function_count + 1);
+    record_range *sorted = next_place ? mpd_new_array(record_range, ranges->count) : NULL;
+    if (sorted) {
+        for (size_t i = 0; i < ranges->count; i++)
+            next_place[ranges->items[i].record_of + 1]++;
+        for (size_t function = 1; function < function_count; function++)
+            next_place[function] += next_place[function - 1];
+        for (size_t i = 0; i < ranges->count; i++)
+            sorted[next_place[ranges->items[i].record_of]++] = ranges->items[i];
+        free(ranges->items);
+        *ranges = (record_ranges){sorted, ranges->count, ranges->count};
+    }
+    free(next_place);
+    return sorted != NULL;
 }
 
 static void close_ranges(range_collector *self) {
@@ -35,14 +45,12 @@ static void close_ranges(range_collector *self) {
 
 static bool open_ranges(range_collector *self, const mpd_entry *entry) {
     mpd_range entries = {self->count, 0};
-    const mpd_u32s *functions = &self->functions;
     if (entry->record_of != MPD_USUAL_RECORDS)
         return mpd_vec_push(&self->ranges, (record_range){entry->record_of, entries});
-    if (!mpd_stack_leaf_functions(self->tables, &entry->stack, &self->functions))
-        return false;
-    for (size_t i = 0; i < functions->count; i++) {
-        bool repeated = i > 0 && functions->items[i] == functions->items[i - 1];
-        if (!repeated && !mpd_vec_push(&self->ranges, (record_range){functions->items[i], entries}))
+    const mpd_chain *leaf = mpd_chain_at(self->tables, &entry->stack, 0);
+    for (size_t i = 0; i < leaf->count; i++) {
+        uint32_t function = self->tables->locations.items[leaf->items[i]].function;
+        if (!mpd_vec_push(&self->ranges, (record_range){function, entries}))
             return false;
     }
     return true;
@@ -72,6 +80,8 @@ static bool fill_index(mpd_record_index *index, const mpd_tables *tables,
             mpd_range next = ranges->items[range].entries;
             mpd_range *last =
                 record->ranges.count ? &index->ranges.items[index->ranges.count - 1] : NULL;
+            if (last && next.first < last->first + last->count)
+                continue; /* the function is in the first chain more than once */
             if (last && last->first + last->count == next.first)
                 last->count += next.count;
             else if (index->ranges.count < MPD_NONE && mpd_vec_push(&index->ranges, next))
@@ -90,12 +100,11 @@ static bool fill_index(mpd_record_index *index, const mpd_tables *tables,
 
 static bool finish(range_collector *self, mpd_record_index *index) {
     close_ranges(self);
-    mpd_sort(self->ranges.items, self->ranges.count, sizeof(record_range), compare_record_ranges);
     index->records = mpd_new_array(mpd_record_row, self->tables->functions.count);
-    bool done =
-        !self->out_of_memory && index->records && fill_index(index, self->tables, &self->ranges);
+    bool done = !self->out_of_memory && index->records &&
+                sort_ranges(&self->ranges, self->tables->functions.count) &&
+                fill_index(index, self->tables, &self->ranges);
     free(self->ranges.items);
-    free(self->functions.items);
     return done;
 }
 

@@ -1,6 +1,7 @@
 #include "reader/inputs.h"
 
 #include "base/error.h"
+#include "base/sized_options.h"
 
 #include <string.h>
 
@@ -40,4 +41,23 @@ mpd_status mpd_judge_failures(mpd_error *const *failures, size_t count, bool is_
     return mpd_fail(err, first_cause, "%zu of %zu inputs %s bad, so nothing was merged%s", bad,
                     count, bad == 1 ? "is" : "are",
                     is_any_used ? "; bad inputs can be skipped" : "");
+}
+
+mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_options *given,
+                                 const mpd_input *inputs, size_t count, mpd_error *err) {
+    *options = (mpd_read_options)MPD_READ_OPTIONS_INIT;
+    MPD_TRY(mpd_take_options(options, given, err));
+    if (options->pgo_options >= 2 * MPD_PGO_TRACE_LIMITS)
+        return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
+    if (!(options->pgo_options & MPD_PGO_TRACE_LIMITS) &&
+        (options->pgo_max_traces || options->pgo_max_trace_length))
+        return mpd_fail(err, MPD_E_MISUSE, "limits for traces need MPD_PGO_TRACE_LIMITS");
+    if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
+        return mpd_fail(err, MPD_E_MISUSE, "only one input, without a weight, can stay as listed");
+    if (options->pgo_options & MPD_PGO_AS_LISTED ? options->pgo_rename != NULL
+                                                 : options->pgo_options & MPD_PGO_UNRANKED_VALUES)
+        return mpd_fail(err, MPD_E_MISUSE,
+                        "counters that stay as listed cannot be renamed, and only they can have "
+                        "unranked values");
+    return mpd_check_inputs(inputs, count, options->failure_mode, err);
 }

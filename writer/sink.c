@@ -18,6 +18,18 @@ mpd_status mpd_sink_write(mpd_sink *sink, const void *data, size_t size) {
     return sink->status;
 }
 
+mpd_status mpd_sink_write_bin(mpd_sink *sink, const mpd_bins *bins, size_t bin) {
+    mpd_bin_reader reader = {.bins = bins, .bin = bin};
+    mpd_status status;
+    do {
+        status = mpd_bin_next(&reader, sink->err);
+        if (status == MPD_OK)
+            status = mpd_sink_write(sink, reader.data, reader.size);
+    } while (status == MPD_OK && reader.size);
+    free(reader.room.items);
+    return status;
+}
+
 mpd_status mpd_sink_finish(mpd_sink *sink, mpd_status status) {
     if (status == MPD_OK)
         status = mpd_sink_write(sink, NULL, 0);

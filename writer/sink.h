@@ -2,7 +2,7 @@
 #ifndef MPD_WRITER_SINK_H
 #define MPD_WRITER_SINK_H
 
-#include "base/buffer.h"
+#include "base/bins.h"
 
 #include <stdio.h>
 
@@ -16,6 +16,9 @@ typedef struct mpd_sink {
 
 /* Writes what is pending, then `size` more bytes. */
 mpd_status mpd_sink_write(mpd_sink *sink, const void *data, size_t size);
+
+/* Writes what is pending, then the bytes of one bin. */
+mpd_status mpd_sink_write_bin(mpd_sink *sink, const mpd_bins *bins, size_t bin);
 
 /* Writes what is pending once there is enough of it. */
 static inline mpd_status mpd_sink_drain(mpd_sink *sink) {

@@ -253,14 +253,7 @@ mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *na
     return status;
 }
 
-bool mpd_mapped_give_blocks(mpd_profile *profile, mpd_input_blocks *to) {
+mpd_entry_cursor *mpd_mapped_to_cursor(mpd_profile *profile) {
     mapped_file *self = (mapped_file *)profile->loader;
-    const mpd_blocks *blocks = &self->file.entry_blocks;
-    to->source = self->source;
-    self->source = (mpd_source){.descriptor = -1};
-    to->file = self->file;
-    to->file.entry_blocks.items =
-        mpd_arena_copy(&to->storage, blocks->items, blocks->count * sizeof *blocks->items);
-    to->name = mpd_arena_copy(&to->storage, self->path, strlen(self->path));
-    return to->file.entry_blocks.items && to->name;
+    return mpd_block_cursor_new(&self->file, &self->source, self->path);
 }

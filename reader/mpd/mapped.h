@@ -7,8 +7,9 @@
 /* Takes the source over. Later errors carry `name`; this one's does not. */
 mpd_status mpd_open_mapped(mpd_profile **out, mpd_source *source, const char *name, mpd_error *err);
 
-/* Moves the file, with what it takes to decode its entries, out of a profile that has its index and
- * can then only be freed. False if memory ran out. */
-bool mpd_mapped_give_blocks(mpd_profile *profile, mpd_input_blocks *to);
+/* Moves the file out of a plain profile that has its index, into a cursor over its entries. The
+ * profile keeps the tables that it has loaded, and can report unknown sections while the cursor
+ * lasts. NULL if memory ran out. */
+mpd_entry_cursor *mpd_mapped_to_cursor(mpd_profile *profile);
 
 #endif

@@ -9,9 +9,9 @@ enum {
     LARGE_SECTION_SIZE = 16 << 20
 };
 
-static bool number_stack(mpd_raw_worker *worker, const uint8_t *addresses, const mpd_stack *stack) {
-    uint32_t *numbers = (uint32_t *)stack->items;
-    for (size_t depth = 0; depth < stack->count; depth++) {
+static bool number_stack(mpd_raw_worker *worker, const uint8_t *addresses, size_t count,
+                         uint32_t *numbers) {
+    for (size_t depth = 0; depth < count; depth++) {
         uint64_t pc = mpd_load(addresses + 8 * depth, 8);
         numbers[depth] = mpd_map_get(&worker->number_by_pc, pc);
         if (numbers[depth] != MPD_NONE)
@@ -21,7 +21,7 @@ static bool number_stack(mpd_raw_worker *worker, const uint8_t *addresses, const
             return false;
         numbers[depth] = *number = (uint32_t)worker->seen.count - 1;
     }
-    if (stack->count > 1)
+    if (count > 1)
         worker->seen.items[numbers[1]].calls_allocator = true;
     return true;
 }
@@ -29,32 +29,34 @@ static bool number_stack(mpd_raw_worker *worker, const uint8_t *addresses, const
 static mpd_status number_slice(void *user, size_t first, size_t end, unsigned thread,
                                mpd_error *err) {
     const mpd_dump_reader *self = user;
-    const mpd_raw_run *run = self->run;
-    const uint8_t *file = run->dump.stacks.data;
+    const mpd_raw_pairing *pairs = &self->pairing;
+    const uint8_t *file = self->dump.stacks.data;
     mpd_raw_worker *worker = &self->workers[thread];
-    self->worker_of_slice[first / MPD_RAW_SLICE_SIZE] = (uint8_t)thread;
-    MPD_TRY_ALLOC(mpd_map_reserve(&worker->number_by_pc, MPD_MIN(run->count, ROOM_FOR_ADDRESSES)),
+    self->worker_of_slice[first / self->slice_size] = (uint8_t)thread;
+    MPD_TRY_ALLOC(mpd_map_reserve(&worker->number_by_pc, MPD_MIN(pairs->count, ROOM_FOR_ADDRESSES)),
                   err);
     for (size_t i = first; i < end; i++) {
         /* Stacks differ most near the leaf, so those addresses are the least likely to be cached.
          */
         if (i + MPD_PREFETCH_DISTANCE < end) {
-            mpd_prefetch(file + self->stack_at[i + MPD_PREFETCH_DISTANCE],
-                         8 * (size_t)run->stacks[i + MPD_PREFETCH_DISTANCE].count + 1);
-            for (size_t depth = 1; depth < MPD_MIN(run->stacks[i + 2].count, 4); depth++)
+            mpd_prefetch(file + pairs->stack_at[i + MPD_PREFETCH_DISTANCE],
+                         8 * mpd_raw_stack_depth(pairs, i + MPD_PREFETCH_DISTANCE) + 1);
+            for (size_t depth = 1; depth < MPD_MIN(mpd_raw_stack_depth(pairs, i + 2), 4); depth++)
                 mpd_map_prefetch(&worker->number_by_pc,
-                                 mpd_load(file + self->stack_at[i + 2] + 8 * depth, 8));
+                                 mpd_load(file + pairs->stack_at[i + 2] + 8 * depth, 8));
         }
-        MPD_TRY_ALLOC(number_stack(worker, file + self->stack_at[i], &run->stacks[i]), err);
+        MPD_TRY_ALLOC(number_stack(worker, file + pairs->stack_at[i], mpd_raw_stack_depth(pairs, i),
+                                   self->numbers + pairs->addresses_before[i]),
+                      err);
     }
-    if (mpd_cursor_left(&run->dump.stacks) >= LARGE_SECTION_SIZE)
-        mpd_source_release(self->reading->source, self->stack_at[first], self->stack_at[end - 1]);
+    if (mpd_cursor_left(&self->dump.stacks) >= LARGE_SECTION_SIZE)
+        mpd_source_release(pairs->source, pairs->stack_at[first], pairs->stack_at[end - 1]);
     return MPD_OK;
 }
 
 static uint32_t segment_of(const mpd_dump_reader *self, uint64_t pc) {
     size_t after = 0;
-    MPD_SEARCH(after, 0, self->run->dump.segment_count, self->by_start[after].start < pc);
+    MPD_SEARCH(after, 0, self->dump.segment_count, self->by_start[after].start < pc);
     return after && pc <= self->by_start[after - 1].end ? self->by_start[after - 1].index
                                                         : MPD_NONE;
 }
@@ -71,16 +73,16 @@ static bool add_address(mpd_dump_reader *self, uint64_t pc) {
 }
 
 /* A program is built with histograms or without, so its first block tells. */
-static bool has_histograms(const mpd_raw_run *run) {
-    mpd_cursor blocks = run->dump.blocks;
+static bool has_histograms(const mpd_dump *dump) {
+    mpd_cursor blocks = dump->blocks;
     uint64_t stack_id;
-    return run->count && mpd_dump_skip_block(&run->dump, &blocks, &stack_id) == MPD_OK &&
-           blocks.position - run->dump.blocks.position > MPD_RAW_BLOCK_SIZE;
+    return dump->block_count && mpd_dump_skip_block(dump, &blocks, &stack_id) == MPD_OK &&
+           blocks.position - dump->blocks.position > MPD_RAW_BLOCK_SIZE;
 }
 
 /* Ordered by address, all later steps walk through the binary and our tables in one direction. */
 static bool join_workers(mpd_dump_reader *self, mpd_keyed_row *seen) {
-    mpd_detail detail = has_histograms(self->run) ? MPD_WITH_LAYOUT : MPD_WITH_TYPE;
+    mpd_detail detail = has_histograms(&self->dump) ? MPD_WITH_LAYOUT : MPD_WITH_TYPE;
     size_t count = 0;
     for (uint32_t thread = 0; thread < self->threads; thread++) {
         mpd_raw_worker *worker = &self->workers[thread];
@@ -106,12 +108,12 @@ static bool join_workers(mpd_dump_reader *self, mpd_keyed_row *seen) {
 
 mpd_status mpd_raw_collect_addresses(mpd_dump_reader *self) {
     self->workers = mpd_new_array(mpd_raw_worker, self->threads);
-    self->worker_of_slice = mpd_new_array(uint8_t, self->run->count / MPD_RAW_SLICE_SIZE + 1);
-    MPD_TRY_ALLOC(self->workers && self->worker_of_slice, self->err);
-    MPD_TRY(mpd_parallel_slices(self->run->count, MPD_RAW_SLICE_SIZE, self->threads, number_slice,
+    self->worker_of_slice = mpd_new_array(uint8_t, self->pairing.count / self->slice_size + 1);
+    self->numbers =
+        mpd_array_to_fill(uint32_t, self->pairing.addresses_before[self->pairing.count]);
+    MPD_TRY_ALLOC(self->numbers && self->workers && self->worker_of_slice, self->err);
+    MPD_TRY(mpd_parallel_slices(self->pairing.count, self->slice_size, self->threads, number_slice,
                                 self, self->err));
-    free(self->stack_at);
-    self->stack_at = NULL;
     size_t count = 0;
     for (unsigned i = 0; i < self->threads; i++)
         count += self->workers[i].seen.count;

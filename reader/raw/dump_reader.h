@@ -1,12 +1,11 @@
-/* What lasts while one dump of a raw profile is read, and the steps of that in their order. */
+/* What lasts while one dump of a raw profile is read, and the steps that each batch of its blocks
+ * goes through, in their order. */
 #ifndef MPD_READER_RAW_DUMP_READER_H
 #define MPD_READER_RAW_DUMP_READER_H
 
-#include "reader/raw/run.h"
+#include "reader/raw/contexts.h"
 #include "reader/reading.h"
 #include "reader/symbolize/symbolizer.h"
-
-#define MPD_RAW_SLICE_SIZE 2048 /* stacks that a thread takes at once */
 
 /* One distinct return address. */
 typedef struct mpd_raw_address {
@@ -42,6 +41,7 @@ typedef struct mpd_raw_worker {
     }) seen;
     uint32_t *row_by_number;
 
+    mpd_u32s rows; /* of the addresses of the stack being translated */
     uint8_t *uses; /* by row */
     mpd_intern starts;
     MPD_VEC(mpd_start_sums) sums; /* for each start */
@@ -52,26 +52,26 @@ typedef struct mpd_raw_worker {
 typedef struct mpd_dump_reader {
     mpd_reading *reading;
     mpd_error *err;
-    /* Its stacks are one for each block, and their items first a thread's numbers of addresses. */
-    mpd_raw_run *run;
-    size_t *stack_at; /* the file's addresses for each */
-    size_t longest_stack;
-
+    mpd_shared_source *source;
+    mpd_dump dump;
+    mpd_raw_pairing pairing;
     mpd_segment *segments;
     mpd_loaded_module *modules;
     mpd_placed_segment *by_start;
 
     unsigned threads;
+    size_t slice_size;
+
+    /* Of the current batch. */
+    uint32_t *numbers; /* of all stacks' addresses, as the worker of each slice gave them */
+    mpd_batch *contexts;
     mpd_raw_worker *workers;
     uint8_t *worker_of_slice;
     MPD_VEC(mpd_raw_address) addresses;
     MPD_VEC(mpd_symbol) symbols; /* one for each address */
     size_t first_listed_address;
-    bool main_lacks_frames;
+    bool main_lacks_frames, has_contexts; /* in any batch so far */
 } mpd_dump_reader;
-
-/* Checks the blocks and stacks, pairs them, and makes room for the run. */
-mpd_status mpd_raw_pair_blocks(mpd_dump_reader *self);
 
 /* Lists the distinct addresses, to be symbolized. */
 mpd_status mpd_raw_collect_addresses(mpd_dump_reader *self);
@@ -79,7 +79,8 @@ mpd_status mpd_raw_collect_addresses(mpd_dump_reader *self);
 /* Gives a module, a symbol and a gap to each address that has no frames. */
 mpd_status mpd_raw_name_frameless(mpd_dump_reader *self);
 
-/* Turns addresses into the builder's chains and call sites, and drops stacks without frames. */
+/* Turns addresses into the builder's chains and call sites, and the stacks that have frames into
+ * `contexts`. */
 mpd_status mpd_raw_translate(mpd_dump_reader *self);
 
 /* For that step. `rows` are the addresses of a whole stack. */

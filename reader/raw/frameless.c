@@ -99,7 +99,7 @@ bool mpd_raw_was_cut(const mpd_dump_reader *self, const uint32_t *rows, size_t c
     enum {
         MOST_THAT_IS_RECORDED = 255
     };
-    if (count < self->longest_stack || count == 0 ||
+    if (count < self->pairing.longest_stack || count == 0 ||
         (count < MOST_THAT_IS_RECORDED && frameless(self, rows[count - 1])))
         return false;
     for (size_t depth = count - MPD_MIN(count, 4); depth < count; depth++) {

@@ -1,163 +1,191 @@
-/* Finds the stack of each block. The runtime writes both in one order, which spares a lookup. */
+/* The runtime writes blocks and stacks in one order, which spares a table of all stacks. */
+#include "reader/raw/pairing.h"
+
 #include "base/pages.h"
 #include "base/parallel.h"
-#include "reader/raw/dump_reader.h"
 
 enum {
     RELEASED_AT_ONCE = 16 << 20,
     REUSES_PER_BYTE = 8 /* the runtime gives each block a stack of its own */
 };
 
-typedef struct pairing {
-    mpd_dump_reader *reader;
-    mpd_raw_run *run;
-    uint64_t *wanted_ids, *ids; /* of each block's stack, and of each stack */
-    uint64_t greatest_id;
-} pairing;
-
-static void *large_array(size_t count, size_t item_size) {
-    return mpd_with_huge_pages(calloc(count + 1, item_size), count * item_size);
-}
-
-static mpd_status scan_blocks(const pairing *self, mpd_error *err) {
-    mpd_dump *dump = &self->run->dump;
-    mpd_run_span span = MPD_RUN_SPAN_INIT;
-    mpd_cursor blocks = dump->blocks;
+static mpd_status scan_blocks(mpd_raw_pairing *self, mpd_error *err) {
+    /* Copies, because the other thread writes beside the originals. */
+    mpd_cursor blocks = self->blocks;
+    mpd_run_span span = self->span;
+    size_t *block_at = self->block_at;
+    uint64_t *wanted_ids = self->wanted_ids;
+    const mpd_dump *dump = self->dump;
     blocks.err = err;
-    for (size_t i = 0; i < dump->block_count; i++) {
-        self->run->block_at[i] = blocks.position;
-        MPD_TRY(mpd_dump_skip_block(dump, &blocks, &self->wanted_ids[i]));
-        mpd_run_span_add(&span, dump, self->run->block_at[i]);
+    for (size_t i = 0, count = self->count; i < count; i++) {
+        block_at[i] = blocks.position;
+        MPD_TRY(mpd_dump_skip_block(dump, &blocks, &wanted_ids[i]));
+        mpd_run_span_add(&span, dump, block_at[i]);
     }
-    dump->run_ms = mpd_run_span_ms(&span);
+    self->blocks = blocks;
+    self->span = span;
     return MPD_OK;
 }
 
-static mpd_status scan_stacks(pairing *self, mpd_error *err) {
-    mpd_dump_reader *reader = self->reader;
-    mpd_cursor stacks = self->run->dump.stacks;
+static mpd_status read_stack(mpd_cursor *stacks, mpd_raw_stack *stack, size_t *longest) {
+    MPD_TRY(mpd_dump_next_stack(stacks, stack));
+    if (stack->count >= MPD_NONE)
+        return mpd_cursor_fail(stacks, "a stack has %zu addresses", stack->count);
+    *longest = MPD_MAX(*longest, stack->count);
+    return MPD_OK;
+}
+
+static void set_stack(const mpd_raw_pairing *self, size_t block, const mpd_raw_stack *stack) {
+    self->stack_at[block] = (size_t)(stack->addresses - self->dump->stacks.data);
+    self->addresses_before[block + 1] = self->addresses_before[block] + stack->count;
+}
+
+static mpd_status scan_stacks(mpd_raw_pairing *self, mpd_error *err) {
+    mpd_cursor stacks = self->stacks;
+    size_t longest = self->longest_stack;
     stacks.err = err;
-    for (size_t i = 0, released = stacks.position; i < self->run->dump.stack_count; i++) {
+    for (size_t i = 0, released = stacks.position; i < self->count; i++) {
         mpd_raw_stack stack;
-        MPD_TRY(mpd_dump_next_stack(&stacks, &stack));
-        if (stack.count >= MPD_NONE)
-            return mpd_cursor_fail(&stacks, "a stack has %zu addresses", stack.count);
+        MPD_TRY(read_stack(&stacks, &stack, &longest));
         self->ids[i] = stack.id;
-        self->greatest_id = MPD_MAX(self->greatest_id, stack.id);
-        self->run->stacks[i].count = (uint32_t)stack.count;
-        reader->stack_at[i] = (size_t)(stack.addresses - stacks.data);
-        reader->longest_stack = MPD_MAX(reader->longest_stack, stack.count);
+        set_stack(self, i, &stack);
         if (stacks.position - released >= RELEASED_AT_ONCE) {
-            mpd_source_release(reader->reading->source, released, stacks.position);
+            mpd_source_release(self->source, released, stacks.position);
             released = stacks.position;
         }
     }
+    self->stacks = stacks;
+    self->longest_stack = longest;
     return MPD_OK;
 }
 
-static mpd_status scan(void *user, size_t job, unsigned worker, mpd_error *err) {
+static mpd_status scan_section(void *user, size_t job, unsigned worker, mpd_error *err) {
     (void)worker;
-    return job == 0 ? scan_stacks(user, err) : scan_blocks(user, err);
+    const mpd_raw_pairing *self = user;
+    return job == 0 && self->is_in_order ? scan_stacks(user, err) : scan_blocks(user, err);
+}
+
+/* Reads the next batch of blocks and, while they seem to be in order, as many stacks. */
+static mpd_status scan_batch(mpd_raw_pairing *self, mpd_error *err) {
+    self->count = MPD_MIN(self->blocks_left, self->batch_size);
+    self->blocks_left -= self->count;
+    return mpd_parallel_for(self->is_in_order ? 2 : 1, self->threads, scan_section, self, err);
 }
 
 /* The runtime counts its stacks, so a bitmap tells whether an id repeats. */
-static mpd_status check_order(const pairing *self, bool *is_usual, mpd_error *err) {
-    size_t count = self->run->dump.stack_count;
-    *is_usual = count == self->run->dump.block_count && self->greatest_id / 64 <= count + 1024 &&
-                memcmp(self->ids, self->wanted_ids, count * sizeof *self->ids) == 0;
-    if (!*is_usual)
-        return MPD_OK;
-    uint64_t *seen = mpd_new_array(uint64_t, self->greatest_id / 64 + 1);
-    MPD_TRY_ALLOC(seen, err);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bit = (uint64_t)1 << self->ids[i] % 64;
-        *is_usual &= !(seen[self->ids[i] / 64] & bit);
-        seen[self->ids[i] / 64] |= bit;
+static bool batch_is_in_order(const mpd_raw_pairing *self, uint64_t *seen, size_t seen_size) {
+    for (size_t i = 0; i < self->count; i++) {
+        uint64_t id = self->ids[i];
+        uint64_t bit = (uint64_t)1 << id % 64;
+        if (id != self->wanted_ids[i] || id / 64 >= seen_size || seen[id / 64] & bit)
+            return false;
+        seen[id / 64] |= bit;
+    }
+    return true;
+}
+
+static void go_to_first_block(mpd_raw_pairing *self) {
+    self->blocks = self->dump->blocks;
+    self->stacks = self->dump->stacks;
+    self->blocks_left = self->dump->block_count;
+}
+
+static mpd_status check_batches(mpd_raw_pairing *self, mpd_error *err) {
+    const mpd_dump *dump = self->dump;
+    size_t seen_size = dump->stack_count + 1024;
+    uint64_t *seen = mpd_new_array(uint64_t, seen_size);
+    mpd_status status = seen ? MPD_OK : mpd_out_of_memory(err);
+    go_to_first_block(self);
+    while (status == MPD_OK && self->blocks_left) {
+        status = scan_batch(self, err);
+        self->is_in_order =
+            status == MPD_OK && self->is_in_order && batch_is_in_order(self, seen, seen_size);
+        if (self->batch_size < dump->block_count) {
+            mpd_source_release(self->source, dump->blocks.position, self->blocks.position);
+            mpd_source_release(self->source, dump->stacks.position, self->stacks.position);
+        }
     }
     free(seen);
-    return MPD_OK;
+    return status;
 }
 
-static mpd_status index_stacks(const pairing *self, mpd_map *stack_by_id) {
-    const size_t *stack_at = self->reader->stack_at;
-    const mpd_stack *stacks = self->run->stacks;
-    mpd_cursor place = self->run->dump.stacks;
-    for (uint32_t i = 0; i < self->run->dump.stack_count; i++) {
-        uint32_t *row = mpd_map_at(stack_by_id, self->ids[i]);
-        MPD_TRY_ALLOC(row, place.err);
+static mpd_status index_stacks(mpd_raw_pairing *self, mpd_error *err) {
+    mpd_cursor stacks = self->dump->stacks;
+    stacks.err = err;
+    for (uint32_t i = 0; i < self->dump->stack_count; i++) {
+        mpd_raw_stack stack;
+        MPD_TRY(read_stack(&stacks, &stack, &self->longest_stack));
+        uint32_t *row = mpd_map_at(&self->row_by_id, stack.id);
+        MPD_TRY_ALLOC(row && mpd_vec_push(&self->all_stacks, stack), err);
         *row = *row == MPD_NONE ? i : *row;
-        place.position = stack_at[i];
-        if (stacks[*row].count != stacks[i].count ||
-            memcmp(place.data + stack_at[*row], place.data + stack_at[i],
-                   8 * (size_t)stacks[i].count) != 0)
-            return mpd_cursor_fail(&place, "two stacks have id %" PRIu64, self->ids[i]);
+        const mpd_raw_stack *first = &self->all_stacks.items[*row];
+        if (first->count == stack.count &&
+            memcmp(first->addresses, stack.addresses, 8 * stack.count) == 0)
+            continue;
+        stacks.position = (size_t)(stack.addresses - stacks.data);
+        return mpd_cursor_fail(&stacks, "two stacks have id %" PRIu64, stack.id);
     }
     return MPD_OK;
 }
 
-/* Each block's stack is first put aside in its `wanted_ids` and its tag. */
-static mpd_status pair_by_id(const pairing *self, mpd_map *stack_by_id) {
-    mpd_raw_run *run = self->run;
-    mpd_cursor place = run->dump.blocks;
-    uint64_t addresses_left = (uint64_t)self->reader->reading->source->size * REUSES_PER_BYTE;
-    MPD_TRY(index_stacks(self, stack_by_id));
-    for (size_t i = 0; i < run->count; i++) {
-        uint32_t row = mpd_map_get(stack_by_id, self->wanted_ids[i]);
-        place.position = run->block_at[i];
+static mpd_status look_up_stacks(mpd_raw_pairing *self, mpd_error *err) {
+    mpd_cursor place = self->dump->blocks;
+    place.err = err;
+    for (size_t i = 0; i < self->count; i++) {
+        uint32_t row = mpd_map_get(&self->row_by_id, self->wanted_ids[i]);
+        place.position = self->block_at[i];
         if (row == MPD_NONE)
             return mpd_cursor_fail(&place, "no stack has id %" PRIu64, self->wanted_ids[i]);
-        if (run->stacks[row].count > addresses_left)
+        const mpd_raw_stack *stack = &self->all_stacks.items[row];
+        if (stack->count > self->addresses_left)
             return mpd_cursor_fail(&place, "its blocks repeat the same stacks endlessly");
-        addresses_left -= run->stacks[i].tag = run->stacks[row].count;
-        self->wanted_ids[i] = self->reader->stack_at[row];
-    }
-    for (size_t i = 0; i < run->count; i++) {
-        run->stacks[i].count = run->stacks[i].tag;
-        self->reader->stack_at[i] = self->wanted_ids[i];
+        self->addresses_left -= stack->count;
+        set_stack(self, i, stack);
     }
     return MPD_OK;
 }
 
-static bool make_room(mpd_raw_run *run) {
-    size_t total = 0;
-    for (size_t i = 0; i < run->count; i++)
-        total += run->stacks[i].count;
-    uint32_t *items = mpd_arena_array(&run->storage, uint32_t, total);
-    for (uint32_t i = 0; items && i < run->count; items += run->stacks[i++].count) {
-        run->stacks[i].items = items;
-        run->stacks[i].tag = i;
-    }
-    return items != NULL;
+mpd_status mpd_raw_pairing_start(mpd_raw_pairing *pairing, size_t batch_bytes, mpd_error *err) {
+    mpd_dump *dump = pairing->dump;
+    if (MPD_MAX(dump->block_count, dump->stack_count) >= MPD_NONE)
+        return mpd_fail(err, MPD_E_LIMIT, "byte %zu: a dump has 2^32 stacks or more",
+                        dump->blocks.position);
+    size_t batches =
+        (mpd_cursor_left(&dump->blocks) + mpd_cursor_left(&dump->stacks)) / batch_bytes + 1;
+    size_t size = pairing->batch_size = (dump->block_count + batches - 1) / batches;
+    pairing->block_at = mpd_array_to_fill(size_t, size);
+    pairing->stack_at = mpd_array_to_fill(size_t, size);
+    pairing->addresses_before = mpd_array_to_fill(size_t, size + 1);
+    pairing->wanted_ids = mpd_array_to_fill(uint64_t, size);
+    pairing->ids = mpd_array_to_fill(uint64_t, size);
+    MPD_TRY_ALLOC(pairing->block_at && pairing->stack_at && pairing->addresses_before &&
+                      pairing->wanted_ids && pairing->ids,
+                  err);
+    pairing->addresses_before[0] = 0;
+    pairing->span = (mpd_run_span)MPD_RUN_SPAN_INIT;
+    pairing->is_in_order = dump->block_count == dump->stack_count;
+    pairing->addresses_left = (uint64_t)pairing->source->size * REUSES_PER_BYTE;
+    MPD_TRY(check_batches(pairing, err));
+    dump->run_ms = mpd_run_span_ms(&pairing->span);
+    pairing->has_unused_batch = size == dump->block_count;
+    if (!pairing->has_unused_batch)
+        go_to_first_block(pairing);
+    return pairing->is_in_order ? MPD_OK : index_stacks(pairing, err);
 }
 
-static mpd_status pair(pairing *self, mpd_map *stack_by_id, mpd_error *err) {
-    bool is_usual = false;
-    MPD_TRY(mpd_parallel_for(2, self->reader->threads, scan, self, err));
-    MPD_TRY(check_order(self, &is_usual, err));
-    if (!is_usual)
-        MPD_TRY(pair_by_id(self, stack_by_id));
-    MPD_TRY_ALLOC(make_room(self->run), err);
-    return MPD_OK;
+mpd_status mpd_raw_pairing_next(mpd_raw_pairing *pairing, mpd_error *err) {
+    if (!pairing->has_unused_batch)
+        MPD_TRY(scan_batch(pairing, err));
+    pairing->has_unused_batch = false;
+    return pairing->is_in_order ? MPD_OK : look_up_stacks(pairing, err);
 }
 
-mpd_status mpd_raw_pair_blocks(mpd_dump_reader *self) {
-    mpd_raw_run *run = self->run;
-    size_t most = MPD_MAX(run->dump.block_count, run->dump.stack_count);
-    if (most >= MPD_NONE)
-        return mpd_fail(self->err, MPD_E_LIMIT, "byte %zu: a dump has 2^32 stacks or more",
-                        run->dump.blocks.position);
-    run->count = run->dump.block_count;
-    run->stacks = large_array(most, sizeof *run->stacks);
-    run->block_at = large_array(run->count, sizeof *run->block_at);
-    self->stack_at = large_array(most, sizeof *self->stack_at);
-    pairing state = {self, run, large_array(run->count, 8), large_array(most, 8), 0};
-    mpd_map stack_by_id = {0};
-    mpd_status status =
-        run->stacks && run->block_at && self->stack_at && state.wanted_ids && state.ids
-            ? pair(&state, &stack_by_id, self->err)
-            : mpd_out_of_memory(self->err);
-    mpd_map_free(&stack_by_id);
-    free(state.wanted_ids);
-    free(state.ids);
-    return status;
+void mpd_raw_pairing_free(mpd_raw_pairing *pairing) {
+    free(pairing->block_at);
+    free(pairing->stack_at);
+    free(pairing->addresses_before);
+    free(pairing->wanted_ids);
+    free(pairing->ids);
+    mpd_map_free(&pairing->row_by_id);
+    free(pairing->all_stacks.items);
 }

@@ -18,9 +18,8 @@ static bool add_chains(mpd_dump_reader *self) {
     return done;
 }
 
-static bool list_block(const mpd_dump_reader *self, const mpd_stack *stack) {
-    const mpd_dump *dump = &self->run->dump;
-    size_t block_at = self->run->block_at[stack->tag];
+static bool list_block(const mpd_dump_reader *self, size_t block_at, const mpd_u32s *stack) {
+    const mpd_dump *dump = &self->dump;
     mpd_u32s listed = {0};
     mpd_u64s histogram = {0};
     mpd_counters counters;
@@ -37,9 +36,9 @@ static bool list_block(const mpd_dump_reader *self, const mpd_stack *stack) {
 }
 
 static bool count_start(const mpd_dump_reader *self, mpd_raw_worker *worker, mpd_stack_start start,
-                        uint32_t tag) {
+                        size_t block_at) {
     uint64_t allocations, bytes;
-    mpd_dump_sizes(&self->run->dump, self->run->block_at[tag], &allocations, &bytes);
+    mpd_dump_sizes(&self->dump, block_at, &allocations, &bytes);
     uint64_t size = start.leaf == MPD_NONE ? 0 : self->symbols.items[start.leaf].object_size;
     start.misfits = size && bytes != mpd_multiply_saturating(size, allocations);
     uint32_t number = mpd_intern_add(&worker->starts, &start, sizeof start);
@@ -52,34 +51,39 @@ static bool count_start(const mpd_dump_reader *self, mpd_raw_worker *worker, mpd
     return true;
 }
 
-/* Its items are rows of addresses before, and chains after. */
-static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *worker,
-                                  mpd_stack *stack, mpd_error *err) {
-    uint32_t *items = (uint32_t *)stack->items;
-    MPD_TRY_ALLOC(!self->reading->listing || list_block(self, stack), err);
-    bool was_cut = mpd_raw_was_cut(self, items, stack->count);
-    mpd_stack_start start = {stack->count ? items[0] : MPD_NONE,
-                             stack->count > 1 ? items[1] : MPD_NONE, MPD_NONE, false};
+/* From the worker's `rows` to the chains of one block's context. */
+static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *worker, size_t block,
+                                  mpd_error *err) {
+    const mpd_u32s *stack = &worker->rows;
+    const uint32_t *rows = stack->items;
+    size_t block_at = self->pairing.block_at[block];
+    uint32_t *chains = self->contexts->chains + self->pairing.addresses_before[block];
+    MPD_TRY_ALLOC(!self->reading->listing || list_block(self, block_at, stack), err);
+    bool was_cut = mpd_raw_was_cut(self, rows, stack->count);
+    mpd_stack_start start = {stack->count ? rows[0] : MPD_NONE,
+                             stack->count > 1 ? rows[1] : MPD_NONE, MPD_NONE, false};
     uint64_t frame_count = 0;
     uint32_t count = 0;
     for (uint32_t depth = 0; depth < stack->count; depth++) {
-        uint32_t row = items[depth];
+        uint32_t row = rows[depth];
         const mpd_raw_address *at = &self->addresses.items[row];
         if (at->chain == MPD_NONE)
             continue;
         start.leaf = count ? start.leaf : row;
         worker->uses[row] |= count ? MPD_USED_AS_CALLER : MPD_USED_AS_LEAF;
         frame_count += at->frame_count;
-        items[count++] = at->chain;
+        chains[count++] = at->chain;
     }
-    stack->count = count;
+    for (size_t unused = count; unused < stack->count; unused++)
+        chains[unused] = 0;
+    self->contexts->stacks[block] = (mpd_stack){chains, count, (uint32_t)block};
     if (frame_count > MPD_MAX_STACK_FRAMES)
         return mpd_fail(err, MPD_E_LIMIT,
                         "byte %zu: a call stack has more than the limit of %zu frames; lower "
                         "malloc_context_size in MEMPROF_OPTIONS",
-                        self->run->block_at[stack->tag], MPD_MAX_STACK_FRAMES);
-    uint64_t cut = count && was_cut ? mpd_pair(items[count - 1], count) : 0;
-    MPD_TRY_ALLOC(count_start(self, worker, start, stack->tag) &&
+                        block_at, MPD_MAX_STACK_FRAMES);
+    uint64_t cut = count && was_cut ? mpd_pair(chains[count - 1], count) : 0;
+    MPD_TRY_ALLOC(count_start(self, worker, start, block_at) &&
                       (!cut || mpd_intern_add(&worker->cuts, &cut, sizeof cut) != MPD_NONE),
                   err);
     return MPD_OK;
@@ -88,21 +92,24 @@ static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *w
 static mpd_status translate_slice(void *user, size_t first, size_t end, unsigned thread,
                                   mpd_error *err) {
     const mpd_dump_reader *self = user;
-    const mpd_raw_run *run = self->run;
+    const mpd_raw_pairing *pairs = &self->pairing;
     mpd_raw_worker *worker = &self->workers[thread];
     const uint32_t *rows =
-        self->workers[self->worker_of_slice[first / MPD_RAW_SLICE_SIZE]].row_by_number;
+        self->workers[self->worker_of_slice[first / self->slice_size]].row_by_number;
     if (!worker->uses)
         worker->uses = mpd_new_array(uint8_t, self->addresses.count);
     MPD_TRY_ALLOC(worker->uses, err);
     for (size_t i = first; i < end; i++) {
-        mpd_stack *stack = &run->stacks[i];
-        uint32_t *items = (uint32_t *)stack->items;
-        __builtin_prefetch(run->dump.blocks.data +
-                           run->block_at[MPD_MIN(i + MPD_PREFETCH_DISTANCE, end - 1)] + 32);
-        for (uint32_t depth = 0; depth < stack->count; depth++)
-            items[depth] = rows[items[depth]];
-        MPD_TRY(translate_stack(self, worker, stack, err));
+        const uint32_t *numbers = self->numbers + pairs->addresses_before[i];
+        size_t count = mpd_raw_stack_depth(pairs, i);
+        __builtin_prefetch(self->dump.blocks.data +
+                           pairs->block_at[MPD_MIN(i + MPD_PREFETCH_DISTANCE, end - 1)] + 32);
+        worker->rows.count = 0;
+        MPD_TRY_ALLOC(mpd_vec_reserve(&worker->rows, count), err);
+        for (size_t depth = 0; depth < count; depth++)
+            worker->rows.items[depth] = rows[numbers[depth]];
+        worker->rows.count = count;
+        MPD_TRY(translate_stack(self, worker, i, err));
     }
     return MPD_OK;
 }
@@ -123,19 +130,17 @@ static bool add_call_sites(const mpd_dump_reader *self) {
 }
 
 mpd_status mpd_raw_translate(mpd_dump_reader *self) {
-    mpd_raw_run *run = self->run;
-    MPD_TRY_ALLOC(add_chains(self), self->err);
-    MPD_TRY(mpd_parallel_slices(run->count, MPD_RAW_SLICE_SIZE,
+    mpd_batch *contexts = self->contexts = mpd_raw_contexts_new(&self->pairing, self->source);
+    MPD_TRY_ALLOC(contexts && add_chains(self), self->err);
+    MPD_TRY(mpd_parallel_slices(self->pairing.count, self->slice_size,
                                 self->reading->listing ? 1 : self->threads, translate_slice, self,
                                 self->err));
     MPD_TRY_ALLOC(add_call_sites(self), self->err);
     for (unsigned i = 0; i < self->threads; i++)
         MPD_TRY_ALLOC(mpd_raw_note_ends(self, &self->workers[i]), self->err);
-    size_t kept = 0;
-    for (size_t i = 0; i < run->count; i++) {
-        if (run->stacks[i].count)
-            run->stacks[kept++] = run->stacks[i];
+    for (size_t i = 0; i < self->pairing.count; i++) {
+        if (contexts->stacks[i].count)
+            contexts->stacks[contexts->cursor.count++] = contexts->stacks[i];
     }
-    run->count = kept;
     return MPD_OK;
 }

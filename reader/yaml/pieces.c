@@ -5,7 +5,6 @@
 #include "reader/yaml/profile.h"
 
 enum {
-    SPAN_SIZE = 256 << 10, /* there is at most one cut in each */
     SCAN_SIZE = 16 << 10,
     MAX_MARK_SIZE = 32
 };
@@ -25,6 +24,7 @@ typedef struct worker_results {
 typedef struct cutter {
     const mpd_source *source;
     uint64_t size;
+    size_t span_size;             /* there is at most one cut in each span */
     char mark[MAX_MARK_SIZE + 1]; /* a line break, the records' indentation, a dash and a space */
     uint64_t *cuts;               /* for each span; 0 if it has none */
     MPD_VEC(piece) pieces;
@@ -49,7 +49,8 @@ static bool find_mark(cutter *self) {
 static mpd_status find_cut(void *user, size_t span, unsigned worker, mpd_error *err) {
     (void)worker;
     cutter *self = user;
-    uint64_t first = (uint64_t)span * SPAN_SIZE, end = MPD_MIN(first + SPAN_SIZE, self->size);
+    uint64_t first = (uint64_t)span * self->span_size,
+             end = MPD_MIN(first + self->span_size, self->size);
     mpd_source part;
     MPD_TRY(mpd_source_open_part(&part, self->source, "", first, end, err));
     uint8_t text[SCAN_SIZE];
@@ -68,7 +69,7 @@ static int compare_lengths(const void *left, const void *right) {
 }
 
 static mpd_status cut(cutter *self, mpd_error *err) {
-    size_t spans = self->size / SPAN_SIZE;
+    size_t spans = self->size / self->span_size;
     self->cuts = mpd_new_array(uint64_t, spans);
     MPD_TRY_ALLOC(self->cuts, err);
     MPD_TRY(mpd_parallel_for(spans, self->worker_count, find_cut, self, err));
@@ -200,8 +201,9 @@ static void free_cutter(cutter *self) {
 mpd_status mpd_read_yaml(mpd_reading *reading, mpd_error *err) {
     cutter self = {.source = reading->source,
                    .size = mpd_source_divisible_size(reading->source),
+                   .span_size = reading->sizes->yaml_span,
                    .worker_count = reading->threads};
-    bool is_read = self.worker_count > 1 && self.size / SPAN_SIZE > 1 && read_pieces(&self);
+    bool is_read = self.worker_count > 1 && self.size / self.span_size > 1 && read_pieces(&self);
     bool is_joined = is_read && join(&self, &reading->builder);
     free_cutter(&self);
     if (!is_read)

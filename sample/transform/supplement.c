@@ -2,7 +2,7 @@
 #include "format/profile.h"
 #include "pgo/counters.h"
 #include "pgo/finish.h"
-#include "reader/merge.h"
+#include "reader/inputs.h"
 #include "sample/transform/record_finder.h"
 
 #include <mpdata/sample_transform.h>

@@ -13,6 +13,7 @@ MAY_USE = {
     "format": ["base"],
     "pgo": ["base", "format"],
     "reader": ["base", "format", "pgo"],
+    "merge": ["base", "format", "pgo", "reader"],
     "sample": ["base", "format", "pgo", "reader", "writer"],
     "summary": ["base", "format"],
     "writer": ["base", "format", "pgo", "summary"],

@@ -3,7 +3,6 @@
 #include "format/limits.h"
 #include "format/mpd_layout.h"
 #include "writer/mpd/encoding.h"
-#include "writer/spool.h"
 #include "writer/writing.h"
 
 #include <zstd.h>
@@ -14,9 +13,7 @@
 enum {
     ENTRIES_PER_BLOCK = 1024,
     STRING_BLOCK_SIZE = 64 << 10,
-    COMPRESSION_LEVEL = 3,
-    STREAMED_AT_ONCE = 32 * ENTRIES_PER_BLOCK,
-    ENTRIES_WORTH_A_THREAD = 2 * ENTRIES_PER_BLOCK
+    COMPRESSION_LEVEL = 3
 };
 
 /* One zstd frame: a table section, or a block of strings, entries or their figures. */
@@ -41,7 +38,7 @@ typedef struct file_writer {
     packer *packers;       /* one for each thread */
     unsigned threads;
     size_t packed_count; /* of pieces, the first included */
-    mpd_spool sections[MPD_SECTION_KINDS];
+    mpd_bins sections;   /* a bin for each kind */
     XXH64_state_t checksums[MPD_SECTION_KINDS];
     MPD_VEC(mpd_entry *) batch; /* of streamed entries */
     mpd_arena batch_storage;
@@ -164,7 +161,7 @@ static mpd_status add_to_section(file_writer *self, mpd_section_kind kind, mpd_b
     XXH64_update(&self->checksums[kind], bytes->items, bytes->count);
     mpd_status status = bytes->failed
                             ? mpd_out_of_memory(err)
-                            : mpd_spool_add(&self->sections[kind], bytes->items, bytes->count, err);
+                            : mpd_bins_add(&self->sections, kind, bytes->items, bytes->count, err);
     free(bytes->items);
     *bytes = (mpd_buffer){0};
     return status;
@@ -193,7 +190,8 @@ static bool add_to_batch(void *user, const mpd_entry *entry) {
     mpd_entry *copy = mpd_entry_copy(entry, &self->batch_storage);
     if (!copy || !mpd_vec_push(&self->batch, copy))
         self->batch_status = mpd_out_of_memory(self->writing->err);
-    else if (self->batch.count == STREAMED_AT_ONCE)
+    else if (self->batch.count ==
+             mpd_profile_sizes(self->writing->profile)->blocks_at_once * ENTRIES_PER_BLOCK)
         self->batch_status = pack_batch(self);
     return self->batch_status == MPD_OK;
 }
@@ -201,8 +199,6 @@ static bool add_to_batch(void *user, const mpd_entry *entry) {
 static mpd_status pack_all(file_writer *self) {
     const mpd_writing *writing = self->writing;
     if (writing->streams) {
-        self->sections[MPD_SECTION_ENTRIES].may_use_disk = true;
-        self->sections[MPD_SECTION_FIGURE_ROWS].may_use_disk = true;
         MPD_TRY(mpd_profile_each_entry(writing->profile, add_to_batch, self, writing->err));
         MPD_TRY(self->batch_status);
         MPD_TRY(pack_batch(self));
@@ -259,7 +255,7 @@ static mpd_status add_padding(file_writer *self) {
 }
 
 static bool is_written(const file_writer *self, int kind) {
-    return mpd_sections[kind].is_required || self->sections[kind].size;
+    return mpd_sections[kind].is_required || mpd_bin_size(&self->sections, (size_t)kind);
 }
 
 static void put_header(const file_writer *self, mpd_buffer *header) {
@@ -279,9 +275,9 @@ static void put_header(const file_writer *self, mpd_buffer *header) {
         mpd_put_repeated(header, 0, MPD_SECTION_NAME_SIZE - strlen(mpd_sections[kind].name));
         mpd_put_u64(header, mpd_sections[kind].is_required ? MPD_REQUIRED : MPD_OPTIONAL);
         mpd_put_u64(header, offset);
-        mpd_put_u64(header, self->sections[kind].size);
+        mpd_put_u64(header, mpd_bin_size(&self->sections, (size_t)kind));
         mpd_put_u64(header, XXH64_digest(&self->checksums[kind]));
-        offset += self->sections[kind].size;
+        offset += mpd_bin_size(&self->sections, (size_t)kind);
     }
     mpd_patch_u64(header, file_size_at, offset);
     mpd_put_u64(header, mpd_checksum(header->items, header->count));
@@ -291,19 +287,23 @@ static mpd_status write_file(file_writer *self) {
     mpd_writing *writing = self->writing;
     for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
         XXH64_reset(&self->checksums[kind], 0);
+    MPD_TRY(mpd_bins_start(&self->sections, MPD_SECTION_KINDS, writing->err));
+    self->sections.most_held =
+        writing->streams ? mpd_profile_sizes(writing->profile)->spooled_bytes : SIZE_MAX;
     MPD_TRY_ALLOC(self->packers && plan_pieces(self), writing->err);
     MPD_TRY(pack_all(self));
     MPD_TRY(add_summary(self));
     MPD_TRY(add_figures(self));
     MPD_TRY(add_padding(self));
     put_header(self, &writing->sink.pending);
-    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
-        MPD_TRY(mpd_spool_send(&self->sections[kind], &writing->sink, writing->err));
+    for (size_t kind = 0; kind < MPD_SECTION_KINDS; kind++)
+        MPD_TRY(mpd_sink_write_bin(&writing->sink, &self->sections, kind));
     return MPD_OK;
 }
 
 mpd_status mpd_write_mpd(mpd_writing *writing) {
-    size_t worthwhile = 1 + writing->tables->entries.count / ENTRIES_WORTH_A_THREAD;
+    size_t worthwhile =
+        1 + writing->tables->entries.count / mpd_profile_sizes(writing->profile)->entries_a_thread;
     unsigned threads = mpd_thread_count(writing->options.threads);
     threads = (unsigned)MPD_MIN(threads, worthwhile);
     file_writer self = {.writing = writing,
@@ -319,8 +319,7 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
     }
     for (size_t i = 0; i < self.pieces.count; i++)
         free(self.pieces.items[i].packed.items);
-    for (int kind = 0; kind < MPD_SECTION_KINDS; kind++)
-        mpd_spool_free(&self.sections[kind]);
+    mpd_bins_free(&self.sections);
     free(self.packers);
     free(self.pieces.items);
     free(self.batch.items);

@@ -107,7 +107,7 @@ static int read_inputs(const merge_settings *settings, format_choice choice, pro
     mpd_read_options reading = read_options_from(&settings->input);
     reading.failure_mode = (mpd_failure_mode)settings->failure_mode;
     ask_for_counters(&reading, settings, choice);
-    reading.borrow_inputs = choice.usual == MPD_FORMAT_MPD;
+    reading.borrow_inputs = true;
     reading.diagnostics.user = state;
     reading.progress = input_done;
     if (settings->random_hotness) {

@@ -1,6 +1,6 @@
 /* Making about half of the contexts cold, to stress a compiler. */
-#ifndef MPD_READER_RANDOM_HOTNESS_H
-#define MPD_READER_RANDOM_HOTNESS_H
+#ifndef MPD_MERGE_RANDOM_HOTNESS_H
+#define MPD_MERGE_RANDOM_HOTNESS_H
 
 #include "format/tables.h"
 

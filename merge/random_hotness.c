@@ -1,4 +1,4 @@
-#include "reader/random_hotness.h"
+#include "merge/random_hotness.h"
 
 /* By the context's id, so that the choice does not depend on what else is in the profile. */
 void mpd_randomize_hotness(const mpd_tables *tables, uint64_t seed) {

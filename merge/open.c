@@ -1,7 +1,8 @@
 /* Opening one profile. A .mpd file that needs no change stays mapped; anything else is a merge of
  * one input. */
+#include "merge/merge.h"
 #include "reader/formats.h"
-#include "reader/merge.h"
+#include "reader/inputs.h"
 #include "reader/mpd/mapped.h"
 #include "reader/symbolize/symbolizer.h"
 

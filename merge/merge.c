@@ -1,22 +1,21 @@
 /* Each input is read on its own, on any thread, and joins the total only once all of it has proved
  * good. */
-#include "reader/merge.h"
+#include "merge/merge.h"
 
+#include "base/bins.h"
 #include "base/parallel.h"
-#include "base/sized_options.h"
-#include "format/plain_order.h"
+#include "merge/result.h"
 #include "reader/correlate/correlator.h"
 #include "reader/counters.h"
 #include "reader/formats.h"
 #include "reader/inputs.h"
-#include "reader/mpd/streamed.h"
-#include "reader/random_hotness.h"
 #include "reader/symbolize/symbolizer.h"
 
 #include <pthread.h>
 
 typedef struct merger {
     mpd_read_options options;
+    const mpd_sizes *sizes;
     const mpd_input *inputs;
     size_t input_count;
     mpd_source *opened; /* the only input, if the caller has opened it */
@@ -27,11 +26,10 @@ typedef struct merger {
     unsigned total_threads; /* more, if there are few inputs */
 
     pthread_mutex_t lock; /* guards the rest, and the callbacks */
-    mpd_builder total;
+    mpd_builder total;    /* the small tables of all good inputs... */
+    mpd_terms terms;      /* ...and their contexts */
     bool has_heap_data;
-    mpd_raw_run *run;             /* of the only input, whose builder is the total */
-    mpd_streamed_inputs streamed; /* their tables are in the total, but not their entries */
-    bool is_broken;               /* memory ran out, perhaps while the total was being changed */
+    bool is_broken; /* memory ran out, perhaps while the total was being changed */
     mpd_gaps gaps;
     mpd_origin origin;
     mpd_summary stored_summary;
@@ -41,39 +39,29 @@ typedef struct merger {
 } merger;
 
 typedef struct staged_input {
+    mpd_reading reading; /* first, so that a reading leads back here */
     const mpd_input *input;
-    mpd_reading reading;
-    bool will_stream, is_skipped_as_empty;
+    mpd_terms terms;
+    mpd_error own_failure; /* of the merge, which is not the input's fault */
+    bool is_skipped_as_empty;
 } staged_input;
+
+static mpd_status take_cursor(mpd_reading *reading, mpd_entry_cursor *cursor, bool is_last,
+                              mpd_error *err) {
+    staged_input *staged = (staged_input *)reading;
+    const mpd_tables *tables = mpd_reading_tables(reading);
+    MPD_TRY_ALLOC(mpd_terms_add(&staged->terms, cursor, tables->chains.count), err);
+    if (is_last || mpd_terms_condense(&staged->terms, tables, NULL, reading->threads,
+                                      &staged->own_failure) == MPD_OK)
+        return MPD_OK;
+    return mpd_error_forward(err, &staged->own_failure);
+}
 
 static mpd_status read_by_format(mpd_reading *reading, mpd_error *err) {
     const mpd_input_format *format = NULL;
     MPD_TRY(mpd_identify(reading->source, &format, err));
     reading->format = format->format;
     return format->read(reading, err);
-}
-
-/* A streamed input keeps a block of entries in memory, and an absorbed one costs nothing if the
- * total has its contexts already. Keeping the two in balance wastes a small factor at most. */
-static bool is_worth_streaming(merger *self, const mpd_profile *mapped) {
-    enum {
-        ENTRIES_IN_A_BLOCK = 1024
-    };
-    pthread_mutex_lock(&self->lock);
-    size_t if_streamed = (self->streamed.count + 1) * ENTRIES_IN_A_BLOCK;
-    size_t if_absorbed =
-        mpd_builder_tables(&self->total)->entries.count + mapped->tables.entries.count;
-    pthread_mutex_unlock(&self->lock);
-    return self->options.borrow_inputs && !self->options.random_hotness_seed &&
-           if_streamed < if_absorbed;
-}
-
-static mpd_status check_mapped(merger *self, staged_input *staged, mpd_error *err) {
-    const mpd_profile *mapped = staged->reading.mapped;
-    MPD_TRY(mpd_profile_need_index(mapped, err));
-    if (is_worth_streaming(self, mapped))
-        MPD_TRY(mpd_profile_check_plain(mapped, &staged->will_stream, err));
-    return staged->will_stream ? MPD_OK : mpd_profile_need_everything(mapped, err);
 }
 
 static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
@@ -95,41 +83,27 @@ static mpd_status stage(merger *self, staged_input *staged, mpd_error *err) {
         MPD_TRY_ALLOC(mpd_pgo_subtotal_add(reading->subtotal, &self->options, reading->name,
                                            staged->input->weight, !reading->lacks_heap_profile),
                       err);
-    return reading->mapped ? check_mapped(self, staged, err) : MPD_OK;
-}
-
-static bool add_raw_input(merger *self, mpd_reading *reading, uint64_t weight) {
-    const mpd_tables *tables = mpd_builder_tables(&reading->builder);
-    uint32_t *chain_rows = mpd_new_array(uint32_t, tables->chains.count);
-    bool done = mpd_builder_absorb_noting_chains(&self->total, tables, weight, chain_rows) &&
-                mpd_raw_run_absorb(reading->run, &self->total, chain_rows, weight);
-    free(chain_rows);
-    return done;
+    return mpd_reading_finish(reading, err);
 }
 
 /* False if memory ran out. */
 static bool add_heap_data(merger *self, staged_input *staged) {
     mpd_reading *reading = &staged->reading;
+    const mpd_tables *tables = mpd_reading_tables(reading);
     uint64_t weight = staged->input->weight;
     bool is_first = !self->has_heap_data;
     self->has_heap_data = true;
-    if (is_first && weight == 1 && !reading->mapped) {
+    /* Adding tables to nothing would only copy them. */
+    if (is_first && weight == 1 && reading->builder_is_whole) {
         self->total = reading->builder;
         reading->builder = (mpd_builder){0};
-        if (!reading->is_only_input || self->total.tables.entries.count ||
-            self->options.random_hotness_seed)
-            return !reading->run || mpd_raw_run_absorb(reading->run, &self->total, NULL, 1);
-        self->run = reading->run;
-        reading->run = NULL;
-        return true;
+        return mpd_terms_take(&self->terms, &staged->terms, NULL, weight);
     }
-    if (reading->run)
-        return add_raw_input(self, reading, weight);
-    if (staged->will_stream)
-        return mpd_streamed_inputs_add(&self->streamed, &self->total, reading->mapped, weight);
-    const mpd_tables *tables =
-        reading->mapped ? &reading->mapped->tables : mpd_builder_tables(&reading->builder);
-    return mpd_builder_absorb(&self->total, tables, weight);
+    uint32_t *chain_rows = mpd_new_array(uint32_t, tables->chains.count);
+    bool done = mpd_builder_absorb_noting_chains(&self->total, tables, weight, chain_rows) &&
+                mpd_terms_take(&self->terms, &staged->terms, chain_rows, weight);
+    free(chain_rows);
+    return done;
 }
 
 static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err) {
@@ -165,7 +139,10 @@ static mpd_status join_total(merger *self, staged_input *staged, mpd_error *err)
     return MPD_OK;
 }
 
-static mpd_status keep_failure(merger *self, size_t index, mpd_error *err) {
+static mpd_status keep_failure(merger *self, const staged_input *staged, mpd_error *err) {
+    size_t index = (size_t)(staged->input - self->inputs);
+    if (staged->own_failure.status != MPD_OK)
+        return mpd_error_forward(err, &staged->own_failure);
     const mpd_error *binary_failure = mpd_symbolizer_failure(self->symbolizer);
     if (!binary_failure)
         binary_failure = mpd_correlator_failure(self->correlator);
@@ -185,6 +162,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     mpd_source source = {.descriptor = -1};
     staged_input staged = {
         .input = &self->inputs[index],
+        .terms.sizes = self->sizes,
         .reading = {.source = self->opened ? self->opened : &source,
                     .name = mpd_input_name(&self->inputs[index]),
                     .options = &self->options,
@@ -192,6 +170,8 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
                     .correlator = self->correlator,
                     .subtotal = &self->subtotals[worker],
                     .threads = self->total_threads / (unsigned)self->thread_count,
+                    .sizes = self->sizes,
+                    .yield = take_cursor,
                     .is_only_input = self->input_count == 1}};
     mpd_status status = stage(self, &staged, err);
     mpd_source_close(staged.reading.source);
@@ -200,18 +180,21 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     if (self->is_broken)
         status = mpd_out_of_memory(err);
     else
-        status = status == MPD_OK ? join_total(self, &staged, err) : keep_failure(self, index, err);
+        status =
+            status == MPD_OK ? join_total(self, &staged, err) : keep_failure(self, &staged, err);
     self->is_broken |= status == MPD_E_NOMEM;
     if (status == MPD_OK && self->options.progress)
         self->options.progress(self->options.diagnostics.user, index, self->failures[index]);
     pthread_mutex_unlock(&self->lock);
 
-    mpd_builder_clear(&staged.reading.builder);
-    mpd_raw_run_free(staged.reading.run);
-    mpd_gaps_free(&staged.reading.gaps);
-    mpd_raw_listing_free(staged.reading.listing);
-    mpd_profile_free(staged.reading.mapped);
-    return status;
+    mpd_terms_free(&staged.terms);
+    mpd_reading_clear(&staged.reading);
+
+    /* Near the end, no further input needs the room. */
+    if (status != MPD_OK || index + self->thread_count >= self->input_count)
+        return status;
+    return mpd_terms_condense(&self->terms, mpd_builder_tables(&self->total), &self->lock,
+                              staged.reading.threads, err);
 }
 
 static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
@@ -232,18 +215,13 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     mpd_symbolizer_report_unused(self->symbolizer);
     MPD_TRY(mpd_gaps_report(&self->gaps, &self->options.diagnostics, err));
 
-    if (self->options.random_hotness_seed) {
-        mpd_randomize_hotness(mpd_builder_tables(&self->total), self->options.random_hotness_seed);
+    if (self->options.random_hotness_seed)
         self->stored_summary.present = 0;
-    }
     self->total.threads = self->total_threads;
-    MPD_TRY(mpd_streamed_to_profile(&self->streamed, &self->total, out, err));
+    MPD_TRY(mpd_make_result(out, &self->total, &self->terms, &self->options, err));
+    mpd_bins_report_refusal(self->terms.scratch_refusal, &self->options.diagnostics);
     mpd_profile *profile = *out;
-    mpd_raw_run *raw = self->run;
-    self->run = NULL;
-    if (raw)
-        MPD_TRY(mpd_raw_run_to_profile(raw, profile, self->options.borrow_inputs,
-                                       self->total_threads, err));
+    profile->sizes = self->sizes;
     profile->origin = self->origin;
     profile->origin.dropped_contexts = self->gaps.dropped_contexts;
     profile->origin.dropped_bytes = self->gaps.dropped_bytes;
@@ -255,28 +233,11 @@ static mpd_status run(merger *self, mpd_profile **out, mpd_error *err) {
     return mpd_symbolizer_name_functions(self->symbolizer, profile, err);
 }
 
-mpd_status mpd_take_read_options(mpd_read_options *options, const mpd_read_options *given,
-                                 const mpd_input *inputs, size_t count, mpd_error *err) {
-    *options = (mpd_read_options)MPD_READ_OPTIONS_INIT;
-    MPD_TRY(mpd_take_options(options, given, err));
-    if (options->pgo_options >= 2 * MPD_PGO_TRACE_LIMITS)
-        return mpd_fail(err, MPD_E_UNSUPPORTED, "a PGO option is unknown to this release");
-    if (!(options->pgo_options & MPD_PGO_TRACE_LIMITS) &&
-        (options->pgo_max_traces || options->pgo_max_trace_length))
-        return mpd_fail(err, MPD_E_MISUSE, "limits for traces need MPD_PGO_TRACE_LIMITS");
-    if (options->pgo_options & MPD_PGO_AS_LISTED && (count != 1 || inputs->weight != 1))
-        return mpd_fail(err, MPD_E_MISUSE, "only one input, without a weight, can stay as listed");
-    if (options->pgo_options & MPD_PGO_AS_LISTED ? options->pgo_rename != NULL
-                                                 : options->pgo_options & MPD_PGO_UNRANKED_VALUES)
-        return mpd_fail(err, MPD_E_MISUSE,
-                        "counters that stay as listed cannot be renamed, and only they can have "
-                        "unranked values");
-    return mpd_check_inputs(inputs, count, options->failure_mode, err);
-}
-
 static mpd_status start(merger *self, const mpd_input *inputs, size_t count,
-                        const mpd_read_options *options, mpd_error *err) {
-    *self = (merger){.inputs = inputs,
+                        const mpd_read_options *options, const mpd_sizes *sizes, mpd_error *err) {
+    *self = (merger){.sizes = sizes,
+                     .terms.sizes = sizes,
+                     .inputs = inputs,
                      .input_count = count,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .origin.format = MPD_FORMAT_MIXED};
@@ -297,8 +258,7 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
     mpd_symbolizer_free(self->symbolizer);
     mpd_correlator_free(self->correlator);
     mpd_builder_clear(&self->total);
-    mpd_raw_run_free(self->run);
-    mpd_streamed_inputs_free(&self->streamed);
+    mpd_terms_free(&self->terms);
     mpd_gaps_free(&self->gaps);
     mpd_raw_listing_free(self->listing);
     pthread_mutex_destroy(&self->lock);
@@ -307,16 +267,22 @@ static mpd_status finish(merger *self, mpd_status status, mpd_profile **out) {
 
 mpd_status mpd_merge(mpd_profile **out, const mpd_input *inputs, size_t input_count,
                      const mpd_read_options *options, mpd_error *err) {
+    return mpd_merge_sized(out, inputs, input_count, options, &mpd_usual_sizes, err);
+}
+
+mpd_status mpd_merge_sized(mpd_profile **out, const mpd_input *inputs, size_t input_count,
+                           const mpd_read_options *options, const mpd_sizes *sizes,
+                           mpd_error *err) {
     merger self;
     *out = NULL;
-    mpd_status status = start(&self, inputs, input_count, options, err);
+    mpd_status status = start(&self, inputs, input_count, options, sizes, err);
     return finish(&self, status == MPD_OK ? run(&self, out, err) : status, out);
 }
 
 mpd_status mpd_merge_opened(mpd_profile **out, const mpd_input *input, mpd_source *source,
                             const mpd_read_options *options, mpd_error *err) {
     merger self;
-    mpd_status status = start(&self, input, 1, options, err);
+    mpd_status status = start(&self, input, 1, options, &mpd_usual_sizes, err);
     self.opened = source;
     self.options.failure_mode = MPD_FAIL_IF_ANY;
     return finish(&self, status == MPD_OK ? run(&self, out, err) : status, out);
