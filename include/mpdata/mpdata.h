@@ -1,5 +1,6 @@
-/* libmpdata: reads, merges, writes and matches LLVM MemProf heap profiles.
- * The comments in these headers are the reference; start with base.h. */
+/* libmpdata reads, merges, writes and matches LLVM's MemProf heap profiles. It also handles PGO
+ * counters and sample profiles. This header includes all the others. Their comments are the
+ * reference for the API, and base.h explains the conventions that they share. */
 #ifndef MPDATA_MPDATA_H
 #define MPDATA_MPDATA_H
 

@@ -1,38 +1,44 @@
-/* How alike two sample profiles are. docs/samples.md explains the figures. */
+/* Measures how alike two sample profiles are. As in llvm-profdata, the two are called the base
+ * and the test. docs/samples.md explains the figures. */
 #ifndef MPDATA_SAMPLE_OVERLAP_H
 #define MPDATA_SAMPLE_OVERLAP_H
 
 #include <mpdata/sample.h>
 
-/* Sums of the counts of lines, those of inlinees included. Its layout is final. */
+/* Compares the counts of lines, including the lines of inlinees. Its layout is final. */
 typedef struct mpd_sample_likeness {
     uint64_t base, test;
-    uint64_t only_base, only_test; /* of the lines that the other profile lacks */
-    uint64_t smaller, larger;      /* of each line's two counts */
-    double similarity;             /* from 0 to 1; scaling a profile does not change it */
+    uint64_t only_base, only_test; /* sums over the lines that the other profile lacks */
+    /* sums of the smaller and of the larger of each line's two counts */
+    uint64_t smaller, larger;
+    double similarity; /* from 0 to 1; it does not depend on the lengths of the runs */
 } mpd_sample_likeness;
 
-/* Its layout is final. */
+/* How many functions or lines both profiles have, and how many only one has. Its layout is
+ * final. */
 typedef struct mpd_sample_sharing {
     uint64_t both, only_base, only_test;
 } mpd_sample_sharing;
 
-/* A function or context that both profiles have, or one has. Its layout is final. */
+/* The comparison of one function, or of one context of a function. Its layout is final. */
 typedef struct mpd_sample_pair {
-    const mpd_sample_function *base, *test; /* one may be NULL */
+    const mpd_sample_function *base, *test; /* NULL in the profile that lacks it */
     mpd_sample_likeness likeness;
 } mpd_sample_pair;
 
 typedef struct mpd_sample_overlap {
     mpd_sample_likeness likeness;
     mpd_sample_sharing functions, hot_functions, hot_lines;
-    const mpd_sample_pair *pairs; /* the most samples in the base first, then in the test */
+    /* sorted by descending samples in the base, and then in the test */
+    const mpd_sample_pair *pairs;
     size_t pair_count;
-    bool overflowed; /* a sum wrapped at 2^64, as in LLVM, so the likenesses mean nothing */
+    /* A sum wrapped around at 2^64, as it does in LLVM, so the likenesses are meaningless. */
+    bool overflowed;
 } mpd_sample_overlap;
 
-/* The result points into both profiles. Names are paired by GUID, so either may be hashed. It is
- * MPD_E_UNSUPPORTED if only one has MPD_SAMPLE_CONTEXTS, or only one MPD_SAMPLE_PROBES. */
+/* Compares two profiles, which must outlive the result. Functions are paired by GUID, so either
+ * profile may have hashed names. The call fails with MPD_E_UNSUPPORTED if only one of the
+ * profiles has MPD_SAMPLE_CONTEXTS, or only one has MPD_SAMPLE_PROBES. */
 MPD_API mpd_status mpd_sample_compare(mpd_sample_overlap **out, const mpd_sample_profile *base,
                                       const mpd_sample_profile *test, mpd_error *err);
 

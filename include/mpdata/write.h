@@ -1,4 +1,4 @@
-/* Writing profiles. The same data always gives the same bytes. */
+/* Writing profiles. The same data and options always give the same bytes. */
 #ifndef MPDATA_WRITE_H
 #define MPDATA_WRITE_H
 
@@ -11,28 +11,32 @@ typedef struct mpd_write_options {
     mpd_format format; /* MPD_FORMAT_MPD, _LLVM, _YAML or _PGO_TEXT */
     uint32_t threads;  /* 0 uses every core */
 
-    /* For the summary, which is always recomputed. NULL means LLVM's defaults. */
+    /* The thresholds by which contexts are classified for the file's summary, which is computed
+     * anew for each file. NULL means LLVM's defaults. */
     const mpd_thresholds *thresholds;
 
-    /* LLVM format only. */
-    int32_t memprof_version; /* 0, 2, 3 or 4; -1 is the newest that `for_clang` reads */
-    /* The release that must read the file: from 16, or from 14 for counters alone. 0 is the newest
-     * for heap data, and for counters every release that could have made them. */
+    /* The next three fields apply only to LLVM's format. */
+    int32_t memprof_version; /* 0, 2, 3 or 4; -1 picks the newest that `for_clang` reads */
+    /* The release of clang that must be able to read the file. It must be at least 16, or at
+     * least 14 if the profile has only PGO counters. With 0, heap data is written for the newest
+     * release, and PGO counters are written so that every release that could have produced them
+     * can read them. */
     uint32_t for_clang;
-    bool full_schema; /* all counters, not only the four that the compiler uses */
+    bool full_schema; /* write all counters, not only the four that the compiler uses */
 
-    /* YAML only. */
-    bool use_names;                /* names in place of GUIDs, where they are known */
-    const mpd_summary *summary;    /* not NULL: print this summary instead of recomputing one */
-    const uint64_t *only_function; /* not NULL: print just the record of this GUID */
+    /* The next three fields apply only to YAML. */
+    bool use_names;                /* print names instead of GUIDs, where known */
+    const mpd_summary *summary;    /* if set, printed instead of a computed summary */
+    const uint64_t *only_function; /* if set, only this GUID's record is printed */
 
-    mpd_diagnostics diagnostics; /* told of whatever the format cannot hold */
+    mpd_diagnostics diagnostics; /* is told about data that the format cannot hold */
 
-    /* LLVM format and YAML. Not 0: write the profile that gets the most hints out of clang, whose
-     * default thresholds then give the classes that `thresholds` give here (spec/tuning.md). */
+    /* If this is not 0, the profile is tuned so that clang gives as many hints as it can (see
+     * spec/tuning.md). With its default thresholds, clang then puts each context into the class
+     * that `thresholds` give it. Only LLVM's format and YAML can be tuned. */
     uint64_t tune;
 
-    mpd_summary *summary_out; /* not NULL: receives the profile's summary under `thresholds` */
+    mpd_summary *summary_out; /* if set, receives the summary by `thresholds` */
 } mpd_write_options;
 
 /* clang-format off */
@@ -47,31 +51,35 @@ MPD_API mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,
                                      const mpd_write_options *options, uint64_t *written,
                                      mpd_error *err);
 
-/* Writes to a path, through an mpd_output. */
+/* Writes to a path. It uses an mpd_output, so an existing file is replaced only on success. */
 MPD_API mpd_status mpd_profile_save(const mpd_profile *profile, const char *path,
                                     const mpd_write_options *options, mpd_error *err);
 
-/* Lists the blocks of a raw profile, uncombined, in the layout of `llvm-profdata show --memory`.
- * The profile must have been opened from one raw input with `keep_raw_listing`. */
+/* Prints the entries of a raw profile as the runtime wrote them, without adding up equal ones,
+ * in the layout of `llvm-profdata show --memory`. The profile must have been opened from a
+ * single raw input with the option `keep_raw_listing`. */
 MPD_API mpd_status mpd_profile_write_raw_listing(const mpd_profile *profile, FILE *stream,
                                                  const mpd_thresholds *thresholds, mpd_error *err);
 
-/* A file that replaces its destination only when it is complete. Like cp, it follows a symbolic
- * link, keeps the permissions of an existing file, and writes straight into a device or a FIFO.
- * "-" is standard output. */
+/* An output file that is written under a temporary name, and replaces its destination only when
+ * it is complete. Like cp, it follows a symbolic link, keeps the permissions of an existing
+ * file, and writes directly to a device or a FIFO. The path "-" is standard output. */
 typedef struct mpd_output mpd_output;
 
 MPD_API mpd_status mpd_output_open(mpd_output **out, const char *path, mpd_error *err);
 MPD_API FILE *mpd_output_stream(const mpd_output *output);
 
-/* The file that a signal handler should unlink, or NULL if there is none. */
+/* Returns the path of the temporary file, so that your signal handler can remove it. Returns
+ * NULL if the output has no such file. */
 MPD_API const char *mpd_output_temporary_path(const mpd_output *output);
 
-/* Puts the file in place, unless a write to the stream has failed. `durable` first waits for the
- * disk, which matters when the destination holds the only copy of its data. */
+/* Moves the file to its destination, unless a write to the stream has failed. With `durable`, it
+ * first waits until the data is on disk. Use that when the destination holds the only copy of
+ * its data. */
 MPD_API mpd_status mpd_output_commit(mpd_output *output, bool durable, mpd_error *err);
 
-/* Unless the output was committed, removes the temporary file and leaves the destination alone. */
+/* Frees the output. If it was not committed, this removes the temporary file and leaves the
+ * destination unchanged. */
 MPD_API void mpd_output_free(mpd_output *output);
 
 #endif
