@@ -1,8 +1,9 @@
 /* Thresholds for a run of any length.
  *
- * A busy machine stretches a run, which counting accesses per run and not per second undoes. A
- * program that works by the clock also gets less done, so that its busy data can fall under any
- * fixed count. How contexts compare with each other stays, and so that decides in a wide band. */
+ * A run takes longer on a busy machine, so accesses are counted per run and not per second. That is
+ * not enough for a program that stops after a fixed time: under load it does less work, and its
+ * busy data can fall below any fixed count. Its contexts still rank the same among themselves, so
+ * between two widely spaced counts the threshold is taken from that ranking. */
 #include "base/sort.h"
 #include "summary/summary.h"
 
@@ -124,6 +125,7 @@ static mpd_thresholds fit(const heap_use *use) {
 
 mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile, mpd_thresholds *thresholds,
                                       uint64_t *run_ms, mpd_error *err) {
+    MPD_TRY(mpd_profile_require_classes(profile, "given thresholds", err));
     heap_use use = {0};
     mpd_status status = mpd_profile_each_entry(profile, add_context, &use, err);
     if (status == MPD_OK && use.is_short_of_memory)

@@ -134,10 +134,43 @@ MPD_API uint32_t mpd_profile_chosen_thresholds(const mpd_profile *profile,
 
 /* Sets the two cold thresholds of an initialized `thresholds` to suit the profiled run, as
  * `--thresholds auto` does; later releases may choose better. `run_ms` may be NULL, and gets what
- * is taken for the length of the run. */
+ * is taken for the length of the run. A profile without access counts gives MPD_E_UNSUPPORTED. */
 MPD_API mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile,
                                               mpd_thresholds *thresholds, uint64_t *run_ms,
                                               mpd_error *err);
+
+/* Where mpd_profile_choose_thresholds starts from. */
+typedef enum mpd_threshold_source {
+    MPD_THRESHOLDS_FITTED = 0, /* what mpd_profile_fit_thresholds gives */
+    MPD_THRESHOLDS_STORED = 1, /* what the profile stores, or else LLVM's defaults */
+    MPD_THRESHOLDS_DEFAULT = 2 /* LLVM's defaults */
+} mpd_threshold_source;
+
+/* Bits that name the fields of mpd_thresholds. */
+enum {
+    MPD_FIXED_COLD_DENSITY = 1,
+    MPD_FIXED_COLD_LIFETIME = 2,
+    MPD_FIXED_HOT_DENSITY = 4,
+    MPD_FIXED_USE_HOT_HINTS = 8
+};
+
+/* Chooses thresholds for a profile as the mpdata command does. The fields of an initialized
+ * `thresholds` that `fixed` names keep the caller's values, and the others are set from `source`.
+ *
+ * If the inputs of a merge store different thresholds, none of them wins. MPD_THRESHOLDS_STORED
+ * then fails with MPD_E_MISUSE, unless both cold thresholds are fixed. `run_ms` may be NULL. It
+ * gets the length of the run if the source is MPD_THRESHOLDS_FITTED, and otherwise 0. */
+MPD_API mpd_status mpd_profile_choose_thresholds(const mpd_profile *profile,
+                                                 mpd_threshold_source source, uint32_t fixed,
+                                                 mpd_thresholds *thresholds, uint64_t *run_ms,
+                                                 mpd_error *err);
+
+/* Tells how firmly thresholds divide a profile. `narrow_bytes` gets the part of `cold_bytes` that
+ * lies so close to a threshold that a run a quarter shorter would not find it cold. NULL thresholds
+ * are LLVM's defaults. */
+MPD_API mpd_status mpd_profile_cold_margin(const mpd_profile *profile,
+                                           const mpd_thresholds *thresholds, uint64_t *cold_bytes,
+                                           uint64_t *narrow_bytes, mpd_error *err);
 
 /* These return the key of a field, such as "cold_contexts", and its label for people. They return
  * NULL past the last field. */

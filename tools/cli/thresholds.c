@@ -37,39 +37,39 @@ thresholds_text spell_thresholds(const mpd_thresholds *thresholds) {
     return out;
 }
 
-static bool has_both_cold_options(const threshold_settings *settings) {
-    return settings->cold_density >= 0 && settings->cold_lifetime != UINT32_MAX;
+/* Sets the thresholds that have an option on the command line, and returns which those are. */
+static uint32_t take_options(const threshold_settings *settings, mpd_thresholds *thresholds) {
+    *thresholds = (mpd_thresholds){.size = sizeof *thresholds,
+                                   .cold_density = settings->cold_density,
+                                   .cold_lifetime = settings->cold_lifetime,
+                                   .hot_density = settings->hot_density,
+                                   .use_hot_hints = settings->use_hot_hints};
+    return (settings->cold_density >= 0 ? MPD_FIXED_COLD_DENSITY : 0U) |
+           (settings->cold_lifetime != UINT32_MAX ? MPD_FIXED_COLD_LIFETIME : 0U) |
+           (settings->hot_density != UINT32_MAX ? MPD_FIXED_HOT_DENSITY : 0U) |
+           (settings->use_hot_hints ? MPD_FIXED_USE_HOT_HINTS : 0U);
 }
 
-static bool apply_options(const threshold_settings *settings, mpd_thresholds *thresholds) {
-    bool has_density = settings->cold_density >= 0;
-    bool has_lifetime = settings->cold_lifetime != UINT32_MAX;
-    bool has_hot_density = settings->hot_density != UINT32_MAX;
-    if (has_density)
-        thresholds->cold_density = settings->cold_density;
-    if (has_lifetime)
-        thresholds->cold_lifetime = settings->cold_lifetime;
-    if (has_hot_density)
-        thresholds->hot_density = settings->hot_density;
-    thresholds->use_hot_hints |= settings->use_hot_hints;
-    return has_density || has_lifetime || has_hot_density || settings->use_hot_hints;
+static mpd_status choose(const mpd_profile *profile, const threshold_settings *settings,
+                         mpd_threshold_source source, mpd_thresholds *thresholds, uint64_t *run_ms,
+                         mpd_error *err) {
+    uint32_t fixed = take_options(settings, thresholds);
+    return mpd_profile_choose_thresholds(profile, source, fixed, thresholds, run_ms, err);
 }
 
-/* A command chooses once, so that all that it shows or compares is judged alike. */
-static int choose_thresholds(const mpd_profile *profile, const threshold_settings *settings,
-                             mpd_thresholds *thresholds) {
-    static bool has_chosen;
-    static mpd_thresholds chosen = MPD_THRESHOLDS_INIT;
-    bool is_first = !has_chosen;
-    uint64_t run_ms = 0;
-    mpd_error err;
-    if (is_first && mpd_profile_fit_thresholds(profile, &chosen, &run_ms, &err) != MPD_OK)
-        return fail_with(&err);
-    has_chosen = true;
-    *thresholds = chosen;
-    apply_options(settings, thresholds);
-    if (!is_first)
+/* A command fits once, so that all the profiles that it shows or compares are judged alike. */
+static int fit_once(const mpd_profile *profile, const threshold_settings *settings,
+                    mpd_thresholds *thresholds) {
+    static mpd_thresholds fitted; /* its size is 0 until it is set */
+    if (fitted.size) {
+        *thresholds = fitted;
         return EXIT_OK;
+    }
+    uint64_t run_ms;
+    mpd_error err;
+    if (choose(profile, settings, MPD_THRESHOLDS_FITTED, thresholds, &run_ms, &err) != MPD_OK)
+        return fail_with(&err);
+    fitted = *thresholds;
     tell("thresholds for a run of %s: cold lives %" PRIu32
          " s or more, with under %g accesses per byte per second",
          human_duration((double)run_ms).text, thresholds->cold_lifetime,
@@ -82,16 +82,12 @@ static int choose_thresholds(const mpd_profile *profile, const threshold_setting
 
 static void warn_of_unused(const mpd_profile *profile, const threshold_settings *settings,
                            const mpd_thresholds *used) {
-    mpd_thresholds stored = MPD_THRESHOLDS_INIT;
-    uint32_t count = mpd_profile_chosen_thresholds(profile, &stored);
-    if (count > 1 && !has_both_cold_options(settings))
+    mpd_thresholds stored;
+    if (choose(profile, settings, MPD_THRESHOLDS_STORED, &stored, NULL, NULL) != MPD_OK)
         warn("the inputs store different thresholds, which are dropped for %s; --thresholds auto "
              "fits new ones",
              spell_thresholds(used).text);
-    if (count != 1)
-        return;
-    apply_options(settings, &stored);
-    if (!mpd_thresholds_equal(&stored, used))
+    else if (!mpd_thresholds_equal(&stored, used))
         warn("the profile's stored thresholds (%s) are dropped for LLVM's defaults; --thresholds "
              "stored keeps them",
              spell_thresholds(&stored).text);
@@ -99,16 +95,13 @@ static void warn_of_unused(const mpd_profile *profile, const threshold_settings 
 
 int settle_thresholds(const mpd_profile *profile, const threshold_settings *settings,
                       threshold_source usual, mpd_thresholds *thresholds) {
-    *thresholds = (mpd_thresholds)MPD_THRESHOLDS_INIT;
     bool is_named = settings->source != THRESHOLDS_NOT_NAMED;
     threshold_source source = is_named ? (threshold_source)settings->source : usual;
     if (source == THRESHOLDS_AUTO)
-        return choose_thresholds(profile, settings, thresholds);
-    if (source == THRESHOLDS_STORED && mpd_profile_chosen_thresholds(profile, thresholds) > 1 &&
-        !has_both_cold_options(settings))
-        return fail("the inputs store different thresholds; choose with --thresholds auto, or give "
-                    "both cold thresholds");
-    apply_options(settings, thresholds);
+        return fit_once(profile, settings, thresholds);
+    mpd_error err;
+    if (choose(profile, settings, (mpd_threshold_source)source, thresholds, NULL, &err) != MPD_OK)
+        return fail_with(&err);
     if (!is_named && source == THRESHOLDS_DEFAULT)
         warn_of_unused(profile, settings, thresholds);
     return EXIT_OK;
@@ -116,46 +109,27 @@ int settle_thresholds(const mpd_profile *profile, const threshold_settings *sett
 
 int summarize(const mpd_profile *profile, const threshold_settings *settings,
               mpd_thresholds *thresholds, mpd_summary *summary) {
+    bool has_options = take_options(settings, thresholds) || settings->source == THRESHOLDS_AUTO ||
+                       settings->source == THRESHOLDS_DEFAULT;
     int status = settle_thresholds(profile, settings, THRESHOLDS_STORED, thresholds);
     if (status != EXIT_OK)
         return status;
-    bool has_options = apply_options(settings, thresholds) || settings->source == THRESHOLDS_AUTO ||
-                       settings->source == THRESHOLDS_DEFAULT;
     mpd_error err;
     if (mpd_profile_summary(profile, has_options ? thresholds : NULL, summary, &err) != MPD_OK)
         return fail_with(&err);
     return EXIT_OK;
 }
 
-typedef struct margin {
-    const mpd_thresholds *thresholds;
-    uint64_t cold_bytes, narrow_bytes;
-} margin;
-
-static bool weigh_margin(void *user, const mpd_context *context) {
-    const float shorter = 0.75F;
-    margin *self = user;
-    if (mpd_classify(context, self->thresholds) != MPD_COLD)
-        return true;
-    uint64_t bytes = context->counters[MPD_TOTAL_SIZE];
-    self->cold_bytes = mpd_add_saturating(self->cold_bytes, bytes);
-    if (mpd_context_density(context) >= self->thresholds->cold_density * shorter ||
-        mpd_context_lifetime_ms(context) * shorter < (float)self->thresholds->cold_lifetime * 1000)
-        self->narrow_bytes = mpd_add_saturating(self->narrow_bytes, bytes);
-    return true;
-}
-
 int warn_of_narrow_margin(const mpd_profile *profile, const mpd_thresholds *thresholds) {
-    margin self = {.thresholds = thresholds};
+    uint64_t cold, narrow;
     mpd_error err;
-    if (mpd_profile_each_context(profile, weigh_margin, &self, &err) != MPD_OK)
+    if (mpd_profile_cold_margin(profile, thresholds, &cold, &narrow, &err) != MPD_OK)
         return fail_with(&err);
-    if (self.narrow_bytes > self.cold_bytes / 4)
+    if (narrow > cold / 4)
         warn(
             "%s of the cold bytes (%s) lie close to a threshold, and a run a quarter shorter would "
             "not find them cold; profile a longer run, or merge several",
-            human_percent(self.narrow_bytes, self.cold_bytes).text,
-            human_bytes(self.narrow_bytes).text);
+            human_percent(narrow, cold).text, human_bytes(narrow).text);
     return EXIT_OK;
 }
 

@@ -6,11 +6,12 @@
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
 
+/* The values of --thresholds, in the order of its choices. */
 typedef enum threshold_source {
     THRESHOLDS_NOT_NAMED = -1,
-    THRESHOLDS_AUTO,
-    THRESHOLDS_STORED,
-    THRESHOLDS_DEFAULT
+    THRESHOLDS_AUTO = MPD_THRESHOLDS_FITTED,
+    THRESHOLDS_STORED = MPD_THRESHOLDS_STORED,
+    THRESHOLDS_DEFAULT = MPD_THRESHOLDS_DEFAULT
 } threshold_source;
 
 /* --thresholds, LLVM's three thresholds and --use-hot-hints. */
@@ -47,12 +48,12 @@ int summarize(const mpd_profile *profile, const threshold_settings *settings,
 /* If the profile has contexts but none is cold, says why in a note. */
 void explain_nothing_cold(const mpd_summary *summary);
 
-/* For --thresholds auto this has been done: warns if a slightly shorter run would leave much of the
- * cold data not cold. */
+/* Warns if a slightly shorter run would leave much of the cold data not cold. With --thresholds
+ * auto, settle_thresholds has done this already. */
 int warn_of_narrow_margin(const mpd_profile *profile, const mpd_thresholds *thresholds);
 
-/* Says what share of the cold bytes the best build could hint. It takes the whole profile into
- * memory, so it comes after the output is safe. */
+/* Says what share of the cold bytes the best build could hint. Call it once the output is safe,
+ * as it reads the profile twice more. */
 void tell_hintable_share(const mpd_profile *profile, const mpd_thresholds *thresholds);
 
 /* Says what becomes of thresholds other than LLVM's in a file that is not tuned. */

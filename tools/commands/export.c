@@ -78,7 +78,7 @@ static const char *title_for(const char *path) {
 }
 
 static int rank_both(view *from, view *base, const view_settings *settings, uint32_t *classes) {
-    if (!same_thresholds(&from->thresholds, &base->thresholds))
+    if (!mpd_thresholds_equal(&from->thresholds, &base->thresholds))
         warn("the two were merged with different thresholds; the page judges both by the new "
              "profile's");
     base->thresholds = from->thresholds;

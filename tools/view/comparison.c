@@ -36,9 +36,3 @@ bool same_build(const mpd_profile *a, const mpd_profile *b) {
         same = strcmp(old->build_ids[i], new->build_ids[i]) == 0;
     return same;
 }
-
-bool same_thresholds(const mpd_thresholds *a, const mpd_thresholds *b) {
-    return a->cold_density == b->cold_density && a->cold_lifetime == b->cold_lifetime &&
-           a->use_hot_hints == b->use_hot_hints &&
-           (!a->use_hot_hints || a->hot_density == b->hot_density);
-}

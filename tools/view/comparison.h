@@ -17,6 +17,4 @@ bool change_has_class(const mpd_change *change, uint32_t classes);
 /* Between such profiles nothing can have moved. */
 bool same_build(const mpd_profile *a, const mpd_profile *b);
 
-bool same_thresholds(const mpd_thresholds *a, const mpd_thresholds *b);
-
 #endif

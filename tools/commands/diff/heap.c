@@ -371,7 +371,8 @@ static int compare(comparison *self, const text_list *paths, glossary *names) {
         status = growth_measure(&self->growth, settings);
     if (status != EXIT_OK)
         return status;
-    if (has_classes(self) && !same_thresholds(&self->before.thresholds, &self->after.thresholds))
+    if (has_classes(self) &&
+        !mpd_thresholds_equal(&self->before.thresholds, &self->after.thresholds))
         warn("the two were merged with different thresholds, and each is judged by its own; "
              "threshold options apply to both");
     if (!unattributed_changes_find(&self->unattributed, &self->before.unattributed,
