@@ -62,10 +62,12 @@ static mpd_status strip(const mpd_profile *profile, mpd_profile **out, mpd_error
     return MPD_OK;
 }
 
-static mpd_status refuse(const mpd_profile *profile, mpd_error *err) {
+mpd_status mpd_profile_require_classes(const mpd_profile *profile, mpd_error *err) {
+    if (mpd_profile_has_classes(profile))
+        return MPD_OK;
     bool has_some = mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_PARTIAL;
     return mpd_fail(err, MPD_E_UNSUPPORTED,
-                    "%s no access counts, so a compiler could not tell cold data from warm; %s",
+                    "%s no access counts, without which cold data cannot be told from warm; %s",
                     has_some ? "a part of the profile has" : "the profile has",
                     has_some ? "merge only recordings of instrumented programs"
                              : "record a build that is instrumented");
@@ -73,8 +75,7 @@ static mpd_status refuse(const mpd_profile *profile, mpd_error *err) {
 
 mpd_status mpd_profile_for_compiler(const mpd_profile **profile, mpd_error *err) {
     mpd_profile *original = (mpd_profile *)*profile;
-    if (!mpd_profile_has_classes(original))
-        return refuse(original, err);
+    MPD_TRY(mpd_profile_require_classes(original, err));
     if (!(original->tables.runs.kinds & MPD_RUNS_RECORDED))
         return MPD_OK;
     mpd_profile *known = atomic_load(&original->for_compiler);

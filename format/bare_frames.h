@@ -10,6 +10,9 @@
 mpd_function mpd_bare_function(const char *name, const char *module_path);
 bool mpd_function_is_bare(const mpd_function *function);
 
+/* Fails, and says what is missing, unless every run of the profile counted accesses. */
+mpd_status mpd_profile_require_classes(const mpd_profile *profile, mpd_error *err);
+
 /* Replaces `*profile` by what a compiler should get: no bare frames, and one context for the stacks
  * that are equal without them. The result belongs to the original, and is the original unless that
  * has bare frames. A profile that lacks access counts is refused. */

@@ -35,6 +35,9 @@ static mpd_status load_entries(stream_loader *self, mpd_error *err) {
     entry_store store = {.next = tables->entries.items,
                          .end = tables->entries.items + tables->entries.count};
     mpd_status status = each_entry(&self->loader, keep_entry, &store, err);
+    if (status == MPD_OK && self->stream.each_copy &&
+        store.next == tables->entries.items + self->profile->inventory.contexts)
+        status = self->stream.each_copy(self->stream.state, keep_entry, &store, err);
     if (status == MPD_OK && store.next != store.end)
         status = mpd_out_of_memory(err);
     if (status == MPD_OK) {
@@ -64,7 +67,7 @@ static void close_stream(mpd_loader *loader) {
     free(self);
 }
 
-mpd_status mpd_profile_take_stream(mpd_profile *profile, mpd_entry_stream stream, mpd_error *err) {
+static mpd_status attach(mpd_profile *profile, mpd_entry_stream stream, mpd_error *err) {
     stream_loader *self = malloc(sizeof *self);
     if (!self) {
         stream.close(stream.state);
@@ -75,11 +78,27 @@ mpd_status mpd_profile_take_stream(mpd_profile *profile, mpd_entry_stream stream
                             .stream = stream,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
     profile->loader = &self->loader;
-    mpd_record_index_free(&profile->index);
-    MPD_TRY(mpd_record_index_stream(&profile->index, profile, &profile->inventory.contexts, err));
+    return MPD_OK;
+}
+
+static mpd_status count_entries(mpd_profile *profile, size_t count, mpd_error *err) {
     /* Until it is filled in, this is only address space. */
-    MPD_TRY_ALLOC(mpd_vec_reserve(&profile->tables.entries, profile->inventory.contexts), err);
-    profile->tables.entries.count = profile->inventory.contexts;
+    MPD_TRY_ALLOC(mpd_vec_reserve(&profile->tables.entries, count), err);
+    profile->tables.entries.count = count;
     mpd_profile_mark_records(profile);
     return MPD_OK;
+}
+
+mpd_status mpd_profile_take_stream(mpd_profile *profile, mpd_entry_stream stream, mpd_error *err) {
+    MPD_TRY(attach(profile, stream, err));
+    mpd_record_index_free(&profile->index);
+    MPD_TRY(mpd_record_index_stream(&profile->index, profile, &profile->inventory.contexts, err));
+    return count_entries(profile, profile->inventory.contexts, err);
+}
+
+mpd_status mpd_profile_take_indexed_stream(mpd_profile *profile, mpd_entry_stream stream,
+                                           size_t contexts, size_t copies, mpd_error *err) {
+    MPD_TRY(attach(profile, stream, err));
+    profile->inventory.contexts = contexts;
+    return count_entries(profile, contexts + copies, err);
 }

@@ -28,18 +28,6 @@ static mpd_class classify(const mpd_context *context, const mpd_thresholds *thre
                                                                                  : MPD_WARM;
 }
 
-mpd_status mpd_profile_require_classes(const mpd_profile *profile, const char *purpose,
-                                       mpd_error *err) {
-    if (mpd_profile_has_classes(profile))
-        return MPD_OK;
-    bool is_mixed = mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_PARTIAL;
-    return mpd_fail(err, MPD_E_UNSUPPORTED,
-                    "%s no access counts, which tell cold data from the rest, so it cannot be %s; "
-                    "%s a build that is instrumented for MemProf",
-                    is_mixed ? "some runs in the profile have" : "the profile has", purpose,
-                    is_mixed ? "merge only the runs of" : "profile");
-}
-
 mpd_status mpd_take_thresholds(mpd_thresholds *thresholds, const mpd_thresholds *given,
                                mpd_error *err) {
     *thresholds = (mpd_thresholds)MPD_THRESHOLDS_INIT;

@@ -5,6 +5,7 @@
  * busy data can fall below any fixed count. Its contexts still rank the same among themselves, so
  * between two widely spaced counts the threshold is taken from that ranking. */
 #include "base/sort.h"
+#include "format/bare_frames.h"
 #include "summary/summary.h"
 
 #include <stdio.h>
@@ -125,7 +126,7 @@ static mpd_thresholds fit(const heap_use *use) {
 
 mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile, mpd_thresholds *thresholds,
                                       uint64_t *run_ms, mpd_error *err) {
-    MPD_TRY(mpd_profile_require_classes(profile, "given thresholds", err));
+    MPD_TRY(mpd_profile_require_classes(profile, err));
     heap_use use = {0};
     mpd_status status = mpd_profile_each_entry(profile, add_context, &use, err);
     if (status == MPD_OK && use.is_short_of_memory)

@@ -4,11 +4,6 @@
 
 #include "format/profile.h"
 
-/* Fails with a message that says what is missing, unless every run of the profile counted accesses.
- * `purpose` completes the words "so it cannot be", as "tuned" does. */
-mpd_status mpd_profile_require_classes(const mpd_profile *profile, const char *purpose,
-                                       mpd_error *err);
-
 /* Completes a caller's thresholds, which may be NULL. */
 mpd_status mpd_take_thresholds(mpd_thresholds *thresholds, const mpd_thresholds *given,
                                mpd_error *err);

@@ -1,7 +1,7 @@
 #include "base/sized_options.h"
 #include "format/bare_frames.h"
 #include "pgo/write/writers.h"
-#include "writer/llvm/tune.h"
+#include "writer/tune/tune.h"
 #include "writer/writing.h"
 
 static mpd_status write_counters_as_text(mpd_writing *self) {
@@ -59,7 +59,6 @@ static mpd_status write_tuned(mpd_writing *self) {
                         "tuning changes counters, so it is for LLVM's format and YAML only");
     mpd_thresholds given;
     MPD_TRY(mpd_take_thresholds(&given, self->options.thresholds, self->err));
-    MPD_TRY(mpd_profile_need_everything(self->profile, self->err));
     mpd_profile *tuned;
     MPD_TRY(mpd_tune(&tuned, self->profile, &given, self->err));
     mpd_thresholds clang_thresholds = mpd_clang_thresholds(&given);

@@ -2,8 +2,8 @@
 #include "format/bare_frames.h"
 #include "format/coroutines.h"
 #include "format/ids.h"
-#include "format/stack_walk.h"
 #include "matcher/audit/causes.h"
+#include "matcher/losses.h"
 #include "matcher/program/presence.h"
 #include "summary/summary.h"
 
@@ -15,6 +15,7 @@ struct mpd_audit {
 /* Tuning renames the parts of coroutines, and so changes the ids of contexts through them. */
 typedef struct context_ids {
     uint64_t plain, tuned;
+    uint32_t first_chain; /* MPD_NONE if the stack is empty */
 } context_ids;
 
 typedef struct auditor {
@@ -22,182 +23,156 @@ typedef struct auditor {
     const mpd_profile *profile;
     const mpd_thresholds *thresholds;
     bool is_forecast;
-    context_ids *ids;
-    mpd_tables tuned; /* only its functions are its own */
+    MPD_VEC(context_ids) ids; /* by row */
+    mpd_tables tuned;         /* only its functions are its own */
+    bool has_coroutine_parts;
     mpd_reports reports;
     mpd_evidence evidence;
     mpd_presence names;
-    mpd_map loss_by_site_and_cause;
-    mpd_u64s largest; /* context of each loss */
+    mpd_loss_sums losses;
 } auditor;
 
-static const mpd_entry *entry_at(const auditor *self, size_t row) {
-    return self->profile->tables.entries.items[row];
-}
-
-static bool is_cold(const auditor *self, const mpd_entry *entry) {
-    return mpd_classify_counters(&entry->counters, self->thresholds) == MPD_COLD;
-}
-
-static bool expect_contexts(auditor *self) {
+static bool rename_coroutine_parts(auditor *self) {
     const mpd_tables *tables = &self->profile->tables;
     self->tuned = *tables;
     self->tuned.functions.items = mpd_new_array(mpd_function_row, tables->functions.count);
-    bool done = self->tuned.functions.items != NULL, has_parts = false;
-    for (size_t i = 0; done && i < tables->functions.count; i++) {
+    for (size_t i = 0; self->tuned.functions.items && i < tables->functions.count; i++) {
         const mpd_function *about = &tables->functions.items[i].about;
         size_t size = mpd_coroutine_name_size(about->name);
         self->tuned.functions.items[i].about.guid =
             size ? mpd_guid_of_bytes(about->name, size) : about->guid;
-        has_parts |= size > 0;
+        self->has_coroutine_parts |= size > 0;
     }
-    for (size_t row = 0; done && row < self->profile->inventory.contexts; row++) {
-        const mpd_entry *entry = entry_at(self, row);
-        context_ids *ids = &self->ids[row];
-        ids->plain = mpd_stack_context_id(tables, &entry->stack);
-        ids->tuned = has_parts ? mpd_stack_context_id(&self->tuned, &entry->stack) : ids->plain;
-        uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
-        done = mpd_plugin_reports_expect(&self->reports.plugin, &self->tuned, &entry->stack) &&
-               mpd_reports_expect(&self->reports, ids->plain, bytes, is_cold(self, entry)) &&
-               mpd_reports_expect(&self->reports, ids->tuned, bytes, is_cold(self, entry));
-    }
-    return done;
+    return self->tuned.functions.items != NULL;
+}
+
+/* Stops the pass if memory runs out, which leaves `ids` short. */
+static bool expect_context(void *user, const mpd_entry *entry) {
+    auditor *self = user;
+    const mpd_stack *stack = &entry->stack;
+    context_ids ids = {.plain = mpd_stack_context_id(&self->profile->tables, stack),
+                       .first_chain = stack->count ? stack->items[0] : MPD_NONE};
+    ids.tuned = self->has_coroutine_parts ? mpd_stack_context_id(&self->tuned, stack) : ids.plain;
+    uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
+    bool is_cold = mpd_classify_counters(&entry->counters, self->thresholds) == MPD_COLD;
+    return mpd_plugin_reports_expect(&self->reports.plugin, &self->tuned, stack) &&
+           mpd_reports_expect(&self->reports, ids.plain, bytes, is_cold) &&
+           mpd_reports_expect(&self->reports, ids.tuned, bytes, is_cold) &&
+           mpd_vec_push(&self->ids, ids);
 }
 
 static unsigned said_of(const auditor *self, size_t row) {
-    return mpd_reports_on(&self->reports, self->ids[row].plain) |
-           mpd_reports_on(&self->reports, self->ids[row].tuned);
+    return mpd_reports_on(&self->reports, self->ids.items[row].plain) |
+           mpd_reports_on(&self->reports, self->ids.items[row].tuned);
 }
 
-static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {
-    *sum = mpd_add_saturating(*sum, condition ? bytes : 0);
-}
-
-static mpd_status describe(const auditor *self, uint32_t location, mpd_user_frame *out,
+/* A loss's example is the obstacle of its largest context. */
+static mpd_status add_loss(auditor *self, const mpd_path_entry *entry, mpd_diagnosis diagnosis,
                            mpd_error *err) {
-    const mpd_tables *tables = &self->profile->tables;
-    if (location == MPD_NONE)
-        return MPD_OK;
-    out->function_guid = mpd_guid_at(tables, tables->locations.items[location].function);
-    return mpd_presence_describe(&self->names, location, &out->frame, err);
-}
-
-static mpd_status add_loss(auditor *self, const mpd_entry *entry, mpd_diagnosis diagnosis,
-                           mpd_error *err) {
-    mpd_audit *audit = self->audit;
-    uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
-    add_if(true, &audit->totals.cold_bytes_lost[diagnosis.cause], bytes);
+    mpd_add_if(true, &self->audit->totals.cold_bytes_lost[diagnosis.cause], entry->bytes);
     uint32_t site;
     MPD_TRY(mpd_presence_find_site(&self->names, &entry->stack, &site, err));
     site = site == MPD_NONE ? site : self->evidence.paths.position_of[site];
-    uint32_t *index = mpd_map_at(&self->loss_by_site_and_cause, mpd_pair(site, diagnosis.cause));
-    MPD_TRY_ALLOC(index, err);
-    if (*index == MPD_NONE) {
-        mpd_audit_loss loss = {.cause = diagnosis.cause};
-        MPD_TRY(describe(self, site, &loss.site, err));
-        *index = (uint32_t)audit->losses.count;
-        MPD_TRY_ALLOC(mpd_vec_push(&audit->losses, loss) && mpd_vec_push(&self->largest, 0), err);
-    }
-    mpd_audit_loss *loss = &audit->losses.items[*index];
-    loss->contexts++;
-    add_if(true, &loss->bytes, bytes);
-    if (bytes < self->largest.items[*index])
-        return MPD_OK;
-    self->largest.items[*index] = bytes;
-    return describe(self, diagnosis.obstacle, &loss->obstacle, err);
+    MPD_TRY_ALLOC(
+        mpd_loss_sums_add(&self->losses, diagnosis.cause, site, entry->bytes, diagnosis.obstacle),
+        err);
+    return MPD_OK;
 }
 
-static mpd_status add_context(auditor *self, size_t row, mpd_error *err) {
+static mpd_status add_context(auditor *self, const mpd_path_entry *entry, mpd_error *err) {
     mpd_audit_totals *totals = &self->audit->totals;
-    const mpd_entry *entry = entry_at(self, row);
-    uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
-    unsigned said = said_of(self, row);
+    uint64_t bytes = entry->bytes;
+    unsigned said = said_of(self, entry->row);
     bool is_hinted = said & (MPD_SAID_COLD_AT_ONCE | MPD_SAID_COLD_CLONE);
     if (is_hinted &&
         mpd_plugin_reports_refute(&self->reports.plugin, &self->tuned, &entry->stack)) {
         said |= MPD_SAID_DROPPED;
         is_hinted = false;
     }
-    add_if(true, &totals->bytes, bytes);
-    if (!is_cold(self, entry)) {
-        add_if(is_hinted, &totals->not_cold_bytes_hinted_cold, bytes);
+    mpd_add_if(true, &totals->bytes, bytes);
+    if (!entry->is_cold) {
+        mpd_add_if(is_hinted, &totals->not_cold_bytes_hinted_cold, bytes);
         return MPD_OK;
     }
-    add_if(true, &totals->cold_bytes, bytes);
-    add_if(said, &totals->cold_bytes_matched, bytes);
+    mpd_add_if(true, &totals->cold_bytes, bytes);
+    mpd_add_if(said, &totals->cold_bytes_matched, bytes);
     if (!is_hinted)
-        return add_loss(self, entry, mpd_diagnose(&self->evidence, &entry->stack, said), err);
-    add_if(true, &totals->cold_bytes_hinted, bytes);
-    add_if((said & MPD_SAID_COLD_CLONE) &&
-               mpd_find_recursion(&self->evidence, &entry->stack) != MPD_NONE,
-           &totals->cold_bytes_unconfirmed, bytes);
+        return add_loss(self, entry, mpd_diagnose(&self->evidence, entry, said), err);
+    mpd_add_if(true, &totals->cold_bytes_hinted, bytes);
+    mpd_add_if((said & MPD_SAID_COLD_CLONE) &&
+                   mpd_find_recursion(&self->evidence, &entry->stack) != MPD_NONE,
+               &totals->cold_bytes_unconfirmed, bytes);
     return MPD_OK;
 }
 
-static mpd_status foresee_context(auditor *self, size_t row, mpd_error *err) {
+static mpd_status foresee_context(auditor *self, const mpd_path_entry *entry, mpd_error *err) {
     mpd_audit_totals *totals = &self->audit->totals;
-    const mpd_entry *entry = entry_at(self, row);
-    uint64_t bytes = entry->counters.values[MPD_TOTAL_SIZE];
-    add_if(true, &totals->bytes, bytes);
-    if (!is_cold(self, entry))
+    uint64_t bytes = entry->bytes;
+    mpd_add_if(true, &totals->bytes, bytes);
+    if (!entry->is_cold)
         return MPD_OK;
-    add_if(true, &totals->cold_bytes, bytes);
+    mpd_add_if(true, &totals->cold_bytes, bytes);
     mpd_diagnosis diagnosis;
-    if (mpd_foresee_loss(&self->evidence, &entry->stack, &diagnosis))
+    if (mpd_foresee_loss(&self->evidence, entry, &diagnosis))
         return add_loss(self, entry, diagnosis, err);
-    add_if(true, &totals->cold_bytes_hinted, bytes);
-    add_if(mpd_may_be_lost(&self->evidence, &entry->stack), &totals->cold_bytes_unconfirmed, bytes);
+    mpd_add_if(true, &totals->cold_bytes_hinted, bytes);
+    mpd_add_if(mpd_may_be_lost(&self->evidence, entry), &totals->cold_bytes_unconfirmed, bytes);
     return MPD_OK;
 }
 
-static int compare_losses(const void *left, const void *right) {
-    const mpd_audit_loss *a = left;
-    const mpd_audit_loss *b = right;
-    if (a->bytes != b->bytes)
-        return MPD_ORDER(b->bytes, a->bytes);
-    if (a->cause != b->cause)
-        return MPD_ORDER(a->cause, b->cause);
-    if (a->site.function_guid != b->site.function_guid)
-        return MPD_ORDER(a->site.function_guid, b->site.function_guid);
-    return MPD_ORDER(mpd_pair(a->site.frame.line_offset, a->site.frame.column),
-                     mpd_pair(b->site.frame.line_offset, b->site.frame.column));
+static mpd_status add_allocation(void *user, mpd_error *err) {
+    auditor *self = user;
+    const mpd_cold_paths *paths = &self->evidence.paths;
+    mpd_mark_partings(&self->evidence);
+    for (size_t i = 0; i < paths->context_count; i++)
+        MPD_TRY((self->is_forecast ? foresee_context : add_context)(self, &paths->entries.items[i],
+                                                                    err));
+    return MPD_OK;
 }
 
-static mpd_status read_logs(auditor *self, const char *const *paths, size_t path_count,
-                            mpd_error *err) {
-    size_t count = self->profile->inventory.contexts;
-    self->reports.totals = &self->audit->totals;
-    self->ids = mpd_new_array(context_ids, count);
-    MPD_TRY_ALLOC(self->ids && expect_contexts(self), err);
-    for (size_t i = 0; i < path_count; i++)
-        MPD_TRY(mpd_reports_read(&self->reports, paths[i], err));
-    mpd_plugin_reports_count(&self->reports.plugin, &self->audit->totals);
-    for (size_t row = 0; row < count; row++) {
-        const mpd_stack *stack = &entry_at(self, row)->stack;
-        if (stack->count && said_of(self, row))
-            self->evidence.is_reported[stack->items[0]] = true;
+static mpd_status list_losses(auditor *self, mpd_error *err) {
+    mpd_loss_sums_sort(&self->losses);
+    for (size_t i = 0; i < self->losses.rows.count; i++) {
+        const mpd_loss_sum *sum = &self->losses.rows.items[i];
+        mpd_audit_loss loss = {
+            .cause = (mpd_audit_cause)sum->cause, .contexts = sum->contexts, .bytes = sum->bytes};
+        MPD_TRY(mpd_presence_describe_frame(&self->names, sum->position, &loss.site, err));
+        MPD_TRY(mpd_presence_describe_frame(&self->names, sum->example, &loss.obstacle, err));
+        MPD_TRY_ALLOC(mpd_vec_push(&self->audit->losses, loss), err);
     }
     return MPD_OK;
 }
 
-static mpd_status run(auditor *self, const char *const *paths, size_t path_count, mpd_error *err) {
-    const mpd_profile *profile = self->profile;
-    MPD_TRY(mpd_profile_need_everything(profile, err));
-    MPD_TRY_ALLOC(
-        mpd_presence_start(&self->names, profile) &&
-            mpd_evidence_start(&self->evidence, profile, self->thresholds, &self->audit->totals),
-        err);
-    if (!self->is_forecast)
-        MPD_TRY(read_logs(self, paths, path_count, err));
-    for (size_t row = 0; row < profile->inventory.contexts; row++)
-        MPD_TRY(self->is_forecast ? foresee_context(self, row, err) : add_context(self, row, err));
-    mpd_sort(self->audit->losses.items, self->audit->losses.count, sizeof(mpd_audit_loss),
-             compare_losses);
+static mpd_status read_logs(auditor *self, const mpd_input *logs, size_t log_count,
+                            mpd_error *err) {
+    self->reports.totals = &self->audit->totals;
+    MPD_TRY_ALLOC(rename_coroutine_parts(self), err);
+    MPD_TRY(mpd_profile_each_entry(self->profile, expect_context, self, err));
+    MPD_TRY_ALLOC(self->ids.count == self->profile->inventory.contexts, err);
+    for (size_t i = 0; i < log_count; i++)
+        MPD_TRY(mpd_reports_read(&self->reports, &logs[i], err));
+    mpd_plugin_reports_count(&self->reports.plugin, &self->audit->totals);
+    for (size_t row = 0; row < self->ids.count; row++) {
+        uint32_t chain = self->ids.items[row].first_chain;
+        if (chain != MPD_NONE && said_of(self, row))
+            self->evidence.is_reported[chain] = true;
+    }
     return MPD_OK;
 }
 
-static mpd_status make_audit(mpd_audit **out, auditor self, const char *const *paths,
-                             size_t path_count, mpd_error *err) {
+static mpd_status run(auditor *self, const mpd_input *logs, size_t log_count, mpd_error *err) {
+    const mpd_profile *profile = self->profile;
+    MPD_TRY(
+        mpd_evidence_start(&self->evidence, profile, self->thresholds, &self->audit->totals, err));
+    MPD_TRY_ALLOC(mpd_presence_start(&self->names, profile), err);
+    if (!self->is_forecast)
+        MPD_TRY(read_logs(self, logs, log_count, err));
+    MPD_TRY(mpd_cold_paths_each_allocation(&self->evidence.paths, add_allocation, self, err));
+    return list_losses(self, err);
+}
+
+static mpd_status make_audit(mpd_audit **out, auditor self, const mpd_input *logs, size_t log_count,
+                             mpd_error *err) {
     mpd_thresholds known = MPD_THRESHOLDS_INIT;
     *out = NULL;
     MPD_TRY(mpd_profile_for_compiler(&self.profile, err));
@@ -205,14 +180,13 @@ static mpd_status make_audit(mpd_audit **out, auditor self, const char *const *p
     self.thresholds = &known;
     self.audit = mpd_new_array(mpd_audit, 1);
     MPD_TRY_ALLOC(self.audit, err);
-    mpd_status status = run(&self, paths, path_count, err);
-    free(self.ids);
+    mpd_status status = run(&self, logs, log_count, err);
+    free(self.ids.items);
     free(self.tuned.functions.items);
-    free(self.largest.items);
     mpd_reports_free(&self.reports);
     mpd_evidence_free(&self.evidence);
     mpd_presence_free(&self.names);
-    mpd_map_free(&self.loss_by_site_and_cause);
+    mpd_loss_sums_free(&self.losses);
     if (status == MPD_OK)
         *out = self.audit;
     else
@@ -220,10 +194,22 @@ static mpd_status make_audit(mpd_audit **out, auditor self, const char *const *p
     return status;
 }
 
+mpd_status mpd_audit_inputs(mpd_audit **out, const mpd_profile *profile, const mpd_input *logs,
+                            size_t log_count, const mpd_thresholds *thresholds, mpd_error *err) {
+    return make_audit(out, (auditor){.profile = profile, .thresholds = thresholds}, logs, log_count,
+                      err);
+}
+
 mpd_status mpd_audit_logs(mpd_audit **out, const mpd_profile *profile, const char *const *paths,
                           size_t path_count, const mpd_thresholds *thresholds, mpd_error *err) {
-    return make_audit(out, (auditor){.profile = profile, .thresholds = thresholds}, paths,
-                      path_count, err);
+    *out = NULL;
+    mpd_input *logs = mpd_new_array(mpd_input, path_count);
+    MPD_TRY_ALLOC(logs, err);
+    for (size_t i = 0; i < path_count; i++)
+        logs[i].path = paths[i];
+    mpd_status status = mpd_audit_inputs(out, profile, logs, path_count, thresholds, err);
+    free(logs);
+    return status;
 }
 
 mpd_status mpd_audit_forecast(mpd_audit **out, const mpd_profile *profile,

@@ -17,21 +17,36 @@ const char *mpd_audit_cause_name(mpd_audit_cause cause) {
     return (size_t)cause < MPD_COUNT_OF(names) ? names[cause] : NULL;
 }
 
-bool mpd_evidence_start(mpd_evidence *evidence, const mpd_profile *profile,
-                        const mpd_thresholds *thresholds, const mpd_audit_totals *totals) {
+mpd_status mpd_evidence_start(mpd_evidence *evidence, const mpd_profile *profile,
+                              const mpd_thresholds *thresholds, const mpd_audit_totals *totals,
+                              mpd_error *err) {
     const mpd_tables *tables = &profile->tables;
-    *evidence = (mpd_evidence){.tables = tables,
-                               .totals = totals,
-                               .is_reported = mpd_new_array(bool, tables->chains.count),
-                               .visit_of = mpd_new_array(uint32_t, tables->functions.count)};
-    return evidence->is_reported && evidence->visit_of &&
-           mpd_cold_paths_build(&evidence->paths, profile, thresholds);
+    *evidence = (mpd_evidence){.tables = tables, .totals = totals};
+    MPD_TRY(mpd_cold_paths_start(&evidence->paths, profile, thresholds, err));
+    evidence->is_reported = mpd_new_array(bool, tables->chains.count);
+    evidence->visit_of = mpd_new_array(uint32_t, tables->functions.count);
+    evidence->is_coroutine_part = mpd_new_array(bool, tables->functions.count);
+    MPD_TRY_ALLOC(evidence->is_reported && evidence->visit_of && evidence->is_coroutine_part, err);
+    for (size_t i = 0; i < tables->functions.count; i++)
+        evidence->is_coroutine_part[i] =
+            mpd_coroutine_name_size(tables->functions.items[i].about.name) > 0;
+    return MPD_OK;
 }
 
 void mpd_evidence_free(mpd_evidence *evidence) {
     mpd_cold_paths_free(&evidence->paths);
     free(evidence->is_reported);
     free(evidence->visit_of);
+    free(evidence->is_coroutine_part);
+}
+
+void mpd_mark_partings(mpd_evidence *evidence) {
+    bool go_further = true;
+    for (const mpd_path_step *step; (step = mpd_cold_paths_next(&evidence->paths, go_further));) {
+        go_further = step->is_shared;
+        if (!go_further)
+            mpd_cold_paths_mark(&evidence->paths);
+    }
 }
 
 uint32_t mpd_find_recursion(mpd_evidence *evidence, const mpd_stack *stack) {
@@ -54,25 +69,19 @@ static void note_first(uint32_t *first, bool is_here, uint32_t location) {
 
 /* A hint depends on the allocation's chain, and on callers up to the first that only cold contexts
  * have. */
-static obstacles find_obstacles(const mpd_evidence *evidence, const mpd_stack *stack) {
+static obstacles find_obstacles(const mpd_evidence *evidence, const mpd_path_entry *context) {
     const mpd_tables *tables = evidence->tables;
-    const mpd_cold_paths *paths = &evidence->paths;
-    obstacles found = {MPD_NONE, MPD_NONE, MPD_NONE, false, true};
-    mpd_stack_walk walk = mpd_walk_stack(tables, stack);
-    uint32_t step = MPD_NONE;
-    for (uint32_t location; (location = mpd_next_location(&walk)) != MPD_NONE;) {
+    obstacles found = {MPD_NONE, MPD_NONE, MPD_NONE, false, context->marked_frames == 0};
+    mpd_stack_walk walk = mpd_walk_stack(tables, &context->stack);
+    for (uint32_t location, seen = 0; (location = mpd_next_location(&walk)) != MPD_NONE; seen++) {
         const mpd_location *row = &tables->locations.items[location];
-        bool is_caller = walk.chains_left + 1 < stack->count;
-        if (is_caller && !found.is_shadowed)
+        bool is_caller = walk.chains_left + 1 < context->stack.count;
+        if (is_caller && !found.is_shadowed && seen >= context->marked_frames)
             break;
-        const char *name = tables->functions.items[row->function].about.name;
         note_first(&found.no_line, row->line_offset > UINT16_MAX, location);
-        note_first(&found.coroutine, mpd_coroutine_name_size(name) > 0, location);
-        note_first(&found.indirect,
-                   paths->target_at[paths->position_of[location]] == MPD_SEVERAL_TARGETS, location);
+        note_first(&found.coroutine, evidence->is_coroutine_part[row->function], location);
+        note_first(&found.indirect, mpd_has_several_targets(&evidence->paths, location), location);
         found.needs_cloning = is_caller;
-        step = mpd_cold_paths_follow(paths, step, location);
-        found.is_shadowed = paths->steps.items[step].is_shared;
     }
     return found;
 }
@@ -87,17 +96,19 @@ static bool diagnose_allocator(const mpd_tables *tables, const mpd_stack *stack,
     return true;
 }
 
-bool mpd_foresee_loss(const mpd_evidence *evidence, const mpd_stack *stack, mpd_diagnosis *out) {
+bool mpd_foresee_loss(const mpd_evidence *evidence, const mpd_path_entry *context,
+                      mpd_diagnosis *out) {
+    const mpd_stack *stack = &context->stack;
     if (diagnose_allocator(evidence->tables, stack, out))
         return true;
     *out = (mpd_diagnosis){MPD_AUDIT_SHADOWED, mpd_first_location(evidence->tables, stack)};
-    return find_obstacles(evidence, stack).is_shadowed;
+    return context->marked_frames == 0;
 }
 
-bool mpd_may_be_lost(mpd_evidence *evidence, const mpd_stack *stack) {
-    obstacles found = find_obstacles(evidence, stack);
+bool mpd_may_be_lost(mpd_evidence *evidence, const mpd_path_entry *context) {
+    obstacles found = find_obstacles(evidence, context);
     return found.no_line != MPD_NONE ||
-           (found.needs_cloning && mpd_find_recursion(evidence, stack) != MPD_NONE);
+           (found.needs_cloning && mpd_find_recursion(evidence, &context->stack) != MPD_NONE);
 }
 
 static mpd_diagnosis diagnose_silence(const mpd_evidence *evidence, const mpd_stack *stack,
@@ -120,11 +131,12 @@ static mpd_diagnosis diagnose_silence(const mpd_evidence *evidence, const mpd_st
     return (mpd_diagnosis){MPD_AUDIT_UNEXPLAINED, first};
 }
 
-mpd_diagnosis mpd_diagnose(mpd_evidence *evidence, const mpd_stack *stack, unsigned said) {
+mpd_diagnosis mpd_diagnose(mpd_evidence *evidence, const mpd_path_entry *context, unsigned said) {
+    const mpd_stack *stack = &context->stack;
     uint32_t first = mpd_first_location(evidence->tables, stack);
     if (said & MPD_SAID_DROPPED)
         return (mpd_diagnosis){MPD_AUDIT_DROPPED, first};
-    obstacles found = find_obstacles(evidence, stack);
+    obstacles found = find_obstacles(evidence, context);
     if (!said)
         return diagnose_silence(evidence, stack, &found);
     if (said & MPD_SAID_NOT_COLD)

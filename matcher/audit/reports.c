@@ -125,8 +125,8 @@ static bool add_line(void *user, char *line) {
     return true;
 }
 
-mpd_status mpd_reports_read(mpd_reports *reports, const char *path, mpd_error *err) {
-    return mpd_log_each_line(path, add_line, reports, err);
+mpd_status mpd_reports_read(mpd_reports *reports, const mpd_input *log, mpd_error *err) {
+    return mpd_log_each_line(log, add_line, reports, err);
 }
 
 /* A report on a cold context that is neither from the link nor a failure is a hint at once. */

@@ -38,7 +38,7 @@ typedef struct mpd_reports {
 /* Announces a context of the profile. False if memory ran out. */
 bool mpd_reports_expect(mpd_reports *reports, uint64_t id, uint64_t bytes, bool is_cold);
 
-mpd_status mpd_reports_read(mpd_reports *reports, const char *path, mpd_error *err);
+mpd_status mpd_reports_read(mpd_reports *reports, const mpd_input *log, mpd_error *err);
 
 /* For an id that was announced, once all logs have been read. */
 unsigned mpd_reports_on(const mpd_reports *reports, uint64_t id);

@@ -1,6 +1,7 @@
 #include "matcher/program/outcomes.h"
 
 #include "base/search.h"
+#include "matcher/losses.h"
 #include "summary/summary.h"
 
 #include <string.h>
@@ -175,10 +176,6 @@ static fate fate_of(const mpd_outcomes *outcomes, size_t index) {
     return (fate){false, MPD_LOSS_ABSENT, account->missing};
 }
 
-static void add_if(bool condition, uint64_t *sum, uint64_t bytes) {
-    *sum = mpd_add_saturating(*sum, condition ? bytes : 0);
-}
-
 void mpd_outcomes_sum(const mpd_outcomes *outcomes, mpd_match_totals *totals) {
     *totals = (mpd_match_totals){.entries = outcomes->entries,
                                  .locations_moved = outcomes->presence->moved_positions};
@@ -188,70 +185,54 @@ void mpd_outcomes_sum(const mpd_outcomes *outcomes, mpd_match_totals *totals) {
         fate end = fate_of(outcomes, i);
         bool is_matched =
             end.is_hinted_cold || (end.cause != MPD_LOSS_STALE && end.cause != MPD_LOSS_ABSENT);
-        add_if(true, &totals->bytes, bytes);
-        add_if(is_cold, &totals->cold_bytes, bytes);
-        add_if(is_matched, &totals->matched_bytes, bytes);
-        add_if(is_matched && is_cold, &totals->matched_cold_bytes, bytes);
-        add_if(is_cold && end.is_hinted_cold, &totals->cold_bytes_hinted, bytes);
-        add_if(is_cold && end.is_hinted_cold && outcomes->claims[i].reach,
-               &totals->cold_bytes_needing_cloning, bytes);
-        add_if(!is_cold && end.is_hinted_cold, &totals->not_cold_bytes_hinted_cold, bytes);
-        add_if(is_cold && !end.is_hinted_cold, &totals->cold_bytes_lost[end.cause], bytes);
+        mpd_add_if(true, &totals->bytes, bytes);
+        mpd_add_if(is_cold, &totals->cold_bytes, bytes);
+        mpd_add_if(is_matched, &totals->matched_bytes, bytes);
+        mpd_add_if(is_matched && is_cold, &totals->matched_cold_bytes, bytes);
+        mpd_add_if(is_cold && end.is_hinted_cold, &totals->cold_bytes_hinted, bytes);
+        mpd_add_if(is_cold && end.is_hinted_cold && outcomes->claims[i].reach,
+                   &totals->cold_bytes_needing_cloning, bytes);
+        mpd_add_if(!is_cold && end.is_hinted_cold, &totals->not_cold_bytes_hinted_cold, bytes);
+        mpd_add_if(is_cold && !end.is_hinted_cold, &totals->cold_bytes_lost[end.cause], bytes);
     }
 }
 
-static int compare_losses(const void *left, const void *right) {
-    const mpd_loss *a = left;
-    const mpd_loss *b = right;
-    if (a->bytes != b->bytes)
-        return MPD_ORDER(b->bytes, a->bytes);
-    if (a->cause != b->cause)
-        return MPD_ORDER(a->cause, b->cause);
-    if (a->function_guid != b->function_guid)
-        return MPD_ORDER(a->function_guid, b->function_guid);
-    return MPD_ORDER(mpd_pair(a->frame.line_offset, a->frame.column),
-                     mpd_pair(b->frame.line_offset, b->frame.column));
-}
-
-static mpd_status add_loss(const mpd_outcomes *outcomes, size_t index, mpd_losses *losses,
-                           mpd_map *known, mpd_u64s *largest, mpd_error *err) {
+/* A loss's example is the row of its largest context. */
+static bool add_loss(const mpd_outcomes *outcomes, uint32_t row, mpd_loss_sums *sums) {
     const mpd_tables *tables = &outcomes->profile->tables;
-    fate end = fate_of(outcomes, index);
+    fate end = fate_of(outcomes, row);
     if (end.location == MPD_NONE)
-        end.location = mpd_first_location(tables, stack_at(outcomes, index));
-    if (!outcomes->accounts[index].is_cold || end.is_hinted_cold || end.location == MPD_NONE)
-        return MPD_OK;
-    const mpd_location *row = &tables->locations.items[end.location];
-    uint32_t position =
-        mpd_locations_at(tables, row->function, row->line_offset, row->column).first;
-    uint32_t *number = mpd_map_at(known, mpd_pair(position, end.cause));
-    MPD_TRY_ALLOC(number, err);
-    if (*number == MPD_NONE) {
-        mpd_loss loss = {.cause = end.cause, .function_guid = mpd_guid_at(tables, row->function)};
-        MPD_TRY(mpd_presence_describe(outcomes->presence, position, &loss.frame, err));
-        *number = (uint32_t)losses->count;
-        MPD_TRY_ALLOC(mpd_vec_push(losses, loss) && mpd_vec_push(largest, 0), err);
-    }
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a known number has its row */
-    if (outcomes->accounts[index].bytes >= largest->items[*number]) {
-        largest->items[*number] = outcomes->accounts[index].bytes;
-        MPD_TRY(mpd_presence_describe_site(outcomes->presence, stack_at(outcomes, index),
-                                           &losses->items[*number].site, err));
-    }
-    losses->items[*number].contexts++;
-    add_if(true, &losses->items[*number].bytes, outcomes->accounts[index].bytes);
+        end.location = mpd_first_location(tables, stack_at(outcomes, row));
+    if (!outcomes->accounts[row].is_cold || end.is_hinted_cold || end.location == MPD_NONE)
+        return true;
+    const mpd_location *at = &tables->locations.items[end.location];
+    uint32_t position = mpd_locations_at(tables, at->function, at->line_offset, at->column).first;
+    return mpd_loss_sums_add(sums, end.cause, position, outcomes->accounts[row].bytes, row);
+}
+
+static mpd_status list_loss(const mpd_outcomes *outcomes, const mpd_loss_sum *sum,
+                            mpd_losses *losses, mpd_error *err) {
+    mpd_user_frame place;
+    mpd_loss loss = {
+        .cause = (mpd_loss_cause)sum->cause, .contexts = sum->contexts, .bytes = sum->bytes};
+    MPD_TRY(mpd_presence_describe_frame(outcomes->presence, sum->position, &place, err));
+    loss.function_guid = place.function_guid;
+    loss.frame = place.frame;
+    MPD_TRY(mpd_presence_describe_site(outcomes->presence, stack_at(outcomes, sum->example),
+                                       &loss.site, err));
+    MPD_TRY_ALLOC(mpd_vec_push(losses, loss), err);
     return MPD_OK;
 }
 
 mpd_status mpd_outcomes_list_losses(const mpd_outcomes *outcomes, mpd_losses *losses,
                                     mpd_error *err) {
-    mpd_map known = {0};
-    mpd_u64s largest = {0}; /* context of each loss */
+    mpd_loss_sums sums = {0};
     mpd_status status = MPD_OK;
-    for (size_t i = 0; status == MPD_OK && i < outcomes->count; i++)
-        status = add_loss(outcomes, i, losses, &known, &largest, err);
-    free(largest.items);
-    mpd_map_free(&known);
-    mpd_sort(losses->items, losses->count, sizeof *losses->items, compare_losses);
+    for (uint32_t row = 0; status == MPD_OK && row < outcomes->count; row++)
+        status = add_loss(outcomes, row, &sums) ? MPD_OK : mpd_out_of_memory(err);
+    mpd_loss_sums_sort(&sums);
+    for (size_t i = 0; status == MPD_OK && i < sums.rows.count; i++)
+        status = list_loss(outcomes, &sums.rows.items[i], losses, err);
+    mpd_loss_sums_free(&sums);
     return status;
 }

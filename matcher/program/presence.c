@@ -145,14 +145,19 @@ mpd_status mpd_presence_find_site(const mpd_presence *presence, const mpd_stack 
     return MPD_OK;
 }
 
+mpd_status mpd_presence_describe_frame(const mpd_presence *presence, uint32_t location,
+                                       mpd_user_frame *out, mpd_error *err) {
+    const mpd_tables *tables = &presence->profile->tables;
+    *out = (mpd_user_frame){0};
+    if (location == MPD_NONE)
+        return MPD_OK;
+    out->function_guid = mpd_guid_at(tables, tables->locations.items[location].function);
+    return mpd_presence_describe(presence, location, &out->frame, err);
+}
+
 mpd_status mpd_presence_describe_site(const mpd_presence *presence, const mpd_stack *stack,
                                       mpd_user_frame *site, mpd_error *err) {
-    const mpd_tables *tables = &presence->profile->tables;
-    uint32_t best;
-    MPD_TRY(mpd_presence_find_site(presence, stack, &best, err));
-    *site = (mpd_user_frame){0};
-    if (best == MPD_NONE)
-        return MPD_OK;
-    site->function_guid = mpd_guid_at(tables, tables->locations.items[best].function);
-    return mpd_presence_describe(presence, best, &site->frame, err);
+    uint32_t location;
+    MPD_TRY(mpd_presence_find_site(presence, stack, &location, err));
+    return mpd_presence_describe_frame(presence, location, site, err);
 }

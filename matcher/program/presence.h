@@ -41,6 +41,10 @@ static inline bool mpd_presence_is_stale(const mpd_presence *presence, uint32_t 
 mpd_status mpd_presence_describe(const mpd_presence *presence, uint32_t location,
                                  mpd_debug_frame *frame, mpd_error *err);
 
+/* The same with its function's GUID; zeroed for MPD_NONE. */
+mpd_status mpd_presence_describe_frame(const mpd_presence *presence, uint32_t location,
+                                       mpd_user_frame *out, mpd_error *err);
+
 /* The location of the stack's site; MPD_NONE for an empty stack. */
 mpd_status mpd_presence_find_site(const mpd_presence *presence, const mpd_stack *stack,
                                   uint32_t *site, mpd_error *err);

@@ -27,7 +27,7 @@ SUBFOLDERS = {
     "pgo": {"order", "read", "write"},
     "reader": {"correlate", "llvm", "mpd", "raw", "record", "symbolize", "yaml"},
     "reader/symbolize": {"dwarf", "types"},
-    "writer": {"export", "llvm", "mpd", "yaml"},
+    "writer": {"export", "llvm", "mpd", "tune", "yaml"},
     "summary": {"names"},
     "allocator": {"entry", "heap", "link", "paging"},
     "recorder": {"access", "entry", "shared", "tables", "unwind", "watch"},

@@ -164,7 +164,9 @@ def test_without_access_counts_nothing_is_cold_and_the_compiler_gets_nothing(com
         assert "unknown which data is cold" in mpdata("show", "a.mpd").stdout
         assert "per second" not in mpdata("show", "a.mpd", "--function", "first").stdout
         for command in (["merge", "-o", "a.memprofdata"], ["merge", "--text"], ["show", "--memory"],
-                        ["match", ROOT / "tests/fuzz/calls.yaml"]):
+                        ["match", ROOT / "tests/fuzz/calls.yaml"], ["audit", "--forecast"],
+                        ["merge", "--tune", "-o", "a.memprofdata"],
+                        ["merge", "--thresholds", "auto", "-o", "b.mpd"]):
             assert "access counts" in mpdata(command[0], "a.mpd", *command[1:], status=1).stderr
 
 

@@ -18,7 +18,6 @@ static const struct {
     {"name the release", " with --for-clang N, or by calling mpdata as llvm-profdata-N"},
     {"name the program", " with --binary-file or --debug-info"},
     {"or fit new ones", " with --thresholds auto"},
-    {"instrumented for MemProf", " (`mpdata flags instrument` has the flags)"},
     {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
     {"record a build that is instrumented", " (`mpdata flags instrument --record` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},

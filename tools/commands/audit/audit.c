@@ -8,6 +8,7 @@
 #include "tools/commands/audit/report.h"
 #include "tools/commands/commands.h"
 #include "tools/text/units.h"
+#include "tools/view/losses.h"
 
 #include <string.h>
 
@@ -108,11 +109,6 @@ static void compare_tally(const mpd_audit_totals *totals, uint64_t arrived) {
              human_bytes(arrived).text, human_bytes(least).text, human_bytes(most).text);
 }
 
-static bool reaches(uint64_t part, uint64_t whole, float percent) {
-    float share = whole ? (float)((long double)part * 100 / whole) : 0;
-    return share >= percent && (percent < 100 || part >= whole);
-}
-
 /* What LLVM claims must be enough, and so must whatever has checked the claim. */
 static int check_gate(const audit_report *report, float percent) {
     const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
@@ -125,11 +121,11 @@ static int check_gate(const audit_report *report, float percent) {
         return EXIT_OK;
     if (!cold)
         fail("nothing is cold, so --min-hinted %g is not met", (double)percent);
-    else if (!reaches(hinted, cold, percent))
+    else if (!reaches_percent(hinted, cold, percent))
         fail("only %s of the cold bytes %s hinted, less than --min-hinted %g",
              human_percent(hinted, cold).text, report->is_forecast ? "can be" : "are",
              (double)percent);
-    else if (report->arrived && !reaches(apart, cold, percent))
+    else if (report->arrived && !reaches_percent(apart, cold, percent))
         fail(
             "only %s of the cold bytes %s in the run, less than --min-hinted %g; the tally must be "
             "of the same work as the profile",

@@ -3,6 +3,7 @@
 #include "tools/cli/options.h"
 #include "tools/text/units.h"
 #include "tools/view/debug_frames.h"
+#include "tools/view/losses.h"
 
 static const struct {
     const char *label, *cure;
@@ -41,45 +42,47 @@ static const struct {
          "part with 'mpdata flags', and log the links with an empty ThinLTO cache"},
 };
 
-static int print_loss(FILE *stream, const mpd_audit_loss *loss) {
-    const mpd_user_frame *site = &loss->site, *obstacle = &loss->obstacle;
-    fprintf(stream, "%10s %9s  %-24s ", human_bytes(loss->bytes).text,
-            human_count(loss->contexts).text, causes[loss->cause].label);
-    int status = print_debug_frame(stream, &site->frame, site->function_guid);
-    bool names_a_caller = loss->cause >= MPD_AUDIT_RECURSION && loss->cause <= MPD_AUDIT_COROUTINE;
-    if (status == EXIT_OK && names_a_caller && obstacle->function_guid != site->function_guid) {
-        fputs(", at ", stream);
-        status = print_debug_frame(stream, &obstacle->frame, obstacle->function_guid);
-    }
-    fputc('\n', stream);
-    return status;
+static bool get_loss(const void *audit, size_t index, loss_row *row) {
+    const mpd_audit_loss *loss = mpd_audit_get_loss(audit, index);
+    if (loss)
+        *row = (loss_row){loss->cause, loss->contexts, loss->bytes};
+    return loss != NULL;
 }
 
-static int print_losses(FILE *stream, const audit_report *report) {
-    if (!mpd_audit_get_loss(report->audit, 0))
-        return EXIT_OK;
-    fprintf(stream, "%10s %9s  %-24s %s\n", "COLD LOST", "CONTEXTS", "CAUSE", "SITE");
-    int status = EXIT_OK;
-    size_t count = 0;
-    for (const mpd_audit_loss *loss; (loss = mpd_audit_get_loss(report->audit, count)); count++) {
-        if (status == EXIT_OK && (!report->limit || count < report->limit))
-            status = print_loss(stream, loss);
-    }
-    if (report->limit && count > report->limit)
-        fprintf(stream, "... and %s more\n", human_count(count - report->limit).text);
-    fputc('\n', stream);
+static int print_place(FILE *stream, const void *audit, size_t index) {
+    const mpd_audit_loss *loss = mpd_audit_get_loss(audit, index);
+    const mpd_user_frame *site = &loss->site, *obstacle = &loss->obstacle;
+    int status = print_debug_frame(stream, &site->frame, site->function_guid);
+    bool names_a_caller = loss->cause >= MPD_AUDIT_RECURSION && loss->cause <= MPD_AUDIT_COROUTINE;
+    if (status != EXIT_OK || !names_a_caller || obstacle->function_guid == site->function_guid)
+        return status;
+    fputs(", at ", stream);
+    return print_debug_frame(stream, &obstacle->frame, obstacle->function_guid);
+}
+
+static void print_cures(FILE *stream, const mpd_audit_totals *totals) {
     for (size_t cause = 0; cause < COUNT_OF(causes); cause++) {
-        if (mpd_audit_get_totals(report->audit)->cold_bytes_lost[cause])
+        if (totals->cold_bytes_lost[cause])
             fprintf(stream, "%s: %s\n", causes[cause].label, causes[cause].cure);
     }
     fputc('\n', stream);
-    return status;
 }
 
 int print_audit_text(FILE *stream, const audit_report *report) {
     const mpd_audit_totals *totals = mpd_audit_get_totals(report->audit);
     uint64_t cold = totals->cold_bytes;
-    int status = print_losses(stream, report);
+    const char *labels[COUNT_OF(causes)];
+    for (size_t cause = 0; cause < COUNT_OF(causes); cause++)
+        labels[cause] = causes[cause].label;
+    loss_report losses = {.source = report->audit,
+                          .get = get_loss,
+                          .print_place = print_place,
+                          .place_heading = "SITE",
+                          .labels = labels,
+                          .cause_count = COUNT_OF(labels)};
+    int status = print_loss_table(stream, &losses, report->limit);
+    if (mpd_audit_get_loss(report->audit, 0))
+        print_cures(stream, totals);
     print_share(stream, 0, "Cold bytes", cold, cold);
     bool is_forecast = report->is_forecast;
     if (!is_forecast)
@@ -92,12 +95,8 @@ int print_audit_text(FILE *stream, const audit_report *report) {
                     totals->cold_bytes_unconfirmed, cold);
     if (report->arrived)
         print_share(stream, 2, "arrived in the run", *report->arrived, cold);
-    print_share(stream, 2, is_forecast ? "lost in any build" : "lost in the build",
-                cold - totals->cold_bytes_hinted, cold);
-    for (size_t cause = 0; cause < COUNT_OF(causes); cause++) {
-        if (totals->cold_bytes_lost[cause])
-            print_share(stream, 4, causes[cause].label, totals->cold_bytes_lost[cause], cold);
-    }
+    print_loss_shares(stream, &losses, is_forecast ? "lost in any build" : "lost in the build",
+                      totals->cold_bytes_lost, totals->cold_bytes_hinted, cold);
     if (!is_forecast)
         print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
                     totals->bytes - cold);

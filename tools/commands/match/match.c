@@ -7,6 +7,7 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/match/modules.h"
 #include "tools/text/units.h"
+#include "tools/view/losses.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,8 +111,7 @@ static int check_gate(const mpd_match_totals *totals, float percent) {
     bool by_cold = totals->cold_bytes > 0;
     uint64_t matched = by_cold ? totals->matched_cold_bytes : totals->matched_bytes;
     uint64_t whole = by_cold ? totals->cold_bytes : totals->bytes;
-    float share = whole ? (float)((long double)matched * 100 / whole) : 0;
-    if (share >= percent && (percent < 100 || matched == whole))
+    if (reaches_percent(matched, whole, percent))
         return EXIT_OK;
     fail("only %s of the profile's %sbytes match these modules, less than --min-matched %g",
          human_percent(matched, whole).text, by_cold ? "cold " : "", (double)percent);

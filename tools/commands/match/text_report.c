@@ -3,6 +3,7 @@
 #include "tools/commands/match/report.h"
 #include "tools/text/units.h"
 #include "tools/view/debug_frames.h"
+#include "tools/view/losses.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -32,12 +33,6 @@ static int print_site(FILE *stream, const mpd_user_frame *site, const mpd_debug_
 
 static size_t rows_shown(const match_report *report, size_t count) {
     return report->limit && report->limit < count ? report->limit : count;
-}
-
-static void end_table(FILE *stream, size_t left_out) {
-    if (left_out)
-        fprintf(stream, "... and %s more\n", human_count(left_out).text);
-    fputc('\n', stream);
 }
 
 static const char *reason_for(const mpd_allocation *allocation, char *text, size_t size) {
@@ -138,27 +133,27 @@ static int print_allocations(FILE *stream, const match_report *report, size_t co
     return status;
 }
 
-static int print_losses(FILE *stream, const match_report *report) {
-    size_t count = 0;
-    while (mpd_match_get_loss(report->match, count))
-        count++;
-    if (count == 0)
-        return EXIT_OK;
-    fprintf(stream, "%10s %9s  %-29s  %s\n", "COLD LOST", "CONTEXTS", "CAUSE",
-            "LOCATION IN THE PROFILE");
-    int status = EXIT_OK;
-    size_t shown = rows_shown(report, count);
-    for (size_t i = 0; status == EXIT_OK && i < shown; i++) {
-        const mpd_loss *loss = mpd_match_get_loss(report->match, i);
-        fprintf(stream, "%10s %9s  %-29s  ", human_bytes(loss->bytes).text,
-                human_count(loss->contexts).text, cause_labels[loss->cause]);
-        status = print_site(stream, &loss->site, &loss->frame, loss->function_guid);
-        if (status == EXIT_OK)
-            status = print_debug_frame(stream, &loss->frame, loss->function_guid);
-        fputc('\n', stream);
-    }
-    end_table(stream, count - shown);
-    return status;
+static bool get_loss(const void *match, size_t index, loss_row *row) {
+    const mpd_loss *loss = mpd_match_get_loss(match, index);
+    if (loss)
+        *row = (loss_row){loss->cause, loss->contexts, loss->bytes};
+    return loss != NULL;
+}
+
+static int print_place(FILE *stream, const void *match, size_t index) {
+    const mpd_loss *loss = mpd_match_get_loss(match, index);
+    int status = print_site(stream, &loss->site, &loss->frame, loss->function_guid);
+    return status == EXIT_OK ? print_debug_frame(stream, &loss->frame, loss->function_guid)
+                             : status;
+}
+
+static loss_report losses_of(const match_report *report) {
+    return (loss_report){.source = report->match,
+                         .get = get_loss,
+                         .print_place = print_place,
+                         .place_heading = "LOCATION IN THE PROFILE",
+                         .labels = cause_labels,
+                         .cause_count = COUNT_OF(cause_labels)};
 }
 
 static void print_sweep(FILE *stream, const match_report *report) {
@@ -176,7 +171,8 @@ static void print_sweep(FILE *stream, const match_report *report) {
     fputc('\n', stream);
 }
 
-static void print_totals(FILE *stream, const mpd_match_totals *totals) {
+static void print_totals(FILE *stream, const match_report *report) {
+    const mpd_match_totals *totals = mpd_match_get_totals(report->match);
     uint64_t cold = totals->cold_bytes;
     print_share(stream, 0, "Cold bytes", cold, cold);
     print_share(stream, 2, "hinted cold", totals->cold_bytes_hinted, cold);
@@ -185,11 +181,9 @@ static void print_totals(FILE *stream, const mpd_match_totals *totals) {
         print_share(stream, 4, "at once", totals->cold_bytes_hinted - cloned, cold);
         print_share(stream, 4, "only if the link clones", cloned, cold);
     }
-    print_share(stream, 2, "lost", cold - totals->cold_bytes_hinted, cold);
-    for (size_t cause = 0; cause < COUNT_OF(cause_labels); cause++) {
-        if (totals->cold_bytes_lost[cause])
-            print_share(stream, 4, cause_labels[cause], totals->cold_bytes_lost[cause], cold);
-    }
+    loss_report losses = losses_of(report);
+    print_loss_shares(stream, &losses, "lost", totals->cold_bytes_lost, totals->cold_bytes_hinted,
+                      cold);
     print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
                 totals->bytes - cold);
 }
@@ -213,7 +207,7 @@ static void print_summary(FILE *stream, const match_report *report, size_t count
     if (totals->locations_moved)
         fprintf(stream, "Salvage moved %s location%s\n", human_count(totals->locations_moved).text,
                 plural(totals->locations_moved));
-    print_totals(stream, totals);
+    print_totals(stream, report);
     if (report->module_count)
         print_share(stream, 0, "Cold bytes found in the modules", totals->matched_cold_bytes,
                     totals->cold_bytes);
@@ -226,11 +220,12 @@ int print_match_text(FILE *stream, const match_report *report) {
     size_t count = 0;
     while (mpd_match_get_allocation(report->match, count))
         count++;
+    loss_report losses = losses_of(report);
     int status = EXIT_OK;
     if (report->sweep_count)
         print_sweep(stream, report);
     else if ((status = print_allocations(stream, report, count)) == EXIT_OK)
-        status = print_losses(stream, report);
+        status = print_loss_table(stream, &losses, report->limit);
     if (status == EXIT_OK)
         print_summary(stream, report, count);
     return status;
