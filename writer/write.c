@@ -33,7 +33,7 @@ static mpd_status write_as_asked(mpd_writing *self) {
     MPD_TRY(mpd_take_thresholds(&self->thresholds, options->thresholds, self->err));
     const mpd_profile *profile = self->profile;
     MPD_TRY(mpd_profile_need_tables(profile, self->err));
-    self->streams = options->format == MPD_FORMAT_MPD && profile->loader &&
+    self->streams = options->format != MPD_FORMAT_YAML && profile->loader &&
                     self->tables->entries.count == profile->inventory.contexts;
     if (!self->streams)
         MPD_TRY(mpd_profile_need_everything(profile, self->err));

@@ -9,7 +9,7 @@
 
 typedef struct mpd_writing {
     const mpd_profile *profile; /* all of it is loaded... */
-    bool streams;               /* ...but with this, which is only for .mpd, the entries */
+    bool streams;               /* ...but with this, which is not for YAML, the entries */
     const mpd_tables *tables;
     mpd_write_options options;
     mpd_thresholds thresholds;

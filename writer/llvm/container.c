@@ -3,7 +3,7 @@
 #include "base/prefetch.h"
 #include "format/llvm_layout.h"
 #include "pgo/write/writers.h"
-#include "writer/llvm/parts.h"
+#include "writer/llvm/memprof.h"
 
 typedef struct clang_release {
     uint32_t first;
@@ -115,15 +115,34 @@ static mpd_status put_counters(counter_table *self, mpd_error *err) {
     self->next = table.items.items;
     self->end = table.items.count ? self->next + table.items.count : self->next;
     uint64_t directory = 0;
-    mpd_status status = mpd_hash_table_put(&table, self->out, MPD_LLVM_NAMES, put_counter_entry,
-                                           self, &directory, err);
+    mpd_status status =
+        mpd_hash_table_put(&table, &(mpd_file_part){.bytes = self->out}, MPD_LLVM_NAMES,
+                           put_counter_entry, self, &directory, err);
     mpd_patch_u64(self->out, MPD_LLVM_FUNCTIONS_AT, directory);
     free(table.items.items);
     return status;
 }
 
-/* Tables hold absolute offsets that are known only later, so the whole file is built in memory. A
- * heap profile alone still has a summary of no counters, whose cutoffs the compiler looks for. */
+/* Appends to `tail` what follows the counters and the heap data, and notes its offsets in `head`.
+ */
+static void put_last_sections(mpd_buffer *head, const mpd_file_part *tail, const mpd_pgo *pgo,
+                              uint32_t container) {
+    if (container >= MPD_PGO_WITH_BINARY_IDS) {
+        mpd_patch_u64(head, MPD_LLVM_BINARY_IDS_AT, mpd_part_end(tail));
+        mpd_pgo_put_binary_ids(tail->bytes, pgo);
+    }
+    if (container >= MPD_PGO_WITH_VTABLES) {
+        mpd_patch_u64(head, MPD_LLVM_VTABLES_AT, mpd_part_end(tail));
+        mpd_pgo_put_vtable_names(tail->bytes, pgo);
+    }
+    if (container >= MPD_PGO_WITH_TRACES && pgo->kinds & MPD_PGO_TEMPORAL) {
+        mpd_patch_u64(head, MPD_LLVM_TRACES_AT, mpd_part_end(tail));
+        mpd_pgo_put_traces(tail->bytes, pgo);
+    }
+}
+
+/* The header holds offsets that are known only later, so nothing is sent before the end. A heap
+ * profile alone still has a summary of no counters, whose cutoffs the compiler looks for. */
 mpd_status mpd_write_llvm(mpd_writing *writing) {
     static const mpd_pgo no_counters;
     const mpd_diagnostics *diagnostics = &writing->options.diagnostics;
@@ -141,21 +160,17 @@ mpd_status mpd_write_llvm(mpd_writing *writing) {
     MPD_TRY(mpd_pgo_put_summaries(out, pgo, diagnostics, writing->err));
     MPD_TRY(put_counters(&(counter_table){.out = out, .pgo = pgo, .container = container},
                          writing->err));
-    if (has_heap) {
-        mpd_patch_u64(out, MPD_LLVM_MEMPROF_AT, out->count);
-        MPD_TRY(mpd_put_memprof(out, writing, version));
+    if (!has_heap) {
+        put_last_sections(out, &(mpd_file_part){.bytes = out}, pgo, container);
+        return MPD_OK;
     }
-    if (container >= MPD_PGO_WITH_BINARY_IDS) {
-        mpd_patch_u64(out, MPD_LLVM_BINARY_IDS_AT, out->count);
-        mpd_pgo_put_binary_ids(out, pgo);
+    mpd_patch_u64(out, MPD_LLVM_MEMPROF_AT, out->count);
+    mpd_memprof_writer heap = {.writing = writing, .version = version};
+    mpd_status status = mpd_memprof_prepare(&heap);
+    if (status == MPD_OK) {
+        put_last_sections(out, &heap.tail, pgo, container);
+        status = mpd_memprof_send(&heap);
     }
-    if (container >= MPD_PGO_WITH_VTABLES) {
-        mpd_patch_u64(out, MPD_LLVM_VTABLES_AT, out->count);
-        mpd_pgo_put_vtable_names(out, pgo);
-    }
-    if (container >= MPD_PGO_WITH_TRACES && pgo->kinds & MPD_PGO_TEMPORAL) {
-        mpd_patch_u64(out, MPD_LLVM_TRACES_AT, out->count);
-        mpd_pgo_put_traces(out, pgo);
-    }
-    return MPD_OK;
+    mpd_memprof_free(&heap);
+    return status;
 }

@@ -9,9 +9,12 @@ mpd_schema mpd_choose_schema(const mpd_write_options *options, uint32_t version)
         bool is_wanted = version == 0
                              ? counter != MPD_ACCESS_HISTOGRAM_SIZE
                              : options->full_schema || mpd_counter_table[counter].for_compiler;
-        if (is_wanted)
-            schema.counters[schema.count++] = (uint8_t)counter;
+        if (!is_wanted)
+            continue;
+        schema.counters[schema.count++] = (uint8_t)counter;
+        schema.block_size += mpd_counter_table[counter].llvm_width;
     }
+    schema.block_size += schema.has_histogram_pointer ? 8 : 0;
     return schema;
 }
 
@@ -52,45 +55,31 @@ static bool is_too_wide(const mpd_counters *counters, size_t counter) {
 }
 
 void mpd_put_block(mpd_buffer *out, const mpd_schema *schema, const mpd_counters *counters,
-                   const mpd_thresholds *thresholds) {
+                   const mpd_thresholds *thresholds, mpd_misfits *misfits) {
     mpd_counters narrow;
     if (is_too_wide(counters, MPD_ALLOC_COUNT)) {
         narrow = with_narrow_count(counters, thresholds);
         counters = &narrow;
+        misfits->scaled++;
     }
+    bool is_capped = false;
+    bool lacks_minimum = false;
     for (size_t i = 0; i < schema->count; i++) {
         size_t counter = schema->counters[i];
+        is_capped |= is_too_wide(counters, counter);
+        lacks_minimum |= mpd_counter_table[counter].rule == MPD_COMBINE_MIN &&
+                         !(counters->present & MPD_COUNTER_BIT(counter));
         mpd_put_uint(out, is_too_wide(counters, counter) ? UINT32_MAX : counters->values[counter],
                      mpd_counter_table[counter].llvm_width);
     }
-    mpd_put_repeated(out, 0, schema->has_histogram_pointer ? 8 : 0);
+    if (schema->has_histogram_pointer)
+        mpd_put_u64(out, 0);
+    misfits->capped += is_capped;
+    misfits->zeroed += lacks_minimum;
 }
 
-void mpd_report_misfits(const mpd_writing *writing, const mpd_schema *schema) {
-    uint64_t scaled = 0;
-    uint64_t capped = 0;
-    uint64_t zeroed = 0;
-    for (size_t row = 0, count = writing->tables->entries.count; row < count; row++) {
-        const mpd_counters *counters =
-            &mpd_entry_in_turn(writing->tables->entries.items, count, row)->counters;
-        mpd_counters narrow;
-        if (is_too_wide(counters, MPD_ALLOC_COUNT)) {
-            narrow = with_narrow_count(counters, &writing->thresholds);
-            counters = &narrow;
-            scaled++;
-        }
-        bool is_capped = false;
-        bool lacks_minimum = false;
-        for (size_t i = 0; i < schema->count; i++) {
-            size_t counter = schema->counters[i];
-            is_capped |= is_too_wide(counters, counter);
-            lacks_minimum |= mpd_counter_table[counter].rule == MPD_COMBINE_MIN &&
-                             !(counters->present & MPD_COUNTER_BIT(counter));
-        }
-        capped += is_capped;
-        zeroed += lacks_minimum;
-    }
-    const mpd_diagnostics *diagnostics = &writing->options.diagnostics;
+void mpd_report_misfits(const mpd_misfits *misfits, const mpd_diagnostics *diagnostics) {
+    uint64_t scaled = misfits->scaled, capped = misfits->capped, zeroed = misfits->zeroed;
     if (scaled)
         mpd_report(diagnostics, MPD_WARNING,
                    "AllocCount passes LLVM's 32 bits in %" PRIu64 " context%s; it is scaled down "

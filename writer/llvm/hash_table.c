@@ -56,19 +56,43 @@ static size_t bucket_size(const mpd_hash_table *table, size_t first) {
     return end - first;
 }
 
-mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, mpd_llvm_keys keys,
-                              mpd_value_fn *put_value, void *user, uint64_t *directory,
-                              mpd_error *err) {
+mpd_status mpd_hash_table_check(const mpd_hash_table *table, mpd_error *err) {
+    size_t fullest = 0;
+    for (size_t first = 0, size; first < table->items.count; first += size) {
+        size = bucket_size(table, first);
+        fullest = MPD_MAX(fullest, size);
+    }
+    if (fullest > UINT16_MAX)
+        return mpd_fail(err, MPD_E_LIMIT,
+                        "%zu GUIDs share one bucket, more than LLVM's format can hold; they cannot "
+                        "be real hashes, so check the inputs",
+                        fullest);
+    return MPD_OK;
+}
+
+uint64_t mpd_hash_table_measure(const mpd_hash_table *table, uint64_t start, uint64_t value_bytes,
+                                uint64_t *directory) {
+    uint64_t end = start + 4 * sizeof(uint64_t) * table->items.count + value_bytes;
+    for (size_t first = 0; first < table->items.count; first += bucket_size(table, first))
+        end += sizeof(uint16_t);
+    *directory = end + (0 - end) % 8;
+    return *directory + (2 + table->bucket_count) * sizeof(uint64_t);
+}
+
+mpd_status mpd_hash_table_put(const mpd_hash_table *table, const mpd_file_part *part,
+                              mpd_llvm_keys keys, mpd_value_fn *put_value, void *user,
+                              uint64_t *directory, mpd_error *err) {
+    MPD_TRY(mpd_hash_table_check(table, err));
+    mpd_buffer *out = part->bytes;
     uint64_t *offsets = mpd_new_array(uint64_t, table->bucket_count);
     MPD_TRY_ALLOC(offsets, err);
-    size_t fullest = 0;
     for (size_t i = 0; i < table->items.count; i++) {
         const mpd_table_item *item = &table->items.items[i];
+        if (part->sink && mpd_sink_drain(part->sink) != MPD_OK)
+            break;
         if (i == 0 || item->bucket != item[-1].bucket) {
-            size_t size = bucket_size(table, i);
-            fullest = MPD_MAX(fullest, size);
-            offsets[item->bucket] = out->count;
-            mpd_put_uint(out, size, 2);
+            offsets[item->bucket] = mpd_part_end(part);
+            mpd_put_uint(out, bucket_size(table, i), 2);
         }
         mpd_put_u64(out, item->key);
         if (keys == MPD_LLVM_NAMES) {
@@ -83,17 +107,12 @@ mpd_status mpd_hash_table_put(const mpd_hash_table *table, mpd_buffer *out, mpd_
         put_value(user, item->row);
         mpd_patch_u64(out, size_at, out->count - size_at - 16);
     }
-    mpd_put_repeated(out, 0, (0 - out->count) % 8);
-    *directory = out->count;
+    mpd_put_repeated(out, 0, (0 - mpd_part_end(part)) % 8);
+    *directory = mpd_part_end(part);
     mpd_put_u64(out, table->bucket_count);
     mpd_put_u64(out, table->items.count);
     for (size_t i = 0; i < table->bucket_count; i++)
         mpd_put_u64(out, offsets[i]);
     free(offsets);
-    if (fullest > UINT16_MAX)
-        return mpd_fail(err, MPD_E_LIMIT,
-                        "%zu GUIDs share one bucket, more than LLVM's format can hold; they cannot "
-                        "be real hashes, so check the inputs",
-                        fullest);
-    return MPD_OK;
+    return part->sink ? part->sink->status : MPD_OK;
 }
