@@ -8,6 +8,7 @@ from pathlib import Path
 import allocator
 import counters
 import hints
+import real_programs
 import replacing
 import samples
 import scale
@@ -16,6 +17,11 @@ from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
 
 TINY_YAML = Path(__file__).resolve().parents[1] / "examples" / "store.yaml"
+
+# How many times less time than the peer a merge should take, to .mpd and to LLVM's format. For
+# `large` and `fleet`, it is the least that has been measured on any machine.
+SPEED_TARGETS = {"app": (14, 12), "wide": (12, 12), "large": (22, 22), "fleet": (22, 22)}
+TARGET_FOR_SEVERAL_CORES = 1.6
 
 
 def merge_raw(bench: Bench, name: str) -> None:
@@ -31,9 +37,10 @@ def merge_raw(bench: Bench, name: str) -> None:
     else:
         bench.require_same_data(PEER_LLVM, OUR_MPD, OUR_LLVM)
     table = bench.table
-    for output, ours in (".mpd", mpd), ("LLVM V4", llvm):
+    for output, ours, target in zip((".mpd", "LLVM V4"), (mpd, llvm),
+                                    SPEED_TARGETS.get(name, (0, 0))):
         table.gain(f"{name}: raw to {output}, time", as_time, ours.seconds, peer.seconds,
-                   floor.seconds)
+                   floor.seconds, target=target)
         table.gain(f"{name}: raw to {output}, memory", as_memory, ours.memory, peer.memory)
     peer_size = PEER_LLVM.stat().st_size
     table.gain(f"{name}: size of .mpd", as_size, OUR_MPD.stat().st_size, peer_size)
@@ -45,7 +52,13 @@ def merge_wide(bench: Bench) -> None:
     require(bench.report("show", OUR_MPD)["call_site_count"] >= 50_000, "wide has 50,000 calls")
     command = bench.merge(OUR_MPD, *bench.raw("wide"))
     every, one = bench.costs(9, command, [*command, "-j", "1"])
-    bench.table.gain("wide: time on all cores, against one", as_time, every.seconds, one.seconds)
+    bench.table.gain("wide: time on all cores, against one", as_time, every.seconds, one.seconds,
+                     target=TARGET_FOR_SEVERAL_CORES)
+
+
+def merge_real(bench: Bench, name: str, fill: Callable[[Bench], None]) -> None:
+    real_programs.make(bench, name, fill)
+    merge_raw(bench, name)
 
 
 def merge_yaml(bench: Bench) -> None:
@@ -135,6 +148,11 @@ JOBS = {
     "large": Job(["large"], lambda bench: merge_raw(bench, "large")),
     "fleet": Job(["fleet"], lambda bench: merge_raw(bench, "fleet")),
     "wide": Job(["wide"], merge_wide),
+    "jvm": Job([], lambda bench: merge_real(bench, "jvm", real_programs.jvm)),
+    "jvm-unpacked":
+        Job([], lambda bench: merge_real(bench, "jvm-unpacked", real_programs.jvm_unpacked)),
+    "ninja-tests":
+        Job([], lambda bench: merge_real(bench, "ninja-tests", real_programs.ninja_tests)),
     "yaml": Job(["app"], merge_yaml),
     "tiny": Job([], merge_tiny),
     "show": Job(["app"], show_memory),

@@ -70,8 +70,11 @@ class Table:
         padded = (cell.ljust(width) for cell, width in zip([*cells, ""], (56, 14, 14, 12, 8)))
         print("|", " | ".join(padded), "|", flush=True)
 
-    def gain(self, name: str, unit: Unit, ours: float, theirs: float, floor: float = 0) -> None:
-        self._print(name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less",
+    def gain(self, name: str, unit: Unit, ours: float, theirs: float, floor: float = 0,
+             target: float = 0) -> None:
+        """`target` is the least ratio that the project aims at."""
+        aim = f" ({'target' if theirs / ours >= target else 'misses'} {target}x)" if target else ""
+        self._print(name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less{aim}",
                     unit(floor) if floor else "")
 
     def multiple(self, name: str, unit: Unit, ours: float, base: float, floor: float = 0) -> None:
