@@ -51,4 +51,9 @@ static inline uint64_t mpd_scramble(uint64_t value, uint64_t seed) {
     return folded * (seed | 1);
 }
 
+/* The greatest power of two that divides the number; 0 for 0. */
+static inline uint64_t mpd_lowest_bit(uint64_t number) {
+    return number & (0 - number);
+}
+
 #endif

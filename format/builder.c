@@ -14,6 +14,7 @@ void mpd_builder_clear(mpd_builder *builder) {
     free(builder->first_leaf_by_chain.items);
     mpd_intern_free(&builder->further_leaves);
     mpd_intern_free(&builder->types);
+    free(builder->kept_types.items);
     mpd_intern_free(&builder->unattributed);
     mpd_map_free(&builder->cuts);
     free(builder->usual_entry_by_stack.items);

@@ -16,6 +16,7 @@ typedef struct mpd_builder {
     mpd_place_index places;
     mpd_u32s first_leaf_by_chain; /* a row plus one; most chains have no other */
     mpd_intern further_leaves, types, unattributed;
+    MPD_VEC(mpd_type *) kept_types; /* one for each key of `types` */
     mpd_map cuts;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;

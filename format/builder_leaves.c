@@ -9,6 +9,15 @@ static bool own_text(mpd_builder *builder, const char **text) {
     return *text != NULL;
 }
 
+static void join_traits(mpd_member_traits *traits, const mpd_member_traits *other) {
+    traits->alignment = MPD_MAX(traits->alignment, other->alignment);
+    traits->struct_alignment = MPD_MAX(traits->struct_alignment, other->struct_alignment);
+    traits->declaration = MPD_MAX(traits->declaration, other->declaration);
+    traits->library_levels |= other->library_levels;
+    traits->is_opaque |= other->is_opaque;
+}
+
+/* The key is the type without its traits, which collect in a copy. */
 static const mpd_type *own_type(mpd_builder *builder, const mpd_type *type) {
     size_t size = mpd_type_bytes(type->member_count);
     mpd_type *copy = malloc(size);
@@ -16,11 +25,20 @@ static const mpd_type *own_type(mpd_builder *builder, const mpd_type *type) {
         return NULL;
     memcpy(copy, type, size);
     bool done = own_text(builder, &copy->name);
-    for (size_t i = 0; done && i < copy->member_count; i++)
+    for (size_t i = 0; done && i < copy->member_count; i++) {
+        copy->members[i].traits = (mpd_member_traits){0};
         done = own_text(builder, &copy->members[i].name);
+    }
+    done = done && mpd_vec_reserve(&builder->kept_types, 1);
     uint32_t number = done ? mpd_intern_add(&builder->types, copy, size) : MPD_NONE;
+    if (number == builder->kept_types.count)
+        builder->kept_types.items[builder->kept_types.count++] =
+            mpd_arena_copy(&builder->tables.storage, copy, size);
     free(copy);
-    return number == MPD_NONE ? NULL : builder->types.keys.items[number].data;
+    mpd_type *kept = number == MPD_NONE ? NULL : builder->kept_types.items[number];
+    for (size_t i = 0; kept && i < kept->member_count; i++)
+        join_traits(&kept->members[i].traits, &type->members[i].traits);
+    return kept;
 }
 
 /* Most rows have the texts of the row before, and comparing is quicker than a search. */

@@ -20,6 +20,9 @@ typedef struct mpd_leaf_row {
 typedef struct mpd_leaves {
     MPD_VEC(mpd_leaf_row) rows;
     mpd_u64s cuts; /* the last chain and the length of stacks that were cut, as by mpd_pair */
+    /* Only if they were read from a file: its list of types, to which section `members` refers. */
+    mpd_type **stored_types;
+    size_t stored_type_count;
 } mpd_leaves;
 
 void mpd_leaves_free(mpd_leaves *leaves);

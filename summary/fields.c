@@ -1,6 +1,7 @@
 /* Laying histograms over the members of types. */
 #include "base/search.h"
 #include "format/profile.h"
+#include "summary/packing.h"
 
 #include <mpdata/fields.h>
 
@@ -15,6 +16,7 @@ typedef struct usage {
     mpd_type_usage about;
     const mpd_type *type;
     mpd_field *fields; /* one for each member, and later with the padding between them */
+    uint32_t *remarks; /* likewise */
     uint64_t *reach;   /* where the members up to each one end */
 } usage;
 
@@ -52,12 +54,14 @@ static usage *usage_of(surveyor *self, const mpd_type *type) {
     usage made = {.about = {.name = type->name, .size = type->size},
                   .type = type,
                   .fields = mpd_arena_array(&report->storage, mpd_field, type->member_count),
+                  .remarks = mpd_arena_array(&report->storage, uint32_t, type->member_count),
                   .reach = mpd_arena_array(&report->storage, uint64_t, type->member_count)};
-    if (!made.fields || !made.reach || !mpd_vec_push(&report->types, made))
+    if (!made.fields || !made.remarks || !made.reach || !mpd_vec_push(&report->types, made))
         return NULL;
     for (size_t i = 0; i < type->member_count; i++) {
         const mpd_member *member = &type->members[i];
         made.fields[i] = (mpd_field){member->name, member->offset, member->size, 0, false, false};
+        made.remarks[i] = 0;
         made.reach[i] = MPD_MAX(i ? made.reach[i - 1] : 0, member->offset + member->size);
     }
     *row = (uint32_t)report->types.count - 1;
@@ -70,8 +74,14 @@ static bool overlaps(const mpd_field *field, uint64_t start, uint64_t width, uin
     return ahead < width || (field->offset < start && start - field->offset < field->size);
 }
 
-static void count_step(usage *of, uint64_t start, uint64_t width, uint64_t accesses,
-                       bool saturated) {
+/* One counter of a histogram, placed in the type. */
+typedef struct step {
+    uint64_t start, width, accesses;
+    bool is_saturated, is_unsure;
+} step;
+
+static void count_step(usage *of, step counted) {
+    uint64_t start = counted.start, width = counted.width;
     size_t count = of->type->member_count, first;
     uint64_t size = of->type->size;
     MPD_SEARCH(first, 0, count, of->reach[first] <= start);
@@ -83,12 +93,21 @@ static void count_step(usage *of, uint64_t start, uint64_t width, uint64_t acces
                 break;
             continue;
         }
-        field->accesses = mpd_add_saturating(field->accesses, accesses);
-        field->is_saturated |= saturated;
+        field->accesses = mpd_add_saturating(field->accesses, counted.accesses);
+        field->is_saturated |= counted.is_saturated;
+        of->remarks[field - of->fields] |= counted.is_unsure ? MPD_FIELD_UNSURE : 0;
         if (previous)
             previous->is_shared = field->is_shared = true;
         previous = field;
     }
+}
+
+/* Clang's runtime does not clear the counter in which a block ends, unless it ends with it. Blocks
+ * have between the context's least and greatest size, and hold whole objects after the cookie. */
+static bool may_be_stale(const uint64_t *values, uint64_t at, uint64_t cookie, uint64_t size) {
+    uint64_t least = MPD_MAX(at + 1, values[MPD_MIN_SIZE]);
+    uint64_t end = mpd_add_saturating(least, (size - (least - cookie) % size) % size);
+    return end < at + STEP && (!values[MPD_MAX_SIZE] || end <= values[MPD_MAX_SIZE]);
 }
 
 static void count_histogram(usage *of, const mpd_leaf_row *leaf, const mpd_counters *counters) {
@@ -112,8 +131,9 @@ static void count_histogram(usage *of, const mpd_leaf_row *leaf, const mpd_count
     for (uint64_t i = 0, at = 0; i < counters->histogram_size && at < longest; i++, at += STEP) {
         uint64_t accesses = counters->histogram[i];
         if (accesses && at >= cookie)
-            count_step(of, (at - cookie) % size, MPD_MIN((uint64_t)STEP, longest - at), accesses,
-                       may_saturate && accesses >= MOST_PER_OBJECT);
+            count_step(of, (step){(at - cookie) % size, MPD_MIN((uint64_t)STEP, longest - at),
+                                  accesses, may_saturate && accesses >= MOST_PER_OBJECT,
+                                  may_be_stale(values, at, cookie, size)});
     }
 }
 
@@ -130,40 +150,38 @@ static bool survey(void *user, const mpd_entry *entry) {
     return !self->out_of_memory;
 }
 
-/* The debug info gives no natural alignments, so this is the most that the field's place allows. */
-static uint64_t alignment_of(const mpd_field *field) {
-    uint64_t bits = field->offset | field->size | STEP;
-    return bits & (0 - bits);
-}
-
 static bool finish(usage *of, mpd_arena *storage) {
     mpd_type_usage *about = &of->about;
     size_t count = of->type->member_count;
     mpd_field *fields = mpd_arena_array(storage, mpd_field, 2 * count + 1);
-    if (!fields)
+    uint32_t *remarks = mpd_arena_array(storage, uint32_t, 2 * count + 1);
+    if (!fields || !remarks ||
+        !mpd_pack_type(of->type, of->fields, of->remarks, &about->packed_size))
         return false;
-    uint64_t kept = 0, kept_end = 0, alignment = MPD_MAX(of->type->alignment, 1);
+    uint64_t kept = 0, kept_end = 0;
     for (size_t i = 0; i <= count; i++) {
         uint64_t end = i ? of->reach[i - 1] : 0,
                  next = i < count ? of->fields[i].offset : about->size;
         if (next > end) {
+            remarks[about->field_count] = 0;
             fields[about->field_count++] = (mpd_field){.offset = end, .size = next - end};
             about->padding_size += next - end;
         }
         if (i == count)
             break;
         const mpd_field *field = &of->fields[i];
+        remarks[about->field_count] = of->remarks[i];
         fields[about->field_count++] = *field;
-        /* The pointer to a virtual table cannot be moved out. */
-        if ((field->accesses || strstr(field->name, "_vptr")) && next + field->size > kept_end) {
+        bool stays = field->accesses || of->remarks[i] & MPD_FIELD_LIBRARY ||
+                     mpd_is_virtual_table(&of->type->members[i]);
+        if (stays && next + field->size > kept_end) {
             kept += next + field->size - MPD_MAX(next, kept_end);
             kept_end = next + field->size;
-            alignment = MPD_MAX(alignment, alignment_of(field));
         }
     }
     about->fields = fields;
+    about->remarks = remarks;
     about->untouched_size = about->size - about->padding_size - kept;
-    about->packed_size = MPD_MIN(about->size, mpd_add_saturating(kept, (0 - kept) % alignment));
     about->saving = mpd_multiply_saturating(about->size - about->packed_size, about->objects);
     return true;
 }
@@ -178,6 +196,7 @@ static int compare_usages(const void *left, const void *right) {
 static mpd_status make_report(surveyor *self, const mpd_profile *profile, mpd_error *err) {
     mpd_field_report *report = self->report;
     MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_LEAVES, err));
+    MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_MEMBERS, err));
     MPD_TRY(mpd_profile_each_entry(profile, survey, self, err));
     for (size_t i = 0; i < report->types.count; i++)
         self->out_of_memory |= !finish(&report->types.items[i], &report->storage);

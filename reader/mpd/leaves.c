@@ -1,14 +1,14 @@
-/* Sections `leaves` and `unattributed`. */
+/* Sections `leaves`, `members` and `unattributed`. */
 #include "reader/mpd/decoding.h"
 
 /* Item 0 of each stands for none. */
 typedef struct dictionary {
     const char **texts;
-    const mpd_type **types;
+    mpd_type **types;
     size_t text_count, type_count;
 } dictionary;
 
-static mpd_status read_type(mpd_decoding *self, const mpd_type **out) {
+static mpd_status read_type(mpd_decoding *self, mpd_type **out) {
     mpd_cursor *in = &self->in;
     mpd_type head = {.name = mpd_cursor_text(in)};
     head.size = mpd_cursor_varint(in);
@@ -23,7 +23,7 @@ static mpd_status read_type(mpd_decoding *self, const mpd_type **out) {
     uint64_t offset = 0;
     for (size_t i = 0; i < head.member_count; i++) {
         mpd_member *member = &type->members[i];
-        member->name = mpd_cursor_text(in);
+        *member = (mpd_member){.name = mpd_cursor_text(in)};
         member->offset = offset = mpd_add_saturating(offset, mpd_cursor_varint(in));
         member->size = mpd_cursor_varint(in);
         if (!member->size || member->size > head.size || offset > head.size - member->size)
@@ -40,7 +40,7 @@ static mpd_status read_dictionary(mpd_decoding *self, dictionary *known) {
     for (size_t i = 0; i < known->text_count; i++)
         known->texts[i] = i ? mpd_cursor_text(in) : "";
     known->type_count = 1 + mpd_cursor_varint_count(in, 5);
-    known->types = mpd_arena_array(&self->tables->storage, const mpd_type *, known->type_count);
+    known->types = mpd_arena_array(&self->tables->storage, mpd_type *, known->type_count);
     MPD_TRY_ALLOC(known->types, in->err);
     known->types[0] = NULL;
     for (size_t i = 1; i < known->type_count; i++)
@@ -62,6 +62,8 @@ mpd_status mpd_decode_leaves(mpd_decoding *self) {
     mpd_leaves *leaves = &self->tables->leaves;
     dictionary known = {0};
     MPD_TRY(read_dictionary(self, &known));
+    leaves->stored_types = known.types + 1;
+    leaves->stored_type_count = known.type_count - 1;
     MPD_SIZE_TABLE(self, &leaves->rows, mpd_cursor_varint_count(in, 5));
     uint32_t chain = 0;
     for (size_t i = 0; i < leaves->rows.count; i++) {
@@ -82,6 +84,29 @@ mpd_status mpd_decode_leaves(mpd_decoding *self) {
         cuts[i] = mpd_pair(chain, mpd_cursor_varint_below(in, MPD_U32_LIMIT, "a stack's length"));
         if (i > 0 && cuts[i - 1] >= cuts[i])
             return mpd_cursor_fail(in, "its cuts are not in ascending order");
+    }
+    return MPD_OK;
+}
+
+static uint32_t read_alignment(mpd_cursor *in) {
+    return (uint32_t)(((uint64_t)1 << mpd_cursor_varint_below(in, 33, "an alignment")) >> 1);
+}
+
+/* Section `leaves` has been decoded by now, as it comes first. */
+mpd_status mpd_decode_members(mpd_decoding *self) {
+    mpd_cursor *in = &self->in;
+    const mpd_leaves *leaves = &self->tables->leaves;
+    for (size_t i = 0; i < leaves->stored_type_count; i++) {
+        mpd_type *type = leaves->stored_types[i];
+        for (size_t j = 0; j < type->member_count; j++) {
+            mpd_member_traits *traits = &type->members[j].traits;
+            traits->alignment = read_alignment(in);
+            traits->struct_alignment = read_alignment(in);
+            traits->declaration = mpd_cursor_varint_below(in, MPD_U32_LIMIT, "a declaration");
+            traits->library_levels =
+                (uint16_t)mpd_cursor_varint_below(in, 1 << MPD_MEMBER_LEVELS, "a set of levels");
+            traits->is_opaque = (uint16_t)mpd_cursor_varint_below(in, 2, "a flag");
+        }
     }
     return MPD_OK;
 }

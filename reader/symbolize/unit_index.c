@@ -82,15 +82,6 @@ mpd_status mpd_unit_index(mpd_unit_reader *reader, mpd_compile_unit *unit, bool 
     return check_for_profiling_info(reader, unit);
 }
 
-static mpd_status declaring_file(mpd_unit_reader *reader, mpd_die die, const char **file) {
-    mpd_line_table *table = NULL;
-    if (mpd_die_seek_attribute(&die, DW_AT_decl_file))
-        MPD_TRY(mpd_unit_lines(reader, die.unit, &table));
-    return table ? mpd_line_table_path(table, mpd_die_number(&die, DW_AT_decl_file),
-                                       &reader->results, file, reader->err)
-                 : MPD_OK;
-}
-
 static mpd_status new_function(mpd_unit_reader *reader, mpd_die die, const char *name,
                                const mpd_function **out) {
     size_t size = mpd_canonical_name_size(name, strlen(name));
@@ -101,7 +92,7 @@ static mpd_status new_function(mpd_unit_reader *reader, mpd_die die, const char 
     char *name_copy = mpd_arena_copy(&reader->results, name, size);
     MPD_TRY_ALLOC(function && name_copy, reader->err);
     *function = (mpd_function){.guid = mpd_guid_of_bytes(name, size), .name = name_copy};
-    MPD_TRY(declaring_file(reader, die, &function->file));
+    MPD_TRY(mpd_unit_declaring_file(reader, die, &function->file));
     if (mpd_die_seek_attribute(&die, DW_AT_decl_line))
         function->line = (uint32_t)mpd_die_number(&die, DW_AT_decl_line);
     *out = function;

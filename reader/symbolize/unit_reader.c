@@ -105,3 +105,12 @@ mpd_status mpd_unit_lines(mpd_unit_reader *reader, mpd_dwarf_unit *unit, mpd_lin
     *row = (uint32_t)reader->tables.count - 1;
     return MPD_OK;
 }
+
+mpd_status mpd_unit_declaring_file(mpd_unit_reader *reader, mpd_die die, const char **file) {
+    mpd_line_table *table = NULL;
+    if (mpd_die_seek_attribute(&die, DW_AT_decl_file))
+        MPD_TRY(mpd_unit_lines(reader, die.unit, &table));
+    return table ? mpd_line_table_path(table, mpd_die_number(&die, DW_AT_decl_file),
+                                       &reader->results, file, reader->err)
+                 : MPD_OK;
+}

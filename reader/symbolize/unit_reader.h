@@ -84,6 +84,8 @@ static inline mpd_status mpd_unit_count_visit(const mpd_unit_reader *reader, con
 /* A list lasts until the reader is closed. */
 mpd_status mpd_unit_children(mpd_unit_reader *reader, mpd_die *parent, mpd_child_list *list);
 mpd_status mpd_unit_lines(mpd_unit_reader *reader, mpd_dwarf_unit *unit, mpd_line_table **table);
+/* `file` stays as it is if the entry names none. */
+mpd_status mpd_unit_declaring_file(mpd_unit_reader *reader, mpd_die die, const char **file);
 
 /* split_units.c. If `root` is a skeleton, moves it to the split unit; else `part` is NULL. */
 mpd_status mpd_unit_enter_split(mpd_unit_reader *reader, mpd_die *root,

@@ -1,4 +1,4 @@
-/* Sections `leaves` and `unattributed`. */
+/* Sections `leaves`, `members` and `unattributed`. */
 #include "base/search.h"
 #include "writer/mpd/encoding.h"
 
@@ -95,6 +95,31 @@ void mpd_encode_leaves(mpd_buffer *out, const mpd_encoding *from) {
         out->failed = true;
     else if (leaves->rows.count || leaves->cuts.count)
         put_leaves(out, &self, leaves);
+    free(self.texts.items);
+    free(self.types.items);
+}
+
+static void put_traits(mpd_buffer *out, const mpd_member_traits *traits) {
+    mpd_put_varint(out, (unsigned)__builtin_ffsll(traits->alignment));
+    mpd_put_varint(out, (unsigned)__builtin_ffsll(traits->struct_alignment));
+    mpd_put_varint(out, traits->declaration);
+    mpd_put_varint(out, traits->library_levels);
+    mpd_put_varint(out, traits->is_opaque);
+}
+
+void mpd_encode_members(mpd_buffer *out, const mpd_encoding *from) {
+    const mpd_leaves *leaves = &from->tables->leaves;
+    bool has_traits = false;
+    for (size_t i = 0; i < leaves->rows.count; i++) {
+        const mpd_type *type = leaves->rows.items[i].type;
+        has_traits |= type && type->member_count && type->members[0].traits.alignment;
+    }
+    dictionary self = {0};
+    out->failed |= has_traits && !collect(&self, leaves);
+    for (size_t i = 0; !out->failed && i < self.types.count; i++) {
+        for (size_t j = 0; j < self.types.items[i]->member_count; j++)
+            put_traits(out, &self.types.items[i]->members[j].traits);
+    }
     free(self.texts.items);
     free(self.types.items);
 }

@@ -78,6 +78,7 @@ enum {
     DW_AT_call_return_pc = 0x7d,
     DW_AT_alignment = 0x88,
     DW_AT_MIPS_linkage_name = 0x2007,
+    DW_AT_GNU_vector = 0x2107,
     DW_AT_GNU_dwo_name = 0x2130,
     DW_AT_GNU_dwo_id = 0x2131,
     DW_AT_GNU_ranges_base = 0x2132,

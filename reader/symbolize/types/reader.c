@@ -4,6 +4,11 @@ bool mpd_is_class_tag(unsigned tag) {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
+bool mpd_takes_room(mpd_die *child) {
+    return mpd_die_tag(child) == DW_TAG_inheritance ||
+           (mpd_die_tag(child) == DW_TAG_member && !mpd_die_has(child, DW_AT_declaration));
+}
+
 uint64_t mpd_subrange_count(mpd_die *subrange) {
     uint64_t last = 0;
     return mpd_die_value(subrange, DW_AT_upper_bound, &last)
@@ -57,6 +62,7 @@ void mpd_type_reader_free(mpd_type_reader *types) {
     free(types->pending.items);
     free(types->members.items);
     free(types->tails.items);
+    free(types->unaligned.items);
     mpd_intern_free(&types->definition_names);
     free(types->definitions.items);
     *types = (mpd_type_reader){.units = types->units};

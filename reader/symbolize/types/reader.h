@@ -14,6 +14,8 @@ typedef struct mpd_nested_type {
     uint64_t object_offset, object_size; /* of what it is a base of; the size is 0 if of nothing */
     bool is_users;                       /* it is a member of a type of the program's */
     bool is_anonymous;
+    unsigned level;           /* how many parts its name has */
+    mpd_member_traits traits; /* as far as they are known before its own type is read */
 } mpd_nested_type;
 
 /* Starts as zeros but for `units`, whose arena of results receives the types. */
@@ -24,6 +26,7 @@ typedef struct mpd_type_reader {
     mpd_buffer name, declarator;
     MPD_VEC(mpd_nested_type) pending;
     MPD_VEC(mpd_member) members, tails;
+    mpd_dies unaligned; /* the entries that an alignment still depends on */
     bool has_listed_definitions;
     mpd_intern definition_names;
     mpd_dies definitions; /* one for each name */
@@ -45,6 +48,9 @@ mpd_status mpd_type_follow(mpd_type_reader *types, mpd_die *die, unsigned attrib
 mpd_status mpd_type_peel(mpd_type_reader *types, mpd_die *type);
 
 bool mpd_is_class_tag(unsigned tag);
+
+/* Whether a child of a class is a base or a member of each object. */
+bool mpd_takes_room(mpd_die *child);
 
 /* The length of one dimension of an array; 0 if it has none. */
 uint64_t mpd_subrange_count(mpd_die *subrange);
