@@ -67,16 +67,25 @@ def installed(tmp_path_factory):
     return (top / "stage/opt/x").rename(top / "moved")
 
 
+def build_release(top, commit, *targets, settings=()):
+    """The build directory of a release, from the project's history."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("this copy has no history from which to build an earlier release")
+    archive = run("git", "-C", ROOT, "archive", commit, text=False).stdout
+    run("tar", "-x", "-C", top, input=archive, text=False)
+    run("cmake", "-S", top, "-B", top / "build", "-DCMAKE_BUILD_TYPE=None", *settings)
+    run("cmake", "--build", top / "build", "--parallel", os.cpu_count(), "--target", *targets)
+    return top / "build"
+
+
 @pytest.fixture(scope="session")
 def first_release(tmp_path_factory):
-    """The build directory of release 1.0, from the project's history."""
-    if not (ROOT / ".git").exists():
-        pytest.skip("this copy has no history from which to build release 1.0")
-    top = tmp_path_factory.mktemp("release")
-    archive = run("git", "-C", ROOT, "archive", "d4227901f6ac0c36fb684e6f9cf77d4c411e6ff8",
-                  text=False).stdout
-    run("tar", "-x", "-C", top, input=archive, text=False)
-    run("cmake", "-S", top, "-B", top / "build", "-DCMAKE_BUILD_TYPE=None")
-    run("cmake", "--build", top / "build", "--parallel", os.cpu_count(), "--target", "mpdata",
-        "mpdata_shared")
-    return top / "build"
+    return build_release(tmp_path_factory.mktemp("release"),
+                         "d4227901f6ac0c36fb684e6f9cf77d4c411e6ff8", "mpdata", "mpdata_shared")
+
+
+@pytest.fixture(scope="session")
+def second_release(tmp_path_factory):
+    return build_release(tmp_path_factory.mktemp("release"),
+                         "350afb5e5c8710b630f1a7a75fba65e33126c71d", "mpdata",
+                         settings=["-DMPDATA_ALLOCATOR=OFF", "-DMPDATA_LLVM_CONFIG=OFF"])

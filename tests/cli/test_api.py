@@ -2,9 +2,11 @@
 import json
 import re
 import sys
+from pathlib import Path
 
 import pytest
-from support import BUILD, EXAMPLE, ROOT, mpdata, run, with_keys_of
+from dumps import Dump
+from support import BUILD, EXAMPLE, ROOT, merged, mpdata, run, summary, with_keys_of
 
 pytestmark = pytest.mark.unsanitized
 
@@ -59,6 +61,24 @@ def test_a_program_built_against_the_first_release_runs_with_this_library(first_
             expected = json.loads(expected)
             actual = with_keys_of(expected, json.loads(actual))
         assert actual == expected != ""
+
+
+@pytest.mark.parametrize("release", ["first_release", "second_release"])
+def test_earlier_releases_read_files_with_figures(release, request, small):
+    tool = request.getfixturevalue(release) / "mpdata"
+    dump = Dump()  # without access counts, and long enough for its blocks to seem cold
+    module = dump.module("gone.so")
+    for address in range(1500):
+        dump.context([dump.frame(module, address)], 10, live=10, held=10)
+    Path("dump").write_bytes(bytes(dump))
+    Path("uncounted.mpd").write_bytes(merged("dump"))
+    Path("hot.mpd").write_bytes(merged("dump", small.mpd, "--use-hot-hints"))
+    for path in small.mpd, ROOT / "tests/data/golden-figures.mpd", "hot.mpd", "uncounted.mpd":
+        run(tool, "verify", path)
+        shown = json.loads(run(tool, "show", "--format=json", path).stdout)["summary"]
+        assert {item for item in summary(path).items() if item[1] is not None} <= shown.items()
+        assert "'figures'" in run(tool, "merge", path, "-o", "old.mpd").stderr
+    assert (shown["contexts"], shown["cold_contexts"]) == (1500, 0)
 
 
 def test_the_library_names_no_option_of_the_command():
