@@ -1,7 +1,7 @@
 #include "format/runs.h"
 
 #include "base/arithmetic.h"
-#include "format/profile.h"
+#include "format/counters.h"
 
 uint64_t mpd_runs_step_ms(const mpd_runs *runs) {
     uint64_t step = 1;
@@ -66,21 +66,4 @@ mpd_certainty mpd_runs_certainty(const mpd_runs *runs, mpd_counter counter) {
     if (MPD_ACCESS_COUNTERS & MPD_COUNTER_BIT(counter) && kinds & MPD_RUNS_UNCOUNTED)
         return certainty_among(kinds, MPD_RUNS_ALL_KINDS & ~(uint32_t)MPD_RUNS_UNCOUNTED);
     return MPD_MEASURED;
-}
-
-mpd_certainty mpd_profile_certainty(const mpd_profile *profile, mpd_counter counter) {
-    return mpd_runs_certainty(&profile->tables.runs, counter);
-}
-
-const char *mpd_certainty_name(mpd_certainty certainty) {
-    static const char *const names[] = {"unknown", "partial", "estimated", "measured"};
-    return (unsigned)certainty < MPD_COUNT_OF(names) ? names[certainty] : NULL;
-}
-
-mpd_series mpd_profile_series(const mpd_profile *profile) {
-    const mpd_runs *runs = &profile->tables.runs;
-    return (mpd_series){.live_bytes = runs->live + MPD_SERIES_POINTS,
-                        .count = mpd_runs_points_used(runs, MPD_SERIES_POINTS),
-                        .step_ms = mpd_runs_step_ms(runs),
-                        .duration_ms = runs->duration_ms};
 }
