@@ -1,11 +1,9 @@
 """The page of `export NEW --base OLD`, in headless Chromium."""
-import re
-
 import pytest
 from page_support import browser_fixture, export_fixture  # noqa: F401
 
 from sketches import HOSTILE_NAMES, cold, context, hostile, sketch
-from support import Profiled, mpdata
+from support import Profiled, mpdata, mpdata_json
 
 
 @pytest.fixture
@@ -29,23 +27,52 @@ def test_the_table_lists_differences(export, pair):
         ["-150 B", "150 B", "–", "-1", "-150 B", "gone line +0 (old)"],
         ["+30 B", "10 B", "40 B", "+2", "0", "grew line +0"],
         ["0", "100 B", "100 B", "0", "-100 B", "woke line +0"]]
-    assert page["#table-scope"].text == "in 5 of 7 lines"
+    assert page["#table-scope"].text == "5 of 7 lines changed."
     page.click("#cold-only")
     assert [(row[0], row[5].split()[0]) for row in page.rows()] == [
-        ("+300 B", "born"), ("-150 B", "gone"), ("-100 B", "woke")]
+        ("+300 B", "born"), ("-150 B", "gone"), ("0", "woke")]
 
 
 def test_the_graph_is_coloured_by_change(export, pair):
     page = export(*pair)
-    colours = dict(page.each(".frame", "[it.title.split(':')[0], it.style.background]"))
-    assert {name: re.search(r"--(\w+)\) (\d+)%", colour).groups()
-            for name, colour in colours.items() if name not in ("all", "main")} == {
-        "born": ("grew", "100"), "grew": ("grew", "87"), "gone": ("shrank", "100"),
-        "shrank": ("shrank", "94"), "same": ("grew", "0"), "woke": ("grew", "0"),
-        "moved": ("grew", "0")}
+    assert page.shades() == {"all": "shrank", "main": "shrank", "born": "appeared",
+                             "grew": "doubled", "gone": "vanished", "shrank": "halved",
+                             "same": "unchanged", "woke": "unchanged", "moved": "unchanged"}
+    paint = "getComputedStyle(it).background"
+    key = dict(page.each("#legend i", f"[it.className, {paint}]"))
+    assert len(set(key.values())) == len(key) == 7
+    assert all(key[shade] == colour
+               for shade, colour in page.each(".frame", f"[it.classList[1], {paint}]"))
     assert page.frame("gone").get_attribute("title").startswith("gone: 150 B → 0 B (-150 B)")
     assert page.frame("born").size["width"] == pytest.approx(
         2 * page.frame("gone").size["width"], abs=2)
+
+
+def test_what_turned_cold(export, tmp_path):
+    kept = [cold("kept main", 400), context("grew main", 5)]
+    old = sketch(tmp_path / "old.yaml", *kept, context("slept main", 100, seconds=150, density=0),
+                 cold("woke main", 100), context("gone main", 7), context("left main", 9))
+    new = sketch(tmp_path / "new.yaml", *kept, cold("slept main", 120), context("woke main", 100),
+                 cold("born main", 280))
+    page = export(new, "--base", old)
+
+    def overlap(*options):
+        return f"{mpdata_json('diff', old, new, *options)['cold_overlap_percent']:.1f}%"
+
+    assert page.each("#change-kinds button", "it.innerText") == [
+        "1 appeared\n+280 B", "2 vanished\n-16 B", "1 turned cold\n120 B",
+        "1 no longer cold\n100 B", "0 grew\n0", "0 shrank\n0"]
+    assert page["#cold-overlap"].text.split()[0] == overlap() == "50.0%"
+    page.click("#cold-only")
+    assert [row[-1] for row in page.rows()][0] == "born line +0 from main appeared"
+    page.click("#turned-cold")
+    assert page.rows() == [
+        ["+20 B", "100 B", "120 B", "0", "+120 B", "slept line +0 from main warm → cold"]]
+    assert page.shades()["slept"] == "grew"
+    page.enter("#lifetime", "100")
+    assert page.rows() == [] and page["#grew b"].text == "1"
+    assert page["#cold-overlap"].text.split()[0] == "65.0%"
+    assert overlap("--ave-lifetime-cold-threshold=100") == "65.0%"
 
 
 def test_a_class_filter_applies_to_either_side(export, pair):
@@ -57,7 +84,8 @@ def test_a_class_filter_applies_to_either_side(export, pair):
 def test_folded_contexts_stay_in_both_totals(export, pair):
     page = export(*pair, "--max-contexts=1")
     assert page["#total-bytes"].text.split("\n") == ["660 B", "-620 B from 1.25 KiB"]
-    assert "5 smaller contexts (380 B, 29.7%) of old.yaml" in page["#folded"].text
+    assert "5 smaller contexts with 380 B (29.7% of the 1.25 KiB allocated) in old.yaml" in (
+        page["#folded"].text)
 
 
 def test_an_edit_moves_lines_without_changing_them(export, tmp_path):
@@ -73,7 +101,8 @@ def test_an_edit_moves_lines_without_changing_them(export, tmp_path):
 
     old = built("old", "make(100)", "make(200)", "once()")
     page = export(built("new", "", "make(100)", "make(200)", blank="\n"), "--base", old)
-    assert page.rows() == [["-64 B", "364 B", "300 B", "-1", "0", "make p.cpp:5 in 3 contexts"]]
+    assert page.rows() == [
+        ["-64 B", "364 B", "300 B", "-1", "0", "make p.cpp:5 in 3 contexts 1 vanished"]]
     page.click("#by-context")
     assert [row[0] for row in page.rows()] == ["-64 B"]
 
@@ -81,7 +110,7 @@ def test_an_edit_moves_lines_without_changing_them(export, tmp_path):
 def test_names_of_the_base_stay_text(export, tmp_path):
     page = export(sketch(tmp_path / "empty.yaml"), "--base", hostile(tmp_path))
     page.enter("#search", ".")
-    assert sorted(page.each("tbody summary", "it.firstChild.data.trimEnd()")) == sorted(
+    assert sorted(page.each(".source", "it.firstChild.data.trimEnd()")) == sorted(
         HOSTILE_NAMES.values())
     assert page.driver.execute_script("return [window.hacked, document.images.length]") == [None, 0]
 

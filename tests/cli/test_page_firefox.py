@@ -80,9 +80,9 @@ def test_search_zoom_back_and_compare(firefox, tmp_path):
     profile = shop(tmp_path / "shop.yaml")
     mpdata("export", profile, "-o", "page.html")
     firefox.open(tmp_path / "page.html")
-    assert firefox.texts("#total-bytes, #cold-bytes") == ["9.77 KiB", "4.88 KiB (50.0%)"]
+    assert firefox.texts("#cold-bytes") == ["4.88 KiB50.0% of 9.77 KiB"]
     firefox.ask("ElementSendKeys", id=firefox.find("#search"), text="parse|cache")
-    assert firefox.texts("#rows td:first-child") == ["2.93 KiB", "1000 B"]
+    wait_for(lambda: firefox.texts("#rows td:first-child") == ["2.93 KiB", "1000 B"])
     firefox.ask("ElementClick", id=firefox.find(".frame[title^=render]"))
     assert firefox.texts("#rows td:first-child") == ["1000 B"]
     colour = firefox.ask("GetElementCSSValue", id=firefox.find(".frame"),

@@ -4,7 +4,7 @@ from page_support import Page, browser_fixture, export_fixture, page_fixture  # 
 from selenium.webdriver import ActionChains, Keys
 
 from sketches import cold, context, shop, sketch
-from support import mpdata_json
+from support import Profiled, mpdata_json
 
 
 def view(page):
@@ -17,26 +17,39 @@ def test_the_address_keeps_the_view(page):
     page.enter("#search", "load|cache")
     page.frame("Shop::load").click()
     page.enter("#lifetime", "50")
-    page.click("#cold-only", "#by-context", "th[data-key=allocations]", "tbody summary")
+    page.click("#cold-only", "#by-context", "th[data-key=allocations] button", ".opener")
     before = view(page)
-    assert page.sizes("#rows tr:not(.inside)") == [500, 4000] and before != start
+    assert page.amounts() == [500, 4000] and before != start
     page.driver.refresh()
     page.wait_until_loaded()
     assert view(page) == before
     assert view(Page(page.driver, page.driver.current_url)) == before
 
 
-def test_back_undoes_a_zoom(page):
-    start = view(page)
+def test_back_undoes_only_a_zoom(page):
+    def go(step, *frames):
+        step()
+        page.wait_until(lambda: page.each(".frame.ancestor", "it.innerText") == list(frames))
+        assert page["#lifetime"].get_property("value") == "50" and page["#by-type"].is_selected()
+
     page.frame("render").click()
-    zoomed = view(page)
     page.frame("cache").click()
-    page.enter("#search", "parse")
-    for expected in zoomed, start:
-        page.driver.back()
-        page.wait_until(lambda: view(page) == expected)
-    page.driver.forward()
-    page.wait_until(lambda: view(page) == zoomed)
+    page.enter("#lifetime", "50")
+    page.click("#by-type")
+    go(page.driver.back, "all", "main")
+    go(page.driver.back)
+    go(page.driver.forward, "all", "main")
+    page.click("#bottom-up")
+    go(page.driver.forward, "all")
+    assert page.frames()[1] == "cache 1000"
+    before = view(page)
+    assert view(Page(page.driver, page.driver.current_url)) == before
+
+
+def test_an_edited_address_sets_the_whole_view(page):
+    page.driver.execute_script("location.hash = 'lifetime=50&group=type'")
+    page.wait_until(page["#by-type"].is_selected)
+    assert page.sizes("#cold-bytes") == [5500]
 
 
 def test_coming_back_applies_the_word_in_the_box(page):
@@ -45,7 +58,7 @@ def test_coming_back_applies_the_word_in_the_box(page):
     page.driver.get("about:blank")
     page.driver.back()
     page.wait_until_loaded()
-    assert view(page) == before and page.sizes("#rows tr") == [3000]
+    assert view(page) == before and page.amounts() == [3000]
 
 
 def test_a_long_drag_reaches_the_address(page):
@@ -60,30 +73,31 @@ def test_a_long_drag_reaches_the_address(page):
 def test_a_damaged_address_gives_the_defaults(page):
     start = view(page)
     address = page.driver.current_url + "#zoom=<b>&group=__proto__&sort=x&lifetime=1e99&density=-1"
-    assert view(Page(page.driver, address + "&rows=many&open=%zz&what=ever")) == start
+    address += "&figure=peak&kind=grew&pivot=?&rows=many&open=%zz&what=ever"
+    assert view(Page(page.driver, address)) == start
 
 
 def test_zoom_rows_and_focus_outlast_the_filters(page):
     page.frame("Shop::load").click()
-    page.click("tbody summary")
+    page.click(".opener")
     for control, key in ("#cold-only", Keys.SPACE), ("#lifetime-slider", Keys.LEFT):
         page[control].send_keys(key)
-        assert page.each(".frame.ancestor", "it.innerText") == ["all", "main"]
+        assert page.each(".frame.ancestor", "it.innerText") == ["only cold", "main"]
         assert page["li.site"].text.startswith("Shop::load")
-        assert page.driver.switch_to.active_element == page[control]
-    assert page.sizes("#rows tr:not(.inside)") == [4000, 500]
+        assert page.focused() == page[control]
+    assert page.amounts() == [4000, 500]
     page.frame("std::vector::push_back").send_keys(Keys.UP, Keys.DOWN)
     ActionChains(page.driver).click(page["#plot"]).click(page["#plot"]).perform()
-    assert page.driver.switch_to.active_element.get_attribute("class") == "frame"
+    assert page.focused().get_attribute("class").startswith("frame ")
 
 
 def test_a_zoom_outlasts_a_filter_that_empties_it(page):
     page.frame("parse").click()
     page.click("#cold-only")
-    assert page.frames() == ["all 5000", "main 5000", "parse 0"] and page.rows() == []
+    assert page.frames() == ["only cold 5000", "main 5000", "parse 0"] and page.rows() == []
     assert "Nothing here passes" in page["#flame-detail"].get_property("textContent")
     page.click("#cold-only")
-    assert page.sizes("#rows tr") == [3000]
+    assert page.amounts() == [3000]
 
 
 def test_a_zoom_follows_its_function_when_the_graph_turns(page):
@@ -98,15 +112,29 @@ def test_search_finds_what_focus_finds(page, tmp_path, pattern):
     page.enter("#search", pattern)
     expected = mpdata_json("top", shop(tmp_path / "shop.yaml"),
                            "--focus", pattern)["total"]["bytes"]
-    assert page.sizes("#matches") == [expected] == [sum(page.sizes("#rows tr"))] and expected
+    assert page.sizes("#matches") == [expected] == [sum(page.amounts())] and expected
 
 
-def test_search_finds_files(export, small):
-    page = export(small.mpd)
-    for pattern in "small.cpp", "stl_vector.h", r"bits/.*\.h$":
+def test_search_uses_each_frames_own_file_and_line(export, tmp_path):
+    (tmp_path / "p.cpp").write_text(
+        'char *volatile kept;\nint main() {\n    kept = new char[100];\n#line 1 "gen/grammar.y"\n'
+        '    kept = new char[200];\n    kept = new char[400];\n}\n')
+    built = Profiled(tmp_path, source=tmp_path / "p.cpp")
+    page = export(*built.input)
+    for pattern, size in [("grammar.y", 600), (r"p\.cpp$", 100), ("grammar.y:2", 400),
+                          ("gen/grammar.y:1", 200), ("grammar.y:2:12", 400), ("grammar.y:2:1", 0),
+                          ("mar.y:2", 0), ("p.cpp:1", 0)]:
         page.enter("#search", pattern)
-        expected = mpdata_json("top", small.mpd, "--focus", pattern)["total"]["bytes"]
-        assert page.sizes("#matches") == [expected] and expected
+        assert page.sizes("#matches") == [size], pattern
+        assert mpdata_json("top", *built.input, "--focus", pattern)["total"]["bytes"] == size
+
+
+def test_a_pattern_that_backtracks_is_refused_and_the_page_goes_on(export, tmp_path):
+    page = export(sketch(tmp_path / "p.yaml", cold("a" * 60 + " main", 1), cold("b main", 2)))
+    page.enter("#search", r"(\w+:*)+Settings")
+    assert "takes too long" in page["#matches"].text and page.amounts() == [2, 1]
+    page.enter("#search", "^b")
+    assert page.amounts() == [2]
 
 
 def test_search_says_when_it_is_looser_than_focus(export, tmp_path):
@@ -114,35 +142,38 @@ def test_search_says_when_it_is_looser_than_focus(export, tmp_path):
                          cold("run main", 4)))
     for text, size, remark in [("run", 4, "”."), ("RUN", 6, "” in any case."),
                                ("A::operator[]", 1, "”."), ("or[", 1, "” as plain text."),
-                               ("(none", 0, "no function or file that matches “(none”.")]:
+                               ("(none", 0, "no function, file or line that matches “(none”.")]:
         page.enter("#search", text)
         assert page.sizes("#matches") == [size] and page["#matches"].text.endswith(remark)
 
 
-def test_jumping_to_a_small_or_folded_function(export, tmp_path):
+def test_a_jump_shows_all_callers_and_callees(export, tmp_path):
     allocate, push_back = "_ZNSa8allocateEm", "_ZNSt6vector9push_backEv"
     page = export(sketch(tmp_path / "p.yaml", context("huge main", 10**9),
-                         cold(f"{allocate} {push_back} tiny other main", 8)))
-    page.enter("#search", "tiny" + Keys.ENTER)
-    assert page.each(".frame.ancestor", "it.innerText") == ["all", "main", "other"]
-    assert page.driver.switch_to.active_element == page.frame("tiny")
-    page.enter("#search", "allocate")
-    assert page.each("#hits button", "it.innerText") == ["std::allocator::allocate 8 B"]
+                         cold(f"{allocate} {push_back} _ZNSt5stack4pushEv tiny main", 8),
+                         cold(f"{push_back} other main", 16), cold(f"own {push_back} tiny", 32)))
+    page.enter("#search", "std::vector::push_back")
+    assert page.each("#hits button", "it.innerText") == ["std::vector::push_back 56 B"]
     page.click("#hits button")
-    assert page.driver.switch_to.active_element == page.frame("std::allocator::allocate")
-    assert not page["#fold"].is_selected()
+    assert page.frames() == ["main 8", "main 16", "tiny 8", "tiny 32", "other 16",
+                             "std::stack::push 8", "std::vector::push_back 56", "own 32",
+                             "std::allocator::allocate 8"]
+    assert page.focused() == page["#hits button"] and sum(page.amounts()) == 56
+    page.frame("std::vector::push_back").send_keys(Keys.UP, Keys.ENTER)
+    assert page.focused().get_attribute("title").startswith("tiny: 40 B")
+    page.driver.back()
+    page.wait_until(lambda: "std::vector::push_back 56" in page.frames())
+    page.click("#unzoom")
+    page.enter("#search", "other" + Keys.ENTER)
+    assert page.frames() == ["main 16", "other 16", "std::vector::push_back 16"]
 
 
-def test_search_figures_are_of_what_is_shown(page):
+def test_search_figures_follow_the_filters(page):
     page.enter("#search", "render")
-    assert page["#matches"].text.startswith("2.44 KiB, 25.0% of the 9.77 KiB in all")
+    assert page["#matches"].text.startswith("2.44 KiB, 25.0% of the 9.77 KiB allocated, passes")
     page.click("#cold-only")
-    assert page["#matches"].text.startswith("1000 B, 20.0% of the 4.88 KiB of cold memory")
-    page.click("#cold-only")
-    page.frame("render").click()
-    page.enter("#search", "xmalloc")
-    assert page["#matches"].text.startswith("1.46 KiB, 60.0% of the 2.44 KiB through render")
-    assert "Outside the zoom, 2.93 KiB" in page["#matches"].text
+    assert page["#matches"].text.startswith(
+        "1000 B, 10.0% of the 9.77 KiB allocated, passes the filters (cold)")
 
 
 def test_the_lifetime_field_and_the_figures_agree(export, tmp_path):
@@ -154,14 +185,13 @@ def test_the_lifetime_field_and_the_figures_agree(export, tmp_path):
         return page["#lifetime"].get_property("value"), page.sizes("#cold-bytes")[0]
 
     page.enter("#lifetime", "0.5")
-    assert shown() == ("0.5", 6) and "whole seconds" in page["#remark"].text
+    assert shown() == ("0.5", 4) and "0.5 counts as 1" in page["#remark"].text
     page.press(Keys.ENTER)
-    assert shown() == ("1", 4) and "0.5 became 1" in page["#remark"].text
-    assert "lifetime-cold-threshold=1 " in page["#flags"].text
+    assert shown() == ("1", 4) and "lifetime-cold-threshold=1" in page["#flags"].text.split()[1]
     page.enter("#lifetime", "-3")
     assert "the figures are for 1" in page["#remark"].text
     page.press(Keys.TAB)
-    assert shown() == ("1", 4) and not page["#remark"].is_displayed()
+    assert shown() == ("1", 4)
 
 
 def test_a_right_click_or_a_finger_leaves_the_thresholds(page):

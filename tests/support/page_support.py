@@ -1,4 +1,5 @@
 """The HTML page, open in headless Chromium."""
+import contextlib
 import os
 import shutil
 
@@ -30,6 +31,16 @@ def browser_fixture():
         yield driver
 
 
+@contextlib.contextmanager
+def window(browser, width, height=800):
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+    try:
+        yield
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
 class Page:
     def __init__(self, driver, address):
         self.driver = driver
@@ -43,6 +54,10 @@ class Page:
 
     def wait_until_loaded(self):
         self.wait_until(lambda: "Loading" not in self["#status"].text)
+        self.wait_for_search()
+
+    def wait_for_search(self):
+        self.wait_until(lambda: self["#search-results"].get_attribute("aria-busy") != "true")
 
     def __getitem__(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
@@ -56,7 +71,23 @@ class Page:
 
     def rows(self):
         """The text of each cell of the table, without what is inside open rows."""
-        return self.each("#rows tr:not(.inside)", "[...it.cells].map(cell => cell.innerText)")
+        return self.each("#rows .figures:not(.inside)", "[...it.cells].map(cell => cell.innerText)")
+
+    def inner_rows(self):
+        return self.each(".figures.inside", "[it.cells[0].innerText, it.lastChild.innerText]")
+
+    def amounts(self):
+        return self.sizes("#rows .figures:not(.inside)")
+
+    def box(self, selector):
+        """Where an element is in the window."""
+        return self.each(selector, "['x', 'y'].map(key => it.getBoundingClientRect()[key])")[0]
+
+    def focused(self):
+        return self.driver.switch_to.active_element
+
+    def shades(self):
+        return dict(self.each(".frame", "[it.title.split(': ')[0], it.classList[1].slice(6)]"))
 
     def click(self, *selectors):
         for selector in selectors:
@@ -70,9 +101,11 @@ class Page:
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
+        self.wait_for_search()
 
     def enter(self, selector, text):
         self[selector].send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        self.wait_for_search()
 
 
 @pytest.fixture(name="export")

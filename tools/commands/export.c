@@ -13,15 +13,21 @@ enum {
     FORMAT_FOLDED
 };
 
+enum {
+    VALUE_UNSET = -1
+};
+
 typedef struct export_settings {
     const char *output, *base;
     int format;
-    int value; /* an mpd_export_value */
+    int value; /* an mpd_export_value, or VALUE_UNSET */
+    bool has_value;
     uint32_t max_contexts;
     view_settings view;
 } export_settings;
 
-static const export_settings defaults = {.format = FORMAT_UNSET, .view = VIEW_DEFAULTS};
+static const export_settings defaults = {
+    .format = FORMAT_UNSET, .value = VALUE_UNSET, .view = VIEW_DEFAULTS};
 
 static int format_for(const char *path) {
     static const struct {
@@ -82,8 +88,8 @@ static int rank_both(view *from, view *base, const view_settings *settings, uint
         warn("the two were merged with different thresholds; the page judges both by the new "
              "profile's");
     base->thresholds = from->thresholds;
-    int status = rank_for_comparison(base, settings, MPD_GROUP_CONTEXTS, 0, classes);
-    return status == EXIT_OK ? rank_for_comparison(from, settings, MPD_GROUP_CONTEXTS, 0, classes)
+    int status = rank_for_comparison(base, settings, MPD_GROUP_CONTEXTS, 1, classes);
+    return status == EXIT_OK ? rank_for_comparison(from, settings, MPD_GROUP_CONTEXTS, 1, classes)
                              : status;
 }
 
@@ -93,11 +99,11 @@ static int export_view(FILE *stream, const export_settings *settings, view *from
     page_options page = {.title = title_for(path),
                          .max_contexts = settings->max_contexts ? settings->max_contexts : SIZE_MAX,
                          .is_filtered = view_is_filtered(&settings->view),
+                         .has_chosen_figure = settings->has_value,
                          .base = base,
                          .base_title = title_for(settings->base)};
     mpd_rank_options options = view_rank_options(from, &settings->view);
-    if (settings->format != FORMAT_HTML)
-        options.limit = 1; /* write_stacks reads the contexts again, and keeps none */
+    options.limit = 1; /* every format reads the contexts again, one at a time */
     int status =
         base ? rank_both(from, base, &settings->view, &page.classes) : view_rank(from, &options);
     if (status != EXIT_OK)
@@ -118,14 +124,18 @@ static int run_export(void *given, const text_list *operands) {
     if (settings->format == FORMAT_UNSET)
         return fail_usage("give --format html, pprof or folded, or an output whose name ends in "
                           ".html, .pb.gz or .folded");
-    if (settings->format == FORMAT_HTML && settings->value != MPD_VALUE_BYTES)
-        return fail_usage("--value is for folded and pprof; the page lets its reader choose");
+    if (settings->format == FORMAT_HTML &&
+        (settings->value == MPD_VALUE_ALLOCATIONS || settings->value == MPD_VALUE_COLD_BYTES))
+        return fail_usage("the page can open only on bytes, peak, live or held");
     if (settings->format != FORMAT_HTML && settings->max_contexts)
         return fail_usage("--max-contexts is only for --format html");
     if (settings->format != FORMAT_HTML && settings->base)
         return fail_usage("--base is only for --format html; pprof compares two exports with "
                           "-diff_base");
 
+    settings->has_value = settings->value != VALUE_UNSET;
+    if (!settings->has_value)
+        settings->value = MPD_VALUE_BYTES;
     const char *path = operands->count ? operands->items[0] : NULL;
     if (settings->base && check_compared_paths(settings->base, path) != EXIT_OK)
         return EXIT_USAGE;
@@ -139,6 +149,8 @@ static int run_export(void *given, const text_list *operands) {
         status = view_open(&from, path, &settings->view, &names);
     if (status == EXIT_OK)
         status = check_value(&from, (mpd_export_value)settings->value);
+    if (status == EXIT_OK && settings->base)
+        status = check_value(&base, (mpd_export_value)settings->value);
     if (status == EXIT_OK)
         status = open_output(&output, settings->output, settings->format != FORMAT_FOLDED);
     if (status == EXIT_OK) {
@@ -159,7 +171,7 @@ static const option output_option_list[] = {
     {"format", OPTION_CHOICE, FIELD(format), "html|pprof|folded",
      "the format to write; by default, the output's name decides: *.html, *.pb.gz or *.folded"},
     {"value|by", OPTION_CHOICE, FIELD(value), "bytes|count|cold-bytes|peak|live|held",
-     "the figure that folded lines count, and that pprof shows first; bytes by default"},
+     "the figure that folded lines count, and that pprof and the page show first"},
     {"base", OPTION_TEXT, FIELD(base), "FILE",
      "make the page a comparison with this older profile"},
     {"max-contexts", OPTION_NUMBER, FIELD(max_contexts), "N",

@@ -5,12 +5,6 @@
 
 #include <zlib.h>
 
-enum {
-    FRAME_IS_INLINE = 1,
-    FRAME_HAS_LINE = 2,
-    MAX_LISTED_PLACES = 8
-};
-
 /* True if the key is new, and so is still to be packed. */
 static bool is_new(dictionary *self, int table, const void *key, size_t size, uint32_t *number) {
     mpd_intern *keys = &self->tables[table].keys;
@@ -43,34 +37,28 @@ static uint32_t number_function(dictionary *self, uint64_t guid) {
     uint32_t number;
     if (!is_new(self, TABLE_OF_FUNCTIONS, &guid, sizeof guid, &number))
         return number;
-    glossary *names = self->entries->sides[SIDE_NEW]->glossary;
+    glossary *names = self->sides->views[SIDE_NEW]->glossary;
     const mpd_function *function = &glossary_find(names, guid)->about;
     const char *label = glossary_label(names, guid);
     mpd_buffer *out = &self->tables[TABLE_OF_FUNCTIONS].bytes;
     mpd_put_varint(out, dictionary_text(self, label));
-    mpd_put_varint(out, dictionary_text(self, function->file ? function->file : ""));
     mpd_put_varint(out, glossary_distance(names, guid));
     mpd_put_varint(out, checksum_of_name(function->name, label));
     return number;
 }
 
-/* The whole path of the only place, or else those of several with their lines. */
-static uint32_t number_paths(dictionary *self, const mpd_place *places, size_t count) {
-    if (count <= 1)
-        return dictionary_text(self, count ? places[0].file : "");
-    mpd_buffer text = {0};
-    for (size_t i = 0; i < MPD_MIN(count, MAX_LISTED_PLACES); i++) {
-        mpd_put_text(&text, i ? " or " : "");
-        mpd_put_text(&text, places[i].file);
-        if (places[i].line)
-            mpd_put_format(&text, ":%" PRIu32, places[i].line);
+static void put_places(dictionary *self, const mpd_profile *profile, const mpd_frame *frame,
+                       size_t count) {
+    mpd_buffer *out = &self->tables[TABLE_OF_FRAMES].bytes;
+    mpd_place *places = mpd_new_array(mpd_place, count);
+    self->out_of_memory |= !places || mpd_profile_places(profile, frame, MPD_GROUP_CONTEXTS, places,
+                                                         count, &count, NULL) != MPD_OK;
+    mpd_put_varint(out, count);
+    for (size_t i = 0; i < count && !self->out_of_memory; i++) {
+        mpd_put_varint(out, dictionary_text(self, places[i].file));
+        mpd_put_varint(out, places[i].line);
     }
-    mpd_put_text(&text, count > MAX_LISTED_PLACES ? " or others" : "");
-    mpd_put_uint(&text, 0, 1);
-    self->out_of_memory |= text.failed;
-    uint32_t number = dictionary_text(self, text.failed ? "" : (const char *)text.items);
-    free(text.items);
-    return number;
+    free(places);
 }
 
 uint32_t dictionary_frame(dictionary *self, int side, const mpd_frame *frame) {
@@ -79,24 +67,20 @@ uint32_t dictionary_frame(dictionary *self, int side, const mpd_frame *frame) {
     uint32_t number;
     if (!is_new(self, TABLE_OF_FRAMES, key, sizeof key, &number))
         return number;
-    const mpd_profile *profile = profile_with_places(self->entries->sides[side], frame->function);
-    place_text place;
-    mpd_place places[MAX_LISTED_PLACES];
-    size_t count = 0;
-    self->out_of_memory |= !spell_place(&place, profile, frame, MPD_GROUP_CONTEXTS) ||
-                           mpd_profile_places(profile, frame, MPD_GROUP_CONTEXTS, places,
-                                              MAX_LISTED_PLACES, &count, NULL) != MPD_OK;
+    const mpd_profile *profile = profile_with_places(self->sides->views[side], frame->function);
+    place_text place = {0};
+    self->out_of_memory |= !spell_place(&place, profile, frame, MPD_GROUP_CONTEXTS);
     mpd_buffer *out = &self->tables[TABLE_OF_FRAMES].bytes;
     mpd_put_varint(out, number_function(self, frame->function));
     mpd_put_varint(out, dictionary_text(self, place.text));
-    mpd_put_varint(out, number_paths(self, places, count));
-    mpd_put_varint(out, (frame->is_inline ? FRAME_IS_INLINE : 0U) |
-                            (count == 1 && places[0].line ? FRAME_HAS_LINE : 0U));
+    mpd_put_varint(out, frame->column);
+    mpd_put_varint(out, frame->is_inline);
+    put_places(self, profile, frame, place.count);
     return number;
 }
 
 uint32_t dictionary_call(dictionary *self, int side, uint32_t call) {
-    const mpd_ranking *ranking = self->entries->sides[side]->ranking;
+    const mpd_ranking *ranking = self->sides->views[side]->ranking;
     if (!self->call_numbers[side] && !self->out_of_memory)
         self->call_numbers[side] = mpd_new_array(uint32_t, mpd_ranking_call_count(ranking));
     self->out_of_memory |= !self->call_numbers[side];

@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/intern.h"
-#include "tools/page/entries.h"
+#include "tools/page/sides.h"
 
 typedef struct packed_table {
     mpd_intern keys;
@@ -20,9 +20,9 @@ enum {
     TABLE_COUNT
 };
 
-/* Set `entries` and zero the rest. Once memory has run out, numbers mean nothing. */
+/* Set `sides` and zero the rest. Once memory has run out, numbers mean nothing. */
 typedef struct dictionary {
-    const page_entries *entries;
+    const page_sides *sides;
     packed_table tables[TABLE_COUNT];
     uint32_t *call_numbers[MAX_SIDES]; /* plus one; spares most calls a lookup */
     bool out_of_memory;

@@ -1,98 +1,206 @@
 #include "tools/page/entries.h"
 
-#include "base/intern.h"
+#include "base/arithmetic.h"
 #include "base/sort.h"
+#include "tools/page/site_map.h"
 #include "tools/view/comparison.h"
 
-/* For sites of the old profile, the same site in the new one. */
-typedef struct site_map {
-    mpd_intern old_sites;
-    MPD_VEC(mpd_rank_row const *) new_rows;
-} site_map;
+#include <math.h>
+#include <string.h>
 
-static uint32_t number_site(site_map *map, const mpd_frame *site) {
-    uint64_t key[] = {site->function, mpd_pair(site->line_offset, site->column)};
-    uint32_t number = mpd_intern_add(&map->old_sites, key, sizeof key);
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-    return number == map->new_rows.count && !mpd_vec_push(&map->new_rows, NULL) ? MPD_NONE : number;
-}
+/* These two bound the browser's time and memory. */
+enum {
+    MAX_CONTEXTS = 200000,
+    MAX_FRAMES = 24000000
+};
 
-/* Pairs say best where a site went. A site in no pair is taken to have stayed where it was. */
-static bool map_sites(site_map *map, const mpd_diff *diff, bool paired) {
-    const mpd_change *change;
-    for (size_t i = 0; (change = mpd_diff_change(diff, i)); i++) {
-        if (!change->after || paired != (change->before != NULL))
-            continue;
-        uint32_t number = number_site(map, paired ? &change->before->site : &change->after->site);
-        if (number == MPD_NONE)
-            return false;
-        if (!map->new_rows.items[number])
-            map->new_rows.items[number] = change->after;
+typedef struct collector {
+    page_entries *entries;
+    uint32_t classes;
+    size_t limit;
+    double totals[SUM_COUNT]; /* of the greater side */
+    size_t seen, frame_count;
+    double folded_weight; /* of the largest entry that was cut, which a newcomer must beat */
+    site_map sites;
+    bool out_of_memory;
+} collector;
+
+static void fold(page_entries *self, const page_entry *entry) {
+    bool has_classes = sides_have_classes(self->sides);
+    for (int side = 0; side < self->sides->count; side++) {
+        const entry_figures *figures = &entry->figures[side];
+        int group = has_classes ? (int)figures->class : FOLDED_WITHOUT_CLASS;
+        for (int which = 0; which < SUM_COUNT; which++)
+            self->folded[side][group].sums[which] += (double)figures->sums[which];
     }
-    return true;
+    self->folded_count++;
 }
 
-static bool add_change(page_entries *self, site_map *map, const mpd_change *change) {
-    page_entry entry = {.rows = {[SIDE_NEW] = change->after, [SIDE_OLD] = change->before},
-                        .side = change->after ? SIDE_NEW : SIDE_OLD,
-                        .moved = change->moved,
-                        .serial = self->list.count};
-    const mpd_rank_row *new_row = change->after;
-    if (!new_row) {
-        uint32_t number = number_site(map, &change->before->site);
-        if (number == MPD_NONE)
-            return false;
-        new_row = map->new_rows.items[number];
+void page_entries_fold(page_entries *self, size_t count) {
+    while (self->list.count > count) {
+        page_entry *last = &self->list.items[--self->list.count];
+        fold(self, last);
+        free(last->calls);
     }
-    entry.new_site = new_row ? &new_row->site : NULL;
-    return mpd_vec_push(&self->list, entry);
 }
 
-static uint64_t greater_bytes(const page_entry *entry) {
-    const mpd_rank_row *old = entry->rows[SIDE_OLD];
-    return MPD_MAX(shown_row(entry)->bytes, old ? old->bytes : 0);
-}
-
-static int compare_entries(const void *left, const void *right) {
+static int compare_weights(const void *left, const void *right) {
     const page_entry *a = left, *b = right;
-    int order = MPD_ORDER(greater_bytes(b), greater_bytes(a));
+    int order = MPD_ORDER(b->weight, a->weight);
     return order ? order : MPD_ORDER(a->serial, b->serial);
 }
 
-static int list_changes(page_entries *self, uint32_t classes) {
-    mpd_error err;
-    mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
-    options.pair_moved =
-        !same_build(self->sides[SIDE_OLD]->profile, self->sides[SIDE_NEW]->profile);
-    if (mpd_ranking_compare(self->sides[SIDE_OLD]->ranking, self->sides[SIDE_NEW]->ranking,
-                            &options, &self->diff, &err) != MPD_OK)
-        return fail_with(&err);
-    site_map map = {0};
-    bool done = map_sites(&map, self->diff, true) && map_sites(&map, self->diff, false);
-    const mpd_change *change;
-    for (size_t i = 0; done && (change = mpd_diff_change(self->diff, i)); i++)
-        done = !change_has_class(change, classes) || add_change(self, &map, change);
-    mpd_intern_free(&map.old_sites);
-    free((void *)map.new_rows.items);
-    mpd_sort(self->list.items, self->list.count, sizeof(page_entry), compare_entries);
-    return done ? EXIT_OK : fail_out_of_memory();
+static void cut_to_limits(collector *self) {
+    page_entries *entries = self->entries;
+    const page_entry *list = entries->list.items;
+    mpd_sort(entries->list.items, entries->list.count, sizeof *list, compare_weights);
+    size_t count = 0;
+    self->frame_count = 0;
+    while (count < MPD_MIN(entries->list.count, self->limit) &&
+           self->frame_count + list[count].frame_count <= MAX_FRAMES)
+        self->frame_count += list[count++].frame_count;
+    if (count < entries->list.count)
+        self->folded_weight = list[count].weight;
+    page_entries_fold(entries, count);
 }
 
-int page_entries_make(page_entries *self, const view *from, const view *base, uint32_t classes) {
-    *self = (page_entries){.sides = {[SIDE_NEW] = from, [SIDE_OLD] = base},
-                           .side_count = base ? MAX_SIDES : 1};
-    if (base)
-        return list_changes(self, classes);
-    const mpd_rank_row *row;
-    for (size_t i = 0; (row = mpd_ranking_row(from->ranking, i)); i++) {
-        page_entry entry = {.rows[SIDE_NEW] = row, .new_site = &row->site, .serial = i};
-        if (!mpd_vec_push(&self->list, entry))
-            return fail_out_of_memory();
+/* A quarter more than the limits is let in, so that there are few sorts. */
+static bool is_overfull(const collector *self) {
+    return self->entries->list.count > self->limit + self->limit / 4 ||
+           self->frame_count > MAX_FRAMES + MAX_FRAMES / 4;
+}
+
+static entry_figures figures_of(const mpd_rank_row *row) {
+    if (!row)
+        return (entry_figures){.lifetime_ms = NAN, .density = NAN};
+    entry_figures figures = {
+        .lifetime_ms = row->lifetime_ms, .density = row->density, .class = row->main_class};
+    for (page_sum which = 0; which < SUM_COUNT; which++)
+        figures.sums[which] = row_sum(row, which);
+    return figures;
+}
+
+/* A table that is most of the peak may be a trifle among all the bytes that were allocated. */
+static double weigh(const collector *self, const page_entry *entry) {
+    double weight = 0;
+    for (int which = SUM_BYTES; which < SUM_COUNT; which++) {
+        uint64_t sum =
+            MPD_MAX(entry->figures[SIDE_NEW].sums[which], entry->figures[SIDE_OLD].sums[which]);
+        if (self->totals[which] > 0)
+            weight = MPD_MAX(weight, (double)sum / self->totals[which]);
     }
-    return EXIT_OK;
+    return weight;
+}
+
+static bool keep(collector *self, page_entry *entry, const mpd_rank_row *row) {
+    const mpd_ranking *ranking = self->entries->sides->views[entry->side]->ranking;
+    for (size_t i = 0, frame_count; i < row->call_count; i++) {
+        mpd_ranking_call(ranking, row->calls[i], &frame_count);
+        entry->frame_count += frame_count;
+    }
+    entry->calls = mpd_new_array(uint32_t, row->call_count);
+    if (!entry->calls || !mpd_vec_push(&self->entries->list, *entry)) {
+        free(entry->calls);
+        return false;
+    }
+    memcpy(entry->calls, row->calls, row->call_count * sizeof *row->calls);
+    self->frame_count += entry->frame_count;
+    if (is_overfull(self))
+        cut_to_limits(self);
+    return true;
+}
+
+static void add(collector *self, const mpd_change *change) {
+    const mpd_rank_row *shown = change->after ? change->after : change->before;
+    uint8_t side = change->after ? SIDE_NEW : SIDE_OLD;
+    page_entry entry = {
+        .figures =
+            {[SIDE_NEW] = figures_of(change->after), [SIDE_OLD] = figures_of(change->before)},
+        .call_count = shown->call_count,
+        .site_depth = shown->site_depth,
+        .site = shown->site,
+        .leaf = shown->leaf,
+        .side = side,
+        .site_side = side,
+        .moved = change->moved,
+        .serial = self->seen++};
+    entry.weight = weigh(self, &entry);
+    if (!entry.call_count || entry.weight <= self->folded_weight)
+        fold(self->entries, &entry);
+    else
+        self->out_of_memory |= !keep(self, &entry, shown);
+}
+
+static bool visit_row(void *user, const mpd_rank_row *row) {
+    collector *self = user;
+    add(self, &(mpd_change){.after = row});
+    return !self->out_of_memory;
+}
+
+static void visit_change(void *user, const mpd_change *change) {
+    collector *self = user;
+    self->out_of_memory = self->out_of_memory || !site_map_learn(&self->sites, change);
+    if (!self->out_of_memory && change_has_class(change, self->classes))
+        add(self, change);
+}
+
+static void move_vanished_sites(page_entries *entries, const site_map *sites) {
+    for (size_t i = 0; i < entries->list.count; i++) {
+        page_entry *entry = &entries->list.items[i];
+        const mpd_frame *site = entry->side == SIDE_OLD ? site_map_find(sites, &entry->site) : NULL;
+        if (site) {
+            entry->site = *site;
+            entry->site_side = SIDE_NEW;
+        }
+    }
+}
+
+static mpd_status collect_changes(collector *self, mpd_error *err) {
+    const view *const *views = self->entries->sides->views;
+    mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
+    options.pair_moved = !same_build(views[SIDE_OLD]->profile, views[SIDE_NEW]->profile);
+    options.limit = 1; /* the visitor sees every change */
+    options.visit = visit_change;
+    options.user = self;
+    mpd_diff *diff;
+    mpd_status status = mpd_ranking_compare(views[SIDE_OLD]->ranking, views[SIDE_NEW]->ranking,
+                                            &options, &diff, err);
+    if (status == MPD_OK) {
+        self->entries->cold_overlap = mpd_diff_cold_overlap(diff);
+        move_vanished_sites(self->entries, &self->sites);
+    }
+    mpd_diff_free(diff);
+    site_map_free(&self->sites);
+    return status;
+}
+
+static double greater_total(const page_sides *sides, page_sum which) {
+    uint64_t total = 0;
+    for (int side = 0; side < sides->count && sides_know(sides, which); side++)
+        total = MPD_MAX(total, row_sum(mpd_ranking_total(sides->views[side]->ranking), which));
+    return (double)total;
+}
+
+int page_entries_make(page_entries *self, const page_sides *sides, uint32_t classes, size_t limit) {
+    *self = (page_entries){.sides = sides, .cold_overlap = NAN};
+    collector collecting = {.entries = self,
+                            .classes = classes,
+                            .limit = MPD_MIN(limit, MAX_CONTEXTS),
+                            .folded_weight = -1};
+    for (page_sum which = SUM_BYTES; which < SUM_COUNT; which++)
+        collecting.totals[which] = greater_total(sides, which);
+    mpd_error err;
+    mpd_status status = sides->count > 1 ? collect_changes(&collecting, &err)
+                                         : mpd_ranking_each_row(sides->views[SIDE_NEW]->ranking,
+                                                                visit_row, &collecting, &err);
+    if (status != MPD_OK)
+        return fail_with(&err);
+    cut_to_limits(&collecting);
+    return collecting.out_of_memory ? fail_out_of_memory() : EXIT_OK;
 }
 
 void page_entries_free(page_entries *self) {
-    mpd_diff_free(self->diff);
+    for (size_t i = 0; i < self->list.count; i++)
+        free(self->list.items[i].calls);
     free(self->list.items);
 }

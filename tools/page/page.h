@@ -2,20 +2,10 @@
 #ifndef MPDATA_TOOLS_PAGE_PAGE_H
 #define MPDATA_TOOLS_PAGE_PAGE_H
 
-#include "tools/view/view.h"
+#include "tools/page/options.h"
 
-typedef struct page_options {
-    const char *title;
-    size_t max_contexts;
-    bool is_filtered;
-
-    /* For a comparison; `classes` are the class filters, which the rankings have not applied. */
-    const view *base;
-    const char *base_title;
-    uint32_t classes;
-} page_options;
-
-/* The views must rank contexts by bytes, without a limit. Returns an exit status. */
+/* The views must rank contexts. The page reads them all again, so a limit of 1 is enough. Returns
+ * an exit status. */
 int write_page(FILE *stream, const view *from, const page_options *options);
 
 #endif

@@ -7,6 +7,7 @@
 const BURST_WRITES = 40;
 const BURST_MS = 10000;
 const LATE_WRITE_MS = 300;
+const WRITTEN_HERE = 'written by the page';
 
 function parseValues(values, fallback) {
   if (Array.isArray(fallback)) return values;
@@ -17,11 +18,12 @@ function parseValues(values, fallback) {
 }
 
 class Address {
-  constructor(defaults, onArrival) {
+  // `onReturn` is called for a step back or forward, and `onArrival` for an edited address.
+  constructor(defaults, {onArrival, onReturn}) {
     Object.assign(this, {defaults, writeTimes: [], late: null});
-    window.addEventListener('hashchange', () => {
+    window.addEventListener('popstate', event => {
       this.cancelLateWrite();
-      onArrival(this.read());
+      (event.state === WRITTEN_HERE ? onReturn : onArrival)(this.read());
     });
   }
 
@@ -65,10 +67,10 @@ class Address {
   write(method, state) {
     this.cancelLateWrite();
     const hash = this.spell(state);
-    if (hash === (location.hash || '#')) return;
+    if (hash === (location.hash || '#') && history.state === WRITTEN_HERE) return;
     this.writeTimes.push(performance.now());
     try {
-      history[method](null, '', hash);
+      history[method](WRITTEN_HERE, '', hash === '#' ? location.href.split('#')[0] : hash);
     } catch (error) {
       // A page in a sandboxed frame has no address of its own, and works without one.
     }

@@ -1,34 +1,42 @@
-// The table's columns of figures. `value` is given the sums of each side, a row of them, and the
-// bytes of all that is shown; `text` is given the value first.
-/* global CLASS_NAMES, COLD, HOT, NEW, OLD, WARM */
-/* global humanBytes, humanChange, humanCount, humanDensity, humanDuration, humanPercent */
+// The table's columns of figures. `value`, which rows are sorted by, is given the sums of each side
+// and a row of them. `text` is given that value first, and the page's whole last.
+/* global CLASS_NAMES, COLD, FIGURES, HOT, NEW, OLD, WARM, figureCaveat, figureTitle */
+/* global humanBytes, humanChange, humanCount, humanDensity, humanDuration */
 /* exported columnsFor, differs */
 'use strict';
 
 // In single precision, as the library takes it.
-function average(sums, key, row) {
-  return Math.fround(Math.fround(sums[key][row]) / Math.fround(sums.allocations[row]));
+function average(total, count) {
+  return Math.fround(Math.fround(total) / Math.fround(count));
 }
 
 function classOf(sums, row) {
-  return sums.coldBytes[row] ? COLD : sums.hotBytes[row] ? HOT : WARM;
+  return sums.cold[row] ? COLD : sums.hot[row] ? HOT : WARM;
 }
 
 function changeIn(key, sides, row) {
   return sides[NEW][key][row] - sides[OLD][key][row];
 }
 
-function differs(sides, row) {
-  return ['bytes', 'coldBytes', 'hotBytes', 'allocations'].some(key => changeIn(key, sides, row));
+// The number of allocations says nothing about the figures of live bytes.
+function differs(sides, row, figure) {
+  return changeIn('amount', sides, row) ||
+    figure === 'bytes' && changeIn('allocations', sides, row);
 }
 
-function bytesColumn(key, title, side) {
+function bytesColumn(key, title, sumKey, side = NEW) {
   return {
     key,
     title,
-    value: (sides, row) => sides[side].bytes[row],
+    value: (sides, row) => sides[side][sumKey][row],
     text: (bytes, sides, row) => sides[side].contexts[row] ? humanBytes(bytes) : '–',
   };
+}
+
+// A heading has little room, so an asterisk points to the caveat in the summary.
+function figureColumn(profile, figure, key) {
+  const title = FIGURES.get(figure).title + (figureCaveat(profile, figure) ? '*' : '');
+  return {...bytesColumn(key, title, figure), fullTitle: figureTitle(profile, figure)};
 }
 
 // These sort by the size of the change, whichever way it goes.
@@ -42,13 +50,12 @@ function changeColumn(key, title, sumKey, unit) {
   };
 }
 
-const FIGURE_COLUMNS = [
-  bytesColumn('bytes', 'Bytes', NEW),
+const COMMON_COLUMNS = [
   {
     key: 'share',
     title: 'Share',
-    value: ([sums], row) => sums.bytes[row],
-    text: (bytes, sides, row, shownBytes) => humanPercent(bytes, shownBytes),
+    value: ([sums], row) => sums.amount[row],
+    text: (bytes, sides, row, whole) => whole.share(bytes),
   },
   {
     key: 'allocations',
@@ -59,23 +66,24 @@ const FIGURE_COLUMNS = [
   {
     key: 'lifetime',
     title: 'Lifetime',
-    value: ([sums], row) => average(sums, 'lifetimes', row),
+    value: ([sums], row) => average(sums.lifetimes[row], sums.allocations[row]),
     text: humanDuration,
   },
-  {
-    key: 'density',
-    title: 'Density',
-    value: ([sums], row) => Math.fround(average(sums, 'densities', row) / 100),
-    text: humanDensity,
-  },
 ];
+
+const DENSITY_COLUMN = {
+  key: 'density',
+  title: 'Density',
+  value: ([sums], row) => Math.fround(average(sums.densities[row], sums.allocations[row]) / 100),
+  text: humanDensity,
+};
 
 const COLD_COLUMN = {
   key: 'class',
   title: 'Cold',
-  value: ([sums], row) => sums.coldBytes[row] / sums.bytes[row],
-  text: (share, [sums], row) => humanPercent(sums.coldBytes[row], sums.bytes[row]),
-  style: ([sums], row) => sums.coldBytes[row] ? 'cold' : '',
+  value: ([sums], row) => sums.cold[row],
+  text: humanBytes,
+  style: ([sums], row) => sums.cold[row] ? 'cold' : '',
 };
 
 const CLASS_COLUMN = {
@@ -85,16 +93,22 @@ const CLASS_COLUMN = {
   text: value => CLASS_NAMES[Math.abs(value)],
 };
 
-const CHANGE_COLUMNS = [
-  changeColumn('change', 'Change', 'bytes', humanBytes),
-  bytesColumn('old', 'Old', OLD),
-  bytesColumn('bytes', 'New', NEW),
-  changeColumn('allocations', 'Count ±', 'allocations', humanCount),
-  changeColumn('class', 'Cold ±', 'coldBytes', humanBytes),
-];
+function changeColumns({hasClasses}) {
+  return [
+    changeColumn('change', 'Change', 'amount', humanBytes),
+    bytesColumn('old', 'Old', 'amount', OLD),
+    bytesColumn('bytes', 'New', 'amount'),
+    changeColumn('allocations', 'Count ±', 'allocations', humanCount),
+    ...hasClasses ? [changeColumn('class', 'Cold ±', 'cold', humanBytes)] : [],
+  ];
+}
 
-// The first is the one to sort by at the start.
-function columnsFor(profile, group) {
-  if (profile.isComparison) return CHANGE_COLUMNS;
-  return [...FIGURE_COLUMNS, group === 'context' ? CLASS_COLUMN : COLD_COLUMN];
+// The first is the one to sort by at the start. Without classes, the other figures take their room.
+function columnsFor(profile, {group, figure}) {
+  if (profile.isComparison) return changeColumns(profile);
+  const last = profile.hasClasses ?
+    [DENSITY_COLUMN, group === 'context' ? CLASS_COLUMN : COLD_COLUMN] :
+    profile.figures.filter(other => other !== figure)
+      .map(other => ({...figureColumn(profile, other, `${other}-too`), className: 'extra'}));
+  return [figureColumn(profile, figure, 'bytes'), ...COMMON_COLUMNS, ...last];
 }

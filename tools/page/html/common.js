@@ -1,5 +1,5 @@
 // Elements. Text from the profile enters the page only as text nodes.
-/* exported byId, element, showText, redrawKeepingFocus */
+/* exported byId, element, addShape, showText, showDisabled, joinPresent */
 'use strict';
 
 function byId(id) {
@@ -13,17 +13,24 @@ function element(tag, className, ...children) {
   return made;
 }
 
+function addShape(parent, tag, attributes, text = '') {
+  const shape = document.createElementNS(parent.namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
+  shape.textContent = text;
+  return parent.appendChild(shape);
+}
+
 // Hides the element if there is no text.
 function showText(id, text) {
   byId(id).textContent = text;
   byId(id).hidden = !text;
 }
 
-// If `redraw` replaces the focused element, the one with the same `focusKey` takes over.
-function redrawKeepingFocus(box, redraw) {
-  const key = box.contains(document.activeElement) ? document.activeElement.focusKey : undefined;
-  redraw();
-  if (key === undefined) return;
-  const heir = [...box.querySelectorAll('button, summary')].find(each => each.focusKey === key);
-  if (heir) heir.focus({preventScroll: true});
+// A button that was really disabled would lose the keyboard's focus.
+function showDisabled(id, isDisabled) {
+  byId(id).setAttribute('aria-disabled', isDisabled);
+}
+
+function joinPresent(separator, ...parts) {
+  return parts.filter(Boolean).join(separator);
 }

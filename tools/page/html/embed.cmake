@@ -5,7 +5,7 @@ file(READ ${folder}/page.html page)
 
 file(READ ${folder}/page.css style)
 string(REPLACE "<link rel=\"stylesheet\" href=\"page.css\">" "<style>\n${style}</style>" page "${page}")
-string(REGEX MATCHALL "[a-z]+\\.js" scripts "${page}")
+string(REGEX MATCHALL "[a-z_]+\\.js" scripts "${page}")
 foreach(name IN LISTS scripts)
   file(READ ${folder}/${name} script)
   string(REPLACE "<script src=\"${name}\">" "<script>\n${script}" page "${page}")

@@ -1,41 +1,11 @@
 // The flame graph. Each frame is a button, so that keyboards and screen readers reach it.
-/* global NEW, OLD, byId, element, humanBytes, humanChange, humanPercent */
+/* global NEW, NO_NAME, byId, colorSchemeFor, element, layOutFlame, showDisabled */
 /* exported FlameGraph */
 'use strict';
 
-const MIN_FRAME_PIXELS = 3;
 const MIN_LABEL_PIXELS = 28;
 const LETTER_PIXELS = 7;
-const MAX_FRAMES = 3000;
-const MAX_LEVELS = 250;
-const MAX_ANCESTORS = 8;
-const FLAME_HINT = 'Click a frame to zoom. Keys: arrows move, Enter zooms, Escape zooms out.';
-
-// From one colour at -1, through grey, to the other at 1.
-function colorBetween(low, high, position) {
-  return `color-mix(in oklab, var(--${position < 0 ? low : high}) ` +
-    `${Math.round(Math.abs(position) * 100)}%, var(--mixed))`;
-}
-
-function coldness([bytes], [cold], [allBytes]) {
-  return {
-    color: colorBetween('warm', 'cold', bytes ? 2 * cold / bytes - 1 : -1),
-    text: `${humanBytes(bytes)}, ${humanPercent(bytes, allBytes)} of all; ` +
-      `${humanBytes(cold)} (${humanPercent(cold, bytes)}) cold`,
-  };
-}
-
-// The square root lets a change of a few percent be seen.
-function growth(bytes, cold) {
-  const change = bytes[NEW] - bytes[OLD];
-  const strength = change && Math.sqrt(Math.abs(change) / Math.max(...bytes));
-  return {
-    color: colorBetween('shrank', 'grew', Math.sign(change) * strength),
-    text: `${humanBytes(bytes[OLD])} → ${humanBytes(bytes[NEW])} ` +
-      `(${humanChange(change, humanBytes)}); cold ${humanBytes(cold[OLD])} → ` +
-      humanBytes(cold[NEW]),
-  };
-}
+const ROUNDING = 1e-9;
 
 // Drops outer scopes until the name fits, since its end says the most.
 function fittedName(name, pixels) {
@@ -46,137 +16,129 @@ function fittedName(name, pixels) {
   return fits || cut < 0 || /[<(]/.test(name) ? name : name.slice(cut + 2);
 }
 
+function overlap(a, b) {
+  return a.left < b.left + b.width - ROUNDING && b.left < a.left + a.width - ROUNDING;
+}
+
 class FlameGraph {
-  constructor(profile, onZoom) {
-    Object.assign(this, {profile, onZoom, box: byId('flame'), shown: [], cursor: []});
-    const frameOf = event => this.shown.find(frame => frame.button === event.target);
-    this.box.addEventListener('click', event => frameOf(event) && this.zoomTo(frameOf(event).node));
-    this.box.addEventListener('mouseover', event => this.describe(frameOf(event)));
-    this.box.addEventListener('focusin', event => this.describe(frameOf(event)));
-    this.box.addEventListener('mouseleave', () => this.describe(null));
-    this.box.addEventListener('keydown', event => this.onKey(event));
-    byId('unzoom').addEventListener('click', () => this.zoomTo(this.tree.root));
-    byId('legend-cold').hidden = profile.isComparison;
-    byId('legend-change').hidden = !profile.isComparison;
+  // `onZoom` is given a path of names, and `onPivot` a name, or NO_NAME for the whole graph.
+  constructor(profile, onZoom, onPivot) {
+    Object.assign(this, {profile, onZoom, onPivot, box: byId('flame'), frames: [], cursor: []});
+    this.scheme = colorSchemeFor(profile);
+    this.ownNames = new Set(profile.frames.filter(it => !it.distance).map(it => it.name));
+    this.levels = 0;
+    byId('legend').append(...Object.entries(this.scheme.key).map(
+      ([shade, meaning]) => element('span', '', element('i', `shade-${shade}`), meaning)));
+    this.onFrame('click', frame => this.choose(frame));
+    this.onFrame('mouseover', frame => this.describe(frame));
+    this.onFrame('focusin', frame => this.describe(frame));
+    this.onFrame('keydown', (frame, event) => this.onKey(frame, event));
+    byId('unzoom').addEventListener('click', () => onPivot(NO_NAME));
     window.addEventListener('resize', () => this.draw());
   }
 
-  show(tree, zoom, subset, search) {
-    const path = tree.pathOf(zoom);
-    const hasMoved = !this.tree || String(path) !== String(this.tree.pathOf(this.zoom));
-    Object.assign(this, {tree, zoom, subset, search});
-    if (hasMoved) {
-      this.cursor = path;
+  onFrame(type, handle) {
+    this.box.addEventListener(type, event => {
+      const frame = this.frames.find(each => each.button === event.target);
+      if (frame) handle(frame, event);
+    });
+  }
+
+  // `callers` is the tree of the pivot's callers, or null without a pivot.
+  show({tree, zoom, callers, subset, search, whole, rootLabel}) {
+    const place = String([tree.root.name, ...tree.pathOf(zoom)]);
+    if (place !== this.place) {
+      this.cursor = tree.pathOf(zoom);
       this.box.scrollTop = 0;
     }
+    Object.assign(this, {tree, zoom, callers, subset, search, whole, rootLabel, place});
+    showDisabled('unzoom', !zoom.parent && !callers);
     this.draw();
   }
 
-  zoomTo(node) {
-    this.onZoom(this.tree.pathOf(node));
-    this.focusZoom();
-  }
-
-  focusZoom() {
+  choose({tree, node}) {
+    if (tree === this.callers) this.onPivot(node.name);
+    else this.onZoom(tree.pathOf(node));
     this.focus(this.frameOf(this.zoom));
   }
 
+  zoomOut() {
+    if (this.zoom.parent) this.choose({tree: this.tree, node: this.zoom.parent});
+    else this.onPivot(NO_NAME);
+  }
+
   frameOf(node) {
-    return this.shown.find(frame => frame.node === node);
-  }
-
-  label(node) {
-    return node.parent ? this.profile.texts[node.name] : 'all';
-  }
-
-  // Places the zoomed node, its nearest ancestors, and level by level what is wide enough to see.
-  layOut(pixels) {
-    const line = [];
-    for (let node = this.zoom; node && line.length < MAX_ANCESTORS; node = node.parent) {
-      line.unshift(node);
-    }
-    line[0] = this.tree.root;
-    const frames = line.map((node, level) => ({node, level, left: 0, width: 1}));
-    this.isCut = false;
-    for (let next = frames.length - 1; next < frames.length && !this.isCut; next++) {
-      const parent = frames[next];
-      let left = parent.left;
-      for (const node of this.tree.children(parent.node)) {
-        const width = node.weight / this.zoom.weight;
-        if (!(width * pixels >= MIN_FRAME_PIXELS)) break;
-        frames.push({node, level: parent.level + 1, left, width, parent});
-        left += width;
-      }
-      this.isCut = frames.length >= MAX_FRAMES || parent.level >= MAX_LEVELS;
-    }
-    return frames;
+    return this.frames.find(frame => frame.node === node);
   }
 
   draw() {
     const pixels = this.box.clientWidth;
     const hadFocus = this.box.contains(document.activeElement);
-    const allBytes = this.subset.sums('bytes', this.tree.contexts(this.tree.root));
-    this.shown = this.layOut(pixels);
-    const canvas = element('div', '', ...this.shown.map(
-      frame => frame.button = this.makeButton(frame, pixels, allBytes)));
-    canvas.style.height = `calc(var(--row) * ${this.shown[this.shown.length - 1].level + 1})`;
+    const {frames, isCut} = layOutFlame(this, pixels);
+    this.frames = frames;
+    const canvas = element('div', '', ...frames.map(
+      frame => frame.button = this.makeButton(frame, pixels)));
+    const levels = frames[frames.length - 1].level + 1;
+    canvas.style.height = `calc(var(--row) * ${levels})`;
+    // The box never shrinks, so that the table does not bob up and down with each zoom.
+    this.levels = Math.max(this.levels, levels);
+    this.box.style.setProperty('--levels', this.levels);
     this.box.replaceChildren(canvas);
-    byId('unzoom').disabled = !this.zoom.parent;
-    this.describe(null);
+    byId('flame-detail').textContent = this.hint(isCut);
     const {button} = this.frameOf(this.tree.nodeAt(this.cursor)) || this.frameOf(this.zoom);
     button.tabIndex = 0;
     if (hadFocus) button.focus({preventScroll: true});
   }
 
-  makeButton({node, level, left, width}, pixels, allBytes) {
-    const contexts = this.tree.contexts(node);
-    const bytes = this.subset.sums('bytes', contexts);
-    const judge = this.profile.isComparison ? growth : coldness;
-    const {color, text} = judge(bytes, this.subset.sums('coldBytes', contexts), allBytes);
-    const button = element('button', 'frame', fittedName(this.label(node), width * pixels));
-    button.classList.toggle('ancestor', node.depth < this.zoom.depth);
+  makeButton({tree, node, level, left, width}, pixels) {
+    const sums = Object.fromEntries(['amount', 'cold', 'unclassified'].map(
+      key => [key, this.subset.sums(key, tree.contexts(node))]));
+    const label = node.name === NO_NAME ? this.rootLabel : this.profile.texts[node.name];
+    const shade = this.scheme.shade(sums, node.name === NO_NAME || this.ownNames.has(node.name));
+    const button = element('button', `frame shade-${shade}`, fittedName(label, width * pixels));
+    button.classList.toggle('caller', tree === this.callers);
+    button.classList.toggle('ancestor', tree === this.tree && node.depth < this.zoom.depth);
     button.classList.toggle('match', Boolean(this.search) && this.search.names.has(node.name));
     button.tabIndex = -1;
-    button.title = `${this.label(node)}: ${text}`;
+    button.title = `${label}: ${this.scheme.text(sums, this.whole)}`;
     button.setAttribute('aria-label', button.title);
-    button.dataset.bytes = bytes[NEW];
-    Object.assign(button.style, {
-      left: `${100 * left}%`,
-      width: `${100 * width}%`,
-      top: `calc(var(--row) * ${level})`,
-      background: color,
-    });
+    button.dataset.bytes = sums.amount[NEW];
+    Object.assign(button.style,
+      {left: `${100 * left}%`, width: `${100 * width}%`, top: `calc(var(--row) * ${level})`});
     return button;
   }
 
-  hint() {
+  hint(isCut) {
     if (this.zoom.start === this.zoom.end) return 'Nothing here passes the filters and the search.';
-    return this.isCut ? `${FLAME_HINT} Zoom in to see deeper frames.` : FLAME_HINT;
+    const clicks = this.callers ?
+      'Callers are above the function, and callees below. Click a caller to jump to it.' :
+      'Click a frame to zoom.';
+    return `${clicks} Keys: arrows move, Enter zooms, Escape zooms out.` +
+      (isCut ? ' Zoom in to see deeper frames.' : '');
   }
 
+  // The text stays when the pointer leaves, so that it can be selected.
   describe(frame) {
-    byId('flame-detail').textContent = frame ? frame.button.title : this.hint();
+    byId('flame-detail').textContent = frame.button.title;
   }
 
   focus(frame) {
     if (!frame) return;
-    for (const {button} of this.shown) button.tabIndex = button === frame.button ? 0 : -1;
-    this.cursor = this.tree.pathOf(frame.node);
+    for (const {button} of this.frames) button.tabIndex = button === frame.button ? 0 : -1;
+    this.cursor = frame.tree === this.tree ? this.tree.pathOf(frame.node) : [];
     frame.button.focus();
   }
 
-  onKey(event) {
-    const index = this.shown.findIndex(frame => frame.button === event.target);
-    if (index < 0 || event.altKey || event.ctrlKey || event.metaKey) return;
-    const here = this.shown[index];
-    const beside = other => other && other.level === here.level ? other : null;
-    const below = other => other.level === here.level + 1 && (other.parent || here) === here;
+  onKey(here, event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const row = step => this.frames.filter(frame => frame.level === here.level + step);
+    const beside = step => row(0)[row(0).indexOf(here) + step];
     const actions = {
-      ArrowLeft: () => this.focus(beside(this.shown[index - 1])),
-      ArrowRight: () => this.focus(beside(this.shown[index + 1])),
-      ArrowUp: () => this.focus(here.parent || this.shown[index - 1]),
-      ArrowDown: () => this.focus(this.shown.find(below)),
-      Escape: () => this.zoomTo(this.zoom.parent || this.zoom),
+      ArrowLeft: () => this.focus(beside(-1)),
+      ArrowRight: () => this.focus(beside(1)),
+      ArrowUp: () => this.focus(row(-1).find(frame => overlap(frame, here))),
+      ArrowDown: () => this.focus(row(1).find(frame => overlap(frame, here))),
+      Escape: () => this.zoomOut(),
     };
     if (!actions[event.key]) return;
     event.preventDefault();

@@ -1,6 +1,5 @@
-// Under the search box: how much of what is shown matches, and buttons that jump to the matches.
-/* global NEW, OLD, byId, element, redrawKeepingFocus, sumOf */
-/* global humanBytes, humanCount, humanPercent */
+// Under the search box: how much matches, and buttons that jump to the matching functions.
+/* global NEW, OLD, byId, element, humanBytes, humanCount */
 /* exported MatchList */
 'use strict';
 
@@ -8,40 +7,49 @@ const MAX_HITS = 8;
 
 class MatchList {
   constructor(profile, onJump) {
-    Object.assign(this, {profile, onJump, hits: []});
+    Object.assign(this, {profile, onJump, hits: [], jumpsWhenFound: false});
     byId('search').addEventListener('keydown', event => {
-      if (event.key === 'Enter' && this.hits.length) onJump(this.hits[0].name);
+      this.jumpsWhenFound = event.key === 'Enter';
+      if (byId('search-results').ariaBusy !== 'true') this.jumpIfAsked();
     });
   }
 
-  // `scope` is what would be shown without the search, and `found` the part of it that matches.
-  show(search, subset, {scope, found, scopeText}) {
-    byId('search-results').hidden = !search;
+  showBusy(isBusy) {
+    byId('search-results').ariaBusy = isBusy;
+    if (!isBusy) this.jumpIfAsked();
+  }
+
+  jumpIfAsked() {
+    if (this.jumpsWhenFound && this.hits.length) this.onJump(this.hits[0].name);
+    this.jumpsWhenFound = false;
+  }
+
+  // `found` has the contexts that pass both the search and the filters, which `filterText` names.
+  show({search, refusal, subset, found, whole, filterText}, pivot) {
+    byId('search-results').hidden = !search && !refusal;
     this.hits = search ? search.hits(found, subset.weights) : [];
-    if (!search) return;
-    const [bytes, whole] = [subset.sums('bytes', found), subset.sums('bytes', scope)];
-    const before = this.profile.isComparison ? ` (before: ${humanBytes(bytes[OLD])})` : '';
-    const subject = `a function or file that matches “${search.text}”${search.remark}`;
+    const bytes = search ? subset.sums('amount', found) : [0];
     byId('matches').dataset.bytes = bytes[NEW];
-    byId('matches').textContent = !search.names.size ? `There is no ${subject.slice(2)}.` :
-      `${humanBytes(bytes[NEW])}${before}, ${humanPercent(bytes[NEW], whole[NEW])} of the ` +
-      `${humanBytes(whole[NEW])} ${scopeText}, passes through ${subject}.` +
-      this.remainder(search, subset, found);
-    redrawKeepingFocus(byId('hits'), () => byId('hits').replaceChildren(...this.buttons()));
+    byId('matches').textContent =
+      search ? this.sentence(search, bytes, whole, filterText) : refusal;
+    byId('hits').replaceChildren(...this.buttons(pivot));
   }
 
-  remainder(search, {contexts, sides}, found) {
-    const everywhere = contexts.filter(context => search.contexts[context]);
-    const bytes = sumOf(sides[NEW].bytes, everywhere) - sumOf(sides[NEW].bytes, found);
-    return bytes > 0 ? ` Outside the zoom, ${humanBytes(bytes)} does.` : '';
+  sentence(search, bytes, whole, filterText) {
+    const subject = `function, file or line that matches “${search.text}”${search.remark}`;
+    if (!search.names.size) return `There is no ${subject}.`;
+    const before = this.profile.isComparison ? ` (before: ${humanBytes(bytes[OLD])})` : '';
+    return `${whole.describe(bytes[NEW])}${before}, passes ` +
+      `${filterText ? `the filters (${filterText}) and goes ` : ''}through a ${subject}.`;
   }
 
-  buttons() {
+  buttons(pivot) {
     const buttons = this.hits.slice(0, MAX_HITS).map(({name, weight}) => {
       const size = this.profile.isComparison ? '' : ` ${humanBytes(weight)}`;
       const label = this.profile.texts[name];
       const button = element('button', '', label, element('span', 'faint', size));
-      button.focusKey = name;
+      button.identity = `hit ${name}`;
+      button.setAttribute('aria-pressed', label === pivot);
       button.addEventListener('click', () => this.onJump(name));
       return button;
     });

@@ -1,5 +1,5 @@
 // Lifetime against access density, with the two cold thresholds as lines to drag.
-/* global COLD, MAX_COLD_LIFETIME, NEW, byId */
+/* global COLD, NEW, ThresholdDrag, addShape, byId */
 /* exported ThresholdPlot */
 'use strict';
 
@@ -46,44 +46,21 @@ function highestOf(values, least) {
 
 class ThresholdPlot {
   constructor(profile, onMove) {
-    Object.assign(this, {onMove, side: profile.sides[NEW], svg: byId('plot')});
+    Object.assign(this, {side: profile.sides[NEW], svg: byId('plot')});
     const {coldLifetime, coldDensity} = profile.facts.thresholds;
     const {lifetime, density} = this.side;
     this.x = new Axis(-3, highestOf(lifetime, coldLifetime * 1000) / 1000, PLOT.left, PLOT.right);
     this.y = new Axis(-2, highestOf(density, coldDensity), PLOT.bottom, PLOT.top);
     this.xs = lifetime.map(value => this.x.place(value / 1000));
     this.ys = density.map(value => this.y.place(value));
-    this.svg.addEventListener('pointerdown', event => this.startDrag(event));
-    this.svg.addEventListener('pointermove', event => {
-      if (event.pointerType !== 'touch' && this.svg.hasPointerCapture(event.pointerId)) {
-        this.dragTo(event);
-      }
-    });
-    // Leaves the keyboard's focus where it is.
-    this.svg.addEventListener('mousedown', event => event.button === 0 && event.preventDefault());
-  }
-
-  // A finger scrolls the page, and on a Mac the control key opens the menu.
-  startDrag(event) {
-    if (event.pointerType === 'touch' || event.button !== 0 || event.ctrlKey) return;
-    this.svg.setPointerCapture(event.pointerId);
-    this.dragTo(event);
-  }
-
-  dragTo(event) {
-    const point = new DOMPoint(event.clientX, event.clientY)
-      .matrixTransform(this.svg.getScreenCTM().inverse());
-    this.onMove({
-      lifetime: Math.min(MAX_COLD_LIFETIME, Math.round(this.x.valueAt(point.x))),
-      density: this.y.valueAt(point.y),
-    });
+    this.drag = new ThresholdDrag(this.svg, {lifetime: this.x, density: this.y}, onMove);
   }
 
   // Neighbours of one class become one bubble, at their centre of mass.
-  bubbles() {
+  bubbles(amounts) {
     const cells = new Map();
     for (let context = 0; context < this.xs.length; context++) {
-      const [x, y, bytes] = [this.xs[context], this.ys[context], this.side.bytes[context]];
+      const [x, y, bytes] = [this.xs[context], this.ys[context], amounts[context]];
       if (!bytes || Number.isNaN(x + y)) continue;
       const isCold = this.side.class[context] === COLD;
       const key = (Math.floor(x / CELL) * 1000 + Math.floor(y / CELL)) * 2 + isCold;
@@ -97,10 +74,7 @@ class ThresholdPlot {
   }
 
   add(tag, attributes, text) {
-    const shape = document.createElementNS(this.svg.namespaceURI, tag);
-    for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
-    if (text) shape.textContent = text;
-    this.svg.append(shape);
+    addShape(this.svg, tag, attributes, text);
   }
 
   drawAxes() {
@@ -121,14 +95,15 @@ class ThresholdPlot {
       'text-anchor': 'middle'}, 'Density (accesses / byte / s)');
   }
 
-  draw({lifetime, density}) {
+  draw({lifetime, density, figure}) {
     const {left, right, top, bottom} = PLOT;
+    this.drag.thresholds = {lifetime, density};
     const x = this.x.place(lifetime);
     const y = this.y.place(density);
     this.svg.replaceChildren();
     this.drawAxes();
     this.add('rect', {class: 'region', x, y, width: right - x, height: bottom - y});
-    const bubbles = this.bubbles();
+    const bubbles = this.bubbles(this.side[figure]);
     for (const bubble of bubbles) {
       const r = Math.max(1.2, MAX_RADIUS * Math.sqrt(bubble.bytes / bubbles[0].bytes));
       this.add('circle', {class: bubble.isCold ? 'cold' : '', cx: bubble.x, cy: bubble.y, r});

@@ -1,103 +1,73 @@
 // The profile, or the two that are compared, unpacked from the layout that ../data.h describes.
-/* global DecompressionStream, humanCount */
-/* exported COLD, WARM, HOT, CLASS_NAMES, NEW, OLD, MOVED, SITE_IS_GONE, loadProfile */
+/* global FIGURES, humanCount, joinPresent */
+/* exported COLD, WARM, HOT, UNCLASSIFIED, CLASS_NAMES, NEW, OLD, MOVED, SITE_IS_GONE, Profile */
 'use strict';
 
-const [COLD, WARM, HOT] = [0, 1, 2];
+const [COLD, WARM, HOT, UNCLASSIFIED] = [0, 1, 2, 3];
 const CLASS_NAMES = ['cold', 'warm', 'hot'];
 const [NEW, OLD] = [0, 1];
-const [IS_INLINE, HAS_LINE] = [1, 2];
 const [MOVED, SITE_IS_GONE] = [1, 2];
+const MAX_SPELLED_PLACES = 8;
 
-class Unpacker {
-  constructor(buffer) {
-    this.bytes = new Uint8Array(buffer);
-    this.view = new DataView(buffer);
-    this.decoder = new TextDecoder('utf-8', {ignoreBOM: true});
-    this.at = 0;
-  }
-
-  number() {
-    let value = 0;
-    for (let scale = 1; ; scale *= 128) {
-      const byte = this.bytes[this.at++];
-      value += (byte & 127) * scale;
-      if (!(byte & 128)) return value;
-    }
-  }
-
-  float() {
-    this.at += 4;
-    return this.view.getFloat32(this.at - 4, true);
-  }
-
-  text() {
-    const size = this.number();
-    this.at += size;
-    return this.decoder.decode(this.bytes.subarray(this.at - size, this.at));
-  }
-
-  list(readItem) {
-    return Array.from({length: this.number()}, readItem);
-  }
+// The whole path of a frame's only place, or else those of its several places with their lines.
+function spellPaths(places, texts) {
+  if (places.length === 1) return texts[places[0].file];
+  const spelled = places.slice(0, MAX_SPELLED_PLACES)
+    .map(({file, line}) => texts[file] + (line ? `:${line}` : ''));
+  return spelled.join(' or ') + (places.length > spelled.length ? ' or others' : '');
 }
 
-// Contexts are numbers that index the columns. Those from `listed` on are the folded ones.
+// A context is a number that indexes the columns. Those from `listed` on are stand-ins, each with a
+// stack of one frame: for the folded contexts of a class, and for the unattributed bytes.
 // A name is the number of a text, so a template's instances share one.
 class Profile {
   constructor(facts, input) {
     this.facts = facts;
     this.isComparison = facts.sides.length > 1;
-    this.foldedClasses = [COLD, WARM, HOT].filter(
-      which => facts.sides.some(side => side.folded[which].contexts));
+    this.hasClasses = facts.hasClasses;
+    this.figures = [...FIGURES.keys()]
+      .filter(key => facts.sides.every(side => side.certainty[key] !== 'unknown'));
+    const standIns = [...this.foldedStandIns(), ...this.unattributedStandIns()];
     this.readTables(input);
     this.listed = input.number();
-    this.count = this.listed + this.foldedClasses.length;
+    this.count = this.listed + standIns.length;
     this.readStacks(input);
-    const numbers = Type => this.readColumn(Type, () => input.number());
-    const floats = () => this.readColumn(Float32Array, () => input.float()).fill(NaN, this.listed);
-    this.sites = Array.from(numbers(Uint32Array), frame => this.frames[frame]);
-    this.siteDepths = numbers(Uint32Array);
-    this.flags = numbers(Uint8Array);
-    this.types = numbers(Uint32Array);
-    this.remarks = numbers(Uint32Array);
-    this.sides = facts.sides.map(() => ({
-      contexts: numbers(Float64Array),
-      bytes: numbers(Float64Array),
-      allocations: numbers(Float64Array),
-      lifetime: floats(),
-      density: floats(),
-      class: new Uint8Array(this.count),
-    }));
-    this.foldedClasses.forEach((which, index) => this.addFolded(which, this.listed + index));
+    this.readColumns(input);
+    standIns.forEach((standIn, index) => this.addStandIn(standIn, this.listed + index));
+  }
+
+  foldedStandIns() {
+    return [COLD, WARM, HOT, UNCLASSIFIED].map(which => {
+      const sums = this.facts.sides.map(side => side.folded[which]);
+      const noun = joinPresent(' ', 'smaller', CLASS_NAMES[which], 'context');
+      const label = this.isComparison ? `${noun}s` : humanCount(sums[NEW].contexts, noun);
+      return {label, which, sums};
+    }).filter(({sums}) => sums.some(sum => sum.contexts));
+  }
+
+  unattributedStandIns() {
+    const sums = this.facts.sides.map(side => side.unattributed.sum);
+    return sums.some(sum => sum.bytes) ? [{label: 'unattributed', which: UNCLASSIFIED, sums}] : [];
   }
 
   readTables(input) {
     const texts = this.texts = input.list(() => input.text());
-    this.functions = input.list(() => ({
-      name: input.number(),
-      file: texts[input.number()],
-      distance: input.number(),
-      checksum: input.number(),
-    }));
+    const functions = input.list(
+      () => ({name: input.number(), distance: input.number(), checksum: input.number()}));
     this.frames = input.list(() => {
-      const owner = this.functions[input.number()];
-      const [place, path, flags] = [texts[input.number()], texts[input.number()], input.number()];
-      return {
-        owner,
-        name: owner.name,
-        distance: owner.distance,
-        place: path ? place : `line ${place}`,
-        path,
-        isInline: Boolean(flags & IS_INLINE),
-        hasLine: Boolean(flags & HAS_LINE),
-      };
+      const {name, distance, checksum} = functions[input.number()];
+      const [spelled, column, isInline] = [texts[input.number()], input.number(), input.number()];
+      const places = input.list(() => ({file: input.number(), line: input.number()}));
+      const place = places.length ? spelled : `line ${spelled}`;
+      const path = spellPaths(places, texts);
+      const hasLine = places.length === 1 && places[0].line > 0;
+      return {name, distance, checksum, place, column, isInline, places, path, hasLine};
     });
     this.calls = input.list(() => input.list(() => this.frames[input.number()]));
   }
 
   readStacks(input) {
-    const items = this.stackItems = new Uint32Array(input.number() + this.foldedClasses.length);
+    const items = this.stackItems = new Uint32Array(input.number() + this.count - this.listed);
     const starts = this.stackStarts = new Uint32Array(this.count + 1);
     const shapes = Uint32Array.from({length: 3 * this.listed}, () => input.number());
     for (let context = 0, at = 0; context < this.listed; context++) {
@@ -109,22 +79,37 @@ class Profile {
     }
   }
 
-  readColumn(Type, read) {
-    const column = new Type(this.count);
-    for (let context = 0; context < this.listed; context++) column[context] = read();
-    return column;
+  readColumns(input) {
+    const column = (Type, read) => {
+      const values = new Type(this.count);
+      for (let context = 0; context < this.listed; context++) values[context] = read();
+      return values;
+    };
+    const numbers = Type => column(Type, () => input.number());
+    const floats = () => column(Float32Array, () => input.float()).fill(NaN, this.listed);
+    this.sites = Array.from(numbers(Uint32Array), frame => this.frames[frame]);
+    this.siteDepths = numbers(Uint32Array);
+    this.flags = numbers(Uint8Array);
+    this.types = numbers(Uint32Array);
+    this.typeNames = numbers(Uint32Array);
+    this.remarks = numbers(Uint32Array);
+    this.sides = this.facts.sides.map(() => ({
+      contexts: numbers(Float64Array),
+      allocations: numbers(Float64Array),
+      ...Object.fromEntries([...FIGURES.keys()].map(key => [key, numbers(Float64Array)])),
+      lifetime: floats(),
+      density: floats(),
+      class: new Uint8Array(this.count).fill(UNCLASSIFIED),
+    }));
   }
 
-  addFolded(which, context) {
-    const groups = this.facts.sides.map(side => side.folded[which]);
-    const noun = `smaller ${CLASS_NAMES[which]} context`;
-    const label = this.isComparison ? `(${noun}s)` : `(${humanCount(groups[NEW].contexts, noun)})`;
-    const frame = {name: this.texts.push(label) - 1, distance: 0, place: '', path: ''};
+  addStandIn({label, which, sums}, context) {
+    const frame = {name: this.texts.push(`(${label})`) - 1, distance: 0};
     this.sites[context] = frame;
     this.stackItems[this.stackStarts[context]] = this.calls.push([frame]) - 1;
     this.stackStarts[context + 1] = this.stackStarts[context] + 1;
     this.sides.forEach((side, index) => {
-      for (const [key, sum] of Object.entries(groups[index])) side[key][context] = sum;
+      for (const [key, sum] of Object.entries(sums[index])) side[key][context] = sum;
       side.class[context] = which;
     });
   }
@@ -135,12 +120,12 @@ class Profile {
     return Array.from(this.stackItems.subarray(start, end)).flatMap(call => this.calls[call]);
   }
 
-  // Classifies as LLVM does, in single precision. Folded contexts keep their class.
+  // Classifies as LLVM does, in single precision. Stand-ins keep their class.
   classify({coldDensity, coldLifetime, hotDensity, useHotHints}) {
     const density = Math.fround(coldDensity);
-    const milliseconds = coldLifetime * 1000 % 2 ** 32;
-    const lifetime = Math.fround(milliseconds);
+    const lifetime = Math.fround(coldLifetime * 1000 % 2 ** 32);
     const hot = useHotHints ? Math.fround(hotDensity) : Infinity;
+    this.coldLimits = {density, lifetime};
     for (const side of this.sides) {
       for (let context = 0; context < this.listed; context++) {
         const isCold = side.density[context] < density && side.lifetime[context] >= lifetime;
@@ -154,12 +139,4 @@ class Profile {
     return this.sides.map(side => side[key].reduce((sum, value, context) =>
       which === undefined || side.class[context] === which ? sum + value : sum, 0));
   }
-}
-
-async function loadProfile(facts) {
-  const binary = atob(facts.packed);
-  const packed = new Uint8Array(binary.length);
-  for (let i = 0; i < packed.length; i++) packed[i] = binary.charCodeAt(i);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'));
-  return new Profile(facts, new Unpacker(await new Response(stream).arrayBuffer()));
 }

@@ -1,14 +1,19 @@
 // A context's stack: in a line, as `mpdata top` gives it, and in full.
-/* global MOVED, NEW, SITE_IS_GONE, element, humanCount */
-/* exported callerText, siteText, stackList */
+/* global MOVED, NEW, SITE_IS_GONE, element, humanCount, joinPresent */
+/* exported callerText, leafText, siteText, stackList */
 'use strict';
 
 const MAX_CALLERS = 3;
 const MAX_LISTED_FRAMES = 2000;
 
+// A frame without a symbol is named by its module and offset, which its place would only repeat.
+function placeOf(profile, {name, place}) {
+  return profile.texts[name].startsWith(`${place}+0x`) ? '' : place;
+}
+
 function siteText(profile, context) {
   const isGone = profile.flags[context] & SITE_IS_GONE;
-  return profile.sites[context].place + (isGone ? ' (old)' : '');
+  return placeOf(profile, profile.sites[context]) + (isGone ? ' (old)' : '');
 }
 
 // The callers that are no further from the program's own code than the site, without repeats.
@@ -28,13 +33,20 @@ function callerText(profile, context) {
   const [frames, depth] = [profile.framesOf(context), profile.siteDepths[context]];
   const callers = callersOf(frames, depth).map((frame, index) => index === MAX_CALLERS ? '…' :
     texts[frame.name] + (frame.hasLine ? ` ${frame.place}` : ''));
-  return [
+  return joinPresent(', ',
     depth && `via ${texts[frames[depth - 1].name]}${depth > 1 ? ` (+${depth - 1})` : ''}`,
     callers.length && `from ${callers.join(' < ')}`,
-    texts[profile.types[context]] && `type ${texts[profile.types[context]]}`,
-    texts[profile.remarks[context]],
-    profile.flags[context] & MOVED && 'moved by an edit',
-  ].filter(Boolean).join(', ');
+    profile.flags[context] & MOVED && 'moved by an edit');
+}
+
+// What the contexts have in common beneath their first frames: a type, or code that has no frames.
+function leafText(profile, contexts, withType) {
+  const {texts, types, remarks} = profile;
+  const shared = column => contexts.every(context => column[context] === column[contexts[0]]) &&
+    texts[column[contexts[0]]];
+  const lackFrames = contexts.some(context => texts[remarks[context]]);
+  return joinPresent(', ', withType && shared(types) && `type ${shared(types)}`,
+    shared(remarks) || lackFrames && 'some through other code or cut short');
 }
 
 function stackList(profile, context) {
@@ -43,7 +55,7 @@ function stackList(profile, context) {
   const list = element('ol', '');
   frames.slice(0, MAX_LISTED_FRAMES).forEach((frame, depth) => {
     const kind = depth === profile.siteDepths[context] ? 'site' : frame.distance ? 'library' : '';
-    const place = frame.place + age + (frame.isInline ? ', inlined' : '');
+    const place = placeOf(profile, frame) + age + (frame.isInline ? ', inlined' : '');
     const item = element('li', kind, `${profile.texts[frame.name]} `,
       element('span', 'faint', place));
     item.title = frame.path;

@@ -1,11 +1,8 @@
-// The contexts that pass the filters, and their figures. In a comparison each side is filtered by
-// itself, so a context that turned cold adds to the new cold bytes only.
-/* global COLD, HOT */
+// The contexts that pass the filters, and the columns that are summed over them. In a comparison, a
+// context passes with both of its sides if either side does, as in `mpdata diff`.
+/* global COLD, HOT, UNCLASSIFIED */
 /* exported Subset, sumOf */
 'use strict';
-
-const SUMMED = ['contexts', 'bytes', 'coldBytes', 'hotBytes', 'allocations', 'lifetimes',
-  'densities'];
 
 function sumOf(column, contexts) {
   let sum = 0;
@@ -13,42 +10,40 @@ function sumOf(column, contexts) {
   return sum;
 }
 
-function emptyColumns(length) {
-  return Object.fromEntries(SUMMED.map(key => [key, new Float64Array(length)]));
-}
-
 // The whole number that an average was taken of.
 function totalBehind(average, count) {
   return Number.isFinite(average) ? Math.round(average * count) : 0;
 }
 
+// `amount` is the chosen figure, and `cold`, `hot` and `unclassified` are parts of it.
+function summedColumns(profile, side, figure) {
+  const {allocations, contexts, lifetime, density, [figure]: amount} = side;
+  const part = which => amount.map((bytes, context) => side.class[context] === which ? bytes : 0);
+  return {
+    ...Object.fromEntries(profile.figures.map(key => [key, side[key]])),
+    amount,
+    contexts,
+    allocations,
+    cold: part(COLD),
+    hot: part(HOT),
+    unclassified: part(UNCLASSIFIED),
+    lifetimes: allocations.map((count, context) => totalBehind(lifetime[context], count)),
+    densities: allocations.map((count, context) => totalBehind(density[context], 100 * count)),
+  };
+}
+
 class Subset {
-  constructor(profile, {coldOnly, shortLived}) {
+  // `changes` is null without a comparison.
+  constructor(profile, changes, {figure, coldOnly, shortLived, kind}) {
     const passes = (side, context) => (!coldOnly || side.class[context] === COLD) &&
       (!shortLived || side.lifetime[context] < profile.facts.shortLivedMs);
-    // What a frame's width counts: the bytes, or in a comparison the greater side's.
-    this.weights = new Float64Array(profile.count);
-    this.sides = profile.sides.map(side => {
-      const columns = emptyColumns(profile.count);
-      for (let context = 0; context < profile.count; context++) {
-        if (passes(side, context)) this.admit(columns, side, context);
-      }
-      return columns;
-    });
-    this.contexts = Uint32Array.from(this.weights.keys())
-      .filter(context => this.sides.some(side => side.contexts[context]));
-  }
-
-  admit(columns, side, context) {
-    const [bytes, count] = [side.bytes[context], side.allocations[context]];
-    columns.contexts[context] = side.contexts[context];
-    columns.bytes[context] = bytes;
-    columns.coldBytes[context] = side.class[context] === COLD ? bytes : 0;
-    columns.hotBytes[context] = side.class[context] === HOT ? bytes : 0;
-    columns.allocations[context] = count;
-    columns.lifetimes[context] = totalBehind(side.lifetime[context], count);
-    columns.densities[context] = totalBehind(side.density[context], 100 * count);
-    this.weights[context] = Math.max(this.weights[context], bytes);
+    this.sides = profile.sides.map(side => summedColumns(profile, side, figure));
+    // A frame's width counts the amount, or in a comparison that of the greater side.
+    this.weights = this.sides.map(side => side.amount)
+      .reduce((most, amount) => most.map((bytes, context) => Math.max(bytes, amount[context])));
+    this.contexts = Uint32Array.from(this.weights.keys()).filter(context =>
+      (!kind || changes.kinds[context] === kind) &&
+      profile.sides.some(side => passes(side, context)));
   }
 
   // For each side, the sum of a column.
@@ -56,15 +51,9 @@ class Subset {
     return this.sides.map(side => sumOf(side[key], contexts));
   }
 
-  // For each side, the same columns with a row for each group.
-  sumByGroup(contexts, {groupOf, count}) {
-    return this.sides.map(side => {
-      const sums = emptyColumns(count);
-      for (const key of SUMMED) {
-        const [from, into] = [side[key], sums[key]];
-        for (let i = 0; i < contexts.length; i++) into[groupOf[contexts[i]]] += from[contexts[i]];
-      }
-      return sums;
-    });
+  // For each side, the same columns with a row for each list of contexts.
+  sumEach(lists) {
+    return this.sides.map(side => Object.fromEntries(Object.entries(side).map(([key, column]) =>
+      [key, new Float64Array(lists.length).map((_, row) => sumOf(column, lists[row]))])));
   }
 }

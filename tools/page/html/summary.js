@@ -1,68 +1,58 @@
-// The figures of the whole page, and notices of what it leaves out.
-/* global COLD, HOT, NEW, OLD, byId, element, showText */
+// The figures of the whole page, which no filter changes.
+/* global COLD, FIGURES, HOT, NEW, OLD, byId, element, figureCaveat, figureTitle, joinPresent */
 /* global humanBytes, humanChange, humanCount, humanPercent */
-/* exported showNotices, showSummary */
+/* exported showSummary */
 'use strict';
 
+function card(id, title, text, remark) {
+  const value = element('dd', '', text, element('small', '', remark));
+  value.id = id;
+  return element('div', '', element('dt', '', title), value);
+}
+
 // `values` has one for each side.
-function showFigure(id, values, unit, remark = '') {
-  const change = values.length > 1 ?
-    `${humanChange(values[NEW] - values[OLD], unit)} from ${unit(values[OLD])}` : '';
-  byId(id).replaceChildren(unit(values[NEW]) + remark, element('small', '', change));
-  byId(id).title = humanCount(values[NEW]);
-  if (unit === humanBytes) byId(id).dataset.bytes = values[NEW];
+function totalCard(id, title, values, unit, remark = '') {
+  const made = card(id, title, unit(values[NEW]), values.length > 1 ?
+    `${humanChange(values[NEW] - values[OLD], unit)} from ${unit(values[OLD])}` : remark);
+  made.lastChild.title = humanCount(values[NEW]);
+  if (unit === humanBytes) made.lastChild.dataset.bytes = values[NEW];
+  return made;
 }
 
-function showSummary(profile) {
-  const all = profile.totals('bytes');
-  showFigure('total-bytes', all, humanBytes);
-  for (const [id, which] of [['cold-bytes', COLD], ['hot-bytes', HOT]]) {
-    const bytes = profile.totals('bytes', which);
-    showFigure(id, bytes, humanBytes, ` (${humanPercent(bytes[NEW], all[NEW])})`);
-  }
-  byId('hot').hidden = !profile.facts.thresholds.useHotHints;
-  showFigure('allocations', profile.totals('allocations'), humanCount);
-  showFigure('contexts', profile.totals('contexts'), humanCount);
-  showFigure('cold-contexts', profile.totals('contexts', COLD), humanCount);
+function figureCard(profile, figure) {
+  const title = figureTitle(profile, figure) + (figureCaveat(profile, figure) ? '*' : '');
+  const meaning = figure === 'bytes' ? 'over the whole run' : FIGURES.get(figure).meaning;
+  return totalCard(figure === 'bytes' ? 'total-bytes' : `${figure}-bytes`, title,
+    profile.totals(figure), humanBytes, meaning);
 }
 
-function showUnattributed(profile, forEachSide) {
-  const box = byId('unattributed');
-  const {sides} = profile.facts;
-  const amounts = forEachSide(({unattributedBytes: more}, bytes) =>
-    `${humanBytes(more)} (${humanPercent(more, bytes + more)} of all)`);
-  box.hidden = !sides.some(side => side.unattributedBytes);
-  box.dataset.bytes = sides[NEW].unattributedBytes;
-  box.firstChild.textContent = `Unattributed: ${amounts}. No frame of these bytes has debug ` +
-    'info, so they are in neither the figures above nor the graph.';
-  box.lastChild.replaceChildren(...sides.flatMap(({title, unattributed, unattributedCount}) => {
-    const rest = unattributedCount - unattributed.length;
-    return [
-      ...unattributed.map(({bytes, source}) => `${humanBytes(bytes)}: ${source}`),
-      ...rest ? [`and ${humanCount(rest)} more`] : [],
-    ].map(text => element('li', '', profile.isComparison ? `${text} (${title})` : text));
-  }));
+function classCard(profile, {figure}, whole, title, which) {
+  const bytes = profile.totals(figure, which);
+  const about = joinPresent(', ', FIGURES.get(figure).title, figureCaveat(profile, figure));
+  return totalCard(`${title.toLowerCase()}-bytes`, `${title} (${about.toLowerCase()})`, bytes,
+    humanBytes, `${whole.share(bytes[NEW])} of ${humanBytes(whole.bytes)}`);
 }
 
-function showNotices(profile) {
-  const totals = profile.totals('bytes');
-  const forEachSide = spell => profile.facts.sides.map((side, index) =>
-    spell(side, totals[index]) + (profile.isComparison ? ` of ${side.title}` : '')).join(' and ');
-  showUnattributed(profile, forEachSide);
-  if (profile.facts.isFiltered) {
-    const shares = forEachSide(({profileBytes}, bytes) =>
-      `${humanPercent(bytes, profileBytes)} of the ${humanBytes(profileBytes)}`);
-    showText('filtered',
-      `This page holds only the contexts that passed the filters of the export: ${shares}.`);
-  }
-  if (profile.foldedClasses.length) {
-    const amounts = forEachSide(({folded}, bytes) => {
-      const sum = key => folded.reduce((total, group) => total + group[key], 0);
-      return `${humanCount(sum('contexts'), 'smaller context')} (${humanBytes(sum('bytes'))}, ` +
-        `${humanPercent(sum('bytes'), bytes)})`;
-    });
-    showText('folded', `To keep this page small, it folds ${amounts} into one frame for each ` +
-      'class. They are still in the totals, but not in the plot or the table. Neither the ' +
-      'search nor “Short-lived” finds them, and moving a threshold does not change them.');
-  }
+// The export worked out the overlap of all contexts, but only for the profile's own thresholds.
+function overlapCard(profile, state, changes) {
+  const {thresholds, coldOverlap, isFolded} = profile.facts;
+  const isStored =
+    state.lifetime === thresholds.coldLifetime && state.density === thresholds.coldDensity;
+  return card('cold-overlap', 'Cold overlap',
+    humanPercent(isStored ? coldOverlap : changes.coldOverlap(), 1),
+    joinPresent(', ', 'of allocated bytes', !isStored && isFolded && 'without folded contexts'));
+}
+
+function showSummary(profile, state, {whole, changes}) {
+  const {hasClasses, facts: {thresholds}} = profile;
+  const coldContexts =
+    hasClasses ? `${humanCount(profile.totals('contexts', COLD)[NEW])} cold` : '';
+  byId('summary').replaceChildren(...[
+    ...profile.figures.map(figure => figureCard(profile, figure)),
+    hasClasses && classCard(profile, state, whole, 'Cold', COLD),
+    hasClasses && thresholds.useHotHints && classCard(profile, state, whole, 'Hot', HOT),
+    hasClasses && changes && overlapCard(profile, state, changes),
+    totalCard('allocations', 'Allocations', profile.totals('allocations'), humanCount),
+    totalCard('contexts', 'Contexts', profile.totals('contexts'), humanCount, coldContexts),
+  ].filter(Boolean));
 }

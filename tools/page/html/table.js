@@ -1,89 +1,58 @@
-// The sortable table. A row opens to its contexts, and a context to its stack.
-/* global GROUPINGS, NEW, OLD, columnsFor, differs, groupContexts, stackList */
-/* global byId, element, redrawKeepingFocus, humanBytes, humanChange, humanCount */
+// The sortable table. A type or a function opens to its lines, a line to its contexts, and a
+// context to its stack. The state decides what is open, so every click draws the table anew.
+/* global GROUPINGS, Groups, Listing, NEW, SITE_COLUMN, columnsFor, leafText, stackList */
+/* global byId, element, humanCount, joinPresent */
 /* exported FIRST_ROWS, Table */
 'use strict';
 
 const FIRST_ROWS = 12;
+const FIRST_INNER_ROWS = 8;
 const MORE_ROWS = 50;
-const MAX_MEMBERS = 20;
-const SITE_COLUMN = {key: 'site', title: 'Allocated by'};
+
+// A level is where rows are listed. `path` is the key of the row that it lies in, and `inType` and
+// `inLine` say what the rows around it have already named.
+const TOP_LEVEL = {path: '', depth: 0, inType: false, inLine: false};
 
 class Table {
   // `onChange` is given changes to the state.
   constructor(profile, onChange) {
     Object.assign(this, {profile, onChange, groupsByName: new Map(), scrolls: new Map()});
-    byId('more').addEventListener('click', () => onChange({rows: this.state.rows + MORE_ROWS}));
     if (profile.isComparison) byId('table-heading').textContent = 'Differences';
   }
 
   groupsFor(name) {
     if (!this.groupsByName.has(name)) {
-      this.groupsByName.set(name, groupContexts(this.profile, GROUPINGS.get(name)));
+      this.groupsByName.set(name, new Groups(this.profile, GROUPINGS.get(name)));
     }
     return this.groupsByName.get(name);
   }
 
-  show(state, subset, shown, scopeText) {
+  listing(groupName, contexts) {
+    const listing = new Listing(this, groupName, this.groupsFor(groupName).split(contexts));
+    listing.sort(this.sorted, this.state.ascending);
+    return listing;
+  }
+
+  show(state, {subset, changes, whole, shown, scopeText}) {
     const {profile} = this;
-    Object.assign(this, {state, subset, open: new Set(state.open)});
-    this.groups = this.groupsFor(state.group);
-    this.columns = columnsFor(profile, state.group);
-    this.sorted = [...this.columns, SITE_COLUMN].find(column => column.key === state.sort) ||
-      this.columns[0];
-    this.contexts = shown.filter(context => context < profile.listed);
-    this.sums = subset.sumByGroup(this.contexts, this.groups);
-    // Unattributed bytes pass no filter, so they count only in the whole.
-    this.shownBytes = subset.sums('bytes', shown)[NEW] +
-      (scopeText ? 0 : profile.facts.sides[NEW].unattributedBytes);
+    Object.assign(this, {state, subset, changes, whole, open: new Set(state.open)});
+    this.columns = columnsFor(profile, state);
+    const headed = [...this.columns, SITE_COLUMN];
+    this.sorted = headed.find(column => column.key === state.sort) || headed[0];
+    const listing = this.listing(state.group, shown.filter(context => context < profile.listed));
+    byId('table-scope').textContent = this.caption(listing, scopeText);
 
-    const present = [...this.groups.keys.keys()]
-      .filter(row => this.sums.some(sums => sums.contexts[row]));
-    const rows = profile.isComparison ? present.filter(row => differs(this.sums, row)) : present;
-    const count = humanCount(present.length, state.group);
-    byId('table-scope').textContent = profile.isComparison ?
-      `in ${humanCount(rows.length)} of ${count} ${scopeText}` : `${count} ${scopeText}`;
-    byId('more').hidden = state.rows >= rows.length;
-    this.draw(this.sort(rows)
-      .filter((row, index) => index < state.rows || this.open.has(this.groups.keys[row])));
-  }
-
-  sort(rows) {
-    const sign = this.state.ascending ? 1 : -1;
-    const {bytes} = this.sums[NEW];
-    const bySize = (a, b) => bytes[b] - bytes[a] || a - b;
-    if (this.sorted === SITE_COLUMN) {
-      const {profile} = this;
-      const {name = (_, each) => profile.texts[profile.sites[each].name]} =
-        GROUPINGS.get(this.state.group);
-      const names = new Array(this.groups.count);
-      for (const each of this.contexts) names[this.groups.groupOf[each]] = name(profile, each);
-      return rows.sort((a, b) => sign * ((names[a] > names[b]) - (names[a] < names[b])) ||
-        bySize(a, b));
-    }
-    const keys = new Float64Array(this.groups.count);
-    for (const row of rows) {
-      // A row without allocations has no averages, and goes last either way.
-      const value = this.sorted.value(this.sums, row);
-      keys[row] = Number.isFinite(value) ? sign * value : Number.MAX_VALUE;
-    }
-    return rows.sort((a, b) => keys[a] - keys[b] || bySize(a, b));
-  }
-
-  draw(rows) {
-    const members = new Map(rows.map(row => [row, []]));
-    for (const context of this.contexts) {
-      const list = members.get(this.groups.groupOf[context]);
-      if (list) list.push(context);
-    }
     const stacks = () => byId('rows').querySelectorAll('ol');
     for (const list of stacks()) this.scrolls.set(list.context, list.scrollTop);
-    redrawKeepingFocus(byId('table'), () => {
-      byId('headings').replaceChildren(
-        ...[...this.columns, SITE_COLUMN].map(column => this.heading(column)));
-      byId('rows').replaceChildren(...rows.flatMap(row => this.row(row, members.get(row))));
-    });
+    byId('headings').replaceChildren(...headed.map(column => this.heading(column)));
+    byId('rows').replaceChildren(...this.rows(state.group, listing, TOP_LEVEL));
     for (const list of stacks()) this.scrollToSite(list);
+  }
+
+  caption({rows, present}, scopeText) {
+    const count = joinPresent(' ', humanCount(present.length, this.state.group), scopeText);
+    return this.profile.isComparison ? `${humanCount(rows.length)} of ${count} changed.` :
+      `${count}. Shares are of ${this.whole.name}.`;
   }
 
   scrollToSite(list) {
@@ -94,76 +63,107 @@ class Table {
 
   heading(column) {
     const button = element('button', '', column.title);
-    const heading = element('th', column === SITE_COLUMN ? 'text' : '', button);
+    const heading = element('th', column.className, button);
     const {ascending} = this.state;
-    button.focusKey = heading.dataset.key = column.key;
+    heading.dataset.key = column.key;
+    button.identity = `heading ${column.key}`;
+    button.title = column.fullTitle || '';
     if (column === this.sorted) {
       heading.setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
     }
-    heading.addEventListener('click', () => this.onChange({
+    button.addEventListener('click', () => this.onChange({
       sort: column.key,
       ascending: column === this.sorted ? !ascending : column === SITE_COLUMN,
     }));
     return heading;
   }
 
-  // The state decides what is open, so a click asks for a change and the table is drawn anew.
-  opener(key, ...content) {
-    const summary = element('summary', '', ...content);
-    const details = element('details', '', summary);
-    summary.focusKey = key;
-    details.open = this.open.has(key);
-    summary.addEventListener('click', event => {
-      event.preventDefault();
+  // An open row is listed even if it has fallen behind the rows that there is room for.
+  rows(groupName, listing, level) {
+    const {state} = this;
+    const keyOf = row => level.path + this.groupsFor(groupName).keyOf(listing.members[row][0]);
+    const timesExtended = state.longer.filter(path => path === level.path).length;
+    const room = level.path ? FIRST_INNER_ROWS + MORE_ROWS * timesExtended : state.rows;
+    const listed = listing.rows.filter((row, index) => index < room || this.open.has(keyOf(row)));
+    const lines = listed.flatMap(row => {
+      const line = this.line(listing, row, keyOf(row), level);
+      if (!this.open.has(keyOf(row))) return [line];
+      return [line, ...this.inside(groupName, listing.members[row], keyOf(row), level)];
+    });
+    const rest = listing.rows.length - listed.length;
+    return rest ? [...lines, this.more(rest, groupName, level, keyOf(listing.rows[room]))] : lines;
+  }
+
+  inside(groupName, contexts, key, level) {
+    const {inner} = GROUPINGS.get(groupName);
+    const innerLevel = {
+      path: `${key} > `,
+      depth: level.depth + 1,
+      inType: level.inType || groupName === 'type',
+      inLine: groupName === 'line',
+    };
+    if (inner === 'line' || contexts.length > 1) {
+      return this.rows(inner, this.listing(inner, contexts), innerLevel);
+    }
+    const stack = Object.assign(stackList(this.profile, contexts[0]), {context: contexts[0]});
+    return [this.wideLine('stack', innerLevel, stack)];
+  }
+
+  // The keyboard goes on at the first of the new rows.
+  more(rest, groupName, level, nextKey) {
+    const {rows, longer} = this.state;
+    const button = element('button', 'more', `Show more (${humanCount(rest, groupName)} left)`);
+    button.addEventListener('click', () => {
+      this.onChange(level.path ? {longer: [...longer, level.path]} : {rows: rows + MORE_ROWS});
+      [...byId('rows').querySelectorAll('.opener')].find(each => each.identity === nextKey)
+        .focus({preventScroll: true});
+    });
+    if (!level.path) button.id = 'more';
+    return this.wideLine('rest', level, button);
+  }
+
+  wideLine(className, level, content) {
+    const cell = element('td', 'text', content);
+    cell.colSpan = this.columns.length + 1;
+    return this.indented(element('tr', className, cell), level);
+  }
+
+  indented(line, {depth}) {
+    line.classList.toggle('inside', depth > 0);
+    line.style.setProperty('--depth', depth);
+    return line;
+  }
+
+  // Only this button opens a row, so that all of the row's text can be selected.
+  opener(key, name) {
+    const button = element('button', 'opener');
+    const isOpen = this.open.has(key);
+    button.identity = key;
+    button.setAttribute('aria-expanded', isOpen);
+    button.setAttribute('aria-label', `Details of ${name}`);
+    button.addEventListener('click', () => {
       const others = this.state.open.filter(other => other !== key);
-      this.onChange({open: details.open ? others : [...others, key]});
+      this.onChange({open: isOpen ? others : [...others, key]});
     });
-    return details;
+    return button;
   }
 
-  stake(context) {
-    const bytes = this.subset.sides.map(side => side.bytes[context]);
-    return this.profile.isComparison ? bytes[NEW] - bytes[OLD] : bytes[NEW];
-  }
-
-  row(row, contexts) {
-    const {profile, sums} = this;
-    const cells = this.columns.map(({value, text, style}) => element('td',
-      style && style(sums, row), text(value(sums, row), sums, row, this.shownBytes)));
-    contexts.sort((a, b) => Math.abs(this.stake(b)) - Math.abs(this.stake(a)) || a - b);
-    const {name, place, remark} = GROUPINGS.get(this.state.group).describe(profile, contexts);
-    const details = this.opener(this.groups.keys[row], `${name} `, element('span', 'place', place),
-      ' ', element('span', 'faint', remark));
-    details.title = place && profile.sites[contexts[0]].path;
-    const line = element('tr', '', ...cells, element('td', 'text', details));
-    line.dataset.bytes = sums[NEW].bytes[row];
-    if (!details.open) return [line];
-    const inside = element('td', 'text stack',
-      ...contexts.length === 1 ? [this.stack(contexts[0])] : this.members(contexts));
-    inside.colSpan = line.children.length;
-    return [line, element('tr', 'inside', inside)];
-  }
-
-  members(contexts) {
-    const grouping = GROUPINGS.get('context');
-    const keyOf = context => grouping.key(this.profile, context);
-    const listed = contexts.filter(
-      (context, index) => index < MAX_MEMBERS || this.open.has(keyOf(context)));
-    const items = listed.map(context => {
-      const {name, place, remark} = grouping.describe(this.profile, [context]);
-      const stake = this.stake(context);
-      const size = this.profile.isComparison ? humanChange(stake, humanBytes) : humanBytes(stake);
-      const details = this.opener(keyOf(context), element('b', '', size), ` ${name} `,
-        element('span', 'place', place), ' ', element('span', 'faint', remark));
-      if (details.open) details.append(this.stack(context));
-      return details;
-    });
-    const rest = contexts.length - listed.length;
-    const more = `and ${humanCount(rest, 'smaller context')}; group by context to list them`;
-    return rest ? [...items, element('p', 'faint', more)] : items;
-  }
-
-  stack(context) {
-    return Object.assign(stackList(this.profile, context), {context});
+  line({grouping, members, sums}, row, key, level) {
+    const {profile, changes} = this;
+    const cells = this.columns.map(({value, text, style, className}) => element('td',
+      style ? style(sums, row) : className, text(value(sums, row), sums, row, this.whole)));
+    const contexts = members[row];
+    const {name, place, title, remark} = grouping.describe(profile, contexts, this.subset.weights);
+    const namesType = level.inType || grouping === GROUPINGS.get('type');
+    const details = joinPresent(', ', remark, leafText(profile, contexts, !namesType));
+    const source = level.inLine && remark ? [] : [`${name} `, element('span', 'place', place), ' '];
+    const words = element('span', 'source', ...source, element('span', 'faint', details));
+    const change = changes && changes.describe(contexts);
+    if (change) words.append(' ', element('span', 'change', change));
+    words.title = title;
+    const line = element('tr', 'figures', ...cells,
+      element('td', 'text', this.opener(key, name), words));
+    line.dataset.bytes = sums[NEW].amount[row];
+    return this.indented(line, level);
   }
 }

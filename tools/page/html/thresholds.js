@@ -1,5 +1,5 @@
 // The fields and sliders of the two cold thresholds, and the compiler's options for them.
-/* global byId, humanBytes, showText */
+/* global COLD, NEW, byId, element, humanBytes, joinPresent, showDisabled */
 /* exported MAX_COLD_LIFETIME, ThresholdControls */
 'use strict';
 
@@ -17,13 +17,13 @@ function sliderStops(axis, lowPower) {
 
 function clangOptions({lifetime, density}, {useHotHints, hotDensity}) {
   const options = [
-    `ave-lifetime-cold-threshold=${Math.ceil(lifetime)}`,
+    `ave-lifetime-cold-threshold=${lifetime}`,
     `lifetime-access-density-cold-threshold=${density}`,
   ];
   if (useHotHints) {
     options.push('use-hot-hints', `min-ave-lifetime-access-density-hot-threshold=${hotDensity}`);
   }
-  return options.map(option => `-mllvm -memprof-${option}`).join(' ');
+  return options.map(option => `-mllvm -memprof-${option}`);
 }
 
 // The clipboard's interface is missing from pages that are served without encryption.
@@ -37,65 +37,92 @@ async function copyText(source) {
   }
 }
 
+// The bytes that each threshold alone keeps from being cold.
+function bytesHeldBack({sides: [side], coldLimits, listed}, figure) {
+  const heldBack = {byDensity: 0, byLifetime: 0};
+  for (let context = 0; context < listed; context++) {
+    const isQuiet = side.density[context] < coldLimits.density;
+    const isLongLived = side.lifetime[context] >= coldLimits.lifetime;
+    if (isQuiet === isLongLived) continue;
+    heldBack[isQuiet ? 'byLifetime' : 'byDensity'] += side[figure][context];
+  }
+  return heldBack;
+}
+
+function limitsText({byDensity, byLifetime}) {
+  return joinPresent(' ',
+    byDensity && `Density is the limit for ${humanBytes(byDensity)} that lives long enough.`,
+    byLifetime && `Lifetime is the limit for ${humanBytes(byLifetime)} that is rarely used.`);
+}
+
+function effectText(change) {
+  const difference = `${humanBytes(Math.abs(change))} ${change < 0 ? 'less' : 'more'} than`;
+  return `, ${change ? difference : 'the same as'} with the profile’s thresholds`;
+}
+
 class ThresholdControls {
-  constructor(stored, plot, onMove) {
-    Object.assign(this, {stored, onMove});
+  constructor(profile, plot, onMove) {
+    const stored = profile.facts.thresholds;
+    Object.assign(this, {profile, stored, onMove});
+    profile.classify(stored);
+    this.storedCold = new Map(profile.figures.map(key => [key, profile.totals(key, COLD)[NEW]]));
+    const lifetimes = sliderStops(plot.x, 0).filter(stop => stop <= MAX_COLD_LIFETIME);
     this.controls = [
-      this.addControl('lifetime', sliderStops(plot.x, 0).filter(stop => stop <= MAX_COLD_LIFETIME)),
-      this.addControl('density', sliderStops(plot.y, -2)),
+      this.addControl('lifetime', lifetimes, Math.ceil),
+      this.addControl('density', sliderStops(plot.y, -2), Number),
     ];
     byId('lifetime').max = MAX_COLD_LIFETIME;
-    byId('lifetime').addEventListener('change', () => this.roundLifetime());
     byId('restore').addEventListener('click',
       () => onMove({lifetime: stored.coldLifetime, density: stored.coldDensity}));
     byId('copy').addEventListener('click', async () => {
       byId('copy').textContent = await copyText(byId('flags')) ? 'Copied' : 'Could not copy';
-      setTimeout(() => byId('copy').textContent = 'Copy', COPIED_MS);
+      setTimeout(() => byId('copy').textContent = 'Copy options', COPIED_MS);
     });
   }
 
-  addControl(key, stops) {
+  // A typed value counts at once. Leaving the field redraws nothing, or the click that left it
+  // would find its target gone.
+  addControl(key, stops, round) {
     const [field, slider] = [byId(key), byId(`${key}-slider`)];
+    const control = {key, stops, field, slider};
     slider.max = stops.length - 1;
     slider.addEventListener('input', () => this.onMove({[key]: stops[slider.value]}));
     field.addEventListener('input', () => {
-      if (field.validity.valid) this.onMove({[key]: field.valueAsNumber});
-      else showText('remark', `That is no valid ${key}; the figures are for ${this.state[key]}.`);
+      const typed = field.valueAsNumber;
+      this.typedIn = field;
+      if (field.validity.valid) this.onMove({[key]: round(typed)});
+      this.typedIn = null;
+      byId('remark').textContent = this.remarkOn(control, typed);
     });
-    field.addEventListener('blur', () => field.validity.valid || this.showValues());
-    return {key, stops, field, slider};
+    field.addEventListener('change', () => this.showValue(control));
+    return control;
   }
 
-  // A fraction counts while it is being typed, but the compiler could not be given it.
-  roundLifetime() {
-    const typed = this.state.lifetime;
-    if (Number.isInteger(typed)) return;
-    this.onMove({lifetime: Math.ceil(typed)});
-    showText('remark', `clang takes whole seconds, so ${typed} became ${Math.ceil(typed)}.`);
+  remarkOn({key, field}, typed) {
+    const value = this.state[key];
+    if (!field.validity.valid) return `That is no valid ${key}; the figures are for ${value}.`;
+    return typed === value ? '' : `clang takes whole seconds, so ${typed} counts as ${value}.`;
   }
 
-  show(state, coldBytes, storedColdBytes) {
+  show(state) {
+    const {profile, stored} = this;
+    const hasMoved = state.lifetime !== stored.coldLifetime || state.density !== stored.coldDensity;
+    const cold = profile.totals(state.figure, COLD)[NEW];
+    const effect = hasMoved ? effectText(cold - this.storedCold.get(state.figure)) : '';
     this.state = state;
-    const {coldLifetime, coldDensity} = this.stored;
-    const hasMoved = state.lifetime !== coldLifetime || state.density !== coldDensity;
-    const change = coldBytes - storedColdBytes;
-    const effect = `: ${humanBytes(Math.abs(change))} ${change < 0 ? 'less' : 'more'} than with ` +
-      'the profile’s thresholds';
-    byId('effect').textContent = `${humanBytes(coldBytes)} is cold${hasMoved ? effect : ''}`;
-    byId('restore').disabled = !hasMoved;
-    byId('flags').textContent = clangOptions(state, this.stored);
-    this.showValues();
+    byId('effect').textContent = `${humanBytes(cold)} is cold${effect}.`;
+    byId('limits').textContent = limitsText(bytesHeldBack(profile, state.figure));
+    byId('flags').replaceChildren(...clangOptions(state, stored)
+      .flatMap(option => [' ', element('span', '', option)]).slice(1));
+    byId('remark').textContent = '';
+    showDisabled('restore', !hasMoved);
+    for (const control of this.controls) this.showValue(control);
   }
 
-  showValues() {
-    for (const {key, stops, field, slider} of this.controls) {
-      const value = this.state[key];
-      if (field.valueAsNumber !== value) field.value = value;
-      slider.value = stops.filter(stop => stop <= value).length - 1;
-      slider.setAttribute('aria-valuetext', value);
-    }
-    const {lifetime} = this.state;
-    showText('remark', Number.isInteger(lifetime) ? '' :
-      `The figures are for ${lifetime} s, but clang takes whole seconds.`);
+  showValue({key, stops, field, slider}) {
+    const value = this.state[key];
+    if (field !== this.typedIn) field.value = value;
+    slider.value = stops.filter(stop => stop <= value).length - 1;
+    slider.setAttribute('aria-valuetext', value);
   }
 }
