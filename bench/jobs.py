@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import accuracy
 import allocator
 import counters
 import hints
@@ -163,6 +164,7 @@ JOBS = {
     "views": Job(["wide"], views.measure),
     "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),
+    "dhat": Job([], accuracy.against_dhat),
     "counters": Job([], counters.merge_many),
     "coverage": Job([], counters.merge_coverage),
     "counter-kinds": Job([], counters.check_kinds),
