@@ -9,7 +9,10 @@ from support import BUILD, PROFDATA, Profiled, mpdata, mpdata_json, run
 
 @pytest.fixture
 def profile(tmp_path):
-    return shop(tmp_path / "shop.yaml")
+    """Its wrapper of malloc has a name that mpdata does not know as one."""
+    path = shop(tmp_path / "shop.yaml")
+    path.write_text(path.read_text().replace("xmalloc", "acquire"))
+    return path
 
 
 def top(*arguments):
@@ -21,29 +24,29 @@ def ranked(*arguments):
 
 
 @pytest.mark.parametrize("options, expected", [
-    ("", [("Shop::load", 4000), ("xmalloc", 3000), ("xmalloc", 1500), ("cache", 1000),
+    ("", [("Shop::load", 4000), ("acquire", 3000), ("acquire", 1500), ("cache", 1000),
           ("Shop::load", 500)]),
     ("--cold", [("Shop::load", 4000), ("cache", 1000)]),
-    ("--hot", [("xmalloc", 3000)]),
-    ("--warm --use-hot-hints", [("xmalloc", 1500), ("Shop::load", 500)]),
+    ("--hot", [("acquire", 3000)]),
+    ("--warm --use-hot-hints", [("acquire", 1500), ("Shop::load", 500)]),
     ("--cold --ave-lifetime-cold-threshold=100 --reverse -n 1", [("Shop::load", 500)]),
-    ("--by count -n 2", [("xmalloc", 3000), ("Shop::load", 500)]),
-    ("--by lifetime -n 1", [("xmalloc", 1500)]),
-    ("--by density -n 2", [("xmalloc", 3000), ("xmalloc", 1500)]),
-    ("--short-lived", [("xmalloc", 3000)]),
-    ("--shorter-than 100001", [("xmalloc", 3000), ("Shop::load", 500)]),
+    ("--by count -n 2", [("acquire", 3000), ("Shop::load", 500)]),
+    ("--by lifetime -n 1", [("acquire", 1500)]),
+    ("--by density -n 2", [("acquire", 3000), ("acquire", 1500)]),
+    ("--short-lived", [("acquire", 3000)]),
+    ("--shorter-than 100001", [("acquire", 3000), ("Shop::load", 500)]),
     ("--never-accessed", [("Shop::load", 4000)]),
-    ("--focus ^rend", [("xmalloc", 1500), ("cache", 1000)]),
-    ("--focus render --focus push_back --ignore cache", [("Shop::load", 4000), ("xmalloc", 1500)]),
+    ("--focus ^rend", [("acquire", 1500), ("cache", 1000)]),
+    ("--focus render --focus push_back --ignore cache", [("Shop::load", 4000), ("acquire", 1500)]),
     ("--focus _ZN4Shop4loadEi", [("Shop::load", 4000), ("Shop::load", 500)]),
-    ("--hide xmalloc --short-lived", [("parse", 3000)]),
+    ("--hide acquire --short-lived", [("parse", 3000)]),
     ("--all-frames -n 1", [("std::__new_allocator::allocate", 4000)]),
     ("--full-names -n 1", [("Shop::load(int)", 4000)]),
-    ("--group sites -n 2", [("xmalloc", 4500), ("Shop::load", 4000)]),
-    ("--group functions --ignore xmalloc", [("Shop::load", 4500), ("cache", 1000)]),
-    ("--cumulative --hide xmalloc", [("main", 10000), ("Shop::load", 4500), ("parse", 3000),
+    ("--group sites -n 2", [("acquire", 4500), ("Shop::load", 4000)]),
+    ("--group functions --ignore acquire", [("Shop::load", 4500), ("cache", 1000)]),
+    ("--cumulative --hide acquire", [("main", 10000), ("Shop::load", 4500), ("parse", 3000),
                                      ("render", 2500), ("cache", 1000)]),
-    ("--cumulative --group sites --focus parse --hide xmalloc|main", [("parse", 3000)] * 2),
+    ("--cumulative --group sites --focus parse --hide acquire|main", [("parse", 3000)] * 2),
 ])
 def test_options_choose_the_rows(profile, options, expected):
     assert ranked(profile, *options.split()) == expected

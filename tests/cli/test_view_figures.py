@@ -151,3 +151,21 @@ def test_any_growth_from_nothing_fails_the_gate(recorded):
 def test_an_estimate_is_not_judged_against_a_measurement(recorded, small):
     assert "are an estimate" in mpdata("diff", small.mpd, recorded, "--by=held", "--max-growth=5",
                                        status=1).stderr
+
+
+def test_a_nameless_site_is_told_by_the_names_around_it():
+    Path("step.c").write_text("void step(void) {}\nvoid insert(void) {}\n")
+    Path("third_party").mkdir()
+    library = Path("third_party/libstep.so").resolve()
+    run("cc", "-shared", "-fPIC", "-s", "-Wl,--build-id=none", "step.c", "-o", library)
+    symbols = {name: int(address, 16) + 1 for address, _, name in map(
+        str.split, run("nm", "-D", "--defined-only", library).stdout.splitlines())}
+    dump = Dump()
+    program, module = dump.module("/gone/app"), dump.module(library)
+    addresses = [1, symbols["insert"], 2, symbols["step"]]
+    dump.context([*(dump.frame(module, address) for address in addresses),
+                  dump.frame(program, 0x20), dump.frame(program, 0x10)], 100)
+    Path("dump").write_bytes(bytes(dump))
+    assert words("top", "dump").endswith(f"{TABLE} in app via step > insert (+2), from {MAIN}")
+    assert words("top", "dump", "--group=sites").endswith(TABLE)
+    assert "insert libstep.so libstep.so+0x2 step libstep.so" in words("top", "dump", "--stacks")

@@ -80,3 +80,11 @@ def test_instances_of_a_template_share_a_row_only_in_the_text(program, options):
     assert lines() == ["210"] and lines("--full-names") == ["200", "10"]
     rows = mpdata_json("top", program, "-n=0", *options.split())["rows"]
     assert [row["bytes"] for row in rows if row["site"]["function"] == "retain"] == [200, 10]
+
+
+def test_the_growth_gate_lists_each_line_once(program):
+    mpdata("merge", program, program, "-o", "twice.mpd")
+    text = mpdata("diff", program, "twice.mpd", "--max-growth=0", "--focus=right.cpp:4",
+                  "--focus=retain", status=3).stdout
+    assert [line.split()[-2:] for line in text.split("Grew: ")[1].splitlines()[2:]] == [
+        ["run", "right.cpp:4"], ["retain", "shared.h:4"]]

@@ -134,6 +134,7 @@ static void print_ranking(FILE *stream, const top_settings *settings, const view
     line_printer *line = &printer.line;
     (is_usage(from->figure) ? print_usage_heading : print_heading)(line, settings, from);
     const mpd_rank_row *row;
+    uint64_t unlisted = mpd_rank_row_sum(mpd_ranking_total(from->ranking), from->figure);
     size_t shown = 0, row_count = mpd_ranking_row_count(from->ranking);
     for (; (row = mpd_ranking_row(from->ranking, shown)) && is_worth_listing(settings, from, row);
          shown++) {
@@ -142,9 +143,11 @@ static void print_ranking(FILE *stream, const top_settings *settings, const view
             print_columns(&printer, settings, from);
         }
         print_row(&printer, from, row);
+        unlisted -= MPD_MIN(unlisted, mpd_rank_row_sum(row, from->figure));
     }
     print_row_footnote(&printer);
-    if (row || shown == row_count)
+    bool rest_is_empty = is_usage(from->figure) && !settings->cumulative && !unlisted;
+    if (row || rest_is_empty || shown == row_count)
         return;
     line_format(line, STYLE_FAINT, "The %s %s of %s %s by %s; -n lists more.",
                 settings->reverse ? "bottom" : "top", human_count(shown).text,
@@ -251,9 +254,8 @@ static int report(const top_settings *settings, const view *from) {
         const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
         if (settings->table.grouping == MPD_GROUP_TYPES && first && !first->leaf.type &&
             mpd_ranking_row_count(from->ranking) == 1)
-            note("types need the raw profile of a program built with -g and optimized, or a .mpd "
-                 "file made from "
-                 "it");
+            note("no type is known; types need a program built with -g and optimization, and a "
+                 ".mpd file or a raw profile");
     }
     return status;
 }

@@ -61,6 +61,7 @@ bool spell_place(place_text *out, const mpd_profile *profile, const mpd_frame *f
     out->lacks_line = out->count == 1 && places[0].line == 0;
     /* Only rows of sites can differ in nothing but the column. */
     uint32_t column = grouping == MPD_GROUP_SITES ? frame->column : 0;
+    out->has_column = out->count == 1 && places[0].line && column;
     if (out->count > 2) {
         append(out, "one of %zu places", out->count);
     } else if (out->count == 2) {
@@ -74,6 +75,13 @@ bool spell_place(place_text *out, const mpd_profile *profile, const mpd_frame *f
                column);
     }
     return true;
+}
+
+void drop_column(place_text *place) {
+    char *colon = place->has_column ? strrchr(place->text, ':') : NULL;
+    if (colon)
+        *colon = '\0';
+    place->has_column = false;
 }
 
 static void json_file_and_line(json_writer *json, const mpd_place *place) {

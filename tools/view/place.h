@@ -12,6 +12,7 @@ typedef struct place_text {
      * the function's first line, "+3" or "-2", and for a function empty. */
     char text[640];
     size_t count;    /* of places */
+    bool has_column; /* the text is of one place, and ends with its column */
     bool lacks_line; /* the one place is a file without a line, or a module without debug info */
 } place_text;
 
@@ -22,6 +23,9 @@ int load_places(const mpd_profile *profile);
 /* These two are false if memory ran out. */
 bool spell_place(place_text *out, const mpd_profile *profile, const mpd_frame *frame,
                  mpd_grouping grouping);
+
+/* Cuts the column off the text of a site, if it has one place. */
+void drop_column(place_text *place);
 
 /* Writes "file" and "line" into the open object, or "places" if there are several. */
 bool json_place(json_writer *json, const mpd_profile *profile, const mpd_frame *frame,

@@ -1,5 +1,6 @@
 #include "tools/view/rows.h"
 
+#include "base/arithmetic.h"
 #include "tools/text/units.h"
 #include "tools/view/place.h"
 
@@ -9,6 +10,7 @@
 
 #define INDENT "           "
 #define MAX_CALLERS 3
+#define MAX_CALLEES 3
 #define HISTOGRAM_GRANULE 8
 #define HISTOGRAM_CELLS 16
 #define MAX_HISTOGRAM_RANGES 6
@@ -36,8 +38,9 @@ int settle_grouping(table_settings *table, mpd_grouping fallback) {
 
 row_printer row_printer_for(FILE *stream, const table_settings *table,
                             const view_settings *settings) {
-    row_printer self = {line_printer_for(stream), (mpd_grouping)table->grouping, table->stacks,
-                        NULL};
+    row_printer self = {.line = line_printer_for(stream),
+                        .grouping = (mpd_grouping)table->grouping,
+                        .stacks = table->stacks};
     if (settings->frames.full_names)
         self.line.width = SIZE_MAX;
     return self;
@@ -68,14 +71,27 @@ static place_text place_of(row_printer *self, const view *from, const mpd_frame 
     place_text place;
     from->glossary->out_of_memory |=
         !spell_place(&place, profile_with_places(from, frame->function), frame, self->grouping);
+    if (self->omits_columns)
+        drop_column(&place);
     if (place.count > 1 && !self->namesake)
         self->namesake = glossary_label(from->glossary, frame->function);
     return place;
 }
 
+/* A frame with neither debug info nor a symbol is called MODULE+0xOFFSET. */
+static bool is_nameless(glossary *names, const mpd_frame *frame) {
+    const mpd_function *function = &glossary_find(names, frame->function)->about;
+    return function->name && function->file && !function->line && strstr(function->name, "+0x");
+}
+
+/* For the end of a line that has the function's name, which for a nameless one says it all. */
+static place_text place_after_name(row_printer *self, const view *from, const mpd_frame *frame) {
+    return is_nameless(from->glossary, frame) ? (place_text){0} : place_of(self, from, frame);
+}
+
 static void print_frame(row_printer *self, const view *from, const mpd_frame *frame,
                         text_style style, size_t reserved) {
-    place_text place = place_of(self, from, frame);
+    place_text place = place_after_name(self, from, frame);
     size_t columns = text_columns(place.text);
     line_put_name(&self->line, style, glossary_label(from->glossary, frame->function),
                   reserved + columns + (columns > 0));
@@ -96,7 +112,7 @@ static void print_place(line_printer *line, const place_text *place) {
 /* Takes a second line for the place only if the first has no room for it. */
 void print_site(row_printer *self, const view *from, const mpd_frame *site) {
     const char *label = glossary_label(from->glossary, site->function);
-    place_text place = place_of(self, from, site);
+    place_text place = place_after_name(self, from, site);
     if (text_columns(label) + text_columns(place.text) < line_room(&self->line) || !*place.text) {
         print_frame(self, from, site, STYLE_BOLD, 0);
     } else {
@@ -122,15 +138,26 @@ static void print_whole_stack(row_printer *self, const view *from, const mpd_ran
     }
 }
 
-/* The callers that are no further from the program's own code than the site, without repeats. */
+static bool has_named_caller(glossary *names, frame_walk walk, uint32_t distance) {
+    for (const mpd_frame *frame; (frame = next_frame(&walk));) {
+        if (glossary_distance(names, frame->function) <= distance && !is_nameless(names, frame))
+            return true;
+    }
+    return false;
+}
+
+/* Lists the callers that are no further from the program's own code than the site, without repeats.
+ * Nameless ones are listed only if there are no others. */
 static void print_callers(row_printer *self, glossary *names, frame_walk *walk,
                           const mpd_frame *site) {
     uint32_t distance = glossary_distance(names, site->function);
     const char *previous = glossary_label(names, site->function);
     const mpd_frame *frame;
     size_t shown = 0;
+    bool names_only = has_named_caller(names, *walk, distance);
     while (shown <= MAX_CALLERS && (frame = next_frame(walk))) {
-        if (glossary_distance(names, frame->function) > distance)
+        if (glossary_distance(names, frame->function) > distance ||
+            (names_only && is_nameless(names, frame)))
             continue;
         const char *label = glossary_label(names, frame->function);
         if (strcmp(label, previous) == 0)
@@ -141,23 +168,36 @@ static void print_callers(row_printer *self, glossary *names, frame_walk *walk,
     }
 }
 
-/* One line: where the site is, the library function that it calls, and who calls it. */
+/* Names the library function that the site calls, and leaves the walk at the site. A nameless site
+ * says little by itself, so it gets the outermost few callees that have names. */
+static void print_callees(row_printer *self, glossary *names, frame_walk *walk) {
+    const mpd_rank_row *row = walk->row;
+    bool wants_names = is_nameless(names, &row->site);
+    uint64_t outermost[MAX_CALLEES];
+    size_t count = 0;
+    for (size_t depth = 0; depth < row->site_depth; depth++) {
+        const mpd_frame *frame = next_frame(walk);
+        if (!wants_names || !is_nameless(names, frame) || depth + 1 == row->site_depth)
+            outermost[count++ % MAX_CALLEES] = frame->function;
+    }
+    size_t shown = MPD_MIN(count, wants_names ? MAX_CALLEES : 1U);
+    for (size_t i = 1; i <= shown; i++) {
+        line_put(&self->line, STYLE_FAINT, i == 1 ? " via " : " > ");
+        line_put_name(&self->line, STYLE_FAINT,
+                      glossary_label(names, outermost[(count - i) % MAX_CALLEES]),
+                      wants_names ? 0 : sizeof " (+10), from main");
+    }
+    if (row->site_depth > shown)
+        line_format(&self->line, STYLE_FAINT, " (+%zu)", row->site_depth - shown);
+}
+
+/* Prints one line: where the site is, what it calls, and who calls it. */
 static void print_folded_stack(row_printer *self, const view *from, const mpd_rank_row *row) {
     frame_walk walk = {.ranking = from->ranking, .row = row};
-    const mpd_frame *callee = NULL;
-    for (size_t depth = 0; depth < row->site_depth; depth++)
-        callee = next_frame(&walk);
-    next_frame(&walk);
-
     place_text place = place_of(self, from, &row->site);
     print_place(&self->line, &place);
-    if (callee) {
-        line_put(&self->line, STYLE_FAINT, " via ");
-        line_put_name(&self->line, STYLE_FAINT, glossary_label(from->glossary, callee->function),
-                      sizeof " (+10), from main");
-    }
-    if (row->site_depth > 1)
-        line_format(&self->line, STYLE_FAINT, " (+%zu)", row->site_depth - 1);
+    print_callees(self, from->glossary, &walk);
+    next_frame(&walk);
     print_callers(self, from->glossary, &walk, &row->site);
     line_end(&self->line);
 }

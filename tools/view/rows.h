@@ -41,6 +41,7 @@ typedef struct row_printer {
     mpd_grouping grouping;
     bool stacks;
     const char *namesake; /* the first function listed that has several places */
+    bool omits_columns;   /* a site stands for its whole line */
 } row_printer;
 
 row_printer row_printer_for(FILE *stream, const table_settings *table,

@@ -9,7 +9,8 @@
 
 #include <math.h>
 
-/* The sites that read alike, such as the instances of a template. */
+/* The sites of one function name on one line. They may be the instances of a template, or one call
+ * before and after an edit that changed its column or its function's parameters. */
 typedef struct grown_line {
     const view *from;
     const mpd_frame *site;
@@ -48,6 +49,7 @@ static bool add_change(growth *self, mpd_intern *spellings, const mpd_change *ch
     place_text place;
     if (!spell_place(&place, profile_with_places(from, site->function), site, MPD_GROUP_SITES))
         return false;
+    drop_column(&place);
     mpd_buffer text = {0};
     mpd_put(&text, place.text, strlen(place.text) + 1);
     mpd_put_text(&text, glossary_label(from->glossary, site->function));
@@ -168,6 +170,7 @@ void print_growth(row_printer printer, const growth *self, size_t limit) {
     unit_fn *unit = unit_of_figure(figure);
     line_printer *line = &printer.line;
     printer.grouping = MPD_GROUP_SITES;
+    printer.omits_columns = true;
     size_t count = self->lines.count, listed = listed_count(self, limit);
     line_end(line);
     line_format(line, has_passed(self) ? STYLE_BOLD : STYLE_RED, "Growth of %s%s: %s",
@@ -210,7 +213,6 @@ void json_growth(json_writer *json, const growth *self, size_t limit) {
         json_text(json, "function", glossary_label(names, function));
         names->out_of_memory |= !json_place(json, profile_with_places(each->from, function),
                                             each->site, MPD_GROUP_SITES);
-        json_number(json, "column", each->site->column);
         json_close_object(json);
     }
     json_close_array(json);
