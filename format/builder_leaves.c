@@ -58,6 +58,8 @@ bool mpd_builder_leaf(mpd_builder *builder, mpd_leaf_row row) {
         !own_text_like(builder, &row.symbol, last.symbol) ||
         (row.type && !(row.type = own_type(builder, row.type))))
         return false;
+    if (count == 0 && !mpd_vec_reserve(&leaves->rows, builder->tables.chains.count))
+        return false;
     while (builder->first_leaf_by_chain.count <= row.chain) {
         if (!mpd_vec_push(&builder->first_leaf_by_chain, 0))
             return false;

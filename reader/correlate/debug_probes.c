@@ -156,7 +156,7 @@ mpd_status mpd_walk_probes(mpd_probe_walk *walk, const char *path, mpd_error *er
                                           .directories = walk->directories,
                                           .directory_count = walk->directory_count,
                                           .lock = PTHREAD_MUTEX_INITIALIZER}};
-    mpd_status status = mpd_debug_file_open(&info.program, path, false, err);
+    mpd_status status = mpd_debug_file_open(&info.program, path, false, 1, err);
     if (status == MPD_OK)
         status =
             mpd_companions_open_common(&info.companions, &info.program.sections, &info.common, err);

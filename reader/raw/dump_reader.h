@@ -43,6 +43,13 @@ typedef struct mpd_raw_worker {
 
     mpd_u32s rows; /* of the addresses of the stack being translated */
     uint8_t *uses; /* by row */
+    /* Nearly all stacks have their leaf second, and only their bytes in all matter. One such start
+     * is kept by the row of each leaf, and the table takes all others. */
+    struct mpd_direct_start {
+        uint32_t first;
+        bool is_seen, misfits;
+    } * direct_starts;
+    uint64_t direct_bytes;
     mpd_intern starts;
     MPD_VEC(mpd_start_sums) sums; /* for each start */
     mpd_intern cuts;              /* as in mpd_leaves */

@@ -134,7 +134,15 @@ static bool note_start(mpd_dump_reader *self, const mpd_stack_start *start,
 }
 
 bool mpd_raw_note_ends(mpd_dump_reader *self, const mpd_raw_worker *worker) {
+    mpd_gaps *gaps = &self->reading->gaps;
+    gaps->bytes = mpd_add_saturating(gaps->bytes, worker->direct_bytes);
     bool done = true;
+    for (uint32_t row = 0; done && worker->direct_starts && row < self->addresses.count; row++) {
+        const struct mpd_direct_start *known = &worker->direct_starts[row];
+        done = !known->is_seen ||
+               note_start(self, &(mpd_stack_start){known->first, row, row, known->misfits},
+                          &(mpd_start_sums){0});
+    }
     for (size_t i = 0; done && i < worker->sums.count; i++)
         done = note_start(self, worker->starts.keys.items[i].data, &worker->sums.items[i]);
     for (size_t i = 0; done && i < worker->cuts.keys.count; i++) {

@@ -11,6 +11,7 @@ static void end_batch(mpd_dump_reader *self) {
         free(worker->row_by_number);
         free(worker->rows.items);
         free(worker->uses);
+        free(worker->direct_starts);
         free(worker->sums.items);
     }
     free(self->workers);

@@ -35,12 +35,25 @@ static bool list_block(const mpd_dump_reader *self, size_t block_at, const mpd_u
     return done;
 }
 
+static bool count_if_direct(mpd_raw_worker *worker, mpd_stack_start start, uint64_t bytes) {
+    if (start.leaf == MPD_NONE || start.leaf != start.second)
+        return false;
+    struct mpd_direct_start *known = &worker->direct_starts[start.leaf];
+    if (known->is_seen && (known->first != start.first || known->misfits != start.misfits))
+        return false;
+    *known = (struct mpd_direct_start){start.first, true, start.misfits};
+    worker->direct_bytes = mpd_add_saturating(worker->direct_bytes, bytes);
+    return true;
+}
+
 static bool count_start(const mpd_dump_reader *self, mpd_raw_worker *worker, mpd_stack_start start,
                         size_t block_at) {
     uint64_t allocations, bytes;
     mpd_dump_sizes(&self->dump, block_at, &allocations, &bytes);
     uint64_t size = start.leaf == MPD_NONE ? 0 : self->symbols.items[start.leaf].object_size;
     start.misfits = size && bytes != mpd_multiply_saturating(size, allocations);
+    if (count_if_direct(worker, start, bytes))
+        return true;
     uint32_t number = mpd_intern_add(&worker->starts, &start, sizeof start);
     if (number == MPD_NONE ||
         (number == worker->sums.count && !mpd_vec_push(&worker->sums, (mpd_start_sums){0})))
@@ -89,6 +102,23 @@ static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *w
     return MPD_OK;
 }
 
+/* Stacks differ most near the leaf, so those addresses are the least likely to be cached. */
+__attribute__((always_inline)) static inline void prefetch_stack(const mpd_dump_reader *self,
+                                                                 const mpd_raw_worker *worker,
+                                                                 const uint32_t *rows,
+                                                                 size_t block) {
+    const mpd_raw_pairing *pairs = &self->pairing;
+    const uint32_t *numbers = self->numbers + pairs->addresses_before[block];
+    mpd_prefetch(self->dump.blocks.data + pairs->block_at[block] + 8, 36); /* its two sizes */
+    if (mpd_raw_stack_depth(pairs, block) < 3)
+        return;
+    uint32_t leaf = rows[numbers[1]];
+    __builtin_prefetch(&self->addresses.items[leaf]);
+    __builtin_prefetch(&self->symbols.items[leaf].object_size);
+    __builtin_prefetch(&worker->direct_starts[leaf]);
+    __builtin_prefetch(&self->addresses.items[rows[numbers[2]]]);
+}
+
 static mpd_status translate_slice(void *user, size_t first, size_t end, unsigned thread,
                                   mpd_error *err) {
     const mpd_dump_reader *self = user;
@@ -96,14 +126,16 @@ static mpd_status translate_slice(void *user, size_t first, size_t end, unsigned
     mpd_raw_worker *worker = &self->workers[thread];
     const uint32_t *rows =
         self->workers[self->worker_of_slice[first / self->slice_size]].row_by_number;
-    if (!worker->uses)
-        worker->uses = mpd_new_array(uint8_t, self->addresses.count);
-    MPD_TRY_ALLOC(worker->uses, err);
+    if (!worker->uses) {
+        worker->uses = mpd_cleared_block(self->addresses.count, sizeof *worker->uses);
+        worker->direct_starts =
+            mpd_cleared_block(self->addresses.count, sizeof *worker->direct_starts);
+    }
+    MPD_TRY_ALLOC(worker->uses && worker->direct_starts, err);
     for (size_t i = first; i < end; i++) {
         const uint32_t *numbers = self->numbers + pairs->addresses_before[i];
         size_t count = mpd_raw_stack_depth(pairs, i);
-        __builtin_prefetch(self->dump.blocks.data +
-                           pairs->block_at[MPD_MIN(i + MPD_PREFETCH_DISTANCE, end - 1)] + 32);
+        prefetch_stack(self, worker, rows, MPD_MIN(i + MPD_PREFETCH_DISTANCE, end - 1));
         worker->rows.count = 0;
         MPD_TRY_ALLOC(mpd_vec_reserve(&worker->rows, count), err);
         for (size_t depth = 0; depth < count; depth++)
@@ -129,15 +161,23 @@ static bool add_call_sites(const mpd_dump_reader *self) {
     return done;
 }
 
+/* The two jobs touch different parts of the builder. */
+static mpd_status add_ends_or_call_sites(void *user, size_t job, unsigned thread, mpd_error *err) {
+    (void)thread;
+    mpd_dump_reader *self = user;
+    for (unsigned i = 0; job == 0 && i < self->threads; i++)
+        MPD_TRY_ALLOC(mpd_raw_note_ends(self, &self->workers[i]), err);
+    MPD_TRY_ALLOC(job == 0 || add_call_sites(self), err);
+    return MPD_OK;
+}
+
 mpd_status mpd_raw_translate(mpd_dump_reader *self) {
     mpd_batch *contexts = self->contexts = mpd_raw_contexts_new(&self->pairing, self->source);
     MPD_TRY_ALLOC(contexts && add_chains(self), self->err);
     MPD_TRY(mpd_parallel_slices(self->pairing.count, self->slice_size,
                                 self->reading->listing ? 1 : self->threads, translate_slice, self,
                                 self->err));
-    MPD_TRY_ALLOC(add_call_sites(self), self->err);
-    for (unsigned i = 0; i < self->threads; i++)
-        MPD_TRY_ALLOC(mpd_raw_note_ends(self, &self->workers[i]), self->err);
+    MPD_TRY(mpd_parallel_for(2, self->threads, add_ends_or_call_sites, self, self->err));
     for (size_t i = 0; i < self->pairing.count; i++) {
         if (contexts->stacks[i].count)
             contexts->stacks[contexts->cursor.count++] = contexts->stacks[i];

@@ -133,7 +133,7 @@ static mpd_status open_binary(mpd_binary *binary, mpd_error *err) {
     if (binary->is_open)
         return MPD_OK;
     mpd_debug_info *info = &binary->info;
-    MPD_TRY(mpd_debug_file_open(&info->program, binary->path, false, err));
+    MPD_TRY(mpd_debug_file_open(&info->program, binary->path, false, binary->worker_count, err));
     MPD_TRY(
         mpd_companions_open_common(&info->companions, &info->program.sections, &info->common, err));
     MPD_TRY(ready_worker(binary, &binary->workers[0], err));
@@ -141,6 +141,12 @@ static mpd_status open_binary(mpd_binary *binary, mpd_error *err) {
     MPD_TRY(mpd_unit_outcome(reader, list_units(binary, reader)));
     binary->is_open = true;
     return MPD_OK;
+}
+
+void mpd_binary_prepare(mpd_binary *binary) {
+    mpd_error ignored;
+    if (open_binary(binary, &ignored) != MPD_OK)
+        mpd_binary_rest(binary);
 }
 
 /* A job without symbols lists the unit's functions. */

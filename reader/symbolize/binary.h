@@ -12,6 +12,9 @@ mpd_binary *mpd_binary_new(const char *path, const char *debug_path,
                            const mpd_read_options *options);
 void mpd_binary_free(mpd_binary *binary);
 
+/* Opens its files, or leaves it at rest if that fails. */
+void mpd_binary_prepare(mpd_binary *binary);
+
 /* Fills in the frames of those symbols that are this binary's. It keeps the answers for later
  * calls, unless this is the last use, after which it rests. */
 mpd_status mpd_binary_resolve(mpd_binary *binary, mpd_symbol *symbols, size_t count,

@@ -116,7 +116,7 @@ static mpd_status open_package(void *user, const char *path, mpd_error *err) {
     mpd_companions *companions = user;
     MPD_TRY_ALLOC(mpd_vec_reserve(&companions->packages, 1), err);
     mpd_debug_file *package = &companions->packages.items[companions->packages.count];
-    if (mpd_debug_file_open(package, path, true, err) == MPD_OK)
+    if (mpd_debug_file_open(package, path, true, 1, err) == MPD_OK)
         companions->packages.count++;
     else
         mpd_debug_file_close(package);
@@ -186,7 +186,7 @@ static mpd_status consider_common(void *user, const char *path, mpd_error *err) 
     const common_link *wanted = user;
     mpd_debug_file *file = wanted->found;
     common_link own = {0};
-    mpd_status status = mpd_debug_file_open(file, path, false, err);
+    mpd_status status = mpd_debug_file_open(file, path, false, 1, err);
     if (status == MPD_OK && file->sections.of[MPD_DEBUG_SUP].size)
         status = read_link(&file->sections, &own, err);
     else if (status == MPD_OK)

@@ -29,7 +29,7 @@ static bool find_root(wanted_unit *wanted) {
 static mpd_status consider_file(void *user, const char *path, mpd_error *err) {
     wanted_unit *wanted = user;
     mpd_split_part *part = wanted->part;
-    mpd_status status = mpd_debug_file_open(&part->file, path, true, err);
+    mpd_status status = mpd_debug_file_open(&part->file, path, true, 1, err);
     part->sections = part->file.sections;
     if (status == MPD_OK && mpd_dwarf_open(&part->handle, &part->sections, err) == MPD_OK &&
         find_root(wanted)) {

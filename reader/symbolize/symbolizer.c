@@ -249,6 +249,13 @@ mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *s
     return status;
 }
 
+void mpd_symbolizer_prepare(mpd_symbolizer *symbolizer, const mpd_loaded_module *module) {
+    pthread_mutex_lock(&symbolizer->lock);
+    if (module->binary && symbolizer->failure.status == MPD_OK)
+        mpd_binary_prepare(module->binary);
+    pthread_mutex_unlock(&symbolizer->lock);
+}
+
 mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbols, size_t count,
                                   bool is_last_use, mpd_error *err) {
     pthread_mutex_lock(&symbolizer->lock);

@@ -33,6 +33,9 @@ mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *s
                                 size_t count, bool has_build_ids, mpd_loaded_module *modules,
                                 mpd_error *err);
 
+/* Opens the module's debug info ahead of need. A failure shows only when it is needed. */
+void mpd_symbolizer_prepare(mpd_symbolizer *symbolizer, const mpd_loaded_module *module);
+
 /* Fills in the frames of each symbol. `is_last_use` frees the debug info afterwards. */
 mpd_status mpd_symbolizer_resolve(mpd_symbolizer *symbolizer, mpd_symbol *symbols, size_t count,
                                   bool is_last_use, mpd_error *err);

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         mpd_named_address address = {.address = about.segment_count ? about.segments->address : 0};
         mpd_debug_file debug;
         mpd_elf_name_addresses(path, &address, 1, &storage, &err);
-        mpd_debug_file_open(&debug, path, size % 2, &err);
+        mpd_debug_file_open(&debug, path, size % 2, 1, &err);
         mpd_debug_file_close(&debug);
     }
     require(err.status == MPD_OK || strncmp(err.message, path, strlen(path)) == 0,

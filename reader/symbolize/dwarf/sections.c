@@ -1,6 +1,9 @@
 #include "reader/symbolize/dwarf/sections.h"
 
 #include "base/arithmetic.h"
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "base/vec.h"
 #include "format/limits.h"
 
 #include <zlib.h>
@@ -30,8 +33,23 @@ static mpd_debug_section section_named(const char *name, bool is_split) {
     return which;
 }
 
-/* Points `section` at its unpacked bytes. */
-static mpd_status unpack(mpd_debug_file *file, mpd_elf_section *section, mpd_error *err) {
+typedef struct packed_section {
+    const uint8_t *packed;
+    uint8_t *plain;
+    size_t packed_size, size;
+    bool is_zstd;
+} packed_section;
+
+/* The debug sections of a file, in its order, and those of them that are yet to be unpacked. */
+typedef struct section_list {
+    mpd_debug_file *file;
+    MPD_VEC(mpd_elf_section) sections;
+    MPD_VEC(packed_section) packed;
+} section_list;
+
+/* Points `section` at room for its unpacked bytes. */
+static mpd_status plan_unpacking(section_list *list, mpd_elf_section *section, mpd_error *err) {
+    mpd_debug_file *file = list->file;
     const mpd_elf *elf = &file->elf;
     bool is_gnu_style = section->name[1] == 'z';
     const uint8_t *packed = section->data;
@@ -41,21 +59,35 @@ static mpd_status unpack(mpd_debug_file *file, mpd_elf_section *section, mpd_err
                                             : MPD_ELF_FIELD(elf, packed, Chdr, ch_size);
     if (size > mpd_expansion_limit(section->size))
         return mpd_elf_failure(file->sections.path, "a compressed section's header is wrong", err);
-    uint8_t *plain = mpd_arena_array(&file->storage, uint8_t, size);
-    MPD_TRY_ALLOC(plain, err);
-    uLongf got = size;
-    if (!is_gnu_style && MPD_ELF_FIELD(elf, packed, Chdr, ch_type) == COMPRESSED_WITH_ZSTD) {
-        got = ZSTD_decompress(plain, got, packed + skipped, section->size - skipped);
-    } else {
-        int result = uncompress(plain, &got, packed + skipped, section->size - skipped);
-        MPD_TRY_ALLOC(result != Z_MEM_ERROR, err);
-        got = result == Z_OK ? got : ~size;
-    }
-    if (got != size)
-        return mpd_elf_failure(file->sections.path, "a compressed section is unreadable", err);
-    section->data = plain;
+    packed_section job = {
+        packed + skipped, mpd_arena_array(&file->storage, uint8_t, size), section->size - skipped,
+        size, !is_gnu_style && MPD_ELF_FIELD(elf, packed, Chdr, ch_type) == COMPRESSED_WITH_ZSTD};
+    MPD_TRY_ALLOC(job.plain && mpd_vec_push(&list->packed, job), err);
+    section->data = job.plain;
     section->size = size;
     return MPD_OK;
+}
+
+static mpd_status unpack(void *user, size_t job, unsigned worker, mpd_error *err) {
+    (void)worker;
+    const section_list *list = user;
+    const packed_section *section = &list->packed.items[job];
+    uLongf got = section->size;
+    if (section->is_zstd) {
+        got = ZSTD_decompress(section->plain, got, section->packed, section->packed_size);
+    } else {
+        int result = uncompress(section->plain, &got, section->packed, section->packed_size);
+        MPD_TRY_ALLOC(result != Z_MEM_ERROR, err);
+        got = result == Z_OK ? got : ~section->size;
+    }
+    return got == section->size ? MPD_OK
+                                : mpd_elf_failure(list->file->sections.path,
+                                                  "a compressed section is unreadable", err);
+}
+
+static int largest_first(const void *left, const void *right) {
+    const packed_section *a = left, *b = right;
+    return MPD_ORDER(b->packed_size, a->packed_size);
 }
 
 /* A .dwo file has a section for each type unit, which a linker would join. */
@@ -76,8 +108,32 @@ static mpd_status take(mpd_debug_file *file, mpd_debug_section which,
     return MPD_OK;
 }
 
+static mpd_status read_sections(section_list *list, bool is_split, unsigned threads,
+                                mpd_error *err) {
+    mpd_debug_file *file = list->file;
+    for (size_t i = 0; i < file->elf.section_count; i++) {
+        mpd_elf_section section = file->elf.sections[i];
+        if (section_named(section.name, is_split) == MPD_DEBUG_SECTION_COUNT ||
+            section.type == SHT_NOBITS || !section.size)
+            continue;
+        if (!section.data)
+            return mpd_elf_failure(file->sections.path, "a section cannot be read", err);
+        if (section.name[1] == 'z' || (section.flags & SHF_COMPRESSED))
+            MPD_TRY(plan_unpacking(list, &section, err));
+        MPD_TRY_ALLOC(mpd_vec_push(&list->sections, section), err);
+    }
+    mpd_sort(list->packed.items, list->packed.count, sizeof(packed_section), largest_first);
+    MPD_TRY(mpd_parallel_for(list->packed.count, threads, unpack, list, err));
+    size_t room[MPD_DEBUG_SECTION_COUNT] = {0};
+    for (size_t i = 0; i < list->sections.count; i++) {
+        mpd_debug_section which = section_named(list->sections.items[i].name, is_split);
+        MPD_TRY(take(file, which, &list->sections.items[i], &room[which], err));
+    }
+    return MPD_OK;
+}
+
 mpd_status mpd_debug_file_open(mpd_debug_file *file, const char *path, bool is_split,
-                               mpd_error *err) {
+                               unsigned threads, mpd_error *err) {
     *file = (mpd_debug_file){0};
     MPD_TRY(mpd_elf_open(path, &file->elf, err));
     file->sections.path = mpd_arena_copy(&file->storage, path, strlen(path));
@@ -85,19 +141,11 @@ mpd_status mpd_debug_file_open(mpd_debug_file *file, const char *path, bool is_s
     if (file->elf.is_big_endian)
         return mpd_fail(err, MPD_E_BINARY,
                         "%s: the debug info of a big-endian binary cannot be read", path);
-    size_t room[MPD_DEBUG_SECTION_COUNT] = {0};
-    for (size_t i = 0; i < file->elf.section_count; i++) {
-        mpd_elf_section section = file->elf.sections[i];
-        mpd_debug_section which = section_named(section.name, is_split);
-        if (which == MPD_DEBUG_SECTION_COUNT || section.type == SHT_NOBITS || !section.size)
-            continue;
-        if (!section.data)
-            return mpd_elf_failure(path, "a section cannot be read", err);
-        if (section.name[1] == 'z' || (section.flags & SHF_COMPRESSED))
-            MPD_TRY(unpack(file, &section, err));
-        MPD_TRY(take(file, which, &section, &room[which], err));
-    }
-    return MPD_OK;
+    section_list list = {.file = file};
+    mpd_status status = read_sections(&list, is_split, threads, err);
+    free(list.sections.items);
+    free(list.packed.items);
+    return status;
 }
 
 void mpd_debug_file_close(mpd_debug_file *file) {

@@ -41,9 +41,10 @@ typedef struct mpd_debug_file {
     mpd_arena storage;
 } mpd_debug_file;
 
-/* Takes the .dwo sections if `is_split`, and else the others. Close it even if this fails. */
+/* Takes the .dwo sections if `is_split`, and else the others. The threads unpack a compressed
+ * section each. Close the file even if this fails. */
 mpd_status mpd_debug_file_open(mpd_debug_file *file, const char *path, bool is_split,
-                               mpd_error *err);
+                               unsigned threads, mpd_error *err);
 void mpd_debug_file_close(mpd_debug_file *file);
 
 /* A cursor whose failures mpd_debug_check describes. */
