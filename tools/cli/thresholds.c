@@ -9,18 +9,19 @@
 
 static const option thresholds_table[] = {
     {"thresholds", OPTION_CHOICE, offsetof(threshold_settings, source), "auto|stored|default",
-     "start from thresholds that fit the length of the run, from the profile's, or from LLVM's"},
+     "where the thresholds come from: auto fits them to the length of the run, stored takes the "
+     "profile's, and default takes LLVM's"},
     {"memprof-lifetime-access-density-cold-threshold", OPTION_REAL,
      offsetof(threshold_settings, cold_density), "D",
-     "cold needs fewer accesses per byte per second than this (default: 0.05)"},
+     "cold data has fewer than D accesses per byte per second (default: 0.05)"},
     {"memprof-ave-lifetime-cold-threshold", OPTION_NUMBER,
      offsetof(threshold_settings, cold_lifetime), "SECONDS",
-     "cold needs at least this average lifetime (default: 200)"},
+     "cold data lives for at least SECONDS on average (default: 200)"},
     {"memprof-min-ave-lifetime-access-density-hot-threshold", OPTION_NUMBER,
      offsetof(threshold_settings, hot_density), "H",
-     "hot needs more accesses per byte per second than this (default: 1000)"},
+     "hot data has more than H accesses per byte per second (default: 1000)"},
     {"memprof-use-hot-hints", OPTION_FLAG, offsetof(threshold_settings, use_hot_hints), NULL,
-     "tell hot contexts from warm ones"},
+     "tell hot data from warm; without this, nothing is hot"},
 };
 
 const option_group threshold_options = {"Cold and hot", thresholds_table,

@@ -16,9 +16,9 @@ typedef struct order_settings {
 
 static const option options[] = {
     {"o|output", OPTION_TEXT, offsetof(order_settings, output), "FILE",
-     "write here, not to standard output"},
+     "write the order to FILE instead of standard output"},
     {"num-test-traces", OPTION_NUMBER, offsetof(order_settings, test_traces), "N",
-     "leave the last N traces out, and print what the order costs them"},
+     "do not use the last N traces for ordering, and print how well the order suits them"},
 };
 
 /* NULL if the function has no name that a line can hold. */
@@ -107,10 +107,11 @@ const command order_command = {
     .name = "order",
     .operands = "[FILE]",
     .summary = "order functions so that a program starts with few page faults",
-    .details = "Reads the temporal traces of a PGO profile, and prints its functions so that those "
-               "that run together, and early, lie together. "
-               "lld takes the result with --symbol-ordering-file, for code that was compiled with "
-               "-ffunction-sections.",
+    .details = "order reads a PGO profile that has temporal traces. Each trace lists the functions "
+               "of one run in the order of their first calls. order prints the functions so that "
+               "those which are first called at about the same time lie next to each other.\n"
+               "Give the result to lld with --symbol-ordering-file. The code must have been "
+               "compiled with -ffunction-sections.",
     .examples = "mpdata order app.profdata -o app.order",
     .uses = uses,
     .use_count = COUNT_OF(uses),

@@ -47,10 +47,11 @@ const command verify_command = {
     .name = "verify",
     .operands = "FILE...",
     .summary = "check profiles in full, and say what is wrong and where",
-    .details = "Checks every byte of a .mpd file against its checksums, then its structure, then "
-               "its stored "
-               "summary against a recomputed one. Other formats have no checksums and are checked "
-               "by reading all of them.",
+    .details = "For a .mpd file, verify checks every byte against the file's checksums, and then "
+               "checks the file's structure. It also computes the summary again, and compares it "
+               "with the stored one.\n"
+               "Other formats have no checksums, so verify can only read such a file in full and "
+               "report any error that it meets.",
     .examples = "mpdata verify app.mpd",
     .uses = uses,
     .use_count = COUNT_OF(uses),

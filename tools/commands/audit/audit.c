@@ -217,13 +217,15 @@ static int run(void *untyped, const text_list *operands) {
 
 static const option options[] = {
     {"run-report", OPTION_TEXT, FIELD(run_report), "FILE",
-     "add the tally that a run with MPDATA_ALLOC=report=FILE wrote"},
+     "also show the bytes that reached the allocator, from the tally that a run with "
+     "MPDATA_ALLOC=report=FILE wrote"},
     {"min-hinted", OPTION_REAL, FIELD(min_hinted), "PERCENT",
-     "exit with status 3 if less of the cold bytes is hinted, or arrived in the run"},
+     "exit with status 3 if less than PERCENT of the cold bytes were hinted, or arrived in the "
+     "run"},
     {"forecast", OPTION_FLAG, FIELD(forecast), NULL,
-     "read no log, and show what no build of this profile can hint"},
+     "read no log, and show which cold bytes no build could hint"},
     {"n|limit", OPTION_NUMBER, FIELD(limit), "N",
-     "list at most N losses in the text, or all for 0 (default: 10)"},
+     "list at most N losses in the text; 0 lists all (default: 10)"},
 };
 
 static const option_group own_group = {"Options", options, COUNT_OF(options)};
@@ -242,9 +244,11 @@ const command audit_command = {
     .operands = "PROFILE LOG...",
     .summary = "show how many cold bytes a build hinted, and why it lost the rest",
     .details =
-        "A LOG is the output of a full build with the flags of 'mpdata flags compile --audit' "
-        "and 'mpdata flags link --audit', standard error included. PROFILE is the file that "
-        "was tuned for that build.",
+        "audit reads the log of a build that used a profile. For the cold bytes that got no hint, "
+        "it names the place, the cause and a cure.\n"
+        "A LOG is the output of a full build, including its standard error. The build must use the "
+        "flags that 'mpdata flags compile --audit' and 'mpdata flags link --audit' print. PROFILE "
+        "is the file from which 'mpdata merge --tune' made the build's profile.",
     .examples = "mpdata audit app.mpd --forecast\n"
                 "mpdata audit app.mpd build.log\n"
                 "mpdata audit app.mpd build.log --run-report tally.txt --min-hinted 90",

@@ -9,13 +9,13 @@
 
 static const option options[] = {
     {"instr", OPTION_FLAG, FIELD(instr), NULL,
-     "compare the counters of files that also have heap data; the options below imply it"},
+     "compare the PGO counters of files that also have heap data; each option below implies this"},
     {"cs", OPTION_FLAG, FIELD(context_sensitive), NULL,
      "compare the context-sensitive records instead of the others"},
     {"function", OPTION_TEXT, FIELD(function), "NAME",
-     "also compare, each by itself, the functions whose names contain NAME"},
+     "also print a separate comparison for each function whose name contains NAME"},
     {"value-cutoff", OPTION_WIDE, FIELD(value_cutoff), "N",
-     "and those with a count of at least N in NEW"},
+     "also print a separate comparison for each function that has a count of at least N in NEW"},
 };
 
 const option_group overlap_options = {"Counters and samples", options, COUNT_OF(options)};

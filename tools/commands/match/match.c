@@ -35,29 +35,34 @@ static const option report_table[] = {
     {"o|output", OPTION_TEXT, FIELD(output), "FILE", "write the report to FILE"},
     {"n|limit", OPTION_NUMBER, FIELD(limit), "N", "list at most N rows in each table of the text"},
     {"entries", OPTION_FLAG, FIELD(shows_entries), NULL,
-     "list the callers that decide each context-dependent hint"},
-    {"sweep", OPTION_FLAG, FIELD(sweep), NULL, "tabulate a range of both cold thresholds"},
+     "for each hint that depends on the callers, list those callers"},
+    {"sweep", OPTION_FLAG, FIELD(sweep), NULL,
+     "show what other values of the matching and callsite thresholds would do"},
     {"min-matched", OPTION_REAL, FIELD(min_matched), "PERCENT",
-     "exit with status 3 if less of the cold bytes is found in the modules"},
+     "exit with status 3 if the modules have less than PERCENT of the cold bytes"},
 };
 
 static const option matcher_table[] = {
     {"memprof-matching-cold-threshold", OPTION_NUMBER, FIELD(options.matching_cold_threshold),
-     "PERCENT", "hint a whole allocation cold from this share of cold bytes"},
+     "PERCENT",
+     "hint an allocation cold for all callers if at least PERCENT of its bytes are cold"},
     {"memprof-callsite-cold-threshold", OPTION_NUMBER, FIELD(options.callsite_cold_threshold),
-     "PERCENT", "discard the not-cold contexts of a call site from this share of cold bytes"},
+     "PERCENT",
+     "discard the not-cold contexts through a call if at least PERCENT of its bytes are cold"},
     {"memprof-keep-all-not-cold-contexts", OPTION_FLAG, FIELD(options.keep_all_not_cold_contexts),
-     NULL, "do not prune the not-cold contexts that cloning can do without"},
+     NULL, "keep the not-cold contexts that cloning does not need"},
     {"memprof-report-hinted-sizes", OPTION_FLAG, FIELD(report_hinted_sizes), NULL,
-     "record all context sizes, and print LLVM's report lines on standard error"},
+     "record the size of every context, and print LLVM's report lines on standard error"},
     {"memprof-cloning-cold-threshold", OPTION_NUMBER, FIELD(options.cloning_cold_threshold),
-     "PERCENT", "below 100, record all context sizes for the link step"},
+     "PERCENT",
+     "if PERCENT is below 100, record the size of every context, which the link then needs"},
     {"memprof-min-percent-max-cold-size", OPTION_NUMBER, FIELD(options.min_percent_max_cold_size),
-     "PERCENT", "record the sizes of cold contexts from this share of the largest"},
+     "PERCENT",
+     "record the size of each cold context that has at least PERCENT of the bytes of the largest"},
     {"memprof-salvage-stale-profile", OPTION_FLAG, FIELD(options.salvage_stale_profile), NULL,
      "move the profile's locations to where the calls are now"},
     {"memprof-match-hot-cold-new", OPTION_FLAG, FIELD(options.match_hot_cold_new), NULL,
-     "also hint calls of an operator new that takes a hint already"},
+     "also hint calls of an operator new that already takes a hint"},
     {"inline", OPTION_FLAG, FIELD(options.inline_calls), NULL,
      "after matching, inline the always-inline functions"},
 };
@@ -249,13 +254,13 @@ const command match_command = {
     .name = "match",
     .operands = "PROFILE [MODULE...]",
     .summary = "show which allocations the compiler will hint, and why",
-    .details =
-        "Decides each allocation as LLVM 22 does, and accounts for every cold byte that gets no "
-        "hint. A MODULE is LLVM IR (.ll, .bc or a ThinLTO object), a YAML list of call sites, or a "
-        "directory of those. With none, every "
-        "allocation location of the profile is taken as present.\n"
-        "To get the IR that clang matches, add '-mllvm -print-before=memprof-use -mllvm "
-        "-ir-dump-directory=DIR' to a compile with -fmemory-profile-use.",
+    .details = "match predicts the hint that LLVM 22 gives each call of operator new, and explains "
+               "every cold byte that gets no hint.\n"
+               "A MODULE is one translation unit, as LLVM IR (.ll, .bc or a ThinLTO object) or as "
+               "a YAML list of call sites. It can also be a directory of those. Without a MODULE, "
+               "match assumes that the program still has every allocation in the profile.\n"
+               "To get the IR that clang matches, add '-mllvm -print-before=memprof-use -mllvm "
+               "-ir-dump-directory=DIR' to a compile that has -fmemory-profile-use.",
     .examples = "mpdata match app.mpd --sweep\n"
                 "mpdata match app.mpd ir/*.ll --callsite-cold-threshold 90\n"
                 "mpdata match app.mpd ir/*.ll --min-matched 95",

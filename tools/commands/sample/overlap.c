@@ -10,7 +10,7 @@
 
 static const option options[] = {
     {"sample", OPTION_FLAG, FIELD(sample), NULL,
-     "the inputs are sample profiles (default: told by their content)"},
+     "treat the inputs as sample profiles (default: detect this from their content)"},
     {"similarity-cutoff", OPTION_WIDE, FIELD(similarity_cutoff), "N",
      "list the functions whose similarity is below N millionths"},
     SAMPLE_READING_OPTIONS(sample_overlap_settings),

@@ -8,12 +8,13 @@
 
 static const option options[] = {
     {"sample", OPTION_FLAG, FIELD(sample), NULL,
-     "the input is a sample profile (default: told by its content)"},
+     "treat the input as a sample profile (default: detect this from its content)"},
     {"hot-func-list", OPTION_FLAG, FIELD(hot_functions), NULL,
-     "also list the hot functions; --topn lists only the first N"},
-    {"show-prof-sym-list", OPTION_FLAG, FIELD(symbols), NULL, "also print the list of symbols"},
+     "also list the hot functions; with --topn N, only the first N of them"},
+    {"show-prof-sym-list", OPTION_FLAG, FIELD(symbols), NULL,
+     "also print the list of all the program's functions, if the profile has one"},
     {"show-sec-info-only", OPTION_FLAG, FIELD(sections), NULL,
-     "print only the sections of an extensible file"},
+     "print only the table of sections; the file must be in the extensible format"},
     SAMPLE_READING_OPTIONS(sample_show_settings),
 };
 
