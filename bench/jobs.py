@@ -13,6 +13,7 @@ import real_programs
 import replacing
 import samples
 import scale
+import tuning
 import views
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
@@ -162,6 +163,8 @@ JOBS = {
     "contexts": Job(["wide"], grow_contexts),
     "streaming": Job(["wide"], scale.stream),
     "views": Job(["wide"], views.measure),
+    "tune": Job(["large"], tuning.tune_large),
+    "tune-contexts": Job(["wide"], tuning.tune_many_contexts),
     "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),
     "dhat": Job([], accuracy.against_dhat),
