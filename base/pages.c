@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPD_BASE_PAGES_H
 #define MPD_BASE_PAGES_H
 
-#include "base/vec.h"
+#include <stddef.h>
 
 /* For a block that is about to be filled: a fault for each small page costs more than filling it.
  * Returns `block`, which may be NULL. */
@@ -16,7 +16,8 @@ void *mpd_block_to_fill(size_t count, size_t item_size);
 /* The same, but cleared, for a hash table. A page from calloc faults twice if it is read first. */
 void *mpd_cleared_block(size_t count, size_t item_size);
 
-/* mpd_vec_reserve for items that are about to be pushed, and after which few will follow. */
+/* mpd_vec_reserve of base/vec.h, for items that are about to be pushed, and after which few will
+ * follow. */
 #define mpd_vec_expect(vec, extra)                                                                 \
     ((vec)->capacity - (vec)->count >= (extra) ||                                                  \
      (mpd_vec_reserve(vec, extra) &&                                                               \
