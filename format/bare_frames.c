@@ -1,5 +1,6 @@
 #include "format/bare_frames.h"
 
+#include "base/path.h"
 #include "format/canonical.h"
 
 mpd_function mpd_bare_function(const char *name, const char *module_path) {
@@ -9,6 +10,17 @@ mpd_function mpd_bare_function(const char *name, const char *module_path) {
 bool mpd_function_is_bare(const mpd_function *function) {
     return function->line == 0 && function->file && function->name &&
            function->guid == ~mpd_guid(function->name);
+}
+
+bool mpd_is_language_runtime(const char *path) {
+    static const char *const names[] = {"libc.so",    "libc-2.",      "ld-linux", "ld-2.",
+                                        "libpthread", "libstdc++.so", "libgcc_s"};
+    const char *name = mpd_base_name(path);
+    for (size_t i = 0; i < MPD_COUNT_OF(names); i++) {
+        if (strncmp(name, names[i], strlen(names[i])) == 0)
+            return true;
+    }
+    return false;
 }
 
 typedef struct stripper {

@@ -5,6 +5,14 @@
 #include "reader/record/frames.h"
 #include "reader/symbolize/frame_tables.h"
 
+/* What the function of a symbol is, as bits. */
+enum {
+    IS_BARE = 1,
+    IS_OPERATOR_NEW = 2,
+    IS_RUNTIME = 4, /* it is bare, and belongs to the C or C++ library */
+    CALLS_MAIN = 8
+};
+
 typedef struct recording_reader {
     mpd_reading *reading;
     mpd_builder *builder;
@@ -12,7 +20,7 @@ typedef struct recording_reader {
     mpd_recording dump;
     mpd_named_frames named;
     uint32_t *chains;  /* for each symbol */
-    bool *is_bare;     /* likewise */
+    uint8_t *traits;   /* likewise */
     uint8_t *uses;     /* for each chain */
     mpd_intern starts; /* of the stacks whose leaves have been noted */
     mpd_u64s histogram;
@@ -34,8 +42,28 @@ static const mpd_function *function_of(const recording_reader *self, uint32_t sy
     return found->frames[found->frame_count - 1].function;
 }
 
-static bool is_operator_new(const char *name) {
-    return strncmp(name, "_Znwm", 5) == 0 || strncmp(name, "_Znam", 5) == 0;
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static uint8_t traits_of(const mpd_function *function) {
+    const char *name = function->name;
+    bool is_bare = mpd_function_is_bare(function);
+    return (
+        uint8_t)((is_bare ? IS_BARE : 0) |
+                 (starts_with(name, "_Znwm") || starts_with(name, "_Znam") ? IS_OPERATOR_NEW : 0) |
+                 (is_bare && mpd_is_language_runtime(function->file) ? IS_RUNTIME : 0) |
+                 (starts_with(name, "__libc_start_main") ? CALLS_MAIN : 0));
+}
+
+/* The frames that start a process or a thread tell nothing, and LLVM's raw profiles lack them. A
+ * stack keeps them only if it has no others. */
+static size_t depth_without_startup(const recording_reader *self, const uint32_t *symbols,
+                                    size_t depth) {
+    size_t kept = depth - (depth > 1 && self->traits[symbols[depth - 2]] & CALLS_MAIN);
+    while (kept && self->traits[symbols[kept - 1]] & IS_RUNTIME)
+        kept--;
+    return kept ? kept : depth;
 }
 
 static const char *allocator_name(const recording_reader *self, const stack_start *start) {
@@ -53,7 +81,7 @@ static bool note_start(recording_reader *self, const stack_start *start) {
         return number != MPD_NONE;
     const char *allocator = allocator_name(self, start);
     /* Merged calls keep the type of one, and make_unique also allocates for default arguments. */
-    bool is_other_type = start->misfits && strncmp(allocator, "_Znw", 4) == 0;
+    bool is_other_type = start->misfits && starts_with(allocator, "_Znw");
     const mpd_type *type = is_other_type ? NULL : self->named.symbols.items[start->leaf].type;
     if (!mpd_builder_leaf(self->builder,
                           (mpd_leaf_row){self->chains[start->leaf], allocator, "", "", type}))
@@ -72,8 +100,11 @@ static bool add_stack(recording_reader *self, const mpd_recorded_context *contex
                       const uint32_t *symbols, size_t depth, uint32_t *stack) {
     stack_start start = {context->row.allocator, MPD_NONE, MPD_NONE, MPD_NONE, false};
     /* A program that has an operator new of its own reaches the recorder only through malloc. */
-    for (; depth > 1 && is_operator_new(function_of(self, *symbols)->name); depth--)
+    for (; depth > 1 && self->traits[*symbols] & IS_OPERATOR_NEW; depth--)
         start.operator_new = *symbols++;
+    bool is_cut = context->row.flags & MPD_REC_CUT;
+    if (!is_cut)
+        depth = depth_without_startup(self, symbols, depth);
     start.leaf = *symbols;
     uint64_t size = self->named.symbols.items[start.leaf].object_size;
     start.misfits =
@@ -85,7 +116,7 @@ static bool add_stack(recording_reader *self, const mpd_recorded_context *contex
     for (size_t i = 0; i < depth; i++) {
         chains[i] = self->chains[symbols[i]];
         frame_count += self->named.symbols.items[symbols[i]].frame_count;
-        if (self->is_bare[symbols[i]])
+        if (self->traits[symbols[i]] & IS_BARE)
             continue;
         self->uses[chains[i]] |= compiled_count ? MPD_USED_AS_CALLER : MPD_USED_AS_LEAF;
         if (compiled_count++ == 0)
@@ -97,7 +128,6 @@ static bool add_stack(recording_reader *self, const mpd_recorded_context *contex
         return true;
     }
     *stack = mpd_builder_stack(self->builder, chains, depth);
-    bool is_cut = context->row.flags & MPD_REC_CUT;
     return *stack != MPD_NONE && note_start(self, &start) &&
            (!is_cut || mpd_builder_cut(self->builder, chains[depth - 1], (uint32_t)depth)) &&
            (!is_cut || !compiled_count ||
@@ -131,13 +161,13 @@ static mpd_status add_context(recording_reader *self, uint32_t reference) {
 static bool add_chains(recording_reader *self) {
     size_t count = self->named.symbols.count;
     self->chains = mpd_new_array(uint32_t, count);
-    self->is_bare = mpd_new_array(bool, count);
-    if (!self->chains || !self->is_bare ||
+    self->traits = mpd_new_array(uint8_t, count);
+    if (!self->chains || !self->traits ||
         !mpd_add_symbols(self->builder, self->named.symbols.items, count, self->reading->threads,
                          self->chains))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        self->is_bare[i] = mpd_function_is_bare(function_of(self, i));
+        self->traits[i] = traits_of(function_of(self, i));
     self->uses = mpd_new_array(uint8_t, mpd_builder_tables(self->builder)->chains.count);
     return self->uses != NULL;
 }
@@ -184,7 +214,7 @@ mpd_status mpd_read_recording(mpd_reading *reading, mpd_error *err) {
     mpd_named_frames_free(&self.named);
     mpd_intern_free(&self.starts);
     free(self.chains);
-    free(self.is_bare);
+    free(self.traits);
     free(self.uses);
     free(self.histogram.items);
     return status;

@@ -1,7 +1,7 @@
 #include "reader/symbolize/symbolizer.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "format/bare_frames.h"
 #include "reader/symbolize/binary.h"
 #include "reader/symbolize/search.h"
 
@@ -282,19 +282,6 @@ static bool complain(mpd_symbolizer *self, candidate *module, const char *format
     return module->complaint != NULL;
 }
 
-/* The debug info of these is large and lies on some machines only. A program's profile should not
- * depend on that, so it is read only from a directory that the user names. */
-static bool is_language_runtime(const char *path) {
-    static const char *const names[] = {"libc.so",    "libc-2.",      "ld-linux", "ld-2.",
-                                        "libpthread", "libstdc++.so", "libgcc_s"};
-    const char *name = mpd_base_name(path);
-    for (size_t i = 0; i < MPD_COUNT_OF(names); i++) {
-        if (strncmp(name, names[i], strlen(names[i])) == 0)
-            return true;
-    }
-    return false;
-}
-
 static mpd_status find_recorded(mpd_symbolizer *self, candidate *wanted, const char *path,
                                 const char *build_id, mpd_error *err) {
     mpd_elf_file file, debug;
@@ -311,7 +298,9 @@ static mpd_status find_recorded(mpd_symbolizer *self, candidate *wanted, const c
         MPD_TRY(mpd_search_debug_file(&self->search, build_id, &file, &debug, err));
     wanted->file = is_same ? file : debug;
     wanted->debug_path = debug.has_dwarf ? debug.path : NULL;
-    if (debug.has_dwarf && (was_offered || !is_language_runtime(path))) {
+    /* The debug info of the C library is large, and only some machines have it. A profile should
+     * not depend on that, so it is read only from a directory that the user names. */
+    if (debug.has_dwarf && (was_offered || !mpd_is_language_runtime(path))) {
         wanted->binary = mpd_binary_new(wanted->file.path, debug.path, self->options);
         MPD_TRY_ALLOC(wanted->binary, err);
     }

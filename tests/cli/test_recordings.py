@@ -15,6 +15,7 @@ int first(int n) { return n + 1; }
 int second(int n) { return n + 2; }
 int third(int n) { return n + 3; }
 int _Znwm(int n) { return n + 4; }
+int __libc_start_main(int n) { return n + 5; }
 """
 
 
@@ -99,6 +100,21 @@ def test_frames_without_debug_info_have_a_symbol_or_an_offset(bare):
     assert found["second",]["allocator"] == "_Znwm"
     assert "first" in mpdata("top", "dump").stdout
     assert "10 bytes in 1 allocation" in mpdata("show", "dump", "--function", "first").stdout
+
+
+def test_the_frames_that_start_a_process_or_a_thread_are_left_out(bare):
+    shutil.copy(bare.path, "libc.so.6")
+    dump = Dump()
+    own, libc = bare.frames(dump), bare.frames(dump, Path("libc.so.6").resolve())
+    startup = [libc["third"], libc["__libc_start_main"], own["third"]]
+    dump.context([libc["first"], own["first"], *startup], 1)
+    dump.context([own["second"], libc["third"]], 1)
+    dump.context([own["third"], libc["third"]], 1, is_cut=True)
+    dump.context(startup, 1)
+    assert set(contexts(saved(merged(saved(dump)), "a.mpd"))) == {
+        ("first", "first"), ("second",), ("third", "third"),
+        ("third", "__libc_start_main", "third")}
+    mpdata("verify", "a.mpd")
 
 
 def test_a_module_that_changed_or_vanished_gives_offsets_until_it_is_found(compiled, bare):
