@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/pages.h"
 #include "base/sort.h"
+#include "base/vec.h"
 
 #include <endian.h>
 #include <string.h>
