@@ -232,7 +232,8 @@ static mpd_status drop_folded_types(mpd_binary *binary, mpd_error *err) {
     for (size_t i = 0; status == MPD_OK && i < count; i++)
         named[i] = (mpd_named_address){typed[i].high, "", false};
     if (status == MPD_OK && count)
-        status = mpd_elf_name_addresses(binary->path, named, count, NULL, err);
+        status = mpd_elf_name_addresses_in(&binary->info.program.elf, binary->path, named, count,
+                                           NULL, err);
     for (size_t i = 0; status == MPD_OK && i < count; i++) {
         if (named[i].is_folded)
             symbols[typed[i].index]->type = NULL;

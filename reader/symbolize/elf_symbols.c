@@ -60,23 +60,32 @@ static mpd_status scan_table(const char *path, const mpd_elf *elf, const mpd_elf
     return MPD_OK;
 }
 
-mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses, size_t count,
-                                  mpd_arena *storage, mpd_error *err) {
+mpd_status mpd_elf_name_addresses_in(const mpd_elf *elf, const char *path,
+                                     mpd_named_address *addresses, size_t count, mpd_arena *storage,
+                                     mpd_error *err) {
     const char **best = mpd_new_array(const char *, count);
     MPD_TRY_ALLOC(best, err);
-    mpd_elf elf;
-    mpd_status status = mpd_elf_open(path, &elf, err);
-    for (size_t i = 0; status == MPD_OK && i < elf.section_count; i++) {
-        const mpd_elf_section *section = &elf.sections[i];
+    mpd_status status = MPD_OK;
+    for (size_t i = 0; status == MPD_OK && i < elf->section_count; i++) {
+        const mpd_elf_section *section = &elf->sections[i];
         if (section->type == SHT_SYMTAB || section->type == SHT_DYNSYM)
-            status = scan_table(path, &elf, section, addresses, count, best, err);
+            status = scan_table(path, elf, section, addresses, count, best, err);
     }
     for (size_t i = 0; status == MPD_OK && i < count; i++) {
         if (best[i] && !addresses[i].name &&
             !(addresses[i].name = mpd_arena_copy(storage, best[i], strcspn(best[i], "@"))))
             status = mpd_out_of_memory(err);
     }
-    mpd_elf_close(&elf);
     free(best);
+    return status;
+}
+
+mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses, size_t count,
+                                  mpd_arena *storage, mpd_error *err) {
+    mpd_elf elf;
+    mpd_status status = mpd_elf_open(path, &elf, err);
+    if (status == MPD_OK)
+        status = mpd_elf_name_addresses_in(&elf, path, addresses, count, storage, err);
+    mpd_elf_close(&elf);
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "reader/symbolize/elf_image.h"
 
 typedef struct mpd_named_address {
     uint64_t address;
@@ -14,5 +15,10 @@ typedef struct mpd_named_address {
 /* Names those of the addresses, which ascend, that have no name yet and lie in a function. */
 mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses, size_t count,
                                   mpd_arena *storage, mpd_error *err);
+
+/* The same for a file that is open. */
+mpd_status mpd_elf_name_addresses_in(const mpd_elf *elf, const char *path,
+                                     mpd_named_address *addresses, size_t count, mpd_arena *storage,
+                                     mpd_error *err);
 
 #endif

@@ -19,6 +19,7 @@
 void *real_malloc(size_t size) REAL(malloc);
 void *real_calloc(size_t count, size_t size) REAL(calloc);
 void *real_realloc(void *block, size_t size) REAL(realloc);
+void *real_memalign(size_t alignment, size_t size) REAL(memalign);
 void real_free(void *block) REAL(free);
 void free_what_libc_keeps(void) __asm__("__libc_freeres");
 
@@ -67,6 +68,10 @@ EXPORTED void *malloc(size_t size) {
 
 EXPORTED void *calloc(size_t nmemb, size_t size) {
     return must_fail(__builtin_return_address(0)) ? NULL : counted(real_calloc(nmemb, size));
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
+    return must_fail(__builtin_return_address(0)) ? NULL : counted(real_memalign(alignment, size));
 }
 
 EXPORTED void *realloc(void *ptr, size_t size) {
