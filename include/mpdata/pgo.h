@@ -14,7 +14,7 @@
 typedef enum mpd_pgo_kind {
     MPD_PGO_LOOP_ENTRIES = 1,
     MPD_PGO_IR = 2,
-    MPD_PGO_CONTEXT_SENSITIVE = 4, /* some records are so; see mpd_pgo_is_context_sensitive */
+    MPD_PGO_CONTEXT_SENSITIVE = 4, /* some records depend on the calling context */
     MPD_PGO_ENTRY_FIRST = 8,
     MPD_PGO_SINGLE_BYTE = 32,
     MPD_PGO_ENTRY_ONLY = 64,

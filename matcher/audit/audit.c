@@ -178,8 +178,9 @@ static mpd_status make_audit(mpd_audit **out, auditor self, const mpd_input *log
     MPD_TRY(mpd_profile_for_compiler(&self.profile, err));
     MPD_TRY(mpd_take_thresholds(&known, self.thresholds, err));
     self.thresholds = &known;
-    self.audit = mpd_new_array(mpd_audit, 1);
-    MPD_TRY_ALLOC(self.audit, err);
+    mpd_audit *audit = mpd_new_array(mpd_audit, 1);
+    MPD_TRY_ALLOC(audit, err);
+    self.audit = audit;
     mpd_status status = run(&self, logs, log_count, err);
     free(self.ids.items);
     free(self.tuned.functions.items);
@@ -188,9 +189,9 @@ static mpd_status make_audit(mpd_audit **out, auditor self, const mpd_input *log
     mpd_presence_free(&self.names);
     mpd_loss_sums_free(&self.losses);
     if (status == MPD_OK)
-        *out = self.audit;
+        *out = audit;
     else
-        mpd_audit_free(self.audit);
+        mpd_audit_free(audit);
     return status;
 }
 

@@ -72,7 +72,7 @@ def test_bad_usage_exits_2(arguments, message):
 def test_help_and_version():
     assert mpdata("--version").stdout.startswith("mpdata 1.")
     commands = mpdata("--help").stdout.split("Commands:\n")[1].split("\n\n")[0].splitlines()
-    assert len(commands) == 14
+    assert len(commands) == 15
     for command in (line.split()[0] for line in commands):
         text = mpdata(command, "--help").stdout
         assert f"mpdata {command}" in text.split("Examples:")[1]

@@ -105,10 +105,12 @@ static const filing *choose_context(mpd_record_filer *self, const mpd_path_entry
 
 static bool add_to_ranges(mpd_record_filer *self, const filing *added, bool is_copy) {
     uint32_t *last = &self->functions[added->function].last_range[is_copy];
-    mpd_range *rows = *last ? &self->ranges.items[*last - 1].rows : NULL;
-    if (rows && rows->first + rows->count == added->row) {
-        rows->count++;
-        return true;
+    if (*last) {
+        mpd_range *rows = &self->ranges.items[*last - 1].rows;
+        if (rows->first + rows->count == added->row) {
+            rows->count++;
+            return true;
+        }
     }
     *last = (uint32_t)self->ranges.count + 1;
     return *last != MPD_NONE &&
