@@ -17,14 +17,15 @@ def measure_memory(bench: Bench) -> None:
         "peek": ["peek", profile, "^main$"],
         "export to pprof": ["export", profile, "-o", "out.pb.gz"],
         "export to folded stacks": ["export", profile, "-o", "out.folded"],
-        "export to a page": ["export", profile, "-o", "out.html"]}
+        "export to a page": ["export", profile, "-o", "out.html"],
+        "export to a page that compares": ["export", profile, "--base", profile, "-o", "out.html"]}
     # `verify` unpacks every context once, which each view must do too.
     [once, floor] = bench.costs(1, bench.mpdata("verify", profile), bench.reading(profile))
     for name, command in commands.items():
         [cost] = bench.costs(1, bench.mpdata(*command))
         row = f"views: {name}, {contexts / 1e6:g} M contexts"
         bench.table.multiple(f"{row}, memory against the target", as_memory, cost.memory,
-                             MEMORY_TARGET, once.memory)
+                             MEMORY_TARGET, floor.memory)
         bench.table.multiple(f"{row}, time against verify", as_time, cost.seconds, once.seconds,
                              floor.seconds)
     with open("out.folded", encoding="utf-8") as lines:

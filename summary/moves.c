@@ -1,5 +1,6 @@
-/* A stack's shape is its functions and columns. Only rows of one shape can be each other's moved
- * selves, and since an edit keeps lines in order, they pair up in the order of their lines. */
+/* A stack's shape is its functions and columns. A row that an edit moved keeps its shape,
+ * so only rows of one shape can pair up. Since an edit keeps lines in order, they
+ * pair up in the order of their lines. */
 #include "summary/moves.h"
 
 /* One side of a pair, taken out to be paired anew. */

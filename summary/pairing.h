@@ -48,7 +48,7 @@ bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_row_sums *summed)
 void mpd_pairing_clear(mpd_pairing *pairing);
 void mpd_pairing_free(mpd_pairing *pairing);
 
-/* The order of two rows of one ranking, which stays when others are added to them. */
+/* Orders two rows of one ranking. It ignores their sums, so adding to a row does not move it. */
 static inline int mpd_compare_ranks(const mpd_row_sums *a, const mpd_row_sums *b) {
     return a->key != b->key ? MPD_ORDER(b->key, a->key) : MPD_ORDER(a->serial, b->serial);
 }

@@ -1,5 +1,5 @@
-/* Spells stacks as numbers that the caller chooses for frames, so that stacks which differ only in
- * what the caller ignores come out equal. */
+/* Turns a stack into a list of numbers, one for each frame. The caller chooses the numbers, so two
+ * stacks that differ only in what the caller ignores give equal lists. */
 #ifndef MPD_SUMMARY_STACK_KEYS_H
 #define MPD_SUMMARY_STACK_KEYS_H
 

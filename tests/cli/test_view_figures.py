@@ -57,6 +57,7 @@ def test_the_text_leads_with_the_figure_and_leaves_out_rows_without_it(recorded)
     text = words("top", recorded, "--by", "peak")
     assert text.startswith("750 B in use at the peak") and "700 B 93.3%" in text
     assert CACHE in text and SCRATCH not in text and "-n lists more" not in text
+    assert "6.7% of the profile's 750 B" in words("top", recorded, "--by=peak", "--focus", CACHE)
     assert "700 B 93.3%" in words("peek", recorded, MAIN, "--by", "peak")
     listing = words("list", recorded, TABLE, "--by", "peak")
     assert "700 B in use at the peak" in listing and "/gone/app OWN PEAK" in listing
@@ -138,7 +139,8 @@ def test_the_gate_judges_the_chosen_figure_and_lists_what_grew(recorded):
     assert f"700 B 775 B +75 B {TABLE}" in " ".join(result.stdout.split("Grew: 1 line")[1].split())
     gate = mpdata_json("diff", recorded, later, "--by=peak", "--max-growth=5", status=3)["growth"]
     assert (gate["old"], gate["new"], gate["percent"], gate["passed"]) == (750, 825, 10, False)
-    assert [(row["function"], row["old"], row["new"]) for row in gate["rows"]] == [(TABLE, 700, 775)]
+    [row] = gate["rows"]
+    assert (row["function"], row["old"], row["new"]) == (TABLE, 700, 775)
 
 
 def test_any_growth_from_nothing_fails_the_gate(recorded):

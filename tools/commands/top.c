@@ -37,12 +37,19 @@ static short_text density_text(float density) {
 static void print_usage_heading(line_printer *line, const top_settings *settings,
                                 const view *from) {
     const mpd_rank_row *total = mpd_ranking_total(from->ranking);
-    line_format(line, STYLE_BOLD, "%s", human_bytes(mpd_rank_row_sum(total, from->figure)).text);
-    line_format(line, STYLE_PLAIN, " %s%s, of %s allocated in %s %scontext%s",
-                names_of_figure(from->figure)->phrase,
-                is_estimate(from->profile, from->figure) ? " (estimated)" : "",
-                human_bytes(total->bytes).text, human_count(total->contexts).text,
-                view_is_filtered(&settings->view) ? "matching " : "", plural(total->contexts));
+    uint64_t amount = mpd_rank_row_sum(total, from->figure);
+    line_format(line, STYLE_BOLD, "%s", human_bytes(amount).text);
+    line_format(line, STYLE_PLAIN, " %s%s", names_of_figure(from->figure)->phrase,
+                is_estimate(from->profile, from->figure) ? " (estimated)" : "");
+    if (view_is_filtered(&settings->view))
+        line_format(line, STYLE_PLAIN, " in %s matching context%s, %s of the profile's %s",
+                    human_count(total->contexts).text, plural(total->contexts),
+                    human_percent(amount, from->unfiltered_usage).text,
+                    human_bytes(from->unfiltered_usage).text);
+    else
+        line_format(line, STYLE_PLAIN, ", of %s allocated in %s context%s",
+                    human_bytes(total->bytes).text, human_count(total->contexts).text,
+                    plural(total->contexts));
     line_end(line);
     print_usage_gap(line, from);
 }

@@ -14,7 +14,7 @@ int rank_for_comparison(view *side, const view_settings *settings, mpd_grouping 
 /* Whether the class filters admit either side. */
 bool change_has_class(const mpd_change *change, uint32_t classes);
 
-/* Between such profiles nothing can have moved. */
+/* Whether both profiles have the same build ids, so that no edit can have moved a line. */
 bool same_build(const mpd_profile *a, const mpd_profile *b);
 
 #endif

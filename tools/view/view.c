@@ -90,7 +90,16 @@ int view_attach(view *self, const mpd_profile *profile, const view_settings *set
 int view_choose_figure(view *self, mpd_rank_order figure) {
     bool is_average = figure == MPD_BY_LIFETIME || figure == MPD_BY_DENSITY;
     self->figure = is_average ? MPD_BY_BYTES : figure;
-    return require_figure(self->profile, self->name, figure);
+    int status = require_figure(self->profile, self->name, figure);
+    if (status != EXIT_OK || !is_usage(figure))
+        return status;
+    mpd_figures sums;
+    mpd_error err;
+    if (mpd_profile_figures(self->profile, NULL, &sums, &err) != MPD_OK)
+        return fail_with(&err);
+    mpd_rank_row whole = {.usage = {sums.peak_bytes, sums.live_bytes, sums.held_bytes}};
+    self->unfiltered_usage = mpd_rank_row_sum(&whole, figure);
+    return EXIT_OK;
 }
 
 const mpd_profile *profile_with_places(const view *from, uint64_t guid) {

@@ -46,7 +46,8 @@ typedef struct view {
     const char *name; /* what messages call the profile */
     glossary *glossary;
     MPD_VEC(name_pattern) type_patterns;
-    mpd_rank_order figure; /* the sum that is shown and compared */
+    mpd_rank_order figure;     /* the sum that is shown and compared */
+    uint64_t unfiltered_usage; /* the whole profile's, if that sum is peak, live or held bytes */
     mpd_thresholds thresholds;
     mpd_summary summary; /* of the whole profile; without classes, it lacks the fields on them */
     bool has_classes;    /* false if some run was recorded without access counts */
