@@ -49,7 +49,9 @@ static inline void mpd_put_u64(mpd_buffer *buffer, uint64_t value) {
     mpd_put_uint(buffer, value, 8);
 }
 
-/* Stores at most 10 bytes, and gives their end. */
+#define MPD_LONGEST_VARINT 10
+
+/* Gives the end of what it stored. */
 static inline uint8_t *mpd_store_varint(uint8_t *out, uint64_t value) {
     for (; value >= 0x80; value >>= 7)
         *out++ = (uint8_t)(value | 0x80);
@@ -58,7 +60,7 @@ static inline uint8_t *mpd_store_varint(uint8_t *out, uint64_t value) {
 }
 
 static inline void mpd_put_varint(mpd_buffer *buffer, uint64_t value) {
-    if (mpd_buffer_reserve(buffer, 10))
+    if (mpd_buffer_reserve(buffer, MPD_LONGEST_VARINT))
         buffer->count =
             (size_t)(mpd_store_varint(buffer->items + buffer->count, value) - buffer->items);
 }

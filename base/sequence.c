@@ -30,25 +30,14 @@ typedef struct sorter {
     partition filling; /* whose digits are being made in parallel */
 } sorter;
 
-static uint32_t shared_from(const mpd_sequence *a, const mpd_sequence *b, uint32_t depth) {
-    uint32_t limit = MPD_MIN(a->count, b->count);
-    while (depth < limit && a->items[depth] == b->items[depth])
-        depth++;
-    return depth;
-}
-
 /* 0 past the end, so that a prefix sorts first. */
 static uint32_t key_at(const mpd_sequence *sequence, uint32_t depth) {
     return depth < sequence->count ? sequence->items[depth] + 1 : 0;
 }
 
 static int compare_from(const mpd_sequence *a, const mpd_sequence *b, uint32_t depth) {
-    depth = shared_from(a, b, depth);
+    depth = mpd_sequence_shared_from(a, b, depth);
     return MPD_ORDER(key_at(a, depth), key_at(b, depth));
-}
-
-uint32_t mpd_sequence_shared(const mpd_sequence *a, const mpd_sequence *b) {
-    return shared_from(a, b, 0);
 }
 
 int mpd_sequence_compare(const mpd_sequence *a, const mpd_sequence *b) {

@@ -6,7 +6,6 @@
 #include "base/cursor.h"
 
 enum {
-    LONGEST_VARINT = 10,
     FIXED_FIELDS = 6
 };
 
@@ -53,7 +52,7 @@ mpd_status mpd_packed_run_add(mpd_packed_run *run, const mpd_entry *entry, mpd_e
         (size_t)stack->count + counters->histogram_size + MPD_VALUE_COUNT + FIXED_FIELDS;
     previous->count = shared;
     MPD_TRY_ALLOC(mpd_vec_append(previous, stack->items + shared, stack->count - shared) &&
-                      mpd_buffer_reserve(&run->encoded, fields * LONGEST_VARINT),
+                      mpd_buffer_reserve(&run->encoded, fields * MPD_LONGEST_VARINT),
                   err);
     uint8_t *out = mpd_store_varint(run->encoded.items, shared);
     out = mpd_store_varint(out, stack->count - shared);

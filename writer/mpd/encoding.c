@@ -129,38 +129,54 @@ void mpd_encode_extras(mpd_buffer *out, const mpd_encoding *from) {
     }
 }
 
-static uint32_t shared_depth(mpd_entry *const *entries, size_t index) {
-    return index ? mpd_sequence_shared(&entries[index - 1]->stack, &entries[index]->stack) : 0;
+static void put_stacks(mpd_buffer *out, mpd_entry *const *entries, size_t count, uint32_t *shared) {
+    size_t added = 0;
+    for (size_t i = 0; i < count; i++) {
+        const mpd_stack *stack = &entries[i]->stack;
+        shared[i] = i ? mpd_sequence_shared(&entries[i - 1]->stack, stack) : 0;
+        mpd_put_varint(out, shared[i]);
+        mpd_put_varint(out, stack->count - shared[i]);
+        added += stack->count - shared[i];
+    }
+    if (!added || !mpd_buffer_reserve(out, added * MPD_LONGEST_VARINT))
+        return;
+    uint8_t *end = out->items + out->count;
+    for (size_t i = 0; i < count; i++) {
+        const mpd_stack stack = entries[i]->stack;
+        for (uint32_t depth = shared[i]; depth < stack.count; depth++)
+            end = mpd_store_varint(end, stack.items[depth]);
+    }
+    out->count = (size_t)(end - out->items);
 }
 
-static void put_stacks(mpd_buffer *out, mpd_entry *const *entries, size_t count) {
+/* The file has a column for each counter. They are filled side by side, in one pass. */
+static void put_counters(mpd_buffer *out, mpd_entry *const *entries, size_t count,
+                         mpd_block_room *room) {
+    uint8_t *ends[MPD_COUNTER_COUNT];
+    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++)
+        ends[counter] = room->columns[counter];
     for (size_t i = 0; i < count; i++) {
-        uint32_t shared = shared_depth(entries, i);
-        mpd_put_varint(out, shared);
-        mpd_put_varint(out, entries[i]->stack.count - shared);
+        uint64_t stored[MPD_COUNTER_COUNT];
+        uint32_t present = entries[i]->counters.present & MPD_ALL_COUNTERS;
+        mpd_put_varint(out, present);
+        mpd_counters_to_stored(&entries[i]->counters, stored);
+#pragma GCC unroll 32
+        for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++) {
+            if (present & MPD_COUNTER_BIT(counter))
+                ends[counter] = mpd_store_varint(ends[counter], stored[counter]);
+        }
     }
-    for (size_t i = 0; i < count; i++) {
-        for (uint32_t depth = shared_depth(entries, i); depth < entries[i]->stack.count; depth++)
-            mpd_put_varint(out, entries[i]->stack.items[depth]);
-    }
+    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++)
+        mpd_put(out, room->columns[counter], (size_t)(ends[counter] - room->columns[counter]));
 }
 
 void mpd_encode_entries(mpd_buffer *out, mpd_entry *const *entries, size_t count,
-                        uint64_t (*stored)[MPD_COUNTER_COUNT]) {
-    put_stacks(out, entries, count);
+                        mpd_block_room *room) {
+    put_stacks(out, entries, count, room->shared_depths);
     for (size_t i = 0; i < count; i++)
         mpd_put_varint(out,
                        entries[i]->record_of == MPD_USUAL_RECORDS ? 0 : entries[i]->record_of + 1);
-    for (size_t i = 0; i < count; i++) {
-        mpd_put_varint(out, entries[i]->counters.present & MPD_ALL_COUNTERS);
-        mpd_counters_to_stored(&entries[i]->counters, stored[i]);
-    }
-    for (int counter = 0; counter < MPD_COUNTER_COUNT; counter++) {
-        for (size_t i = 0; i < count; i++) {
-            if (entries[i]->counters.present & MPD_COUNTER_BIT(counter))
-                mpd_put_varint(out, stored[i][counter]);
-        }
-    }
+    put_counters(out, entries, count, room);
     for (size_t i = 0; i < count; i++) {
         const mpd_counters *counters = &entries[i]->counters;
         mpd_put_varint(out, counters->histogram_size);

@@ -27,9 +27,16 @@ MPD_SECTIONS(MPD_SECTION_SKIPPED, MPD_DECLARE_ENCODER, MPD_SECTION_SKIPPED)
 
 void mpd_encode_strings(mpd_buffer *out, const char *const *strings, size_t count);
 
-/* `stored` is room for the counters of `count` entries. */
+#define MPD_ENTRIES_PER_BLOCK 1024
+
+/* Working space for one block. The columns are staggered, to fall into different cache sets. */
+typedef struct mpd_block_room {
+    uint32_t shared_depths[MPD_ENTRIES_PER_BLOCK];
+    uint8_t columns[MPD_COUNTER_COUNT][MPD_ENTRIES_PER_BLOCK * MPD_LONGEST_VARINT + 64];
+} mpd_block_room;
+
 void mpd_encode_entries(mpd_buffer *out, mpd_entry *const *entries, size_t count,
-                        uint64_t (*stored)[MPD_COUNTER_COUNT]);
+                        mpd_block_room *room);
 
 /* Puts the part of section `figures` that comes before its list of blocks. */
 void mpd_encode_figures(mpd_buffer *out, const mpd_runs *runs, const mpd_figures *sums);

@@ -11,7 +11,7 @@
 
 /* A lookup unpacks whole blocks, so they are small; larger ones would save only a few percent. */
 enum {
-    ENTRIES_PER_BLOCK = 1024,
+    ENTRIES_PER_BLOCK = MPD_ENTRIES_PER_BLOCK,
     STRING_BLOCK_SIZE = 64 << 10,
     COMPRESSION_LEVEL = 3
 };
@@ -28,7 +28,7 @@ typedef struct piece {
 typedef struct packer {
     ZSTD_CCtx *zstd;
     mpd_buffer plain;
-    uint64_t (*stored)[MPD_COUNTER_COUNT];
+    mpd_block_room *room;
 } packer;
 
 typedef struct file_writer {
@@ -122,16 +122,16 @@ static void encode(const file_writer *self, piece *part, packer *tools) {
         mpd_entry *const *entries = part->entries;
         for (size_t i = 0; i < part->rows.count; i++)
             part->frames += mpd_entry_and_stack_in_turn(entries, part->rows.count, i)->frame_count;
-        mpd_encode_entries(out, entries, part->rows.count, tools->stored);
+        mpd_encode_entries(out, entries, part->rows.count, tools->room);
     }
 }
 
 static mpd_status pack(file_writer *self, piece *part, packer *tools, mpd_error *err) {
     if (!tools->zstd) {
         tools->zstd = ZSTD_createCCtx();
-        tools->stored = malloc(ENTRIES_PER_BLOCK * sizeof *tools->stored);
+        tools->room = malloc(sizeof *tools->room);
     }
-    MPD_TRY_ALLOC(tools->zstd && tools->stored, err);
+    MPD_TRY_ALLOC(tools->zstd && tools->room, err);
     mpd_buffer *plain = &tools->plain;
     plain->count = 0;
     encode(self, part, tools);
@@ -315,7 +315,7 @@ mpd_status mpd_write_mpd(mpd_writing *writing) {
     for (unsigned i = 0; self.packers && i < threads; i++) {
         ZSTD_freeCCtx(self.packers[i].zstd);
         free(self.packers[i].plain.items);
-        free(self.packers[i].stored);
+        free(self.packers[i].room);
     }
     for (size_t i = 0; i < self.pieces.count; i++)
         free(self.pieces.items[i].packed.items);
