@@ -14,10 +14,13 @@ PROGRAM = """#include <stdlib.h>
 void *volatile kept;
 void churn(void) { for (int i = 0; i < 1000; i++) free(kept = malloc(10000)); }
 void table(void) { kept = malloc(1 << 20); usleep(50000); free(kept); }
-void leak(int size) { kept = malloc(size); }
+static void leak(int size) { kept = malloc(size); }
 int main(int count, char **words) {
     churn();
     leak(atoi(words[1]));
+#ifdef TWICE
+    leak(1);
+#endif
     table();
     usleep(50000);
 }
@@ -29,7 +32,8 @@ def recordings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recordings")
     (folder / "p.c").write_text(PROGRAM)
     for name, flags, leaked in [("old", ["-g"], 1000), ("new", ["-g"], 5000), ("named", [], 1000),
-                                ("stripped", ["-s"], 1000)]:
+                                ("stripped", ["-s"], 1000),
+                                ("exported", ["-s", "-rdynamic", "-DTWICE"], 1000)]:
         run("cc", "-O0", *flags, "p.c", "-o", name, cwd=folder)
         mpdata("record", "-o", folder / f"{name}.mpd", folder / name, leaked)
     return folder
@@ -85,6 +89,8 @@ def test_frames_without_debug_info(export, recordings):
     assert export(recordings / "named.mpd").rows()[0][-1].startswith("table named from main")
     page = export(recordings / "stripped.mpd")
     assert re.match(r"stripped\+0x\w+ from stripped\+0x", page.rows()[0][-1])
+    page = export(recordings / "exported.mpd", "--by=live")
+    assert re.fullmatch(r"exported\+0x\w+ in 2 contexts, from main", page.rows()[0][-1])
 
 
 def test_an_estimate_and_a_part_are_marked(export, recordings, small):
@@ -97,3 +103,4 @@ def test_an_estimate_and_a_part_are_marked(export, recordings, small):
     page = export("both.mpd")
     assert "Peak (some runs only)" in page["#figure"].text
     assert "some runs only" in page["#timeline-heading"].text
+    assert "Live*: some runs only." in page["#table-scope"].text

@@ -1,6 +1,6 @@
 // The table's columns of figures. `value`, which rows are sorted by, is given the sums of each side
 // and a row of them. `text` is given that value first, and the page's whole last.
-/* global CLASS_NAMES, COLD, FIGURES, HOT, NEW, OLD, WARM, figureCaveat, figureTitle */
+/* global CLASS_NAMES, COLD, FIGURES, HOT, NEW, OLD, WARM, figureCaveat */
 /* global humanBytes, humanChange, humanCount, humanDensity, humanDuration */
 /* exported columnsFor, differs */
 'use strict';
@@ -33,10 +33,11 @@ function bytesColumn(key, title, sumKey, side = NEW) {
   };
 }
 
-// A heading has little room, so an asterisk points to the caveat in the summary.
+// A heading has little room, so an asterisk points to a footnote in the table's caption.
 function figureColumn(profile, figure, key) {
-  const title = FIGURES.get(figure).title + (figureCaveat(profile, figure) ? '*' : '');
-  return {...bytesColumn(key, title, figure), fullTitle: figureTitle(profile, figure)};
+  const caveat = figureCaveat(profile, figure);
+  const title = FIGURES.get(figure).title + (caveat && '*');
+  return {...bytesColumn(key, title, figure), footnote: caveat && `${title}: ${caveat}.`};
 }
 
 // These sort by the size of the change, whichever way it goes.

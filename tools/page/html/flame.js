@@ -7,13 +7,14 @@ const MIN_LABEL_PIXELS = 28;
 const LETTER_PIXELS = 7;
 const ROUNDING = 1e-9;
 
-// Drops outer scopes until the name fits, since its end says the most.
+// Drops outer scopes, or the module before an offset, since the end of a name says the most.
 function fittedName(name, pixels) {
   if (pixels < MIN_LABEL_PIXELS) return '';
+  if (name.length * LETTER_PIXELS <= pixels) return name;
+  if (name.includes('+0x')) return name.slice(name.lastIndexOf('+0x'));
   const scope = name.indexOf('::', name.length - pixels / LETTER_PIXELS);
   const cut = scope < 0 ? name.lastIndexOf('::') : scope;
-  const fits = name.length * LETTER_PIXELS <= pixels;
-  return fits || cut < 0 || /[<(]/.test(name) ? name : name.slice(cut + 2);
+  return cut < 0 || /[<(]/.test(name) ? name : name.slice(cut + 2);
 }
 
 function overlap(a, b) {

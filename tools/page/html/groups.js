@@ -1,6 +1,6 @@
 // What a row of the table stands for. Unlike in `mpdata top`, a template's instances are one
 // function, and all that is allocated on one line of a file is one row.
-/* global SITE_IS_GONE, callerText, humanCount, siteText */
+/* global SITE_IS_GONE, callerText, humanCount, joinPresent, namedCallerText, siteText */
 /* exported GROUPINGS, Groups */
 'use strict';
 
@@ -22,9 +22,10 @@ function siteName(profile, context) {
   return profile.texts[profile.sites[context].name];
 }
 
-function membersText(profile, contexts) {
-  return contexts.length === 1 ? callerText(profile, contexts[0]) :
-    `in ${humanCount(contexts.length, 'context')}`;
+function membersText(profile, contexts, weights) {
+  if (contexts.length === 1) return callerText(profile, contexts[0]);
+  return joinPresent(', ', `in ${humanCount(contexts.length, 'context')}`,
+    profile.sites[contexts[0]].isNameless && namedCallerText(profile, contexts, weights));
 }
 
 // Contexts with equal keys share a row, which opens to rows of the grouping `inner`. `name` is what
@@ -42,20 +43,20 @@ const GROUPINGS = new Map([
       name: siteNames(profile, contexts, weights),
       place: siteText(profile, contexts[0]),
       title: profile.sites[contexts[0]].path,
-      remark: membersText(profile, contexts),
+      remark: membersText(profile, contexts, weights),
     }),
   }],
   ['function', {
     inner: 'line',
     key: (profile, context) => `${siteName(profile, context)} ${profile.sites[context].path}`,
     name: siteName,
-    describe(profile, contexts) {
+    describe(profile, contexts, weights) {
       const {path, place, hasLine} = profile.sites[contexts[0]];
       return {
         name: siteName(profile, contexts[0]),
         place: hasLine ? place.replace(/:\d+$/, '') : path && place,
         title: path,
-        remark: membersText(profile, contexts),
+        remark: membersText(profile, contexts, weights),
       };
     },
   }],

@@ -58,10 +58,12 @@ class Profile {
       const {name, distance, checksum} = functions[input.number()];
       const [spelled, column, isInline] = [texts[input.number()], input.number(), input.number()];
       const places = input.list(() => ({file: input.number(), line: input.number()}));
-      const place = places.length ? spelled : `line ${spelled}`;
+      // A frame without a symbol is named by its module and offset, and needs no other place.
+      const isNameless = texts[name].startsWith(`${spelled}+0x`);
+      const place = isNameless ? '' : places.length ? spelled : `line ${spelled}`;
       const path = spellPaths(places, texts);
       const hasLine = places.length === 1 && places[0].line > 0;
-      return {name, distance, checksum, place, column, isInline, places, path, hasLine};
+      return {name, distance, checksum, place, column, isInline, isNameless, places, path, hasLine};
     });
     this.calls = input.list(() => input.list(() => this.frames[input.number()]));
   }

@@ -1,31 +1,38 @@
 // A context's stack: in a line, as `mpdata top` gives it, and in full.
-/* global MOVED, NEW, SITE_IS_GONE, element, humanCount, joinPresent */
-/* exported callerText, leafText, siteText, stackList */
+/* global MOVED, NEW, SITE_IS_GONE, element, humanCount, joinPresent, sumOf */
+/* exported callerText, leafText, namedCallerText, siteText, stackList */
 'use strict';
 
 const MAX_CALLERS = 3;
 const MAX_LISTED_FRAMES = 2000;
 
-// A frame without a symbol is named by its module and offset, which its place would only repeat.
-function placeOf(profile, {name, place}) {
-  return profile.texts[name].startsWith(`${place}+0x`) ? '' : place;
-}
-
 function siteText(profile, context) {
   const isGone = profile.flags[context] & SITE_IS_GONE;
-  return placeOf(profile, profile.sites[context]) + (isGone ? ' (old)' : '');
+  return profile.sites[context].place + (isGone ? ' (old)' : '');
 }
 
-// The callers that are no further from the program's own code than the site, without repeats.
+// The callers that are no further from the program's own code than the site, without repeats. Those
+// without a name are left out, unless no caller has one.
 function callersOf(frames, siteDepth) {
   const site = frames[siteDepth];
-  const callers = [];
-  for (let depth = siteDepth + 1; depth < frames.length && callers.length <= MAX_CALLERS; depth++) {
-    const {name, distance} = frames[depth];
-    const previous = callers[callers.length - 1] || site;
-    if (distance <= site.distance && name !== previous.name) callers.push(frames[depth]);
+  const near = frames.slice(siteDepth + 1).filter(frame => frame.distance <= site.distance);
+  const named = near.filter(frame => !frame.isNameless);
+  return (named.length ? named : near)
+    .filter((frame, index, all) => frame.name !== (all[index - 1] || site).name)
+    .slice(0, MAX_CALLERS + 1);
+}
+
+// A site without a name means little, so this gives the caller that most of its weight comes from.
+function namedCallerText(profile, contexts, weights) {
+  const sums = new Map();
+  for (const context of contexts) {
+    const [caller] = callersOf(profile.framesOf(context), profile.siteDepths[context]);
+    const name = caller && !caller.isNameless ? profile.texts[caller.name] : '';
+    sums.set(name, (sums.get(name) || 0) + weights[context]);
   }
-  return callers;
+  const total = sumOf(weights, contexts);
+  const [name] = [...sums].find(([, sum]) => sum > total / 2) || [];
+  return name && `${sums.size > 1 ? 'mostly ' : ''}from ${name}`;
 }
 
 function callerText(profile, context) {
@@ -55,7 +62,7 @@ function stackList(profile, context) {
   const list = element('ol', '');
   frames.slice(0, MAX_LISTED_FRAMES).forEach((frame, depth) => {
     const kind = depth === profile.siteDepths[context] ? 'site' : frame.distance ? 'library' : '';
-    const place = placeOf(profile, frame) + age + (frame.isInline ? ', inlined' : '');
+    const place = frame.place + age + (frame.isInline ? ', inlined' : '');
     const item = element('li', kind, `${profile.texts[frame.name]} `,
       element('span', 'faint', place));
     item.title = frame.path;

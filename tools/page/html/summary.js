@@ -20,10 +20,9 @@ function totalCard(id, title, values, unit, remark = '') {
 }
 
 function figureCard(profile, figure) {
-  const title = figureTitle(profile, figure) + (figureCaveat(profile, figure) ? '*' : '');
   const meaning = figure === 'bytes' ? 'over the whole run' : FIGURES.get(figure).meaning;
-  return totalCard(figure === 'bytes' ? 'total-bytes' : `${figure}-bytes`, title,
-    profile.totals(figure), humanBytes, meaning);
+  return totalCard(figure === 'bytes' ? 'total-bytes' : `${figure}-bytes`,
+    figureTitle(profile, figure), profile.totals(figure), humanBytes, meaning);
 }
 
 function classCard(profile, {figure}, whole, title, which) {

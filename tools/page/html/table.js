@@ -40,7 +40,8 @@ class Table {
     const headed = [...this.columns, SITE_COLUMN];
     this.sorted = headed.find(column => column.key === state.sort) || headed[0];
     const listing = this.listing(state.group, shown.filter(context => context < profile.listed));
-    byId('table-scope').textContent = this.caption(listing, scopeText);
+    byId('table-scope').textContent = joinPresent(' ', this.caption(listing, scopeText),
+      ...this.columns.map(column => column.footnote));
 
     const stacks = () => byId('rows').querySelectorAll('ol');
     for (const list of stacks()) this.scrolls.set(list.context, list.scrollTop);
@@ -67,7 +68,6 @@ class Table {
     const {ascending} = this.state;
     heading.dataset.key = column.key;
     button.identity = `heading ${column.key}`;
-    button.title = column.fullTitle || '';
     if (column === this.sorted) {
       heading.setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
     }
