@@ -50,6 +50,7 @@ COMMANDS = {
     "folded": "export both.mpd --format=folded",
     "pprof": "export both.mpd --format=pprof",
     "html": "export both.mpd --format=html",
+    "html-compared": "export both.mpd --base features.yaml.zst --format=html --max-contexts=2",
 }
 
 # At how many failures: regcomp loses its own sets.

@@ -15,11 +15,12 @@ void *volatile kept;
 void churn(void) { for (int i = 0; i < 1000; i++) free(kept = malloc(10000)); }
 void table(void) { kept = malloc(1 << 20); usleep(50000); free(kept); }
 static void leak(int size) { kept = malloc(size); }
+void again(void) { leak(1); }
 int main(int count, char **words) {
     churn();
     leak(atoi(words[1]));
 #ifdef TWICE
-    leak(1);
+    again();
 #endif
     table();
     usleep(50000);
@@ -90,7 +91,7 @@ def test_frames_without_debug_info(export, recordings):
     page = export(recordings / "stripped.mpd")
     assert re.match(r"stripped\+0x\w+ from stripped\+0x", page.rows()[0][-1])
     page = export(recordings / "exported.mpd", "--by=live")
-    assert re.fullmatch(r"exported\+0x\w+ in 2 contexts, from main", page.rows()[0][-1])
+    assert re.fullmatch(r"exported\+0x\w+ in 2 contexts, mostly from main", page.rows()[0][-1])
 
 
 def test_an_estimate_and_a_part_are_marked(export, recordings, small):

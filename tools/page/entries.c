@@ -70,9 +70,9 @@ static bool is_overfull(const collector *self) {
            self->frame_count > MAX_FRAMES + MAX_FRAMES / 4;
 }
 
+static const entry_figures absent_figures = {.lifetime_ms = NAN, .density = NAN};
+
 static entry_figures figures_of(const mpd_rank_row *row) {
-    if (!row)
-        return (entry_figures){.lifetime_ms = NAN, .density = NAN};
     entry_figures figures = {
         .lifetime_ms = row->lifetime_ms, .density = row->density, .class = row->main_class};
     for (page_sum which = 0; which < SUM_COUNT; which++)
@@ -92,56 +92,64 @@ static double weigh(const collector *self, const page_entry *entry) {
     return weight;
 }
 
-static bool keep(collector *self, page_entry *entry, const mpd_rank_row *row) {
+static bool keep(collector *self, page_entry *entry, const uint32_t *calls) {
     const mpd_ranking *ranking = self->entries->sides->views[entry->side]->ranking;
-    for (size_t i = 0, frame_count; i < row->call_count; i++) {
-        mpd_ranking_call(ranking, row->calls[i], &frame_count);
+    for (size_t i = 0, frame_count; i < entry->call_count; i++) {
+        mpd_ranking_call(ranking, calls[i], &frame_count);
         entry->frame_count += frame_count;
     }
-    entry->calls = mpd_new_array(uint32_t, row->call_count);
+    entry->calls = mpd_new_array(uint32_t, entry->call_count);
     if (!entry->calls || !mpd_vec_push(&self->entries->list, *entry)) {
         free(entry->calls);
         return false;
     }
-    memcpy(entry->calls, row->calls, row->call_count * sizeof *row->calls);
+    memcpy(entry->calls, calls, entry->call_count * sizeof *calls);
     self->frame_count += entry->frame_count;
     if (is_overfull(self))
         cut_to_limits(self);
     return true;
 }
 
-static void add(collector *self, const mpd_change *change) {
-    const mpd_rank_row *shown = change->after ? change->after : change->before;
-    uint8_t side = change->after ? SIDE_NEW : SIDE_OLD;
-    page_entry entry = {
-        .figures =
-            {[SIDE_NEW] = figures_of(change->after), [SIDE_OLD] = figures_of(change->before)},
-        .call_count = shown->call_count,
-        .site_depth = shown->site_depth,
-        .site = shown->site,
-        .leaf = shown->leaf,
-        .side = side,
-        .site_side = side,
-        .moved = change->moved,
-        .serial = self->seen++};
-    entry.weight = weigh(self, &entry);
-    if (!entry.call_count || entry.weight <= self->folded_weight)
-        fold(self->entries, &entry);
+/* `row` has the stack that is shown, and belongs to `side`. */
+static page_entry entry_of(const mpd_rank_row *row, uint8_t side) {
+    page_entry entry = {.figures = {absent_figures, absent_figures},
+                        .call_count = row->call_count,
+                        .site_depth = row->site_depth,
+                        .site = row->site,
+                        .leaf = row->leaf,
+                        .side = side,
+                        .site_side = side};
+    entry.figures[side] = figures_of(row);
+    return entry;
+}
+
+static void add(collector *self, page_entry *entry, const uint32_t *calls) {
+    entry->serial = self->seen++;
+    entry->weight = weigh(self, entry);
+    if (!entry->call_count || entry->weight <= self->folded_weight)
+        fold(self->entries, entry);
     else
-        self->out_of_memory |= !keep(self, &entry, shown);
+        self->out_of_memory |= !keep(self, entry, calls);
 }
 
 static bool visit_row(void *user, const mpd_rank_row *row) {
     collector *self = user;
-    add(self, &(mpd_change){.after = row});
+    page_entry entry = entry_of(row, SIDE_NEW);
+    add(self, &entry, row->calls);
     return !self->out_of_memory;
 }
 
 static void visit_change(void *user, const mpd_change *change) {
     collector *self = user;
     self->out_of_memory = self->out_of_memory || !site_map_learn(&self->sites, change);
-    if (!self->out_of_memory && change_has_class(change, self->classes))
-        add(self, change);
+    if (self->out_of_memory || !change_has_class(change, self->classes))
+        return;
+    const mpd_rank_row *shown = change->after ? change->after : change->before;
+    page_entry entry = entry_of(shown, change->after ? SIDE_NEW : SIDE_OLD);
+    if (change->before)
+        entry.figures[SIDE_OLD] = figures_of(change->before);
+    entry.moved = change->moved;
+    add(self, &entry, shown->calls);
 }
 
 static void move_vanished_sites(page_entries *entries, const site_map *sites) {

@@ -17,7 +17,7 @@ class Listing {
   }
 
   sort(column, ascending) {
-    const {amount} = this.sums[NEW];
+    const {amount, allocations} = this.sums[NEW];
     const sign = ascending ? 1 : -1;
     const keys = this.members.map(([first], row) => {
       if (column === SITE_COLUMN) return this.grouping.name(this.profile, first);
@@ -25,7 +25,7 @@ class Listing {
       const value = column.value(this.sums, row);
       return Number.isFinite(value) ? value : sign * Infinity;
     });
-    this.rows.sort((a, b) =>
-      sign * ((keys[a] > keys[b]) - (keys[a] < keys[b])) || amount[b] - amount[a] || a - b);
+    this.rows.sort((a, b) => sign * ((keys[a] > keys[b]) - (keys[a] < keys[b])) ||
+      amount[b] - amount[a] || allocations[b] - allocations[a] || a - b);
   }
 }
