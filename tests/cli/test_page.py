@@ -16,7 +16,7 @@ def test_summary_and_both_directions(page):
                                  "render 2500"]
     assert page.frames().count("parse 3000") == 1 and "std::vector::push_back 4000" in page.frames()
     page["#bottom-up"].click()
-    assert sorted(page.frames()[1:4]) == ["Shop::load 4500", "cache 1000", "xmalloc 4500"]
+    assert sorted(page.frames()[1:4]) == ["Shop::load 4500", "cache 1000", "take 4500"]
     page["#fold"].click()
     assert "std::__new_allocator::allocate 4000" in page.frames()[1:4]
     assert page.frames().count("parse 3000") == 3
@@ -26,7 +26,7 @@ def test_summary_and_both_directions(page):
 
 def test_zoom(page):
     page.frame("render").click()
-    assert page.frames() == ["all 10000", "main 10000", "render 2500", "xmalloc 1500", "cache 1000"]
+    assert page.frames() == ["all 10000", "main 10000", "render 2500", "take 1500", "cache 1000"]
     assert page.frame("render").size == page.frame("all").size
     assert page.amounts() == [1500, 1000]
     page["#unzoom"].click()
@@ -130,17 +130,17 @@ def test_totals_of_a_real_profile(export, small):
 
 def test_rows_group_by_line_function_and_context(page):
     assert page.rows()[0] == ["4.39 KiB", "45.0%", "302", "2.65 s", "4967", "0 B",
-                              "xmalloc line +0 in 2 contexts"]
+                              "take line +0 in 2 contexts"]
     page.click(".opener")
     assert page.inner_rows() == [["2.93 KiB", "from parse < main"],
                                  ["1.46 KiB", "from render < main"]]
     page.click(".inside + .inside .opener")
-    assert page.each("li", "it.textContent") == ["xmalloc line +0", "render line +0",
+    assert page.each("li", "it.textContent") == ["take line +0", "render line +0",
                                                  "main line +3"]
     page.click("#by-function")
     assert sorted((row[-1].split()[0], row[0], row[5]) for row in page.rows()) == [
         ("Shop::load", "4.39 KiB", "3.91 KiB"), ("cache", "1000 B", "1000 B"),
-        ("xmalloc", "4.39 KiB", "0 B")]
+        ("take", "4.39 KiB", "0 B")]
     page.click("#by-context")
     assert page.rows()[0][-2:] == [
         "cold", "Shop::load line +3 via std::vector::push_back (+1), from main"]

@@ -77,7 +77,7 @@ def firefox(tmp_path):
 
 
 def test_search_zoom_back_and_compare(firefox, tmp_path):
-    profile = shop(tmp_path / "shop.yaml")
+    profile = shop(tmp_path / "shop.yaml", wrapper="take")
     mpdata("export", profile, "-o", "page.html")
     firefox.open(tmp_path / "page.html")
     assert firefox.texts("#cold-bytes") == ["4.88 KiB50.0% of 9.77 KiB"]

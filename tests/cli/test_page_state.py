@@ -3,7 +3,7 @@ import pytest
 from page_support import Page, browser_fixture, export_fixture, page_fixture  # noqa: F401
 from selenium.webdriver import ActionChains, Keys
 
-from sketches import cold, context, shop, sketch
+from sketches import cold, context, sketch
 from support import Profiled, mpdata_json
 
 
@@ -107,11 +107,10 @@ def test_a_zoom_follows_its_function_when_the_graph_turns(page):
 
 
 @pytest.mark.parametrize("pattern", [
-    "parse|cache", "^x", "[[:upper:]]hop", r"\<load\>", "[]a]che", "_ZN4Shop4loadEi", "allocate$"])
+    "parse|cache", "^t", "[[:upper:]]hop", r"\<load\>", "[]a]che", "_ZN4Shop4loadEi", "allocate$"])
 def test_search_finds_what_focus_finds(page, tmp_path, pattern):
     page.enter("#search", pattern)
-    expected = mpdata_json("top", shop(tmp_path / "shop.yaml"),
-                           "--focus", pattern)["total"]["bytes"]
+    expected = mpdata_json("top", tmp_path / "shop.yaml", "--focus", pattern)["total"]["bytes"]
     assert page.sizes("#matches") == [expected] == [sum(page.amounts())] and expected
 
 

@@ -85,10 +85,10 @@ def test_selecting_text_opens_nothing(page):
     start = -page[".source"].size["width"] // 2 + 1
     hand.move_to_element_with_offset(page[".source"], start, 0).click_and_hold()
     hand.move_by_offset(120, 0).release().perform()
-    assert page.driver.execute_script("return String(getSelection())").startswith("xmalloc line")
+    assert page.driver.execute_script("return String(getSelection())").startswith("take line")
     hand.move_by_offset(0, 24).move_to_element_with_offset(page[".source"], start + 20, 0)
     hand.double_click().perform()
-    assert page.driver.execute_script("return String(getSelection())").strip() == "xmalloc"
+    assert page.driver.execute_script("return String(getSelection())").strip() == "take"
     assert page.inner_rows() == []
     hand.move_to_element(page.frame("cache")).move_to_element(page["#flame-detail"]).perform()
     assert page["#flame-detail"].text.startswith("cache: 1000 B")

@@ -122,4 +122,4 @@ def export_fixture(browser, tmp_path):
 
 @pytest.fixture(name="page")
 def page_fixture(export, tmp_path):
-    return export(shop(tmp_path / "shop.yaml"))
+    return export(shop(tmp_path / "shop.yaml", wrapper="take"))

@@ -47,8 +47,8 @@ def sketch(path, *contexts):
     return path
 
 
-def shop(path):
-    """10,000 bytes, of which 5,000 are cold."""
+def shop(path, wrapper="xmalloc"):
+    """10,000 bytes, of which 5,000 are cold. Two contexts allocate through `wrapper`."""
     push_back = "_ZNSt6vectorIiSaIiEE9push_backERKi"
     allocate = "_ZNSt15__new_allocatorIiE8allocateEmPKv"
     return sketch(
@@ -56,9 +56,10 @@ def shop(path):
         cold(f"{allocate}* {push_back}* _ZN4Shop4loadEi+3 main+1", 4000, TotalAccessCount=0),
         context("_ZN4Shop4loadEi+7 main+1", 500, count=5, seconds=100, density=0.01,
                 TotalAccessCount=9),
-        context("xmalloc parse+2 parse+5 parse+5 main+2", 3000, count=300, seconds=0.001,
+        context(f"{wrapper} parse+2 parse+5 parse+5 main+2", 3000, count=300, seconds=0.001,
                 density=5000, TotalAccessCount=9),
-        context("xmalloc render main+3", 1500, count=2, seconds=400, density=2, TotalAccessCount=9),
+        context(f"{wrapper} render main+3", 1500, count=2, seconds=400, density=2,
+                TotalAccessCount=9),
         cold("cache+1 render+4 main+3", 1000, TotalAccessCount=1))
 
 
