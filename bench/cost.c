@@ -1,4 +1,5 @@
-/* Runs a command without its standard output, and prints its seconds and peak resident bytes. */
+/* Runs a command without its standard output, and prints its seconds, its peak resident bytes and
+ * its seconds of CPU time. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -25,6 +26,8 @@ int main(int count, char **words) {
     struct rusage usage;
     if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status)
         return 1;
-    printf("%f %ld\n", now() - start, usage.ru_maxrss * 1024);
+    printf("%f %ld %f\n", now() - start, usage.ru_maxrss * 1024,
+           (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6);
     return 0;
 }

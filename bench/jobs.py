@@ -10,6 +10,7 @@ import allocator
 import counters
 import hints
 import real_programs
+import recording
 import replacing
 import samples
 import scale
@@ -179,6 +180,10 @@ JOBS = {
     "hints-leveldb": Job([], lambda bench: hints.measure_gain(bench, hints.leveldb)),
     "hints-ninja": Job([], lambda bench: hints.measure_gain(bench, hints.ninja)),
     "hints-app": Job([], lambda bench: hints.measure_gain(bench, hints.app)),
+    "record": Job([], recording.measure_cost),
+    "record-accesses": Job(["app"], recording.compare_with_llvm),
+    "record-linking": Job([], recording.run_link_matrix),
+    "record-redis": Job([], recording.run_redis),
     "allocator": Job([], allocator.measure_unhinted),
     "allocator-suites": Job([], allocator.run_suites),
 }

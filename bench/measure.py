@@ -13,6 +13,7 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float
     memory: float  # peak resident bytes
+    cpu_seconds: float = 0
 
 
 def output_of(command: Command) -> str:
@@ -28,15 +29,15 @@ def cost_of(command: Command) -> Cost:
     done = subprocess.run(["bench_cost", *command], capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{command[0]} failed: {done.stderr}")
-    seconds, memory = map(float, done.stdout.split())
-    return Cost(seconds, memory)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def alternate(repeats: int, *commands: Command) -> list[Cost]:
     """The median cost of each command. They take turns, so that noise falls on all alike."""
     rounds = [[cost_of(command) for command in commands] for _ in range(repeats)]
     return [Cost(statistics.median(cost.seconds for cost in costs),
-                 statistics.median(cost.memory for cost in costs)) for costs in zip(*rounds)]
+                 statistics.median(cost.memory for cost in costs),
+                 statistics.median(cost.cpu_seconds for cost in costs)) for costs in zip(*rounds)]
 
 
 def as_time(seconds: float) -> str:

@@ -9,7 +9,7 @@ typedef struct thread_state {
     volatile bool is_busy;
     int saved_errno;
     mpd_lane *lane;
-    mpd_readable readable;
+    mpd_walker walker;
 } thread_state;
 
 static _Thread_local thread_state thread __attribute__((tls_model("initial-exec")));
@@ -111,13 +111,16 @@ void *mpd_track_new(void *block, size_t size, const mpd_call *call) {
     mpd_process *process = block ? enter_to_add(size) : NULL;
     if (!process)
         return block;
-    if (!thread.lane)
+    if (!thread.lane) {
         thread.lane = mpd_contexts_next_lane(&process->contexts);
+        thread.walker.shortcuts =
+            &process->unwinder.shortcuts[thread.lane - process->contexts.lanes];
+    }
     const uint64_t now_us = mpd_process_now(process);
     mpd_live_block added = {(uintptr_t)block, size, 0, (uint32_t)(now_us / 1000)};
     mpd_call_stack stack;
     stack.allocator = (uint8_t)call->allocator;
-    if (mpd_unwind(&process->unwinder, call->caller, &thread.readable, &stack))
+    if (mpd_unwind(&process->unwinder, call->caller, &thread.walker, &stack))
         added.context =
             mpd_contexts_begin_block(&process->contexts, thread.lane, &stack, size, now_us);
     if (added.context) {

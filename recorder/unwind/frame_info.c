@@ -316,14 +316,18 @@ static const uint8_t *find_function_entry(const uint8_t *index, uintptr_t addres
     return low ? index + rows[low - 1].entry : NULL;
 }
 
+static bool is_in_frame(register_rule rule) {
+    return rule.how == AT_CFA && rule.offset <= -(int32_t)sizeof(uintptr_t);
+}
+
 static mpd_step step_of(const frame_state *state) {
     const register_rule fp = state->fp, return_address = state->return_address;
     const bool knows_fp = state->cfa_kind == MPD_STEP_REALIGNED
                               ? fp.how == AT_FP
-                              : fp.how == UNCHANGED || fp.how == AT_CFA;
+                              : fp.how == UNCHANGED || is_in_frame(fp);
     if (return_address.how == NOWHERE)
         return (mpd_step){.kind = MPD_STEP_ROOT};
-    if (return_address.how != AT_CFA || !knows_fp)
+    if (!is_in_frame(return_address) || !knows_fp)
         return (mpd_step){.kind = MPD_STEP_UNKNOWN};
     return (mpd_step){state->cfa_kind, state->cfa_offset, return_address.offset, fp.offset};
 }

@@ -20,7 +20,7 @@ typedef enum mpd_step_kind {
 typedef struct mpd_step {
     mpd_step_kind kind;
     int32_t cfa_offset;
-    /* From the CFA to the saved registers. The frame pointer's is 0 if it is unchanged. */
+    /* From the CFA down to the saved registers. The frame pointer's is 0 if it is unchanged. */
     int32_t return_offset, fp_offset;
 } mpd_step;
 

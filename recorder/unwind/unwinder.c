@@ -15,15 +15,19 @@ enum {
     LARGEST_GROWTH = 1 << 20 /* a stack pointer further below the known part is on another stack */
 };
 
-/* AArch64 may keep a signature above these bits of a return address. */
-#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+#if defined(__aarch64__)
+#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1) /* a return address may have a signature above */
+#else
+#define ADDRESS_BITS UINT64_MAX
+#endif
 
 /* Its pc never changes, and its kind is written last. */
 typedef struct rule {
     _Atomic uintptr_t pc;
     _Atomic uint32_t kind;
     uint32_t frame;
-    int32_t cfa_offset, return_offset, fp_offset;
+    int32_t cfa_offset;
+    int32_t return_offset, fp_offset;
     uint32_t module;
 } rule;
 
@@ -123,6 +127,8 @@ void mpd_unwinder_loader_frees(mpd_unwinder *unwinder, const void *block) {
         if (table->rules[i].module == module)
             table->rules[i].kind = MPD_STEP_UNREAD;
     }
+    for (size_t lane = 0; module && lane < MPD_LANES; lane++)
+        mpd_shortcuts_clear(&unwinder->shortcuts[lane]);
     mpd_turn_end(&unwinder->turn);
 }
 
@@ -138,11 +144,15 @@ __attribute__((cold, noinline)) static bool probe(mpd_readable *readable, uintpt
     return true;
 }
 
-static inline bool load(mpd_readable *readable, uintptr_t address, uintptr_t *value) {
+static inline uintptr_t word_at(uintptr_t address) {
+    return *(const uintptr_t *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static bool load(mpd_readable *readable, uintptr_t address, uintptr_t *value) {
     if (address - readable->start > readable->end - readable->start - sizeof *value &&
         !probe(readable, address))
         return false;
-    *value = *(const uintptr_t *)address; /* NOLINT(performance-no-int-to-ptr) */
+    *value = word_at(address);
     return true;
 }
 
@@ -178,57 +188,80 @@ __attribute__((cold, noinline)) static mpd_registers leave_handler(mpd_readable 
     return saved;
 }
 
-static inline bool step_out(const rule *how, uint32_t kind, mpd_registers *at,
-                            mpd_readable *readable) {
-    uintptr_t cfa = (kind == MPD_STEP_FROM_SP ? at->sp : at->fp) + (uintptr_t)how->cfa_offset;
-    if (__builtin_expect(kind > MPD_STEP_FROM_FP, 0)) {
-        if (kind == MPD_STEP_SIGNAL) {
-            *at = leave_handler(readable, at->sp);
-            return at->pc != 0;
-        }
-        if (kind != MPD_STEP_REALIGNED || !load(readable, cfa, &cfa) ||
-            !load(readable, at->fp, &at->fp))
-            return false;
-    }
-    if (cfa <= at->sp || !load(readable, cfa + (uintptr_t)how->return_offset, &at->pc) ||
-        (how->fp_offset && !load(readable, cfa + (uintptr_t)how->fp_offset, &at->fp)))
-        return false;
-    at->sp = cfa;
-    return true;
+/* The caller's registers. Their pc is 0 if the stack ends. */
+static mpd_registers step_out(const rule *how, mpd_registers at, mpd_readable *readable) {
+    const uint32_t kind = how->kind;
+    if (kind == MPD_STEP_SIGNAL)
+        return leave_handler(readable, at.sp);
+    uintptr_t cfa = (kind == MPD_STEP_FROM_SP ? at.sp : at.fp) + (uintptr_t)how->cfa_offset;
+    const bool has_caller =
+        kind <= MPD_STEP_REALIGNED &&
+        (kind != MPD_STEP_REALIGNED ||
+         (load(readable, cfa, &cfa) && load(readable, at.fp, &at.fp))) &&
+        cfa > at.sp && load(readable, cfa + (uintptr_t)how->return_offset, &at.pc) &&
+        (!how->fp_offset || load(readable, cfa + (uintptr_t)how->fp_offset, &at.fp));
+    return (mpd_registers){has_caller ? at.pc & ADDRESS_BITS : 0, cfa, at.fp};
 }
 
-bool mpd_unwind(mpd_unwinder *unwinder, mpd_registers registers, mpd_readable *readable,
-                mpd_call_stack *stack) {
+static const rule *look_up(mpd_unwinder *unwinder, uintptr_t pc) {
     rule_table *table = atomic_load_explicit(&unwinder->rules, memory_order_acquire);
-    uint64_t hash = 0;
-    unsigned depth = 0;
-    uint32_t kind;
-    enter_stack(readable, registers.sp);
-    for (;;) {
-#if defined(__aarch64__)
-        registers.pc &= ADDRESS_BITS;
-#endif
-        bool is_there = false;
-        const rule *how = table ? rule_for(table, registers.pc, &is_there) : NULL;
-        kind = is_there ? atomic_load_explicit(&how->kind, memory_order_acquire) : MPD_STEP_UNREAD;
-        if (kind == MPD_STEP_UNREAD) {
-            /* Libraries for coroutines end a stack with a null return address. */
-            if (!registers.pc) {
-                kind = MPD_STEP_ROOT;
-                break;
-            }
-            if (!(how = learn_rule(unwinder, registers.pc)))
-                return false;
-            kind = how->kind;
-            table = unwinder->rules;
-        }
-        stack->frames[depth++] = how->frame;
-        hash = (hash ^ hash >> 29) * 0xff51afd7ed558ccdU + how->frame;
-        if (depth == MPD_REC_MAX_DEPTH || !step_out(how, kind, &registers, readable))
+    bool is_there = false;
+    const rule *found = table ? rule_for(table, pc, &is_there) : NULL;
+    return is_there && found->kind != MPD_STEP_UNREAD ? found : learn_rule(unwinder, pc);
+}
+
+static inline uint64_t hash_frame(uint64_t hash, uint32_t frame) {
+    return (hash << 7 | hash >> 57) * 0xff51afd7ed558ccdU + frame;
+}
+
+/* Walks on while the shortcuts fit, and their frames lie in readable memory. */
+static inline void take_shortcuts(const mpd_walker *walker, mpd_registers *registers,
+                                  mpd_call_stack *stack) {
+    const mpd_shortcuts *shortcuts = walker->shortcuts;
+    const uintptr_t end = walker->readable.end;
+    mpd_registers at = *registers;
+    uint64_t hash = stack->hash;
+    size_t depth = stack->depth;
+    for (mpd_shortcut way;
+         depth + 1 < MPD_REC_MAX_DEPTH && mpd_shortcut_at(shortcuts, at.sp, at.pc, &way);) {
+        const uintptr_t cfa = (way.is_from_fp ? at.fp : at.sp) + way.frame_size;
+        if (cfa > end || cfa < at.sp + way.return_depth || cfa < at.sp + way.fp_depth)
             break;
+        /* Loading in either case avoids a branch that is hard to predict. */
+        const uintptr_t fp = word_at(cfa - (way.fp_depth ? way.fp_depth : way.return_depth));
+        at = (mpd_registers){word_at(cfa - way.return_depth) & ADDRESS_BITS, cfa,
+                             way.fp_depth ? fp : at.fp};
+        stack->frames[depth++] = way.frame;
+        hash = hash_frame(hash, way.frame);
     }
+    *registers = at;
     stack->hash = hash;
     stack->depth = (uint16_t)depth;
-    stack->flags = kind == MPD_STEP_ROOT ? 0 : MPD_REC_CUT;
+}
+
+bool mpd_unwind(mpd_unwinder *unwinder, mpd_registers at, mpd_walker *walker,
+                mpd_call_stack *stack) {
+    stack->hash = stack->depth = 0;
+    stack->flags = MPD_REC_CUT;
+    at.pc &= ADDRESS_BITS;
+    enter_stack(&walker->readable, at.sp);
+    while (take_shortcuts(walker, &at, stack), at.pc && stack->depth < MPD_REC_MAX_DEPTH) {
+        const rule *how = look_up(unwinder, at.pc);
+        if (!how)
+            return false;
+        stack->frames[stack->depth++] = how->frame;
+        stack->hash = hash_frame(stack->hash, how->frame);
+        if (how->kind == MPD_STEP_ROOT) {
+            stack->flags = 0;
+            break;
+        }
+        if (how->kind <= MPD_STEP_FROM_FP)
+            mpd_shortcut_keep(walker->shortcuts, at.sp, at.pc,
+                              (mpd_shortcut){how->frame, how->kind == MPD_STEP_FROM_FP,
+                                             (uintptr_t)how->cfa_offset,
+                                             (uintptr_t)-how->return_offset,
+                                             (uintptr_t)-how->fp_offset});
+        at = step_out(how, at, &walker->readable);
+    }
     return true;
 }

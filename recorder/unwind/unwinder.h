@@ -5,6 +5,7 @@
 
 #include "recorder/tables/contexts.h"
 #include "recorder/unwind/modules.h"
+#include "recorder/unwind/shortcuts.h"
 
 typedef struct mpd_registers {
     uintptr_t pc, sp, fp;
@@ -28,16 +29,23 @@ typedef struct mpd_readable {
     uintptr_t start, end;
 } mpd_readable;
 
+/* What a thread keeps from one walk to the next. */
+typedef struct mpd_walker {
+    mpd_readable readable;
+    mpd_shortcuts *shortcuts;
+} mpd_walker;
+
 typedef struct mpd_unwinder {
     mpd_dump_file *dump;
     struct mpd_rule_table *_Atomic rules;
     _Alignas(MPD_CACHE_LINE) mpd_turn turn; /* for changes; reading needs no lock */
     size_t rule_count;
     mpd_modules modules;
+    mpd_shortcuts shortcuts[MPD_LANES];
 } mpd_unwinder;
 
 /* Sets all of `stack` but its allocator. False if there is no room for a frame. */
-bool mpd_unwind(mpd_unwinder *unwinder, mpd_registers registers, mpd_readable *readable,
+bool mpd_unwind(mpd_unwinder *unwinder, mpd_registers at, mpd_walker *walker,
                 mpd_call_stack *stack);
 
 /* The loader frees a module's handle after unmapping it, and before another can take its place. */

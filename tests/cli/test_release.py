@@ -153,7 +153,8 @@ def parts(*settings):
 def test_llvm_22_is_taken_unless_another_is_named():
     need("llvm-config-19")
     need("llvm-config-22")
-    assert parts() == {"ALLOCATOR": "yes", "IR_READER": "yes LLVM 22", "PLUGIN": "yes LLVM 22",
+    assert parts() == {"ALLOCATOR": "yes", "RECORDER": "yes",
+                       "IR_READER": "yes LLVM 22", "PLUGIN": "yes LLVM 22",
                        "LLVM_DEMANGLER": "yes LLVM 22",
                        "LIBIBERTY": "yes puts GNU-licensed code into libmpdata"}
     older = parts("-DMPDATA_LLVM_CONFIG=llvm-config-19", "-DMPDATA_ALLOCATOR=OFF",
