@@ -80,11 +80,10 @@ def measure_cost(bench: Bench) -> None:
     del os.environ["PYTHONMALLOC"]
 
 
-def hintable_contexts(bench: Bench, profile: Path) -> dict[str, Any]:
-    """What clang would be given: for each stack, its counters and whether it is cold."""
-    output_of(bench.merge(profile.with_suffix(".memprofdata"), profile))
-    rows = bench.report("top", profile.with_suffix(".memprofdata"), "-n", "0")["rows"]
-    return {str(row["frames"]): row for row in rows}
+def contexts_for_clang(bench: Bench, profile: str) -> dict[str, Any]:
+    output_of(bench.merge(Path("for-clang.memprofdata"), profile))
+    rows = bench.report("top", "for-clang.memprofdata", "-n", "0")["rows"]
+    return {row["context_id"]: row for row in rows}
 
 
 def compare_with_llvm(bench: Bench) -> None:
@@ -100,6 +99,18 @@ def compare_with_llvm(bench: Bench) -> None:
     ours, theirs = bench.costs(3, recorded(bench, "./app", *arguments),
                                ["sh", "-c", f"rm -f raw.*; {run} && {merge} raw.*"])
     add_rows(bench, "app, against LLVM's runtime and merge", ours, theirs)
+    our_rows, their_rows = (contexts_for_clang(bench, name) for name in ("our.mpd", "peer.mpd"))
+    pairs = [(our_rows[name], row) for name, row in their_rows.items() if name in our_rows]
+    require(all(our["bytes"] == their["bytes"] and our["allocations"] == their["allocations"]
+                for our, their in pairs), "both runtimes count the same blocks")
+    require(all(our["class"] == "cold" for our, their in pairs if their["class"] == "cold"),
+            "what is cold for LLVM's runtime is cold for ours")
+    total = sum(row["bytes"] for row in their_rows.values())
+    bench.table.share("record: app, LLVM's bytes in the same context",
+                      sum(our["bytes"] for our, _ in pairs), total)
+    bench.table.share("record: app, LLVM's bytes in the same context and class",
+                      sum(our["bytes"] for our, their in pairs if our["class"] == their["class"]),
+                      total)
 
 
 def run_link_matrix(bench: Bench) -> None:

@@ -95,12 +95,17 @@ static void clear_counts(const mpd_process *process, uintptr_t address, size_t s
         mpd_counts_clear(&process->contexts.counts, address, size);
 }
 
+static void lose(mpd_process *process, uint64_t size) {
+    mpd_dump_lose(&process->dump, size);
+    mpd_dump_flag(&process->dump, MPD_REC_OUT_OF_ROOM);
+}
+
 static void remember(mpd_process *process, const mpd_live_block *block, uint64_t now_us) {
     mpd_live_block stale;
     if (!mpd_blocks_add(&process->blocks, block, &stale)) {
         /* We would not see it freed, and it must not pass for a leak. */
-        mpd_contexts_end_block(&process->contexts, block, 0, now_us);
-        mpd_dump_flag(&process->dump, MPD_REC_OUT_OF_ROOM);
+        mpd_contexts_forget_block(&process->contexts, block, now_us);
+        lose(process, block->size);
     } else if (stale.context) {
         mpd_contexts_end_block(&process->contexts, &stale, accesses_of(process, &stale), now_us);
     }
@@ -127,8 +132,7 @@ void *mpd_track_new(void *block, size_t size, const mpd_call *call) {
         remember(process, &added, now_us);
         clear_counts(process, added.address, size);
     } else {
-        mpd_dump_lose(&process->dump, size);
-        mpd_dump_flag(&process->dump, MPD_REC_OUT_OF_ROOM);
+        lose(process, size);
     }
     leave();
     return block;
@@ -139,7 +143,7 @@ void mpd_track_free(void *block, const void *caller) {
     if (!process)
         return;
     mpd_live_block ended;
-    if (mpd_blocks_find(&process->blocks, (uintptr_t)block, true, &ended)) {
+    if (mpd_blocks_find(&process->blocks, (uintptr_t)block, MPD_BLOCK_REMOVE, &ended)) {
         mpd_contexts_end_block(&process->contexts, &ended, accesses_of(process, &ended),
                                mpd_process_now(process));
         /* What a forked child leaves in its counts is taken for accesses to inherited blocks. */
@@ -156,7 +160,7 @@ void mpd_track_resize_begin(mpd_resizing *resizing, void *block) {
     resizing->old.context = 0;
     if (!process)
         return;
-    if (mpd_blocks_find(&process->blocks, (uintptr_t)block, true, &resizing->old))
+    if (mpd_blocks_find(&process->blocks, (uintptr_t)block, MPD_BLOCK_BEGIN_MOVE, &resizing->old))
         resizing->accesses = accesses_of(process, &resizing->old);
     leave();
 }
@@ -204,6 +208,8 @@ void *mpd_track_resize_end(const mpd_resizing *resizing, void *block, size_t siz
         mpd_contexts_begin_again(&process->contexts, &resized, now_us);
     }
     remember(process, &resized, now_us);
+    if (resized.address != old->address)
+        mpd_blocks_find(&process->blocks, old->address, MPD_BLOCK_END_MOVE, &resized);
     leave();
     return block;
 }
@@ -213,7 +219,8 @@ size_t mpd_tracked_size(const void *block) {
     if (!process)
         return 0;
     mpd_live_block found;
-    const bool is_known = mpd_blocks_find(&process->blocks, (uintptr_t)block, false, &found);
+    const bool is_known =
+        mpd_blocks_find(&process->blocks, (uintptr_t)block, MPD_BLOCK_KEEP, &found);
     leave();
     return is_known ? found.size : 0;
 }

@@ -14,15 +14,11 @@ if(NOT mpdata_FOUND)
 endif()
 
 add_executable(sessions-profiled sessions.cpp)
-mpdata_instrument(sessions-profiled)
+mpdata_instrument(sessions-profiled RECORD)
 
 # A larger project would rather keep a profile of real work among its sources.
 add_custom_command(OUTPUT sessions.mpd DEPENDS sessions-profiled VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E rm -rf raw
-  COMMAND ${CMAKE_COMMAND} -E make_directory raw
-  COMMAND ${CMAKE_COMMAND} -E env MEMPROF_OPTIONS=log_path=raw/run $<TARGET_FILE:sessions-profiled>
-  COMMAND mpdata::tool merge raw --profiled-binary $<TARGET_FILE:sessions-profiled>
-          --thresholds auto -o sessions.mpd)
+  COMMAND mpdata::tool record --thresholds auto -o sessions.mpd $<TARGET_FILE:sessions-profiled>)
 
 add_executable(sessions-hinted sessions.cpp)
 mpdata_optimize(sessions-hinted PROFILE ${PROJECT_BINARY_DIR}/sessions.mpd AUDIT)

@@ -18,6 +18,9 @@ enum {
 /* The tables come first in the memory, and the access counts start here. */
 #define MPD_LIVE_COUNTS_OFFSET (UINT64_C(1) << 35)
 
+/* In the context of an entry: realloc is at work, and may already have freed the address. */
+#define MPD_LIVE_MOVING (UINT32_C(1) << 31)
+
 /* Rows refer to each other as they do in a dump. */
 typedef struct mpd_live_header {
     _Atomic uint64_t used;
@@ -60,8 +63,8 @@ static inline mpd_live_block mpd_live_block_of(const mpd_live_table *table, mpd_
                                                uintptr_t page_address) {
     const uint32_t size = entry.place >> MPD_LIVE_PAGE_BITS;
     return (mpd_live_block){page_address | (entry.place & MPD_LIVE_PAGE_MASK),
-                            size == MPD_LIVE_LARGE ? table->large_size : size, entry.context,
-                            entry.birth_ms};
+                            size == MPD_LIVE_LARGE ? table->large_size : size,
+                            entry.context & ~MPD_LIVE_MOVING, entry.birth_ms};
 }
 
 #endif

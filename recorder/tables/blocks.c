@@ -119,6 +119,10 @@ static mpd_live_table *renew_table(mpd_live_blocks *blocks, mpd_live_page *page)
     return table;
 }
 
+static bool is_moving(const mpd_live_entry *entry) {
+    return entry->context & MPD_LIVE_MOVING;
+}
+
 bool mpd_blocks_add(mpd_live_blocks *blocks, const mpd_live_block *block, mpd_live_block *stale) {
     const uint32_t offset = block->address & MPD_LIVE_PAGE_MASK;
     mpd_live_region *region;
@@ -135,7 +139,7 @@ bool mpd_blocks_add(mpd_live_blocks *blocks, const mpd_live_block *block, mpd_li
         entry = table ? entry_for(table, offset) : NULL;
     }
     if (entry) {
-        if (entry->context)
+        if (entry->context && !is_moving(entry))
             *stale = mpd_live_block_of(table, *entry, block->address - offset);
         const uint32_t size = block->size < MPD_LIVE_LARGE ? (uint32_t)block->size : MPD_LIVE_LARGE;
         if (size == MPD_LIVE_LARGE)
@@ -148,7 +152,7 @@ bool mpd_blocks_add(mpd_live_blocks *blocks, const mpd_live_block *block, mpd_li
     return entry != NULL;
 }
 
-bool mpd_blocks_find(mpd_live_blocks *blocks, uintptr_t address, bool remove,
+bool mpd_blocks_find(mpd_live_blocks *blocks, uintptr_t address, mpd_block_action action,
                      mpd_live_block *found) {
     const uint32_t offset = address & MPD_LIVE_PAGE_MASK;
     mpd_live_region *region;
@@ -161,9 +165,12 @@ bool mpd_blocks_find(mpd_live_blocks *blocks, uintptr_t address, bool remove,
     if (page->table) {
         mpd_live_table *table = mpd_store_at(&blocks->store, page->table);
         mpd_live_entry *entry = entry_for(table, offset);
-        *found = mpd_live_block_of(table, *entry, address - offset);
-        if (remove)
-            entry->context = 0;
+        if (entry->context && is_moving(entry) == (action == MPD_BLOCK_END_MOVE)) {
+            *found = mpd_live_block_of(table, *entry, address - offset);
+            if (action != MPD_BLOCK_KEEP)
+                entry->context =
+                    action == MPD_BLOCK_BEGIN_MOVE ? entry->context | MPD_LIVE_MOVING : 0;
+        }
     }
     mpd_turn_end(&page->turn);
     return found->context != 0;

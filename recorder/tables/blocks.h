@@ -22,8 +22,16 @@ typedef struct mpd_live_blocks {
  * `stale`, whose context is otherwise 0. */
 bool mpd_blocks_add(mpd_live_blocks *blocks, const mpd_live_block *block, mpd_live_block *stale);
 
-/* False if no known block starts at the address. With `remove`, the block leaves the table. */
-bool mpd_blocks_find(mpd_live_blocks *blocks, uintptr_t address, bool remove,
+typedef enum mpd_block_action {
+    MPD_BLOCK_KEEP,
+    MPD_BLOCK_REMOVE,
+    /* While a block moves, only `record` sees it, in case the process is killed meanwhile. */
+    MPD_BLOCK_BEGIN_MOVE,
+    MPD_BLOCK_END_MOVE
+} mpd_block_action;
+
+/* False if no known block starts at the address. */
+bool mpd_blocks_find(mpd_live_blocks *blocks, uintptr_t address, mpd_block_action action,
                      mpd_live_block *found);
 
 #endif

@@ -191,6 +191,16 @@ static void add_to_histogram(mpd_contexts *contexts, mpd_rec_accesses *accesses,
     mpd_measure_histogram(accesses, row, &contexts->counts, block);
 }
 
+static void take_away(mpd_contexts *contexts, mpd_rec_context *context, const mpd_live_block *block,
+                      uint64_t now_us) {
+    /* A large block that was freed behind our back may have taken the size of its successor. */
+    const uint64_t size = block->size < context->live_bytes ? block->size : context->live_bytes;
+    report(contexts, &contexts->lanes[context->lane], -(int64_t)size, now_us);
+    catch_up(contexts, context, now_us);
+    context->live_bytes -= size;
+    context->live_blocks--;
+}
+
 void mpd_contexts_end_block(mpd_contexts *contexts, const mpd_live_block *block, uint64_t accesses,
                             uint64_t now_us) {
     mpd_rec_context *context = mpd_dump_row(contexts->dump, block->context);
@@ -202,11 +212,17 @@ void mpd_contexts_end_block(mpd_contexts *contexts, const mpd_live_block *block,
         mpd_measure_accesses(mpd_accesses_of(context), accesses, block->size, lifetime);
     if (contexts->counts.has_histograms)
         add_to_histogram(contexts, mpd_accesses_of(context), block);
-    /* A large block that was freed behind our back may have taken the size of its successor. */
-    const uint64_t size = block->size < context->live_bytes ? block->size : context->live_bytes;
-    report(contexts, lane, -(int64_t)size, now_us);
-    catch_up(contexts, context, now_us);
-    context->live_bytes -= size;
-    context->live_blocks--;
+    take_away(contexts, context, block, now_us);
+    mpd_turn_end(&lane->turn);
+}
+
+void mpd_contexts_forget_block(mpd_contexts *contexts, const mpd_live_block *block,
+                               uint64_t now_us) {
+    mpd_rec_context *context = mpd_dump_row(contexts->dump, block->context);
+    mpd_lane *lane = &contexts->lanes[context->lane];
+    mpd_turn_take(&lane->turn);
+    take_away(contexts, context, block, now_us);
+    context->allocations--;
+    context->bytes -= block->size;
     mpd_turn_end(&lane->turn);
 }

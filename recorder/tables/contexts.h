@@ -58,4 +58,8 @@ void mpd_contexts_grow_block(mpd_contexts *contexts, const mpd_live_block *block
 void mpd_contexts_end_block(mpd_contexts *contexts, const mpd_live_block *block, uint64_t accesses,
                             uint64_t now_us);
 
+/* Takes back all that was counted for a live block. */
+void mpd_contexts_forget_block(mpd_contexts *contexts, const mpd_live_block *block,
+                               uint64_t now_us);
+
 #endif

@@ -240,11 +240,10 @@ void mpd_session_dumps_free(mpd_session_dumps *dumps) {
     free(dumps->items);
 }
 
-static void abandon(const mpd_watched *process) {
+/* If this fails, the process goes on recording, which does no harm. */
+static bool abandon(const mpd_watched *process) {
     const uint32_t yes = 1;
-    if (process->memory >= 0 &&
-        pwrite(process->memory, &yes, sizeof yes, offsetof(mpd_live_header, is_abandoned)) < 0)
-        errno = 0; /* it goes on recording, which does no harm */
+    return pwrite(process->memory, &yes, sizeof yes, offsetof(mpd_live_header, is_abandoned)) > 0;
 }
 
 void mpd_session_close(mpd_session *session, bool keep_dumps) {

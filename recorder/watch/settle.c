@@ -159,18 +159,52 @@ static bool settle_regions(settling *self) {
     return true;
 }
 
-/* If a context's only block was freed between the copy and the walk, neither has measured it, but
- * the process has by now. */
-static void catch_up_with_process(const settling *self, int file) {
-    for (size_t offset = sizeof(mpd_rec_header); offset < self->rows_end;) {
-        const mpd_rec_row row = *(const mpd_rec_row *)(self->copy->items + offset);
+/* The first context at or after `*offset`, which moves past it. NULL if there is none. */
+static mpd_rec_context *next_context(const settling *self, size_t *offset) {
+    while (*offset < self->rows_end) {
+        const mpd_rec_row row = *(const mpd_rec_row *)(self->copy->items + *offset);
+        mpd_rec_context *context = context_at(self, *offset / MPD_REC_UNIT);
         if (!row.size || row.size % MPD_REC_UNIT)
-            return;
-        mpd_rec_context *context = context_at(self, offset / MPD_REC_UNIT);
-        if (context && context->min_lifetime_ms == UINT32_MAX)
-            read_at(file, context, self->context_size, offset);
-        offset += row.size;
+            break;
+        *offset += row.size;
+        if (context)
+            return context;
     }
+    return NULL;
+}
+
+/* A running process may have moved a histogram past the end of the copy, where ours will go. */
+static bool fetch_histogram(settling *self, int file, size_t context_offset) {
+    mpd_dump_copy *copy = self->copy;
+    const uint32_t context = (uint32_t)(context_offset / MPD_REC_UNIT);
+    const size_t offset =
+        (size_t)mpd_accesses_of(context_at(self, context))->histogram * MPD_REC_UNIT;
+    mpd_rec_row row;
+    if (offset < self->rows_end)
+        return true;
+    if (!read_at(file, &row, sizeof row, offset) || row.size % MPD_REC_UNIT ||
+        row.size > mpd_histogram_row_size(NULL, MPD_REC_MAX_HISTOGRAM) ||
+        !mpd_vec_reserve(copy, row.size) ||
+        !read_at(file, copy->items + copy->count, row.size, offset))
+        return false;
+    mpd_accesses_of(context_at(self, context))->histogram = (uint32_t)(copy->count / MPD_REC_UNIT);
+    mpd_header_of(copy)->used = copy->count += row.size;
+    return true;
+}
+
+/* With `rereads`, it comes after the walk. If a context's only block was freed between the copy and
+ * the walk, neither has measured it, but the process has by now. */
+static bool catch_up_with_process(settling *self, int file, bool rereads) {
+    size_t end = sizeof(mpd_rec_header);
+    for (mpd_rec_context *context; self->is_running && (context = next_context(self, &end));) {
+        const size_t offset = end - context->row.size;
+        if (rereads && (!context->allocations || context->min_lifetime_ms != UINT32_MAX))
+            continue;
+        if ((rereads && !read_at(file, context, self->context_size, offset)) ||
+            (self->counts.has_histograms && !fetch_histogram(self, file, offset)))
+            return false;
+    }
+    return true;
 }
 
 static void *map(int memory, size_t size, uint64_t offset) {
@@ -211,9 +245,8 @@ bool mpd_settle(mpd_dump_copy *copy, int file, int memory) {
         self.counts = map_counts(memory, flags & MPD_REC_HISTOGRAMS);
     bool done = true;
     if (self.tables && (self.counts.base || !has_accesses)) {
-        done = settle_regions(&self);
-        if (self.is_running)
-            catch_up_with_process(&self, file);
+        done = catch_up_with_process(&self, file, false) && settle_regions(&self) &&
+               catch_up_with_process(&self, file, true);
         mpd_header_of(copy)->flags |= MPD_REC_SETTLED;
     }
     unmap(self.tables, self.tables_size);

@@ -19,7 +19,8 @@ MIB = 1 << 20
 def subject(tmp_path_factory):
     """It has no frame pointers."""
     path = tmp_path_factory.mktemp("subject") / "subject"
-    run("gcc", "-D_GNU_SOURCE", "-O1", "-g", "-w", SOURCES / "subject.c", "-o", path)
+    run("gcc", "-D_GNU_SOURCE", "-O1", "-g", "-w", "-fno-builtin", SOURCES / "subject.c",
+        "-o", path)
     return path
 
 
@@ -259,7 +260,8 @@ def test_jemallocs_own_functions():
         int main(void) {
             freed();
             void *block = grown();
-            return malloc_usable_size(block) != nallocx(5000, 0) || xallocx(block, 5100, 0, 0) < 5100;
+            return malloc_usable_size(block) != nallocx(5000, 0) ||
+                   xallocx(block, 5100, 0, 0) < 5100;
         }""", "-g", "-ljemalloc")
     recorded(program)
     assert sites()["freed"] == (3, 60, 0, 0) and sites()["grown"] == (1, 5100, 5100, 5100)
@@ -331,6 +333,13 @@ def test_a_limit_on_file_size_loses_blocks_but_not_their_count(subject):
     report = mpdata_json("top", "-n", "1", "--focus", "^deep_down$", "out.mpd")
     lost = mpdata_json("top", "-n", "1", "out.mpd")["unattributed_bytes"]
     assert lost and report["total"]["bytes"] + lost == 1 << 14
+
+
+def test_a_full_table_of_blocks_loses_none_in_silence(subject):
+    done = recorded("sh", "-c", f"ulimit -f 1000; exec {subject} many_blocks")
+    assert "ran out of room in subject" in done.stderr
+    lost = mpdata_json("top", "-n", "1", "out.mpd")["unattributed_bytes"]
+    assert lost and sites()["table"][1] + lost == 600000 * 44 and sites()["table"][3] == 0
 
 
 def test_a_full_disk_does_not_harm_the_program(subject):

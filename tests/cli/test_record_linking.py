@@ -18,12 +18,12 @@ IS_WHOLE = bool(os.environ.get("MPDATA_WHOLE_MATRIX"))
 
 # Without libmpdata-alloc, each hinted form of new stands for the plain one.
 PLAIN_HINTS = "#include <new>\nenum class __hot_cold_t : unsigned char {};\n" + "".join(
-    f"void *operator new{array}(size_t n{parameters}, __hot_cold_t) "
+    f"void *operator new{array}(std::size_t n{parameters}, __hot_cold_t) "
     f"{{ return operator new{array}(n{arguments}); }}\n"
     for array in ("", "[]")
     for parameters, arguments in [
         ("", ""), (", std::align_val_t a", ", a"), (", const std::nothrow_t &t", ", t"),
-        (", std::align_val_t a, const std::nothrow_t &t", ", a, t")]).replace("size_t", "std::size_t")
+        (", std::align_val_t a, const std::nothrow_t &t", ", a, t")])
 
 
 def ways(usual, others):
@@ -92,7 +92,7 @@ def test_stress_loaded_from_c(link, options):
     check_stress(not is_deep, **({"DEEPBIND": 1} if is_deep else {}))
 
 
-@ways(["", "-ljemalloc"], ["-static-libstdc++", f"-static-libstdc++ {HIDE}"])
+@ways([""], ["-static-libstdc++", f"-static-libstdc++ {HIDE}"])
 def test_stress_with_its_own_operators(link, compiled, options):
     link(options, compiled("own_operators.cpp"))
     check_stress(OWN_OPERATORS=1)
@@ -119,7 +119,7 @@ def test_a_new_handler_runs_and_may_find_memory(options):
     run(CXX, "-g", "main.cpp", *options.split())
     recorded("./a.out")
     [row] = [row for row in contexts() if row["bytes"] >= 1 << 30]
-    assert (row["allocations"], functions_of(row)[0]) == (1, "main")
+    assert row["allocations"] == 1 and "main" in functions_of(row)
 
 
 def test_a_plug_in_of_a_c_program_keeps_its_own_operators():

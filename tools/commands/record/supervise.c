@@ -132,7 +132,7 @@ int supervise(const record_settings *settings, mpd_session *session, run_facts *
         struct pollfd sources[] = {{signals, POLLIN, 0}, {session->listener, POLLIN, 0}};
         const double left_ms = (due_us - (double)mpd_session_clock_us()) / 1000 + 1;
         poll(sources, COUNT_OF(sources),
-             period_us > 0 && left_ms < POLL_MS ? (int)MPD_MAX(left_ms, 0) : POLL_MS);
+             period_us > 0 && left_ms < (double)POLL_MS ? (int)MPD_MAX(left_ms, 0) : POLL_MS);
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
             take_signal(&self, &info);
         reap_children(&self);
