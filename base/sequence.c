@@ -1,15 +1,18 @@
-/* A three-way radix quicksort, which compares no shared prefix twice. Its digit is as many items as
- * fit into 64 bits, kept beside the sequences, whose own items are all over memory. */
+/* A radix sort in place, which compares no shared prefix twice. Its digit is as many items as fit
+ * into 64 bits, kept beside the sequences, whose own items are all over memory. Each pass deals a
+ * partition into buckets over the range that its digits span. */
 #include "base/sequence.h"
 
 #include "base/arithmetic.h"
 #include "base/pages.h"
 #include "base/parallel.h"
-#include "base/random.h"
 #include "base/vec.h"
 
+#include <string.h>
+
 enum {
-    INSERTION_SORT_LIMIT = 12,
+    INSERTION_SORT_LIMIT = 20,
+    BUCKET_BITS = 8,
     LEAST_JOB_SIZE = 2048,
     DIGITS_AT_ONCE = 16384
 };
@@ -25,7 +28,6 @@ typedef struct sorter {
     mpd_sequence *sequences;
     uint64_t *digits;
     unsigned item_bits, digit_size;
-    uint64_t seed;
     MPD_VEC(partition) jobs;
     partition filling; /* whose digits are being made in parallel */
 } sorter;
@@ -80,43 +82,73 @@ static void insertion_sort(const sorter *self, partition part) {
     }
 }
 
-/* Moves those below the bound to the front, without a branch to mispredict, and counts them. */
-static size_t move_to_front(mpd_sequence *all, uint64_t *digits, size_t count, uint64_t bound) {
-    size_t front = 0;
-    for (size_t i = 0; i < count; i++) {
-        mpd_sequence moving = all[i];
-        uint64_t digit = digits[i];
-        all[i] = all[front];
-        digits[i] = digits[front];
-        all[front] = moving;
-        digits[front] = digit;
-        front += digit < bound;
-    }
-    return front;
+/* The parts of a partition, which follow each other. */
+typedef struct buckets {
+    partition whole; /* with the depth of the parts, and whether they have digits */
+    size_t count;
+    uint32_t ends[1 << BUCKET_BITS];
+} buckets;
+
+static partition bucket_at(const buckets *all, size_t index) {
+    uint32_t start = index ? all->ends[index - 1] : 0;
+    return (partition){all->whole.first + start, all->ends[index] - start, all->whole.depth,
+                       all->whole.has_digits};
 }
 
-static uint64_t median(uint64_t a, uint64_t b, uint64_t c) {
-    return MPD_MAX(MPD_MIN(a, b), MPD_MIN(MPD_MAX(a, b), c));
+static unsigned width_of(uint64_t value) {
+    return 64 - (unsigned)__builtin_clzll(value | 1);
 }
 
-/* Sets `parts` to those below, at and above a pivot, and returns the index of the largest. */
-static size_t split(const sorter *self, partition part, partition parts[3]) {
-    mpd_sequence *all = self->sequences + part.first;
-    uint64_t *digits = self->digits + part.first;
-    uint64_t random = mpd_scramble(part.first + (part.count << 32) + part.depth, self->seed);
-    uint64_t pivot = median(digits[(uint32_t)random % part.count],
-                            digits[(random >> 32) % part.count], digits[part.count / 2]);
-    size_t up_to = move_to_front(all, digits, part.count, pivot + 1);
-    size_t below = move_to_front(all, digits, up_to, pivot);
-    parts[0] = (partition){part.first, below, part.depth, true};
-    parts[1] = (partition){part.first + below, up_to - below, part.depth + self->digit_size, false};
-    parts[2] = (partition){part.first + up_to, part.count - up_to, part.depth, true};
-    if ((pivot & (((uint64_t)1 << self->item_bits) - 1)) == 0) { /* they have ended */
-        qsort(all + below, parts[1].count, sizeof *all, compare_tags);
-        parts[1].count = 0;
+/* Every swap puts one sequence into its bucket for good. Swapping with each place in turn, and
+ * coming back for what landed there, lets the processor overlap the swaps. */
+static void deal(const sorter *self, buckets *into, uint64_t least, unsigned shift) {
+    mpd_sequence *all = self->sequences + into->whole.first;
+    uint64_t *digits = self->digits + into->whole.first;
+    uint32_t next[1 << BUCKET_BITS], *ends = into->ends;
+    memset(ends, 0, into->count * sizeof *ends);
+    for (size_t i = 0; i < into->whole.count; i++)
+        ends[(digits[i] - least) >> shift]++;
+    for (uint32_t bucket = 0, total = 0; bucket < into->count; bucket++) {
+        next[bucket] = total;
+        ends[bucket] = total += ends[bucket];
     }
-    size_t largest = parts[1].count > parts[0].count;
-    return parts[2].count > parts[largest].count ? 2 : largest;
+    for (size_t left = into->whole.count; left;) {
+        for (size_t bucket = 0; bucket < into->count; bucket++) {
+            left -= ends[bucket] - next[bucket];
+            for (uint32_t i = next[bucket]; i < ends[bucket]; i++) {
+                mpd_sequence moving = all[i];
+                uint64_t digit = digits[i];
+                uint32_t place = next[(digit - least) >> shift]++;
+                all[i] = all[place];
+                digits[i] = digits[place];
+                all[place] = moving;
+                digits[place] = digit;
+            }
+        }
+    }
+}
+
+static void split(const sorter *self, partition part, buckets *into) {
+    const uint64_t *digits = self->digits + part.first;
+    uint64_t least = digits[0], greatest = digits[0];
+    for (size_t i = 1; i < part.count; i++) {
+        least = MPD_MIN(least, digits[i]);
+        greatest = MPD_MAX(greatest, digits[i]);
+    }
+    into->whole = (partition){part.first, part.count, part.depth, true};
+    if (least < greatest) {
+        unsigned width = MPD_MIN(width_of(part.count), BUCKET_BITS);
+        unsigned shift = MPD_MAX(width_of(greatest - least), width) - width;
+        into->count = ((greatest - least) >> shift) + 1;
+        deal(self, into, least, shift);
+    } else if (least & (((uint64_t)1 << self->item_bits) - 1)) {
+        into->whole = (partition){part.first, part.count, part.depth + self->digit_size, false};
+        into->count = 1;
+        into->ends[0] = (uint32_t)part.count;
+    } else { /* they have ended */
+        qsort(self->sequences + part.first, part.count, sizeof(mpd_sequence), compare_tags);
+        into->count = 0;
+    }
 }
 
 /* Recursing into all but the largest part keeps the depth logarithmic. */
@@ -128,13 +160,15 @@ static void sort_part(const sorter *self, partition part) { /* NOLINT(misc-no-re
             insertion_sort(self, part);
             return;
         }
-        partition parts[3];
-        size_t largest = split(self, part, parts);
-        for (size_t i = 0; i < 3; i++) {
-            if (i != largest)
-                sort_part(self, parts[i]);
+        buckets parts;
+        split(self, part, &parts);
+        part.count = 0;
+        for (size_t i = 0; i < parts.count; i++) {
+            partition next = bucket_at(&parts, i), smaller = next.count > part.count ? part : next;
+            part = next.count > part.count ? next : part;
+            if (smaller.count > 1)
+                sort_part(self, smaller);
         }
-        part = parts[largest];
     }
 }
 
@@ -162,16 +196,19 @@ static bool sort_in_parallel(sorter *self, size_t count, unsigned threads) {
     if (!mpd_vec_push(&self->jobs, (partition){.count = count}))
         return false;
     for (size_t i = 0; i < self->jobs.count; i++) {
-        while (self->jobs.items[i].count > job_size) {
-            partition parts[3];
+        if (self->jobs.items[i].count > job_size) {
+            buckets parts;
             self->filling = self->jobs.items[i];
             if (!self->filling.has_digits)
                 mpd_parallel_slices(self->filling.count, DIGITS_AT_ONCE, threads, digits_job, self,
                                     NULL);
-            split(self, self->filling, parts);
-            self->jobs.items[i] = parts[0];
-            if (!mpd_vec_append(&self->jobs, parts + 1, 2))
-                return false;
+            split(self, self->filling, &parts);
+            self->jobs.items[i].count = 0;
+            for (size_t part = 0; part < parts.count; part++) {
+                partition next = bucket_at(&parts, part);
+                if (next.count > 1 && !mpd_vec_push(&self->jobs, next))
+                    return false;
+            }
         }
     }
     qsort(self->jobs.items, self->jobs.count, sizeof(partition), largest_first);
@@ -183,9 +220,8 @@ bool mpd_sort_sequences(mpd_sequence *sequences, size_t count, size_t bound, uns
         return true;
     sorter self = {.sequences = sequences,
                    .digits = mpd_with_huge_pages(malloc(count * 8), count * 8),
-                   .item_bits = 64 - (unsigned)__builtin_clzll(bound | 1),
-                   .seed = mpd_random_seed()};
-    self.digit_size = 63 / self.item_bits; /* so that one more than a digit is a number too */
+                   .item_bits = width_of(bound)};
+    self.digit_size = 64 / self.item_bits;
     bool done = self.digits != NULL;
     if (done && threads > 1)
         done = sort_in_parallel(&self, count, threads);

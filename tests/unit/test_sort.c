@@ -46,6 +46,41 @@ START_TEST(keyed_rows_keep_their_order_among_equals) {
 }
 END_TEST
 
+static int compare_sequences(const void *left, const void *right) {
+    const mpd_sequence *a = left, *b = right;
+    int order = mpd_sequence_compare(a, b);
+    return order ? order : MPD_ORDER(a->tag, b->tag);
+}
+
+/* Most items are the greatest that the bound allows, so sequences share long prefixes. */
+START_TEST(sequences_are_ordered_by_their_items_and_then_their_tags) {
+    enum {
+        LONGEST = 12
+    };
+    static const uint32_t bounds[] = {3, 255, 70000, MPD_NONE};
+    size_t count = counts[_i];
+    uint64_t state = count;
+    uint32_t *items = mpd_new_array(uint32_t, count * LONGEST);
+    mpd_sequence *sequences = mpd_new_array(mpd_sequence, count);
+    mpd_sequence *expected = mpd_new_array(mpd_sequence, count);
+    for (unsigned threads = 1; threads <= MPD_COUNT_OF(bounds); threads++) {
+        uint32_t bound = bounds[threads - 1];
+        for (size_t i = 0; i < count * LONGEST; i++)
+            items[i] =
+                next_random(&state) % 5 ? bound - 1 : (uint32_t)(next_random(&state) % bound);
+        for (uint32_t i = 0; i < count; i++)
+            sequences[i] = expected[i] = (mpd_sequence){
+                items + i * LONGEST, (uint32_t)(next_random(&state) % (LONGEST + 1)), ~i};
+        mpd_sort(expected, count, sizeof *expected, compare_sequences);
+        ck_assert(mpd_sort_sequences(sequences, count, bound, threads));
+        ck_assert_int_eq(memcmp(sequences, expected, count * sizeof *expected), 0);
+    }
+    free(items);
+    free(sequences);
+    free(expected);
+}
+END_TEST
+
 START_TEST(texts_are_ranked_as_strcmp_orders_them) {
     enum {
         COUNT = 600,
@@ -76,5 +111,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, keyed_rows_keep_their_order_among_equals, 0, MPD_COUNT_OF(counts));
+    tcase_add_loop_test(tests, sequences_are_ordered_by_their_items_and_then_their_tags, 0,
+                        MPD_COUNT_OF(counts));
     tcase_add_test(tests, texts_are_ranked_as_strcmp_orders_them);
 }
