@@ -16,7 +16,7 @@ typedef struct mpd_sizes {
     size_t run_bytes;         /* a longer run moves to a scratch file; below `waiting_bytes` */
     size_t held_contexts;     /* a result that may have more stays packed in a run */
     size_t spooled_bytes;     /* more output, or working data of a view, moves to a scratch file */
-    size_t entries_a_thread;  /* the .mpd writer uses another thread for each so many */
+    size_t entries_a_thread;  /* work on entries takes another thread for each so many */
     size_t blocks_at_once;    /* of streamed entries, that the .mpd writer packs side by side */
 } mpd_sizes;
 

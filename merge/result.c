@@ -1,5 +1,6 @@
 #include "merge/result.h"
 
+#include "base/parallel.h"
 #include "format/canonical.h"
 #include "merge/chain_ranks.h"
 #include "merge/packed.h"
@@ -14,9 +15,10 @@ typedef struct destination {
 static mpd_status keep_context(void *user, mpd_entry *sum, mpd_error *err) {
     const destination *self = user;
     mpd_tables *tables = self->tables;
-    sum->frame_count = (uint32_t)mpd_stack_frame_count(tables, &sum->stack);
-    if (self->run)
+    if (self->run) {
+        sum->frame_count = (uint32_t)mpd_stack_frame_count(tables, &sum->stack);
         return mpd_packed_run_add(self->run, sum, err);
+    }
     mpd_entry *copy = mpd_entry_copy(sum, &tables->storage);
     MPD_TRY_ALLOC(copy && tables->entries.count < MPD_NONE && mpd_vec_push(&tables->entries, copy),
                   err);
@@ -33,14 +35,38 @@ static mpd_status sum_terms(destination *to, mpd_terms *terms, unsigned threads,
     return status;
 }
 
-static mpd_status hold_contexts(mpd_profile *profile, mpd_terms *terms, size_t expected,
+/* The first job makes the record index, while the others count the frames of a slice each. */
+static mpd_status complete_entries(void *user, size_t job, unsigned worker, mpd_error *err) {
+    (void)worker;
+    mpd_profile *profile = user;
+    const mpd_tables *tables = &profile->tables;
+    if (job == 0)
+        return mpd_record_index_build(&profile->index, tables) ? MPD_OK : mpd_out_of_memory(err);
+    size_t slice_size = mpd_profile_sizes(profile)->entries_a_thread;
+    size_t end = MPD_MIN(job * slice_size, tables->entries.count);
+    for (size_t row = (job - 1) * slice_size; row < end; row++) {
+        mpd_entry *entry = mpd_entry_and_stack_in_turn(tables->entries.items, end, row);
+        entry->frame_count = (uint32_t)mpd_stack_frame_count(tables, &entry->stack);
+    }
+    return MPD_OK;
+}
+
+static mpd_status hold_contexts(mpd_profile *profile, mpd_terms *terms, size_t most,
                                 unsigned threads, mpd_error *err) {
+    enum {
+        TYPICAL_STACK_SIZE = 128
+    };
     mpd_tables *tables = &profile->tables;
-    MPD_TRY_ALLOC(mpd_arena_expect(&tables->storage, expected * sizeof(mpd_entry)), err);
+    size_t expected = MPD_MIN(most, terms->sizes->held_contexts);
+    MPD_TRY_ALLOC(
+        mpd_arena_expect(&tables->storage, expected * (sizeof(mpd_entry) + TYPICAL_STACK_SIZE)),
+        err);
     MPD_TRY(sum_terms(&(destination){tables, NULL}, terms, threads, err));
     profile->inventory.contexts = tables->entries.count;
     mpd_record_index_free(&profile->index);
-    MPD_TRY_ALLOC(mpd_record_index_build(&profile->index, tables), err);
+    size_t slices = tables->entries.count / terms->sizes->entries_a_thread + 1;
+    MPD_TRY(mpd_parallel_for(1 + slices, (unsigned)MPD_MIN(threads, slices), complete_entries,
+                             profile, err));
     mpd_profile_mark_records(profile);
     return MPD_OK;
 }
@@ -108,12 +134,11 @@ mpd_status mpd_make_result(mpd_profile **out, mpd_builder *builder, mpd_terms *t
     }
     MPD_TRY(mpd_builder_to_profile(builder, out, err));
     mpd_builder_clear(builder);
-    size_t most = 0, least = 0;
-    for (size_t i = 0; i < terms->count; i++) {
+    (*out)->sizes = terms->sizes;
+    size_t most = 0;
+    for (size_t i = 0; i < terms->count; i++)
         most += terms->items[i].cursor->count;
-        least = MPD_MAX(least, terms->items[i].cursor->count);
-    }
     return options->borrow_inputs && most > terms->sizes->held_contexts
                ? pack_contexts(*out, terms, threads, err)
-               : hold_contexts(*out, terms, least, threads, err);
+               : hold_contexts(*out, terms, most, threads, err);
 }

@@ -9,7 +9,8 @@ enum {
      * steps costs more than filling it. */
     ROOM_FOR_FEW = 4096,
     ROOM_FOR_MANY = 65536,
-    LARGE_SECTION_SIZE = 16 << 20
+    LARGE_SECTION_SIZE = 16 << 20,
+    RELEASED_AT_ONCE = 4 << 20
 };
 
 static bool number_stack(mpd_raw_worker *worker, const uint8_t *addresses, size_t count,
@@ -51,8 +52,11 @@ static mpd_status number_slice(const mpd_dump_reader *self, size_t first, size_t
                                    self->numbers + pairs->addresses_before[i]),
                       err);
     }
-    if (mpd_cursor_left(&self->dump.stacks) >= LARGE_SECTION_SIZE)
-        mpd_source_release(pairs->source, pairs->stack_at[first], pairs->stack_at[end - 1]);
+    /* From the start, because reading one page may bring back megabytes of those before it. */
+    if (mpd_cursor_left(&self->dump.stacks) >= LARGE_SECTION_SIZE &&
+        (end == pairs->count ||
+         pairs->stack_at[first] / RELEASED_AT_ONCE != pairs->stack_at[end] / RELEASED_AT_ONCE))
+        mpd_source_release(pairs->source, self->dump.stacks.position, pairs->stack_at[end - 1]);
     return MPD_OK;
 }
 

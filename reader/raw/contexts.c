@@ -21,7 +21,7 @@ typedef struct raw_contexts {
     mpd_batch batch;
     mpd_shared_source *source;
     mpd_dump dump;
-    size_t first_byte, end_byte; /* of the blocks */
+    size_t end_byte; /* of the blocks */
     mpd_u64s histogram;
 } raw_contexts;
 
@@ -32,7 +32,7 @@ static bool read_block(mpd_batch *batch, size_t offset) {
 
 static void free_contexts(mpd_entry_cursor *cursor) {
     raw_contexts *self = (raw_contexts *)cursor;
-    mpd_source_release(&self->source->source, self->first_byte, self->end_byte);
+    mpd_source_release(&self->source->source, self->dump.blocks.position, self->end_byte);
     mpd_shared_source_drop(self->source);
     mpd_batch_clear(&self->batch);
     free(self->histogram.items);
@@ -43,10 +43,8 @@ mpd_batch *mpd_raw_contexts_new(const mpd_raw_pairing *pairing, mpd_shared_sourc
     raw_contexts *self = malloc(sizeof *self);
     if (!self)
         return NULL;
-    *self = (raw_contexts){.source = source,
-                           .dump = *pairing->dump,
-                           .first_byte = pairing->count ? pairing->block_at[0] : 0,
-                           .end_byte = pairing->count ? pairing->blocks.position : 0};
+    *self = (raw_contexts){
+        .source = source, .dump = *pairing->dump, .end_byte = pairing->blocks.position};
     atomic_fetch_add(&source->users, 1);
     mpd_batch *batch = &self->batch;
     size_t address_count = pairing->addresses_before[pairing->count];
@@ -58,7 +56,7 @@ mpd_batch *mpd_raw_contexts_new(const mpd_raw_pairing *pairing, mpd_shared_sourc
     batch->data = self->dump.blocks.data;
     batch->read_counters = read_block;
     batch->cursor.free = free_contexts;
-    batch->cursor.memory +=
-        self->end_byte - self->first_byte + (source->source.mapped ? 0 : 8 * address_count);
+    batch->cursor.memory += (pairing->count ? self->end_byte - pairing->block_at[0] : 0) +
+                            (source->source.mapped ? 0 : 8 * address_count);
     return batch;
 }

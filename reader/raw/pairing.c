@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 
 enum {
-    RELEASED_AT_ONCE = 16 << 20,
+    RELEASED_AT_ONCE = 8 << 20,
     REUSES_PER_BYTE = 8 /* the runtime gives each block a stack of its own */
 };
 
@@ -50,7 +50,7 @@ static mpd_status scan_stacks(mpd_raw_pairing *self, mpd_error *err) {
         self->ids[i] = stack.id;
         set_stack(self, i, &stack);
         if (stacks.position - released >= RELEASED_AT_ONCE) {
-            mpd_source_release(self->source, released, stacks.position);
+            mpd_source_release(self->source, self->dump->stacks.position, stacks.position);
             released = stacks.position;
         }
     }

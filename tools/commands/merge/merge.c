@@ -14,6 +14,7 @@
 #include "tools/text/units.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -108,6 +109,9 @@ static int read_inputs(const merge_settings *settings, format_choice choice, pro
     reading.failure_mode = (mpd_failure_mode)settings->failure_mode;
     ask_for_counters(&reading, settings, choice);
     reading.borrow_inputs = true;
+    /* By default, glibc would keep the large arrays of each batch of contexts after their use. */
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
     reading.diagnostics.user = state;
     reading.progress = input_done;
     if (settings->random_hotness) {
