@@ -13,6 +13,7 @@ COMMANDS = {
     "mpd": "merge both.mpd --weighted-input=2,both.mpd --failure-mode=warn --format=llvm",
     "old-clang": "merge both.mpd --memprof-version=2",
     "raw": "merge run.memprofraw --profiled-binary=prog --failure-mode=warn --format=mpd",
+    "recording": "merge run.mpdrec --format=llvm",
     "counters": "merge run.profraw run.proftext run.profdata v4.memprofdata --format=llvm",
     "counters-text": "merge run.profraw --keep-vtable-symbols --text",
     "counters-old": "merge big-endian.profraw v2.profdata --failure-mode=warn",

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from dumps import ACCESSES, HEADER_SIZE, HISTOGRAMS, NEW, SETTLED, Dump
+from dumps import ACCESSES, HEADER_SIZE, HISTOGRAMS, NEW, SETTLED, Dump, build_id_of
 from model import from_yaml, guid
 from spec_reader import File
 from support import PROFDATA, ROOT, merged, mpdata, mpdata_json, run
@@ -27,7 +27,7 @@ class Library:
         source = path.with_suffix(".c")
         source.write_text(SOURCE)
         run("cc", "-shared", "-fPIC", "-Wl,--build-id", *flags, source, "-o", path)
-        self.build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", path).stdout)[1]
+        self.build_id = build_id_of(path)
         self.addresses = {name: int(address, 16) for address, _, name in map(
             str.split, run("nm", "-D", "--defined-only", path).stdout.splitlines())}
 

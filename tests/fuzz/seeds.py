@@ -2,7 +2,6 @@
 
 Fills DIRECTORY with the files that the fuzz targets load, and with their seeds in TARGET/."""
 import os
-import re
 import shutil
 import struct
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "oracle"))
 from counter_files import Function, indexed_profile, raw_profile  # noqa: E402
-from dumps import ACCESSES, HISTOGRAMS, NEW, SETTLED, Dump  # noqa: E402
+from dumps import ACCESSES, HISTOGRAMS, SETTLED, varied_dump  # noqa: E402
 from sample_files import CONTEXTS, PLAIN, PROBES, random_gcc  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
@@ -36,22 +35,6 @@ def raw_profiles(directory: Path) -> list[bytes]:
             "-o", directory / name)
         profiles.append(run(directory / name, options="log_path=stdout"))
     return profiles
-
-
-def recordings(program: Path) -> list[bytes]:
-    """With and without access counts, and one that is cut short."""
-    build_id = re.findall(r"Build ID: (\w+)", run("readelf", "-n", program).decode())[0]
-    main = int(re.findall(r"(\w+) T main", run("nm", program).decode())[0], 16)
-    seeds = []
-    for flags in SETTLED, ACCESSES, ACCESSES | HISTOGRAMS | SETTLED:
-        dump = Dump(flags, series=(8, 64, 16), lost=(flags & 1, 8))
-        own, gone = dump.module(program, build_id), dump.module("gone.so")
-        frames = [dump.frame(gone, 1), dump.frame(own, main + 20), dump.frame(0, 2)]
-        dump.context(frames, 64, live=16, peak=64, held=20, histogram=(dump.histogram(1, 2), 2))
-        dump.context(frames[1:], 8, allocator=NEW, density=900, is_cut=True)
-        dump.context([], 1)
-        seeds.append(bytes(dump))
-    return [*seeds, seeds[-1][:-50]]
 
 
 def pieces(file: bytes) -> bytes:
@@ -215,7 +198,8 @@ def main(mpdata: Path, directory: Path) -> None:
     indexed.append(run("llvm-profdata-22", "merge", directory / "counters.proftext",
                        directory / "indexed", "-o", directory / "both")
                    or (directory / "both").read_bytes())
-    dumps = recordings(directory / "prog")
+    dumps = [varied_dump(directory / "prog", flags)
+             for flags in (SETTLED, ACCESSES, ACCESSES | HISTOGRAMS | SETTLED)]
     files.append(merge(dumps[2], "--format=mpd"))
     seeds = {
         "calls": [(HERE / "calls.yaml").read_bytes()],
@@ -227,7 +211,7 @@ def main(mpdata: Path, directory: Path) -> None:
         "mpd": files[:1] + [pieces(file) for file in files],
         "program": [counter_descriptions(directory, version) for version in (4, 5)],
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],
-        "recording": dumps,
+        "recording": [*dumps, dumps[2][:-50]],
         "samples": samples(directory),
         "yaml": texts + [run("zstd", data=texts[1]), merge(files[3], "--text")[:6000],
                          b"HeapProfileRecords: [&a {GUID: &b f, CallSites: [{Frames: []}]}, *a]"],

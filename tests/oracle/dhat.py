@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dumps import Dump
+from dumps import Dump, build_id_of
 
 Command = Sequence[str | Path]
 DEEPEST_STACK = 128  # that the recorder keeps
@@ -67,8 +67,7 @@ class Modules:
 
     def frame(self, path: Path, address: int) -> int:
         if path not in self.rows:
-            build_ids = re.findall(r"Build ID: (\w+)", output_of("readelf", "-n", path).decode())
-            self.rows[path] = self.dump.module(path, "".join(build_ids[:1]))
+            self.rows[path] = self.dump.module(path, build_id_of(path))
         return self.dump.frame(self.rows[path], address)
 
 

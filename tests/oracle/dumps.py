@@ -1,6 +1,9 @@
 """Makes dumps of the recorder by hand, following spec/recording.md."""
+import re
 import struct
+import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 ACCESSES, HISTOGRAMS, SETTLED, OWN_MALLOC = 1, 2, 4, 8
 MALLOC, NEW = 0, 8
@@ -53,3 +56,21 @@ class Dump:
             self.flags, 1, 0, self.now_us, *self.lost, PEAK_EPOCH, 0, 0, 0, b"program")
         header += struct.pack(f"<II{len(self.series)}Q", self.shift, len(self.series), *self.series)
         return header.ljust(HEADER_SIZE, b"\0") + bytes(self.rows)
+
+
+def build_id_of(path: Path) -> str:
+    notes = subprocess.check_output(["readelf", "-n", path], text=True)
+    return "".join(re.findall(r"Build ID: (\w+)", notes)[:1])
+
+
+def varied_dump(program: Path, flags: int) -> bytes:
+    """A small dump with every kind of row and of frame."""
+    main = re.findall(r"(\w+) T main", subprocess.check_output(["nm", program], text=True))[0]
+    dump = Dump(flags, series=(8, 64, 16), lost=(flags & ACCESSES, 8))
+    own, gone = dump.module(program, build_id_of(program)), dump.module("gone.so")
+    frames = [dump.frame(gone, 1), dump.frame(own, int(main, 16) + 20), dump.frame(own, 1),
+              dump.frame(0, 2)]
+    dump.context(frames, 64, live=16, peak=64, held=20, histogram=(dump.histogram(1, 2), 2))
+    dump.context(frames[1:], 8, allocator=NEW, density=900, is_cut=True)
+    dump.context([], 1)
+    return bytes(dump)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import xxhash
 from counter_files import Function, indexed_profile, raw_profile
+from dumps import ACCESSES, HISTOGRAMS, SETTLED, varied_dump
 from sample_files import CONTEXTS, PLAIN, PROBES, random_gcc
 from support import BUILD, DEBUG_FLAGS, EXAMPLE, FRAME_FLAGS, ROOT, mpdata, record, run
 from trace_sketches import of_noise, save_traces
@@ -37,6 +38,8 @@ def inputs_fixture(tmp_path_factory):
         f"-Wl,--build-id,-rpath,{Path(runtime).parent}", FUZZ / "program.cpp", "-o", "prog",
         cwd=directory)
     record(directory / "prog", "run.memprofraw")
+    (directory / "run.mpdrec").write_bytes(
+        varied_dump(directory / "prog", ACCESSES | HISTOGRAMS | SETTLED))
     run("clang++-22", "-fprofile-generate", FUZZ / "program.cpp", "-o", "counted", cwd=directory)
     run(directory / "counted", env={"LLVM_PROFILE_FILE": str(directory / "run.profraw")})
     for name in "run.proftext", "run.profdata":
