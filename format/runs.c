@@ -25,10 +25,13 @@ void mpd_runs_note_live(mpd_runs *run, uint64_t first_ms, uint64_t last_ms, uint
     }
 }
 
-/* A point of the series that would have `count` points if the steps were `stretch` times longer. */
+/* A point of the series that would have `count` points if the finest steps were `step_ms` long,
+ * and not `own_step_ms`. */
 static uint64_t stretched_point(const mpd_runs *runs, size_t count, size_t point,
-                                uint64_t stretch) {
-    size_t filled = (size_t)MPD_MAX(count / stretch, 1);
+                                uint64_t own_step_ms, uint64_t step_ms) {
+    size_t filled = count;
+    for (; own_step_ms < step_ms && filled > 1; own_step_ms *= 2)
+        filled /= 2;
     return point < filled ? runs->live[filled + point] : 0;
 }
 
@@ -39,13 +42,13 @@ void mpd_runs_add(mpd_runs *into, const mpd_runs *from, uint64_t weight) {
     uint64_t old_step = mpd_runs_step_ms(into);
     into->duration_ms = MPD_MAX(into->duration_ms, from->duration_ms);
     uint64_t step = mpd_runs_step_ms(into);
-    uint64_t from_stretch = step / mpd_runs_step_ms(from);
+    uint64_t from_step = mpd_runs_step_ms(from);
     /* The finest series goes first, as it is made from a coarser one. */
     for (size_t count = MPD_SERIES_POINTS; count; count /= 2) {
         for (size_t point = 0; point < count; point++)
             into->live[count + point] =
-                mpd_add_copies(stretched_point(into, count, point, step / old_step),
-                               stretched_point(from, count, point, from_stretch), weight);
+                mpd_add_copies(stretched_point(into, count, point, old_step, step),
+                               stretched_point(from, count, point, from_step, step), weight);
     }
 }
 

@@ -76,6 +76,24 @@ static mpd_status write_tuned(mpd_writing *self) {
     return status;
 }
 
+/* Every program has a few such contexts in its libraries, so only a large loss gets a warning. */
+static mpd_status report_bare_contexts(const mpd_writing *self, const mpd_profile *original) {
+    enum {
+        NOTABLE_BYTES = 1 << 20
+    };
+    mpd_summary all, kept;
+    MPD_TRY(mpd_profile_summary(original, NULL, &all, self->err));
+    MPD_TRY(mpd_profile_summary(self->profile, NULL, &kept, self->err));
+    uint64_t total = all.fields[MPD_SUMMARY_TOTAL_BYTES];
+    uint64_t lost = total - MPD_MIN(total, kept.fields[MPD_SUMMARY_TOTAL_BYTES]);
+    if (lost && (lost == total || (lost > NOTABLE_BYTES && lost >= total / 10)))
+        mpd_report(&self->options.diagnostics, MPD_WARNING,
+                   "%.0f%% of the bytes have no frame with debug info, so they cannot be hinted "
+                   "and are left out; compile the code that allocates them with -g",
+                   100.0 * (double)lost / (double)total);
+    return MPD_OK;
+}
+
 static mpd_status prepare_for_compiler(mpd_writing *self) {
     const mpd_profile *original = self->profile;
     MPD_TRY(mpd_profile_for_compiler(&self->profile, self->err));
@@ -85,11 +103,7 @@ static mpd_status prepare_for_compiler(mpd_writing *self) {
     self->options.summary = NULL; /* which counted other contexts */
     if (mpd_profile_is_file(original))
         original->loader->report_unknown(original->loader, &self->options.diagnostics);
-    if (original->inventory.contexts && !self->profile->inventory.contexts)
-        mpd_report(
-            &self->options.diagnostics, MPD_WARNING,
-            "no recorded frame has debug info, so every context is left out; compile with -g");
-    return MPD_OK;
+    return report_bare_contexts(self, original);
 }
 
 mpd_status mpd_profile_write(const mpd_profile *profile, FILE *stream,

@@ -137,8 +137,8 @@ static bool add_stack(recording_reader *self, const mpd_recorded_context *contex
 static mpd_status add_context(recording_reader *self, uint32_t reference) {
     mpd_recorded_context context;
     MPD_TRY(mpd_recording_context(&self->dump, reference, &context, self->err));
-    uint32_t symbols[MPD_REC_MAX_DEPTH];
-    symbols[0] = (uint32_t)self->named.symbols.count - 1; /* which stands for a missing stack */
+    /* An empty stack gets the last symbol, which stands for it. */
+    uint32_t symbols[MPD_REC_MAX_DEPTH] = {(uint32_t)self->named.symbols.count - 1};
     for (size_t i = 0; i < context.row.depth; i++)
         symbols[i] = self->named.symbol_of_frame[context.frames[i]];
     uint32_t stack;

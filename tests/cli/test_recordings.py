@@ -163,6 +163,15 @@ def test_the_compiler_gets_no_frame_without_debug_info(compiled, bare):
     assert [counters["TotalSize"] for counters in records[guid("first")][0].values()] == [20]
 
 
+def test_a_large_loss_for_the_compiler_is_reported(compiled, bare):
+    for size, is_reported in (1000, False), (3 * 2**20, True):
+        dump = Dump(ACCESSES | SETTLED)
+        dump.context([compiled.frames(dump)["first"]], 2**20)
+        dump.context([bare.frames(dump)["first"]], size)
+        said = mpdata("merge", "-q", saved(dump), "-o", "a.memprofdata").stderr
+        assert "75% of the bytes have no frame with debug info" in said if is_reported else not said
+
+
 def test_without_access_counts_nothing_is_cold_and_the_compiler_gets_nothing(compiled):
     counted, uncounted = Dump(ACCESSES | SETTLED), Dump()
     for dump in counted, uncounted:

@@ -42,7 +42,8 @@ START_TEST(a_weight_multiplies_the_sums_and_the_series) {
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
     thresholds.cold_lifetime = 1;
     ASSERT_OK(mpd_profile_figures(profile, &thresholds, &sums, &err));
-    ck_assert_mem_eq(&sums, (&(mpd_figures){2700, 900, 600, 450}), sizeof sums);
+    ck_assert(sums.peak_bytes == 2700 && sums.live_bytes == 900);
+    ck_assert(sums.held_bytes == 600 && sums.cold_held_bytes == 450);
     mpd_series series = mpd_profile_series(profile);
     ck_assert(series.count == 251 && series.step_ms == 4 && series.duration_ms == 1000);
     ck_assert(series.live_bytes[0] == 30 && series.live_bytes[100] == 2700);
