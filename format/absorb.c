@@ -165,6 +165,14 @@ static bool absorb_leaves(absorption *self, uint64_t weight) {
         uint32_t chain = self->chains[cut >> 32];
         done = chain == MPD_NONE || mpd_builder_cut(self->builder, chain, (uint32_t)cut);
     }
+    for (size_t i = 0; done && i < from->leaves.missing.count; i++) {
+        mpd_missing_row old = from->leaves.missing.items[i];
+        mpd_missing_row row = {old.code, mpd_renumbered_chain(self->chains, old.callee),
+                               mpd_renumbered_chain(self->chains, old.caller)};
+        bool is_left_out = (row.callee == MPD_NONE) != (old.callee == MPD_NONE) ||
+                           (row.caller == MPD_NONE) != (old.caller == MPD_NONE);
+        done = is_left_out || mpd_builder_missing_frames(self->builder, row);
+    }
     for (size_t i = 0; done && i < from->unattributed.count; i++)
         done = mpd_builder_unattributed(self->builder, from->unattributed.items[i], weight);
     return done;

@@ -1,6 +1,7 @@
 #include "format/bare_frames.h"
 
 #include "base/path.h"
+#include "base/prefixes.h"
 #include "format/canonical.h"
 
 mpd_function mpd_bare_function(const char *name, const char *module_path) {
@@ -13,14 +14,11 @@ bool mpd_function_is_bare(const mpd_function *function) {
 }
 
 bool mpd_is_language_runtime(const char *path) {
-    static const char *const names[] = {"libc.so",    "libc-2.",      "ld-linux", "ld-2.",
-                                        "libpthread", "libstdc++.so", "libgcc_s"};
-    const char *name = mpd_base_name(path);
-    for (size_t i = 0; i < MPD_COUNT_OF(names); i++) {
-        if (strncmp(name, names[i], strlen(names[i])) == 0)
-            return true;
-    }
-    return false;
+    static const char *const names[] = {"libc.so",      "libc-2.",      "ld-linux",     "ld-2.",
+                                        "libpthread",   "libm.so",      "libdl.so",     "librt.so",
+                                        "libresolv.so", "libstdc++.so", "libgcc_s",     "libc++.so",
+                                        "libc++abi.so", "libunwind.so", "libclang_rt.", NULL};
+    return mpd_starts_with_any(mpd_base_name(path), names);
 }
 
 typedef struct stripper {

@@ -10,7 +10,7 @@
 mpd_function mpd_bare_function(const char *name, const char *module_path);
 bool mpd_function_is_bare(const mpd_function *function);
 
-/* Whether the module at this path is the loader, the C library or the GNU C++ library. */
+/* Whether the module at this path is the loader, or a part of the C or C++ runtime. */
 bool mpd_is_language_runtime(const char *path);
 
 /* Fails, and says what is missing, unless every run of the profile counted accesses. */

@@ -17,6 +17,7 @@ void mpd_builder_clear(mpd_builder *builder) {
     free(builder->kept_types.items);
     mpd_intern_free(&builder->unattributed);
     mpd_map_free(&builder->cuts);
+    mpd_intern_free(&builder->missing_frames);
     free(builder->usual_entry_by_stack.items);
     free(builder->scratch.items);
     *builder = (mpd_builder){0};

@@ -18,6 +18,7 @@ typedef struct mpd_builder {
     mpd_intern further_leaves, types, unattributed;
     MPD_VEC(mpd_type *) kept_types; /* one for each key of `types` */
     mpd_map cuts;
+    mpd_intern missing_frames;
     mpd_u32s usual_entry_by_stack;
     mpd_u32s scratch;
     /* The functions, locations, chains and call sites are in canonical order, and not yet in the
@@ -73,6 +74,7 @@ bool mpd_builder_build_id(mpd_builder *builder, const char *hex);
 /* These copy what the rows point at. */
 bool mpd_builder_leaf(mpd_builder *builder, mpd_leaf_row row);
 bool mpd_builder_cut(mpd_builder *builder, uint32_t last_chain, uint32_t chain_count);
+bool mpd_builder_missing_frames(mpd_builder *builder, mpd_missing_row row);
 bool mpd_builder_unattributed(mpd_builder *builder, mpd_unattributed row, uint64_t weight);
 
 /* The builder's own copy of some bytes, with a NUL after them; NULL if memory ran out. */

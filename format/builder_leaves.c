@@ -87,6 +87,15 @@ bool mpd_builder_cut(mpd_builder *builder, uint32_t last_chain, uint32_t chain_c
     return mpd_vec_push(&builder->tables.leaves.cuts, cut);
 }
 
+bool mpd_builder_missing_frames(mpd_builder *builder, mpd_missing_row row) {
+    mpd_leaves *leaves = &builder->tables.leaves;
+    if (!own_text(builder, &row.code.module) || !own_text(builder, &row.code.symbol))
+        return false;
+    uint32_t number = mpd_intern_add(&builder->missing_frames, &row, sizeof row);
+    return number != MPD_NONE &&
+           (number < leaves->missing.count || mpd_vec_push(&leaves->missing, row));
+}
+
 bool mpd_builder_unattributed(mpd_builder *builder, mpd_unattributed row, uint64_t weight) {
     mpd_unattributed_rows *rows = &builder->tables.unattributed;
     if (!own_text(builder, &row.module) || !own_text(builder, &row.symbol))

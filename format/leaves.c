@@ -8,6 +8,7 @@
 void mpd_leaves_free(mpd_leaves *leaves) {
     free(leaves->rows.items);
     free(leaves->cuts.items);
+    free(leaves->missing.items);
 }
 
 int mpd_type_compare(const mpd_type *a, const mpd_type *b) {
@@ -36,6 +37,18 @@ int mpd_leaf_row_compare(const void *left, const void *right) {
     return order ? order : mpd_type_compare(a->type, b->type);
 }
 
+/* MPD_NONE comes first. */
+static uint64_t place_of(uint32_t callee, uint32_t caller) {
+    return mpd_pair(callee + 1, caller + 1);
+}
+
+int mpd_missing_row_compare(const void *left, const void *right) {
+    const mpd_missing_row *a = left, *b = right;
+    int order = MPD_ORDER(place_of(a->callee, a->caller), place_of(b->callee, b->caller));
+    order = order ? order : strcmp(a->code.module, b->code.module);
+    return order ? order : strcmp(a->code.symbol, b->code.symbol);
+}
+
 int mpd_unattributed_compare(const void *left, const void *right) {
     const mpd_unattributed *a = left, *b = right;
     int order = strcmp(a->module, b->module);
@@ -48,11 +61,18 @@ void mpd_leaves_renumber(mpd_leaves *leaves, const uint32_t *new_chain) {
     uint64_t *cuts = leaves->cuts.items;
     for (size_t i = 0; i < leaves->cuts.count; i++)
         cuts[i] = mpd_pair(new_chain[cuts[i] >> 32], (uint32_t)cuts[i]);
+    for (size_t i = 0; i < leaves->missing.count; i++) {
+        mpd_missing_row *row = &leaves->missing.items[i];
+        row->callee = mpd_renumbered_chain(new_chain, row->callee);
+        row->caller = mpd_renumbered_chain(new_chain, row->caller);
+    }
 }
 
 /* A counting sort by chain leaves little to compare, as most chains have one row. */
 bool mpd_leaves_sort(mpd_leaves *leaves) {
     mpd_sort(leaves->cuts.items, leaves->cuts.count, sizeof(uint64_t), mpd_compare_u64);
+    mpd_sort(leaves->missing.items, leaves->missing.count, sizeof(mpd_missing_row),
+             mpd_missing_row_compare);
     const mpd_leaf_row *rows = leaves->rows.items;
     size_t count = leaves->rows.count, chain_count = 0;
     for (size_t i = 0; i < count; i++)
@@ -124,4 +144,15 @@ bool mpd_leaves_has_cut(const mpd_leaves *leaves, uint32_t last_chain, size_t ch
     size_t at;
     MPD_SEARCH(at, 0, leaves->cuts.count, leaves->cuts.items[at] < key);
     return at < leaves->cuts.count && leaves->cuts.items[at] == key;
+}
+
+const mpd_missing_frames *mpd_leaves_missing_between(const mpd_leaves *leaves, uint32_t callee,
+                                                     uint32_t caller) {
+    const mpd_missing_row *rows = leaves->missing.items;
+    size_t at;
+    MPD_SEARCH(at, 0, leaves->missing.count,
+               place_of(rows[at].callee, rows[at].caller) < place_of(callee, caller));
+    return at < leaves->missing.count && rows[at].callee == callee && rows[at].caller == caller
+               ? &rows[at].code
+               : NULL;
 }

@@ -24,6 +24,7 @@
     TABLE(PLACES, places, MPD_OPTIONAL)            \
     TABLE(LEAVES, leaves, MPD_OPTIONAL)            \
     TABLE(MEMBERS, members, MPD_OPTIONAL)          \
+    TABLE(MISSING, missing, MPD_OPTIONAL)          \
     TABLE(UNATTRIBUTED, unattributed, MPD_OPTIONAL)\
     TABLE(LOCAL_IDS, local_ids, MPD_OPTIONAL)      \
     PLAIN(FIGURES, figures, MPD_OPTIONAL)          \

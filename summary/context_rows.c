@@ -65,6 +65,20 @@ bool mpd_stack_passes(const mpd_ranking *ranking, const mpd_stack *stack,
            (!ranking->options.focused_only || place->marks & MPD_MARK_FOCUSED);
 }
 
+/* Where frames are missing beneath the site, it is only a caller of the code that allocates. */
+static void note_missing_frames(mpd_leaf *leaf, const mpd_leaves *leaves, const mpd_stack *stack,
+                                uint32_t site_chain) {
+    for (uint32_t i = 1; !leaf->is_indirect && stack->items[i - 1] != site_chain; i++) {
+        const mpd_missing_frames *missing =
+            mpd_leaves_missing_between(leaves, stack->items[i - 1], stack->items[i]);
+        if (missing) {
+            leaf->is_indirect = true;
+            leaf->module = missing->module;
+            leaf->symbol = *missing->symbol ? missing->symbol : NULL;
+        }
+    }
+}
+
 void mpd_row_sums_place(mpd_row_sums *summed, const mpd_ranking *ranking, const mpd_stack *stack,
                         const mpd_site_place *place) {
     const mpd_leaves *leaves = &ranking->profile->tables.leaves;
@@ -78,6 +92,8 @@ void mpd_row_sums_place(mpd_row_sums *summed, const mpd_ranking *ranking, const 
     const mpd_chain_facts *facts = &ranking->chains[place->chain];
     row->site = facts->frames[facts->site];
     row->site_depth = place->depth;
+    if (leaves->missing.count)
+        note_missing_frames(&row->leaf, leaves, stack, place->chain);
 }
 
 /* The bits of floats that are not negative sort as the floats do. */

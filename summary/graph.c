@@ -54,6 +54,13 @@ static const char *name_of(grapher *self, uint32_t row) {
     return self->names[row];
 }
 
+static uint32_t add_node(grapher *self, node made) {
+    uint64_t key[] = {(uintptr_t)made.about.name, (uintptr_t)made.about.file, made.about.line};
+    uint32_t number = mpd_intern_add(&self->node_keys, key, sizeof key);
+    return number == self->graph->nodes.count && !mpd_vec_push(&self->graph->nodes, made) ? MPD_NONE
+                                                                                          : number;
+}
+
 static uint32_t find_node(grapher *self, const mpd_frame *frame) {
     uint32_t row = mpd_profile_find_function(self->profile, frame->function);
     node made = {.about = {.name = name_of(self, row),
@@ -69,10 +76,15 @@ static uint32_t find_node(grapher *self, const mpd_frame *frame) {
         if (!(made.about.file = mpd_intern_text(&self->graph->names, place.file)))
             return MPD_NONE;
     }
-    uint64_t key[] = {(uintptr_t)made.about.name, (uintptr_t)made.about.file, made.about.line};
-    uint32_t number = mpd_intern_add(&self->node_keys, key, sizeof key);
-    return number == self->graph->nodes.count && !mpd_vec_push(&self->graph->nodes, made) ? MPD_NONE
-                                                                                          : number;
+    return add_node(self, made);
+}
+
+static uint32_t number_missing(void *user, const char *name) {
+    static const mpd_function no_function = {0};
+    grapher *self = user;
+    name = mpd_intern_text(&self->graph->names, name);
+    return name ? add_node(self, (node){.about = {.name = name, .function = &no_function}})
+                : MPD_NONE;
 }
 
 /* Many calls share a frame, and finding its places can take long. */
@@ -197,7 +209,8 @@ static mpd_status build(grapher *self, const mpd_ranking *ranking, mpd_error *er
     self->graph = mpd_new_array(mpd_graph, 1);
     self->names = mpd_new_array(const char *, self->profile->tables.functions.count);
     MPD_TRY_ALLOC(self->graph && self->names, err);
-    self->speller = (mpd_stack_keys){.ranking = ranking, .number = number_node, .user = self};
+    self->speller = (mpd_stack_keys){
+        .ranking = ranking, .number = number_node, .user = self, .number_missing = number_missing};
     MPD_TRY(mpd_each_row_sums(ranking, self->options.ignore_limit, count_row, self, err));
     MPD_TRY_ALLOC(put_in_order(self->graph, self->options.order) && list_neighbours(self->graph),
                   err);

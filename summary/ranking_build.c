@@ -274,6 +274,7 @@ static mpd_status take_options(ranker *self, const mpd_rank_options *given, mpd_
 static mpd_status rank(ranker *self, const mpd_profile *profile, mpd_error *err) {
     const mpd_tables *tables = self->tables;
     MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_LEAVES, err));
+    MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_MISSING, err));
     if (self->options.join_instances)
         MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_PLACES, err));
     mpd_range functions = {0, (uint32_t)tables->functions.count};

@@ -8,14 +8,19 @@
 /* MPD_NONE if memory ran out. */
 typedef uint32_t mpd_frame_number_fn(void *user, const mpd_frame *frame);
 
-/* Set the first three fields and zero the rest. */
+/* Likewise, for the name of a frame that stands for missing ones. */
+typedef uint32_t mpd_name_number_fn(void *user, const char *name);
+
+/* Set the first three fields, perhaps the fourth, and zero the rest. */
 typedef struct mpd_stack_keys {
     const mpd_ranking *ranking;
     mpd_frame_number_fn *number;
     void *user;
-    mpd_u32s key; /* of the last row, leaf first */
+    mpd_name_number_fn *number_missing; /* NULL leaves missing frames out */
+    mpd_u32s key;                       /* of the last row, leaf first */
     mpd_sequence *calls;
     mpd_arena storage;
+    mpd_map number_by_missing;
 } mpd_stack_keys;
 
 /* Spells the stack of a context, or the site of any other row. False if memory ran out. */

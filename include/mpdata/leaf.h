@@ -36,4 +36,11 @@ MPD_API mpd_status mpd_profile_unattributed(const mpd_profile *profile,
                                             const mpd_unattributed **rows, size_t *count,
                                             mpd_error *err);
 
+/* Code without debug info that a stack passed through, so that one or more frames are missing from
+ * it. The C and C++ runtime libraries are not reported. The layout of this struct is final. */
+typedef struct mpd_missing_frames {
+    const char *module; /* a file name such as "libdict.so", or a description if it is unknown */
+    const char *symbol; /* the linkage name of the innermost such function; empty if unknown */
+} mpd_missing_frames;
+
 #endif

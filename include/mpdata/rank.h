@@ -154,4 +154,10 @@ MPD_API const mpd_frame *mpd_ranking_call(const mpd_ranking *ranking, uint32_t c
                                           size_t *frame_count);
 MPD_API size_t mpd_ranking_call_count(const mpd_ranking *ranking);
 
+/* Says whether frames are missing from a context's stack just before `row->calls[position]`, and
+ * returns NULL if none are. Position 0 lies between the allocator and the first call, and position
+ * `row->call_count` lies beyond the outermost call. */
+MPD_API const mpd_missing_frames *
+mpd_ranking_missing_frames(const mpd_ranking *ranking, const mpd_rank_row *row, size_t position);
+
 #endif

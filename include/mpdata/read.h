@@ -87,12 +87,19 @@ typedef struct mpd_read_options {
      * or its unloaded sections do. This is the path of that program or debug file. If the counters
      * belong to another program, that one is sought by build id in `binaries` and `binary_dirs`. */
     const char *pgo_correlate_with;
+
+    /* The libraries of a raw input are sought where the program's dynamic section points, and are
+     * checked by their build ids. If this is not 0, their debug info gives frames, as if they were
+     * in `binaries`. Otherwise they only give names to the code whose frames are missing. */
+    uint64_t use_found_libraries;
+    /* More directories to seek them in, separated by colons as in LD_LIBRARY_PATH; or NULL. */
+    const char *library_path;
 } mpd_read_options;
 
 #define MPD_READ_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(mpd_read_options), NULL, 0, NULL, 0, 0, MPD_FAIL_IF_ANY, false, false, 0,           \
-            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 0, 0, NULL                                       \
+            {NULL, NULL}, NULL, 0, 0, NULL, NULL, 0, 0, NULL, 0, NULL                              \
     }
 
 /* One input of a merge. The layout of this struct is final. */

@@ -1,4 +1,4 @@
-/* Sections `leaves`, `members` and `unattributed`. */
+/* Sections `leaves`, `members`, `missing` and `unattributed`. */
 #include "reader/mpd/decoding.h"
 
 /* Item 0 of each stands for none. */
@@ -107,6 +107,25 @@ mpd_status mpd_decode_members(mpd_decoding *self) {
                 (uint16_t)mpd_cursor_varint_below(in, 1 << MPD_MEMBER_LEVELS, "a set of levels");
             traits->is_opaque = (uint16_t)mpd_cursor_varint_below(in, 2, "a flag");
         }
+    }
+    return MPD_OK;
+}
+
+mpd_status mpd_decode_missing(mpd_decoding *self) {
+    mpd_cursor *in = &self->in;
+    mpd_leaves *leaves = &self->tables->leaves;
+    uint64_t limit = (uint64_t)self->tables->chains.count + 1;
+    MPD_SIZE_TABLE(self, &leaves->missing, mpd_cursor_varint_count(in, 4));
+    for (size_t i = 0; i < leaves->missing.count; i++) {
+        mpd_missing_row *row = &leaves->missing.items[i];
+        row->callee = mpd_cursor_varint_below(in, limit, "a chain's number") - 1;
+        row->caller = mpd_cursor_varint_below(in, limit, "a chain's number") - 1;
+        row->code.module = mpd_cursor_text(in);
+        row->code.symbol = mpd_cursor_text(in);
+        if (row->callee == MPD_NONE && row->caller == MPD_NONE)
+            return mpd_cursor_fail(in, "a row names no chain");
+        if (i > 0 && mpd_missing_row_compare(row - 1, row) >= 0)
+            return mpd_cursor_fail(in, "its rows are not in ascending order");
     }
     return MPD_OK;
 }

@@ -14,6 +14,9 @@ typedef struct mpd_raw_address {
     uint32_t segment;
     /* Only if it has no frames. */
     uint32_t gap;
+    bool is_runtime;        /* it lies in the runtime of the language or of the profiler */
+    bool is_identified;     /* its module is known not to be the C library */
+    bool is_movable_string; /* it is code of std::string that the program could hold itself */
     const char *module, *symbol;
 } mpd_raw_address;
 
@@ -27,6 +30,12 @@ typedef struct mpd_stack_start {
     uint32_t first, second, leaf; /* the last is the first with frames */
     uint32_t misfits;             /* its blocks do not have the size of the leaf's type */
 } mpd_stack_start;
+
+/* Addresses without frames between two chains, which are MPD_NONE at the ends of the stack. */
+typedef struct mpd_raw_stretch {
+    uint32_t callee, caller;
+    uint32_t address; /* the row of the innermost one that is not the runtime's */
+} mpd_raw_stretch;
 
 typedef struct mpd_start_sums {
     uint64_t contexts, allocations, bytes;
@@ -53,7 +62,8 @@ typedef struct mpd_raw_worker {
     mpd_intern starts;
     MPD_VEC(mpd_start_sums) sums; /* for each start */
     mpd_intern cuts;              /* as in mpd_leaves */
-    char apart[64];               /* from the next thread's cache lines */
+    mpd_intern stretches;
+    char apart[64]; /* from the next thread's cache lines */
 } mpd_raw_worker;
 
 typedef struct mpd_dump_reader {
@@ -77,7 +87,7 @@ typedef struct mpd_dump_reader {
     MPD_VEC(mpd_raw_address) addresses;
     MPD_VEC(mpd_symbol) symbols; /* one for each address */
     size_t first_listed_address;
-    bool main_lacks_frames, has_contexts; /* in any batch so far */
+    bool has_missing_frames, main_lacks_frames, has_contexts; /* in any batch so far */
 } mpd_dump_reader;
 
 /* Lists the distinct addresses, to be symbolized. */
@@ -92,6 +102,11 @@ mpd_status mpd_raw_translate(mpd_dump_reader *self);
 
 /* For that step. `rows` are the addresses of a whole stack. */
 bool mpd_raw_was_cut(const mpd_dump_reader *self, const uint32_t *rows, size_t count);
+
+/* Adds the stretches of the worker's current stack, and later keeps all that it has found. Both are
+ * false if memory ran out. */
+bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *worker);
+bool mpd_raw_note_missing_frames(mpd_dump_reader *self, const mpd_raw_worker *worker);
 
 /* Keeps what lies beyond the frames of the worker's stacks. False if memory ran out. */
 bool mpd_raw_note_ends(mpd_dump_reader *self, const mpd_raw_worker *worker);

@@ -1,19 +1,75 @@
 /* The parts of raw stacks that have no debug info. A stack starts in the runtime's allocator. */
+#include "base/prefixes.h"
+#include "format/bare_frames.h"
 #include "reader/raw/dump_reader.h"
+#include "reader/symbolize/libraries.h"
 
 #include <stdio.h>
 
 #define UNKNOWN_CODE "unloaded code"
+#define STRING_MEMBER "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
 
-static mpd_gap_cause cause_of(const mpd_loaded_module *module, uint32_t segment,
+static mpd_gap_cause cause_of(const mpd_dump_reader *self, uint32_t segment,
                               const mpd_elf_file *file) {
+    const mpd_loaded_module *module = &self->modules[segment];
+    if (file->path && mpd_is_language_runtime(file->name))
+        return MPD_GAP_SYSTEM;
     if (module->binary)
-        return MPD_GAP_NO_DEBUG_INFO;
+        return MPD_GAP_OBJECT_FILE;
     if (segment == 0 || module->was_given)
         return MPD_GAP_EXPECTED;
-    return !file->path       ? MPD_GAP_NOT_FOUND
-           : file->has_dwarf ? MPD_GAP_NOT_GIVEN
-                             : MPD_GAP_NO_DEBUG_INFO;
+    if (file->path)
+        return file->has_dwarf                     ? MPD_GAP_NOT_GIVEN
+               : mpd_is_system_library(file->path) ? MPD_GAP_SYSTEM
+                                                   : MPD_GAP_NO_DEBUG_INFO;
+    if (module->may_be_runtime)
+        return MPD_GAP_PERHAPS_RUNTIME;
+    return *self->segments[segment].build_id ? MPD_GAP_NOT_FOUND : MPD_GAP_NO_BUILD_ID;
+}
+
+/* Code that the compiler and its runtimes add to a program, without debug info. */
+static bool is_runtime_function(const mpd_named_address *named) {
+    static const char *const prefixes[] = {"__",   "_GLOBAL_", "_ZNSt",         "_ZNKSt",
+                                           "_ZSt", "_Zn",      "_ZN9__gnu_cxx", "_ZN11__sanitizer",
+                                           NULL};
+    const char *name = named->name;
+    return named->is_interceptor ||
+           (name && (mpd_starts_with_any(name, prefixes) || strcmp(name, "_start") == 0 ||
+                     strstr(name, "memprof") || strstr(name, "__rust")));
+}
+
+/* What messages call the module: its path, or else `name` and what it may be. */
+static uint32_t gap_of(mpd_dump_reader *self, const mpd_elf_file *file, const char *name,
+                       const char *suspects, mpd_gap_cause cause) {
+    char described[sizeof self->err->message];
+    if (file->path && cause != MPD_GAP_SYSTEM) {
+        name = file->path;
+    } else if (!file->path && suspects) {
+        snprintf(described, sizeof described, "%.200s (perhaps %.250s)", name, suspects);
+        name = described;
+    }
+    return mpd_gaps_module(&self->reading->gaps, name, cause);
+}
+
+/* The usual flags for std::string help only a program that still calls into the library for it. */
+static mpd_status check_for_strings(mpd_dump_reader *self, const mpd_named_address *named,
+                                    size_t count, bool *imports_strings) {
+    static const char *const growers[] = {STRING_MEMBER "9_M_createE",
+                                          STRING_MEMBER "9_M_mutateE",
+                                          STRING_MEMBER "9_M_appendE",
+                                          STRING_MEMBER "9_M_assignE",
+                                          STRING_MEMBER "10_M_replaceE",
+                                          STRING_MEMBER "7reserveE",
+                                          STRING_MEMBER "14_M_replace_auxE",
+                                          STRING_MEMBER "12_M_constructE",
+                                          NULL};
+    bool has_strings = false;
+    for (size_t i = 0; i < count; i++)
+        has_strings |= mpd_starts_with(named[i].name, STRING_MEMBER);
+    const char *program = self->modules->path;
+    return has_strings && program
+               ? mpd_elf_imports_any(program, growers, imports_strings, self->err)
+               : MPD_OK;
 }
 
 /* `rows` are the addresses of one segment, in order. */
@@ -22,6 +78,7 @@ static mpd_status name_segment(mpd_dump_reader *self, const mpd_keyed_row *rows,
     uint32_t segment = (uint32_t)rows->high;
     mpd_gap_cause cause = MPD_GAP_UNLOADED;
     mpd_elf_file file = {0};
+    const char *suspects = NULL;
     char unknown[32 + MPD_BUILD_ID_TEXT_SIZE] = UNKNOWN_CODE;
     for (size_t i = 0; i < count; i++)
         named[i] = (mpd_named_address){.address = rows[i].low};
@@ -30,22 +87,29 @@ static mpd_status name_segment(mpd_dump_reader *self, const mpd_keyed_row *rows,
         const char *id = self->segments[segment].build_id;
         MPD_TRY(
             mpd_symbolizer_name(self->reading->symbolizer, module, named, count, &file, self->err));
-        cause = cause_of(module, segment, &file);
+        cause = cause_of(self, segment, &file);
+        suspects = segment ? module->suspects : NULL;
         snprintf(unknown, sizeof unknown, "%s %s%s", segment ? "library" : "program",
                  *id ? "" : "without a build id", id);
     }
     const char *name = file.path ? file.name : unknown;
-    uint32_t gap =
-        mpd_gaps_module(&self->reading->gaps,
-                        file.path && cause != MPD_GAP_NO_DEBUG_INFO ? file.path : name, cause);
+    bool is_runtime = file.path && mpd_is_language_runtime(name), imports_strings = false;
+    if (is_runtime)
+        MPD_TRY(check_for_strings(self, named, count, &imports_strings));
+    uint32_t gap = gap_of(self, &file, name, suspects, cause);
     name = mpd_builder_text(&self->reading->builder, name, strlen(name));
     MPD_TRY_ALLOC(name && gap != MPD_NONE, self->err);
     for (size_t i = 0; i < count; i++) {
         mpd_raw_address *at = &self->addresses.items[rows[i].index];
         at->gap = gap;
+        at->is_runtime = is_runtime || is_runtime_function(&named[i]);
+        at->is_identified = file.path || cause == MPD_GAP_NOT_FOUND;
+        at->is_movable_string = imports_strings && mpd_starts_with(named[i].name, STRING_MEMBER);
+        self->has_missing_frames |= !at->is_runtime;
         at->module = name;
         at->symbol = named[i].name ? named[i].name : "";
         self->main_lacks_frames |= strcmp(at->symbol, "main") == 0;
+        self->reading->gaps.has_whole_stacks |= strcmp(at->symbol, "_start") == 0;
     }
     return MPD_OK;
 }
@@ -88,8 +152,10 @@ static bool note_unattributed(mpd_dump_reader *self, const mpd_raw_address *call
     gaps->dropped_contexts += sums->contexts;
     gaps->dropped_bytes = mpd_add_saturating(gaps->dropped_bytes, row.bytes);
     if (caller) {
-        uint64_t *bytes = &gaps->modules.items[caller->gap].unattributed_bytes;
-        *bytes = mpd_add_saturating(*bytes, row.bytes);
+        mpd_module_gap *gap = &gaps->modules.items[caller->gap];
+        gap->unattributed_bytes = mpd_add_saturating(gap->unattributed_bytes, row.bytes);
+        if (caller->is_movable_string)
+            gap->string_bytes = mpd_add_saturating(gap->string_bytes, row.bytes);
     }
     return mpd_builder_unattributed(&self->reading->builder, row, 1);
 }
@@ -149,5 +215,5 @@ bool mpd_raw_note_ends(mpd_dump_reader *self, const mpd_raw_worker *worker) {
         uint64_t cut = *(const uint64_t *)worker->cuts.keys.items[i].data;
         done = mpd_builder_cut(&self->reading->builder, (uint32_t)(cut >> 32), (uint32_t)cut);
     }
-    return done;
+    return done && mpd_raw_note_missing_frames(self, worker);
 }

@@ -13,11 +13,17 @@ uint32_t mpd_gaps_module(mpd_gaps *gaps, const char *name, mpd_gap_cause cause) 
     return row;
 }
 
+void mpd_gaps_note_function(mpd_module_gap *gap, const char *name) {
+    if (name && (!gap->function || !*gap->function || (*name && strcmp(name, gap->function) < 0)))
+        gap->function = name;
+}
+
 bool mpd_gaps_add(mpd_gaps *gaps, const mpd_gaps *from, uint64_t weight) {
     gaps->bytes = mpd_add_copies(gaps->bytes, from->bytes, weight);
     gaps->dropped_contexts = mpd_add_copies(gaps->dropped_contexts, from->dropped_contexts, weight);
     gaps->dropped_bytes = mpd_add_copies(gaps->dropped_bytes, from->dropped_bytes, weight);
     gaps->dumps += from->dumps;
+    gaps->has_whole_stacks |= from->has_whole_stacks;
     for (size_t i = 0; i < from->address_spaces.keys.count; i++) {
         const mpd_interned *key = &from->address_spaces.keys.items[i];
         if (mpd_intern_add(&gaps->address_spaces, key->data, key->size) == MPD_NONE)
@@ -33,6 +39,8 @@ bool mpd_gaps_add(mpd_gaps *gaps, const mpd_gaps *from, uint64_t weight) {
             mpd_add_copies(total->indirect_bytes, module->indirect_bytes, weight);
         total->unattributed_bytes =
             mpd_add_copies(total->unattributed_bytes, module->unattributed_bytes, weight);
+        total->string_bytes = mpd_add_copies(total->string_bytes, module->string_bytes, weight);
+        mpd_gaps_note_function(total, module->function);
     }
     return true;
 }
@@ -47,6 +55,7 @@ typedef struct named_gap {
 /* Every profile passes through the C library, so only what a user can mend is worth a word. */
 static void report_module(const mpd_gaps *gaps, named_gap module, const mpd_diagnostics *to) {
     uint64_t indirect = module.gap->indirect_bytes;
+    const char *function = module.gap->function;
     if (module.gap->cause == MPD_GAP_EXPECTED)
         mpd_report(to, MPD_WARNING,
                    "there is no debug info for %s, so its frames are left out; compile it with -g, "
@@ -61,11 +70,39 @@ static void report_module(const mpd_gaps *gaps, named_gap module, const mpd_diag
                    "%" PRIu64 " bytes came from code that was unloaded before the profile was "
                    "written, and are shown under its callers; do not dlclose while profiling",
                    indirect);
-    else if (module.gap->cause == MPD_GAP_NOT_FOUND && indirect > gaps->bytes / 100)
+    else if (module.gap->cause == MPD_GAP_NOT_FOUND && function)
+        mpd_report(to, MPD_NOTE, "%s was not found, so its frames are left out; " GIVE_IT,
+                   module.name);
+    else if (module.gap->cause == MPD_GAP_NO_BUILD_ID && function)
+        mpd_report(
+            to, MPD_NOTE,
+            "the frames of a %s are left out; profile again after you link it with a build id",
+            module.name);
+    else if (module.gap->cause == MPD_GAP_NO_DEBUG_INFO && function)
+        mpd_report(to, MPD_NOTE,
+                   "%s has no debug info, so its frames are left out; compile it with -g, or give "
+                   "the folder of its debug file as a binary directory",
+                   module.name);
+    else if (module.gap->cause == MPD_GAP_OBJECT_FILE && function)
+        mpd_report(
+            to, MPD_NOTE,
+            "a part of %s has no debug info, so its frames are left out; compile %s%s with -g",
+            module.name, *function ? "the file that defines " : "all of it", function);
+    else if (module.gap->cause == MPD_GAP_PERHAPS_RUNTIME && indirect > gaps->bytes / 100)
         mpd_report(to, MPD_NOTE,
                    "%" PRIu64 " bytes came from %s, which was not found, and are shown under its "
                    "callers; " GIVE_IT,
                    indirect, module.name);
+}
+
+static const char *cure_for(named_gap module) {
+    if (module.gap->string_bytes > module.gap->unattributed_bytes / 2)
+        return "; -std=c++20 or -D_GLIBCXX_ASSERTIONS moves the code of std::string into the "
+               "program";
+    bool can_be_rebuilt = module.gap->cause == MPD_GAP_OBJECT_FILE ||
+                          module.gap->cause == MPD_GAP_NO_DEBUG_INFO ||
+                          module.gap->cause == MPD_GAP_EXPECTED;
+    return can_be_rebuilt ? "; build that code with -g -fno-omit-frame-pointer" : "";
 }
 
 static void report_unattributed(const mpd_gaps *gaps, named_gap largest,
@@ -75,16 +112,16 @@ static void report_unattributed(const mpd_gaps *gaps, named_gap largest,
     };
     if (gaps->dropped_bytes <= MIB || gaps->dropped_bytes < gaps->bytes / 10)
         return;
-    const char *cure = "build it with -g -fno-omit-frame-pointer and give it too";
-    if (strstr(largest.name, "libstdc++"))
-        cure = "-std=c++20 or -D_GLIBCXX_ASSERTIONS moves the code of std::string into the program";
     mpd_report(to, MPD_WARNING,
                "%.0f%% of the bytes (%.1f MiB) have no frame with debug info and cannot be hinted; "
-               "%.1f MiB were allocated in %s: %s, or the slow "
-               "MEMPROF_OPTIONS=fast_unwind_on_malloc=0 finds their callers",
+               "%.1f MiB were allocated in %s%s%s",
                100.0 * (double)gaps->dropped_bytes / (double)gaps->bytes,
                (double)gaps->dropped_bytes / (double)MIB,
-               (double)largest.gap->unattributed_bytes / (double)MIB, largest.name, cure);
+               (double)largest.gap->unattributed_bytes / (double)MIB, largest.name,
+               cure_for(largest),
+               gaps->has_whole_stacks
+                   ? ""
+                   : "; the slow MEMPROF_OPTIONS=fast_unwind_on_malloc=0 finds their callers");
 }
 
 mpd_status mpd_gaps_report(const mpd_gaps *gaps, const mpd_diagnostics *diagnostics,

@@ -6,10 +6,14 @@
 #include "base/error.h"
 #include "base/intern.h"
 
-/* Why a module's code has no frames. */
+/* Why a module's code has no frames. Where inputs disagree, the later cause counts. */
 typedef enum mpd_gap_cause {
-    MPD_GAP_NO_DEBUG_INFO, /* as is usual for the system's libraries */
+    MPD_GAP_SYSTEM,      /* it came with the system, and has no debug info */
+    MPD_GAP_OBJECT_FILE, /* only some of its functions lack debug info */
+    MPD_GAP_NO_DEBUG_INFO,
+    MPD_GAP_PERHAPS_RUNTIME, /* it was not found, and neither was the C or C++ library */
     MPD_GAP_NOT_FOUND,
+    MPD_GAP_NO_BUILD_ID,
     MPD_GAP_NOT_GIVEN,
     MPD_GAP_UNLOADED,
     MPD_GAP_EXPECTED /* it is the program, or its binary was given, yet it has no debug info */
@@ -19,11 +23,19 @@ typedef struct mpd_module_gap {
     mpd_gap_cause cause;
     uint64_t indirect_bytes;     /* that it allocated for a caller with frames */
     uint64_t unattributed_bytes; /* that it allocated for none */
+    uint64_t string_bytes;       /* of those, in std::string code that the program could hold */
+    /* The least name among its functions whose frames are missed, which the symbolizer lends. It is
+     * empty if they have no names, and NULL if there are none. */
+    const char *function;
 } mpd_module_gap;
+
+void mpd_gaps_note_function(mpd_module_gap *gap, const char *name);
 
 typedef struct mpd_gaps {
     uint64_t bytes, dropped_contexts, dropped_bytes;
     uint64_t dumps;
+    bool has_whole_stacks; /* the unwinder got through the C library, so a slower one finds no more
+                            */
     mpd_intern address_spaces; /* fewer than the dumps if a process forked or dumped twice */
     mpd_intern module_names;
     MPD_VEC(mpd_module_gap) modules;

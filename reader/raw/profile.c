@@ -7,6 +7,7 @@ static void end_batch(mpd_dump_reader *self) {
         mpd_map_free(&worker->number_by_pc);
         mpd_intern_free(&worker->starts);
         mpd_intern_free(&worker->cuts);
+        mpd_intern_free(&worker->stretches);
         free(worker->seen.items);
         free(worker->row_by_number);
         free(worker->rows.items);

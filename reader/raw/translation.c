@@ -72,6 +72,7 @@ static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *w
     size_t block_at = self->pairing.block_at[block];
     uint32_t *chains = self->contexts->chains + self->pairing.addresses_before[block];
     MPD_TRY_ALLOC(!self->reading->listing || list_block(self, block_at, stack), err);
+    MPD_TRY_ALLOC(!self->has_missing_frames || mpd_raw_find_missing_frames(self, worker), err);
     bool was_cut = mpd_raw_was_cut(self, rows, stack->count);
     mpd_stack_start start = {stack->count ? rows[0] : MPD_NONE,
                              stack->count > 1 ? rows[1] : MPD_NONE, MPD_NONE, false};

@@ -230,7 +230,7 @@ static mpd_status drop_folded_types(mpd_binary *binary, mpd_error *err) {
     mpd_status status =
         named && mpd_sort_keyed_rows(typed, count) ? MPD_OK : mpd_out_of_memory(err);
     for (size_t i = 0; status == MPD_OK && i < count; i++)
-        named[i] = (mpd_named_address){typed[i].high, "", false};
+        named[i] = (mpd_named_address){.address = typed[i].high, .name = ""};
     if (status == MPD_OK && count)
         status = mpd_elf_name_addresses_in(&binary->info.program.elf, binary->path, named, count,
                                            NULL, err);

@@ -1,6 +1,7 @@
 #include "reader/symbolize/elf_symbols.h"
 
 #include "base/cursor.h"
+#include "base/prefixes.h"
 #include "base/search.h"
 #include "base/vec.h"
 #include "reader/symbolize/elf_file.h"
@@ -49,6 +50,7 @@ static mpd_status scan_table(const char *path, const mpd_elf *elf, const mpd_elf
         for (; at < count && addresses[at].address - start < size; at++) {
             const char *name =
                 mpd_elf_string(elf, table->link, MPD_ELF_FIELD(elf, symbol, Sym, st_name));
+            addresses[at].is_interceptor |= name && without_interceptor(name) != name;
             name = name ? without_interceptor(name) : "";
             if (!*name || strlen(name) > MPD_MAX_TEXT_SIZE)
                 continue;
@@ -86,6 +88,32 @@ mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses
     mpd_status status = mpd_elf_open(path, &elf, err);
     if (status == MPD_OK)
         status = mpd_elf_name_addresses_in(&elf, path, addresses, count, storage, err);
+    mpd_elf_close(&elf);
+    return status;
+}
+
+static bool imports_any(const mpd_elf *elf, const mpd_elf_section *table,
+                        const char *const *prefixes) {
+    size_t each = MPD_ELF_SIZE(elf, Sym);
+    for (size_t i = 0; table->data && i < table->size / each; i++) {
+        const uint8_t *symbol = table->data + i * each;
+        if (MPD_ELF_FIELD(elf, symbol, Sym, st_shndx) == SHN_UNDEF &&
+            mpd_starts_with_any(
+                mpd_elf_string(elf, table->link, MPD_ELF_FIELD(elf, symbol, Sym, st_name)),
+                prefixes))
+            return true;
+    }
+    return false;
+}
+
+mpd_status mpd_elf_imports_any(const char *path, const char *const *prefixes, bool *imports,
+                               mpd_error *err) {
+    mpd_elf elf;
+    mpd_status status = mpd_elf_open(path, &elf, err);
+    *imports = false;
+    for (size_t i = 0; status == MPD_OK && i < elf.section_count; i++)
+        *imports |=
+            elf.sections[i].type == SHT_DYNSYM && imports_any(&elf, &elf.sections[i], prefixes);
     mpd_elf_close(&elf);
     return status;
 }

@@ -8,8 +8,9 @@
 
 typedef struct mpd_named_address {
     uint64_t address;
-    const char *name; /* NULL while none is known */
-    bool is_folded;   /* several functions share this code */
+    const char *name;    /* NULL while none is known */
+    bool is_folded;      /* several functions share this code */
+    bool is_interceptor; /* the profiling runtime defines it in place of the C library */
 } mpd_named_address;
 
 /* Names those of the addresses, which ascend, that have no name yet and lie in a function. */
@@ -20,5 +21,10 @@ mpd_status mpd_elf_name_addresses(const char *path, mpd_named_address *addresses
 mpd_status mpd_elf_name_addresses_in(const mpd_elf *elf, const char *path,
                                      mpd_named_address *addresses, size_t count, mpd_arena *storage,
                                      mpd_error *err);
+
+/* Whether the program leaves a function whose name has one of the prefixes to a shared library. The
+ * list ends with NULL. */
+mpd_status mpd_elf_imports_any(const char *path, const char *const *prefixes, bool *imports,
+                               mpd_error *err);
 
 #endif

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct quest {
     mpd_search *search;
@@ -64,13 +63,10 @@ static bool is_better(const mpd_elf_file *file, const mpd_elf_file *than) {
                                               : strcmp(file->path, than->path) < 0;
 }
 
-/* False if there is no ELF file at the path. */
-static bool add_to_index(quest *self, mpd_elf_index *index, const char *path) {
+static void add_to_index(quest *self, mpd_elf_index *index, const char *path) {
     mpd_elf_file file;
-    if (!inspect(self, path, &file))
-        return false;
-    if (!*file.build_id)
-        return true;
+    if (!inspect(self, path, &file) || !*file.build_id)
+        return;
     uint32_t row = mpd_vec_reserve(&index->files, 1)
                        ? mpd_intern_add(&index->build_ids, file.build_id, strlen(file.build_id))
                        : MPD_NONE;
@@ -80,7 +76,6 @@ static bool add_to_index(quest *self, mpd_elf_index *index, const char *path) {
         index->files.items[index->files.count++] = file;
     else if (is_better(&file, &index->files.items[row]))
         index->files.items[row] = file;
-    return true;
 }
 
 static bool take_from_index(quest *self, const mpd_elf_index *index) {
@@ -146,73 +141,8 @@ mpd_status mpd_search_debug_file(mpd_search *search, const char *build_id,
     return outcome(&self, err);
 }
 
-static bool try_library(quest *self, const char *origin, const char *directory, size_t size,
-                        const char *name) {
-    size_t skipped = strncmp(directory, "$ORIGIN", 7) == 0     ? 7
-                     : strncmp(directory, "${ORIGIN}", 9) == 0 ? 9
-                                                               : 0;
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s%.*s/%s", skipped ? origin : "", (int)(size - skipped),
-                 directory + skipped, name) >= PATH_MAX ||
-        access(path, F_OK) != 0)
-        return false;
-    mpd_intern *tried = &self->search->tried_libraries;
-    size_t known = tried->keys.count;
-    uint32_t number = mpd_intern_add(tried, path, strlen(path));
-    if (number == MPD_NONE)
-        (void)mpd_out_of_memory(&self->shortage);
-    return number != known || add_to_index(self, &self->search->libraries, path);
-}
-
-static bool try_library_path(quest *self, const char *origin, const char *list, const char *name) {
-    for (size_t size; list && *list; list += size + (list[size] == ':')) {
-        size = strcspn(list, ":");
-        if (try_library(self, origin, list, size, name))
-            return true;
-    }
-    return false;
-}
-
-static void add_libraries_of(quest *self, mpd_elf_file user) {
-    static const char usual[] = "/usr/local/lib:/usr/lib/" MPD_MULTIARCH ":/lib/" MPD_MULTIARCH
-                                ":/usr/lib64:/lib64:/usr/lib:$ORIGIN";
-    /* A debug file does not say what its program needs. */
-    static const char *common[] = {"libc.so.6", "libstdc++.so.6", "libgcc_s.so.1", "libc++.so.1"};
-    if (!user.needed) {
-        user.needed = common;
-        user.needed_count = MPD_COUNT_OF(common);
-    }
-    char origin[PATH_MAX];
-    if (!realpath(user.path, origin))
-        return;
-    *strrchr(origin, '/') = '\0';
-    for (size_t i = 0; i < user.needed_count; i++) {
-        const char *name = user.needed[i];
-        if (!try_library_path(self, origin, *name == '/' ? ":" : user.run_path, name))
-            try_library_path(self, origin, usual, name);
-    }
-}
-
-mpd_status mpd_search_library(mpd_search *search, const mpd_elf_file *user, const char *build_id,
-                              mpd_elf_file *out, mpd_error *err) {
-    quest self = {search, build_id, out, {0}};
-    *out = (mpd_elf_file){0};
-    if (!take_from_index(&self, &search->libraries))
-        add_libraries_of(&self, *user);
-    for (size_t i = 0;
-         !take_from_index(&self, &search->libraries) && i < search->libraries.files.count; i++)
-        add_libraries_of(&self, search->libraries.files.items[i]);
-    return outcome(&self, err);
-}
-
-static void free_index(mpd_elf_index *index) {
-    mpd_intern_free(&index->build_ids);
-    free(index->files.items);
-}
-
 void mpd_search_free(mpd_search *search) {
-    free_index(&search->scanned);
-    free_index(&search->libraries);
-    mpd_intern_free(&search->tried_libraries);
+    mpd_intern_free(&search->scanned.build_ids);
+    free(search->scanned.files.items);
     mpd_arena_free(&search->storage);
 }

@@ -18,8 +18,7 @@ typedef struct mpd_search {
     const char *const *directories;
     size_t directory_count;
     bool has_scanned;
-    mpd_elf_index scanned, libraries;
-    mpd_intern tried_libraries; /* their paths */
+    mpd_elf_index scanned;
     mpd_arena storage;
 } mpd_search;
 
@@ -27,11 +26,6 @@ typedef struct mpd_search {
  * success. */
 mpd_status mpd_search_debug_file(mpd_search *search, const char *build_id,
                                  const mpd_elf_file *given, mpd_elf_file *out, mpd_error *err);
-
-/* Looks for a build id among the libraries that the loader would give to `user`, directly or not.
- * The path of `out` is NULL if none has it. */
-mpd_status mpd_search_library(mpd_search *search, const mpd_elf_file *user, const char *build_id,
-                              mpd_elf_file *out, mpd_error *err);
 
 void mpd_search_free(mpd_search *search);
 

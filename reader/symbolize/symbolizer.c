@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "format/bare_frames.h"
 #include "reader/symbolize/binary.h"
+#include "reader/symbolize/libraries.h"
 #include "reader/symbolize/search.h"
 
 #include <pthread.h>
@@ -16,9 +17,8 @@ enum {
 typedef struct candidate {
     mpd_elf_file file; /* its path is NULL if nothing was found */
     mpd_binary *binary;
-    bool was_given, was_searched, was_used, was_sought_as_library;
+    bool was_given, was_searched, was_used;
     const char *debug_path; /* or NULL */
-    mpd_elf_file library;   /* in place of `file`, and only for names */
     mpd_map name_by_address;
     const char *complaint; /* why a recorded module gives no frames; or NULL */
 } candidate;
@@ -27,9 +27,10 @@ struct mpd_symbolizer {
     const mpd_read_options *options;
     pthread_mutex_t lock; /* guards the rest */
     mpd_search search;
+    mpd_library_search libraries;
     mpd_intern keys; /* build ids; the path for a file that has none */
     MPD_VEC(candidate) candidates;
-    MPD_VEC(const char *) names;
+    MPD_VEC(mpd_named_address) names;
     size_t given_count; /* these come first */
     bool has_seen_raw_input;
     mpd_error failure;
@@ -62,6 +63,8 @@ static mpd_status take_options(mpd_symbolizer *self, mpd_error *err) {
         if (stat(options->binary_dirs[i], &about) != 0)
             return mpd_fail_errno(err, "%s: cannot search for binaries", options->binary_dirs[i]);
     }
+    self->libraries = (mpd_library_search){.library_path = options->library_path,
+                                           .storage = &self->search.storage};
     self->search.directories = options->binary_dirs;
     self->search.directory_count = options->binary_dir_count;
     return MPD_OK;
@@ -91,6 +94,7 @@ void mpd_symbolizer_free(mpd_symbolizer *symbolizer) {
     free(symbolizer->names.items);
     free(symbolizer->candidates.items);
     mpd_intern_free(&symbolizer->keys);
+    mpd_library_search_free(&symbolizer->libraries);
     mpd_search_free(&symbolizer->search);
     pthread_mutex_destroy(&symbolizer->lock);
     free(symbolizer);
@@ -142,9 +146,19 @@ static uint64_t bias_of(const mpd_elf_file *file, const mpd_segment *segment) {
     return file->segment_count ? segment->start - file->segments[0].address : segment->offset;
 }
 
+static void describe_module(const mpd_symbolizer *self, candidate *found,
+                            mpd_loaded_module *module) {
+    found->was_used = true;
+    module->candidate = (uint32_t)(found - self->candidates.items);
+    module->binary = found->binary;
+    module->path = found->file.path;
+    module->was_given = found->was_given;
+    memcpy(module->build_id, found->file.build_id, sizeof module->build_id);
+}
+
 static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment,
                                 bool has_build_ids, mpd_loaded_module *module, mpd_error *err) {
-    *module = (mpd_loaded_module){.candidate = MPD_NONE};
+    *module = (mpd_loaded_module){.candidate = MPD_NONE, .may_be_runtime = true};
     candidate *found = NULL;
     if (!has_build_ids) {
         found = match_by_layout(self, segment, &module->bias);
@@ -158,13 +172,56 @@ static mpd_status match_segment(mpd_symbolizer *self, const mpd_segment *segment
                             err));
     if (has_build_ids)
         module->bias = bias_of(&found->file, segment);
-    found->was_used = true;
-    module->candidate = (uint32_t)(found - self->candidates.items);
-    module->binary = found->binary;
-    module->path = found->file.path;
-    module->was_given = found->was_given;
-    memcpy(module->build_id, found->file.build_id, sizeof module->build_id);
+    describe_module(self, found, module);
     return MPD_OK;
+}
+
+/* A library that was found is a candidate by its path. Other inputs may not lead to it, and their
+ * frames must not depend on which input came first. */
+static mpd_status adopt_library(mpd_symbolizer *self, const mpd_elf_file *file,
+                                const mpd_segment *segment, mpd_loaded_module *module,
+                                mpd_error *err) {
+    candidate *found = candidate_for(self, file->path);
+    MPD_TRY_ALLOC(found, err);
+    if (!found->was_searched && self->options->use_found_libraries &&
+        !mpd_is_language_runtime(file->name)) {
+        mpd_elf_file debug;
+        MPD_TRY(mpd_search_debug_file(&self->search, file->build_id, file, &debug, err));
+        if (debug.has_dwarf) {
+            found->debug_path = debug.path;
+            found->binary = mpd_binary_new(file->path, debug.path, self->options);
+            MPD_TRY_ALLOC(found->binary, err);
+        }
+    }
+    found->file = *file;
+    found->was_searched = true;
+    describe_module(self, found, module);
+    module->bias = bias_of(file, segment);
+    return MPD_OK;
+}
+
+static mpd_status add_libraries(mpd_symbolizer *self, const mpd_segment *segments, size_t count,
+                                mpd_loaded_module *modules, mpd_error *err) {
+    mpd_process_files process = {.count = count,
+                                 .build_ids = mpd_new_array(const char *, count),
+                                 .files = mpd_new_array(mpd_elf_file, count)};
+    mpd_status status = process.build_ids && process.files ? MPD_OK : mpd_out_of_memory(err);
+    for (size_t i = 0; status == MPD_OK && i < count; i++) {
+        process.build_ids[i] = segments[i].build_id;
+        if (modules[i].path)
+            process.files[i] = self->candidates.items[modules[i].candidate].file;
+    }
+    if (status == MPD_OK)
+        status = mpd_find_libraries(&self->libraries, &process, err);
+    for (size_t i = 0; status == MPD_OK && i < count; i++) {
+        modules[i].suspects = process.suspects;
+        modules[i].may_be_runtime = process.may_lack_runtime;
+        if (!modules[i].path && process.files[i].path)
+            status = adopt_library(self, &process.files[i], &segments[i], &modules[i], err);
+    }
+    free((void *)process.build_ids);
+    free(process.files);
+    return status;
 }
 
 static mpd_status wrong_binaries(const mpd_symbolizer *self, const mpd_segment *program,
@@ -243,6 +300,8 @@ mpd_status mpd_symbolizer_match(mpd_symbolizer *symbolizer, const mpd_segment *s
     mpd_status status = MPD_OK;
     for (size_t i = 0; status == MPD_OK && i < count; i++)
         status = match_segment(symbolizer, &segments[i], has_build_ids, &modules[i], err);
+    if (status == MPD_OK && has_build_ids)
+        status = add_libraries(symbolizer, segments, count, modules, err);
     if (status == MPD_OK)
         status = check_match(symbolizer, segments, count, has_build_ids, modules, err);
     pthread_mutex_unlock(&symbolizer->lock);
@@ -378,26 +437,13 @@ mpd_status mpd_symbolizer_resolve_recorded(mpd_symbolizer *symbolizer, const cha
     return status;
 }
 
-static mpd_status seek_library(mpd_symbolizer *self, uint32_t row, mpd_error *err) {
-    candidate *wanted = &self->candidates.items[row];
-    if (wanted->file.path || wanted->was_sought_as_library)
-        return MPD_OK;
-    for (size_t i = 0; !wanted->library.path && i < self->candidates.count; i++) {
-        const candidate *user = &self->candidates.items[i];
-        if (user->file.path && user->was_used)
-            MPD_TRY(mpd_search_library(&self->search, &user->file, self->keys.keys.items[row].data,
-                                       &wanted->library, err));
-    }
-    wanted->was_sought_as_library = true;
-    return MPD_OK;
-}
-
 static mpd_status name_addresses(mpd_symbolizer *self, candidate *module, const char *path,
                                  mpd_named_address *addresses, size_t count, mpd_error *err) {
     bool has_new = false;
     for (size_t i = 0; i < count; i++) {
         uint32_t row = mpd_map_get(&module->name_by_address, addresses[i].address);
-        addresses[i].name = row == MPD_NONE ? NULL : self->names.items[row];
+        addresses[i] = row == MPD_NONE ? (mpd_named_address){.address = addresses[i].address}
+                                       : self->names.items[row];
         has_new |= row == MPD_NONE;
     }
     if (!has_new)
@@ -408,8 +454,7 @@ static mpd_status name_addresses(mpd_symbolizer *self, candidate *module, const 
     MPD_TRY(mpd_elf_name_addresses(path, addresses, count, storage, err));
     for (size_t i = 0; i < count; i++) {
         uint32_t *row = mpd_map_at(&module->name_by_address, addresses[i].address);
-        MPD_TRY_ALLOC(row && (*row != MPD_NONE || mpd_vec_push(&self->names, addresses[i].name)),
-                      err);
+        MPD_TRY_ALLOC(row && (*row != MPD_NONE || mpd_vec_push(&self->names, addresses[i])), err);
         *row = *row == MPD_NONE ? (uint32_t)self->names.count - 1 : *row;
     }
     return MPD_OK;
@@ -424,8 +469,8 @@ mpd_status mpd_symbolizer_name(mpd_symbolizer *symbolizer, const mpd_loaded_modu
     pthread_mutex_lock(&symbolizer->lock);
     candidate *known = &symbolizer->candidates.items[module->candidate];
     mpd_error *failure = &symbolizer->failure;
-    if (failure->status == MPD_OK && seek_library(symbolizer, module->candidate, failure) == MPD_OK)
-        *file = known->file.path ? known->file : known->library;
+    if (failure->status == MPD_OK)
+        *file = known->file;
     if (file->path)
         name_addresses(symbolizer, known, file->path, addresses, count, failure);
     mpd_status status = failure->status ? mpd_error_forward(err, failure) : MPD_OK;

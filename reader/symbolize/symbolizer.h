@@ -20,6 +20,9 @@ typedef struct mpd_loaded_module {
     bool was_given;                        /* by name, not found in a directory */
     uint32_t candidate;                    /* the symbolizer's own; MPD_NONE if it has none */
     uint64_t bias;                         /* what the loader added to the binary's addresses */
+    /* If its binary was not found. */
+    const char *suspects; /* the needed libraries that it may be, in words; or NULL */
+    bool may_be_runtime;  /* it may be the C or C++ library of another machine */
 } mpd_loaded_module;
 
 /* Borrows the options. */
@@ -47,8 +50,8 @@ mpd_status mpd_symbolizer_resolve_recorded(mpd_symbolizer *symbolizer, const cha
                                            bool is_last_use, mpd_loaded_module *module,
                                            mpd_error *err);
 
-/* Names addresses, which ascend, by the module's ELF symbols. If its binary was not given, it is
- * sought among the libraries that the others need. `file` has no path if that fails. */
+/* Names addresses, which ascend, by the module's ELF symbols. `file` has no path if the
+ * module's binary was not found. */
 mpd_status mpd_symbolizer_name(mpd_symbolizer *symbolizer, const mpd_loaded_module *module,
                                mpd_named_address *addresses, size_t count, mpd_elf_file *file,
                                mpd_error *err);

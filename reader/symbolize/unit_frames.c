@@ -47,14 +47,22 @@ static mpd_status enter_scope(const descent *self, mpd_die *die, uint32_t outer_
     return MPD_OK;
 }
 
+static bool is_call(const mpd_die *die) {
+    return mpd_die_tag(die) == DW_TAG_call_site || mpd_die_tag(die) == DW_TAG_GNU_call_site;
+}
+
+static mpd_status return_address_of(const descent *self, mpd_die *call, uint64_t *address) {
+    return mpd_die_address(
+        call, mpd_die_tag(call) == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc,
+        &self->unit->addressing, address, self->reader->err);
+}
+
 /* A profile's addresses lie one byte before the return address. */
 static mpd_status take_type_of_call(const descent *self, mpd_die *call) {
     if (!self->wants_types || !mpd_die_has(call, DW_AT_LLVM_alloc_type))
         return MPD_OK;
     uint64_t after = 0;
-    MPD_TRY(mpd_die_address(
-        call, mpd_die_tag(call) == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc,
-        &self->unit->addressing, &after, self->reader->err));
+    MPD_TRY(return_address_of(self, call, &after));
     for (size_t i = first_at_or_after(self, after - 1);
          i < self->count && self->symbols[i]->address == after - 1; i++)
         MPD_TRY(mpd_describe_type(self->types, call, DW_AT_LLVM_alloc_type, self->symbols[i]));
@@ -77,7 +85,7 @@ static mpd_status find_scopes(const descent *self, mpd_die *function) {
             if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
                 tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
                 MPD_TRY(enter_scope(self, &die, parent.frame, tag == DW_TAG_inlined_subroutine));
-            else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
+            else if (is_call(&die))
                 MPD_TRY(take_type_of_call(self, &die));
         }
     }
@@ -145,12 +153,89 @@ static mpd_line_row place_of_call(mpd_die *inlined) {
                           .column = (uint32_t)mpd_die_number(inlined, DW_AT_call_column)};
 }
 
+/* The search for what a new-expression constructs. */
+typedef struct construction {
+    uint64_t address;   /* of its call of operator new */
+    uint32_t scope;     /* the function, perhaps inlined, that holds it */
+    mpd_line_row place; /* of the name after "new " */
+    bool calls_new;
+    mpd_die constructor;
+} construction;
+
+static bool is_same_place(mpd_line_row a, mpd_line_row b) {
+    return a.file == b.file && a.line == b.line && a.column == b.column;
+}
+
+static mpd_status consider_call(const descent *self, mpd_die *call, construction *sought) {
+    mpd_unit_reader *reader = self->reader;
+    mpd_die callee = {0};
+    uint64_t after = 0;
+    if (!mpd_die_follow(call, DW_AT_call_origin, &callee) &&
+        !mpd_die_follow(call, DW_AT_abstract_origin, &callee))
+        return MPD_OK;
+    MPD_TRY(return_address_of(self, call, &after));
+    if (after - 1 == sought->address) {
+        sought->calls_new =
+            mpd_starts_with(mpd_die_inherited_text(callee, DW_AT_name), "operator new");
+        return MPD_OK;
+    }
+    mpd_line_row place = {0};
+    MPD_TRY(find_row(self, after - 1, &place));
+    if (!is_same_place(place, sought->place))
+        return MPD_OK;
+    /* Other instances of a template have the same place. */
+    reader->ranges.count = 0;
+    MPD_TRY(mpd_die_ranges(&reader->scopes.items[sought->scope].die, &self->unit->addressing, 0,
+                           &reader->ranges, reader->err));
+    for (size_t i = 0; i < reader->ranges.count; i++) {
+        if (reader->ranges.items[i].low < after && after <= reader->ranges.items[i].high)
+            sought->constructor = callee;
+    }
+    return MPD_OK;
+}
+
+/* LLVM drops the type of a new-expression when it inlines it into code that must clean up after an
+ * exception. The constructor that is called at the expression's type name still tells the type. */
+static mpd_status take_type_of_constructor(const descent *self, mpd_symbol *symbol,
+                                           construction sought) {
+    const mpd_unit_reader *reader = self->reader;
+    sought.place.column += (uint32_t)strlen("new ");
+    for (size_t i = 0; i < reader->scopes.count; i++) {
+        mpd_scope scope = reader->scopes.items[i];
+        if (scope.frame != sought.scope && scope.frame != 0)
+            continue;
+        MPD_EACH_CHILD (die, &scope.die) {
+            if (is_call(&die))
+                MPD_TRY(consider_call(self, &die, &sought));
+            else if (scope.frame == sought.scope &&
+                     mpd_die_tag(&die) == DW_TAG_inlined_subroutine &&
+                     is_same_place(place_of_call(&die), sought.place))
+                sought.constructor = die;
+        }
+    }
+    return sought.calls_new && sought.constructor.start
+               ? mpd_describe_type_of_constructor(self->types, sought.constructor, symbol)
+               : MPD_OK;
+}
+
+/* Only inlined C++ loses types. The search takes time for each call of the function, so it is left
+ * out in a function with very many addresses. */
+static bool may_have_lost_type(const descent *self, const mpd_symbol *symbol) {
+    enum {
+        MOST_ADDRESSES = 1024
+    };
+    return symbol->detail != MPD_FRAMES_ONLY && !symbol->type && symbol->frame_count > 1 &&
+           symbol->frames->column && self->count <= MOST_ADDRESSES &&
+           mpd_starts_with(symbol->frames->function->name, "_Z");
+}
+
 static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t innermost) {
     mpd_unit_reader *reader = self->reader;
     mpd_line_row place = {.file = MPD_NONE};
     MPD_TRY(find_row(self, symbol->address, &place));
     if (place.line == 0) /* the optimizer merged calls, and kept the type of one */
         symbol->type = NULL, symbol->object_size = 0;
+    construction sought = {.address = symbol->address, .scope = innermost, .place = place};
     uint32_t count = 0;
     for (uint32_t scope = innermost; scope != MPD_NONE; scope = reader->scopes.items[scope].caller)
         count++;
@@ -174,7 +259,8 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     }
     symbol->frames = frames;
     symbol->frame_count = count;
-    return MPD_OK;
+    return may_have_lost_type(self, symbol) ? take_type_of_constructor(self, symbol, sought)
+                                            : MPD_OK;
 }
 
 static void add_link_guids(const descent *self, mpd_die *function) {

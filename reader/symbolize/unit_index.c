@@ -50,7 +50,10 @@ static mpd_status index_children(mpd_unit_reader *reader, mpd_compile_unit *unit
 static mpd_status check_for_profiling_info(mpd_unit_reader *reader, mpd_compile_unit *unit) {
     for (size_t i = 0; i < unit->functions.count; i++) {
         mpd_die function = unit->functions.items[i];
-        if (mpd_die_seek_attribute(&function, DW_AT_decl_line))
+        /* The initializers that the compiler makes have no line, whatever the flags. */
+        if (mpd_die_has(&function, DW_AT_artificial) ||
+            mpd_die_has(&function, DW_AT_linkage_name) ||
+            mpd_die_seek_attribute(&function, DW_AT_decl_line))
             return MPD_OK;
     }
     const char *name = mpd_die_text(&unit->root, DW_AT_name);

@@ -1,3 +1,4 @@
+#include "base/prefixes.h"
 #include "format/bare_frames.h"
 #include "summary/names/wrappers.h"
 
@@ -34,23 +35,18 @@ static bool contains_any(const char *text, const char *const *parts) {
     return *parts != NULL;
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes) {
-    while (*prefixes && strncmp(text, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 static uint32_t provenance_of_name(const char *name, bool has_file) {
     if (strncmp(name, "_Z", 2) != 0)
-        return starts_with_any(name, runtime_functions) || strcmp(name, "_start") == 0
+        return mpd_starts_with_any(name, runtime_functions) || strcmp(name, "_start") == 0
                    ? MPD_MARK_RUNTIME
                    : 0;
     /* Step over the marks of nested and local names, and over qualifiers. */
     const char *scope = name + 2 + strspn(name + 2, "ZNKVROL");
     /* A program may have its own "core", so spelled-out scopes do not overrule a file. */
-    if (starts_with_any(scope, runtime_scopes) && (!has_file || !isdigit((unsigned char)*scope)))
+    if (mpd_starts_with_any(scope, runtime_scopes) &&
+        (!has_file || !isdigit((unsigned char)*scope)))
         return MPD_MARK_RUNTIME;
-    return starts_with_any(scope, library_scopes) ? MPD_MARK_LIBRARY : 0;
+    return mpd_starts_with_any(scope, library_scopes) ? MPD_MARK_LIBRARY : 0;
 }
 
 uint32_t mpd_mark_provenance(void *user, const mpd_function *function) {

@@ -95,6 +95,13 @@ static const rule roles[] = {
 static const char *const unwritten_scopes[] = {
     "__cxx11", "__1", "__2", "__ndk1", "__fs", "_V2", "json_abi_", "lts_", "(anonymous namespace)"};
 
+/* GCC's names for integers. */
+static const rule integers[] = {{"long long unsigned int", "unsigned long long"},
+                                {"long unsigned int", "unsigned long"},
+                                {"short unsigned int", "unsigned short"},
+                                {"long int", "long"},
+                                {"short int", "short"}};
+
 typedef struct piece {
     const char *start; /* NULL for a variable that has not matched yet */
     size_t size;
@@ -126,11 +133,15 @@ static piece argument_at(const char *at) {
     return (piece){at, (size_t)(mpd_type_argument_end(at) - at)};
 }
 
+/* In "const char *", the const is not the type's own. */
 static bool take_const(piece *text) {
-    if (text->size > strlen("*const") &&
-        memcmp(text->start + text->size - strlen("*const"), "*const", strlen("*const")) == 0)
-        return take_suffix(text, "const");
-    return take_prefix(text, "const ");
+    piece rest = *text;
+    if (take_suffix(&rest, "const") && rest.size &&
+        !mpd_is_in_qualified_name(text->start[text->size - strlen("const") - 1])) {
+        *text = rest;
+        return true;
+    }
+    return text->size && text->start[text->size - 1] != '*' && take_prefix(text, "const ");
 }
 
 static bool bind(piece *variable, piece text) {
@@ -254,6 +265,13 @@ static const char *copy_token(mpd_buffer *out, const char *at) {
     size_t size = word_size(at), unwritten = unwritten_scope_size(at);
     if (unwritten)
         return at + unwritten;
+    for (size_t i = 0; i < MPD_COUNT_OF(integers); i++) {
+        const char *end = match(integers[i].pattern, at, &(variables){0});
+        if (end && !word_size(end)) {
+            mpd_put_text(out, integers[i].replacement);
+            return end;
+        }
+    }
     if (*at == ' ' && at[1] == '>')
         return at + 1;
     if (strncmp(at, " at ", 4) == 0) { /* a lambda is named after its file, with the folders */

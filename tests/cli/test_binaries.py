@@ -42,7 +42,7 @@ def test_lines_of_discarded_code_do_not_cover_a_librarys_low_addresses(flags, tm
 
 
 def test_modules_without_a_binary_are_reported(dso):
-    report = mpdata("merge", *dso.input, "-o", "x.mpd").stderr
+    report = mpdata("merge", *dso.input, "--no-library-search", "-o", "x.mpd").stderr
     assert "libcatalog.so has debug info but was not given" in report
     report = mpdata("merge", dso.raw, "--profiled-binary", dso.library, "-o", "x.mpd").stderr
     assert "warning" in report and build_id(dso.prog) in report

@@ -202,8 +202,8 @@ def test_an_open_row_lists_more_on_request(export, tmp_path):
 
 def test_percentages_are_of_one_named_whole(export, dso):
     """The library is not given, so its bytes are unattributed."""
-    page = export(*dso.input)
-    top = mpdata_json("top", *dso.input)
+    page = export(*dso.input, "--no-library-search")
+    top = mpdata_json("top", *dso.input, "--no-library-search")
     assert f"(unattributed) {top['unattributed_bytes']}" in page.frames()
     size, share, *_, source = page.rows()[0]
     whole = f"the {page['#total-bytes'].text.splitlines()[0]} allocated"

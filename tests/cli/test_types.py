@@ -151,6 +151,23 @@ def test_a_constructors_variants_are_not_folded_functions():
         int main() { Whole whole; }""")) == {24: "Part"}
 
 
+def test_a_new_inside_an_inlined_constructor_is_known_by_what_it_constructs():
+    """LLVM drops the type of these calls. Without a constructor, nothing else tells it."""
+    types = types_by_bytes(*flags("instrument"), source("p.cpp", """
+        namespace n { template <int N> struct Called { char v[N]; CALL Called() { kept = v; } }; }
+        struct Inlined { char v[300]; Inlined() { kept = v; } };
+        struct Plain { char v[400]; };
+        struct Holder { n::Called<500> only; };
+        struct Ref {
+            Ref() { kept = new n::Called<100>; kept = new n::Called<200>; }
+            Ref(int) { kept = new Inlined; kept = new Plain; }
+            Ref(long) { kept = new Holder{n::Called<500>()}; }
+        };
+        int main() { kept = new Ref; kept = new Ref(1); kept = new Ref(1L); }"""))
+    assert (types[100], types[200], types[300]) == ("n::Called<100>", "n::Called<200>", "Inlined")
+    assert types[400] in (None, "Plain") and types[500] in (None, "Holder")
+
+
 def test_make_unique_does_not_name_a_default_argument():
     assert types_by_bytes(source("p.cpp", """#include <memory>
         struct Buffer { char bytes[4000]; };

@@ -207,13 +207,16 @@ class File:
         self.build_ids = table.many(table.text)
         self.facts = table.many(lambda: read_fact(table))
         optional = {name: unpacked(sections[name]) if name in sections else Bytes(bytes(4))
-                    for name in ("places", "leaves", "members", "unattributed", "local_ids")}
+                    for name in ("places", "leaves", "members", "missing",
+                                 "unattributed", "local_ids")}
         self.places = read_places(optional["places"], frames)
         self.read_leaves(optional["leaves"])
         table = optional["members"]
         self.member_traits = {(name, member): table.many(table.var, 5)
                               for name, _, members in self.types if "members" in sections
                               for member, *_ in members}
+        table = optional["missing"]
+        self.missing = table.many(lambda: (table.var(), table.var(), table.text(), table.text()))
         table = optional["unattributed"]
         self.unattributed = table.many(
             lambda: (table.text(), table.text(), table.var(), table.var()))

@@ -12,6 +12,9 @@ static const option inputs[] = {
      "names to others; may be repeated"},
     {"binary-dir", OPTION_LIST, offsetof(input_settings, binary_dirs), "DIR",
      "search here for binaries and debug files, by build id; may be repeated"},
+    {"no-library-search", OPTION_FLAG, offsetof(input_settings, no_library_search), NULL,
+     "for raw profiles, take no frames from the libraries that the program links to, unless they "
+     "are given"},
     {"j|num-threads", OPTION_NUMBER, offsetof(input_settings, threads), "N",
      "use N threads (default: every core)"},
 };
@@ -68,6 +71,9 @@ mpd_read_options read_options_from(const input_settings *settings) {
     options.binary_count = settings->binaries.count;
     options.binary_dirs = settings->binary_dirs.items;
     options.binary_dir_count = settings->binary_dirs.count;
+    /* llvm-profdata reads only the binary that it is given. */
+    options.use_found_libraries = !settings->no_library_search && !console.is_llvm_profdata;
+    options.library_path = getenv("LD_LIBRARY_PATH");
     options.threads = settings->threads;
     options.diagnostics = console_diagnostics();
     return options;

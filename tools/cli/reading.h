@@ -10,6 +10,7 @@
 typedef struct input_settings {
     text_list binaries, binary_dirs;
     uint32_t threads;
+    bool no_library_search;
 } input_settings;
 
 extern const option_group input_options;

@@ -105,7 +105,11 @@ static void put_leaves(packer *self) {
         put_text(self, self->entries[i]->leaf.type);
     for (size_t i = 0; i < self->count; i++) {
         leaf_text remark;
-        self->contexts.failed |= !spell_leaf(&remark, &self->entries[i]->leaf, true);
+        const page_entry *entry = self->entries[i];
+        mpd_rank_row row = {
+            .calls = entry->calls, .call_count = entry->call_count, .leaf = entry->leaf};
+        self->contexts.failed |=
+            !spell_stack_remark(&remark, self->words.sides->views[entry->side]->ranking, &row);
         put_text(self, remark.text);
     }
 }

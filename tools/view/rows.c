@@ -123,9 +123,23 @@ void print_site(row_printer *self, const view *from, const mpd_frame *site) {
     line_end(&self->line);
 }
 
+static void print_missing_frames(row_printer *self, const view *from, const mpd_rank_row *row,
+                                 size_t position) {
+    const mpd_missing_frames *missing = mpd_ranking_missing_frames(from->ranking, row, position);
+    if (!missing)
+        return;
+    leaf_text code;
+    from->glossary->out_of_memory |= !spell_missing_frames(&code, missing);
+    line_put(&self->line, STYLE_FAINT, INDENT "[no debug info: ");
+    line_put_name(&self->line, STYLE_FAINT, code.text, 1);
+    line_put(&self->line, STYLE_FAINT, "]");
+    line_end(&self->line);
+}
+
 static void print_whole_stack(row_printer *self, const view *from, const mpd_rank_row *row) {
     frame_walk walk = {.ranking = from->ranking, .row = row};
     const mpd_frame *frame;
+    print_missing_frames(self, from, row, 0);
     for (size_t depth = 0; (frame = next_frame(&walk)); depth++) {
         const char *remark = frame->is_inline ? " (inlined)" : "";
         bool is_site = depth == row->site_depth;
@@ -135,6 +149,8 @@ static void print_whole_stack(row_printer *self, const view *from, const mpd_ran
         print_frame(self, from, frame, is_site ? STYLE_BOLD : style, strlen(remark));
         line_put(&self->line, STYLE_FAINT, remark);
         line_end(&self->line);
+        if (walk.frames_left == 0)
+            print_missing_frames(self, from, row, walk.calls_done);
     }
 }
 
@@ -202,10 +218,13 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
     line_end(&self->line);
 }
 
-static void print_leaf(row_printer *self, const view *from, const mpd_leaf *leaf) {
+static void print_leaf(row_printer *self, const view *from, const mpd_rank_row *row) {
+    const mpd_leaf *leaf = &row->leaf;
+    bool is_context = self->grouping == MPD_GROUP_CONTEXTS;
     leaf_text remark;
     from->glossary->out_of_memory |=
-        !spell_leaf(&remark, leaf, self->grouping == MPD_GROUP_CONTEXTS);
+        !(is_context && !self->stacks ? spell_stack_remark(&remark, from->ranking, row)
+                                      : spell_leaf(&remark, leaf, is_context));
     if (leaf->type) {
         line_put(&self->line, STYLE_FAINT, INDENT "type ");
         line_put(&self->line, STYLE_PLAIN, glossary_type_label(from->glossary, leaf->type));
@@ -236,7 +255,7 @@ void print_row_source(row_printer *self, const view *from, const mpd_rank_row *r
         print_whole_stack(self, from, row);
     else if (row->call_count)
         print_folded_stack(self, from, row);
-    print_leaf(self, from, &row->leaf);
+    print_leaf(self, from, row);
 }
 
 void print_usage_gap(line_printer *line, const view *from) {
@@ -365,5 +384,6 @@ void json_row_source(json_writer *json, const view *from, const mpd_rank_row *ro
     for (; (frame = next_frame(&walk)); frame_count++)
         json_frame(json, NULL, from, frame, grouping);
     json_close_array(json);
+    json_missing_frames(json, from->ranking, row);
     json_context_id(json, from, row, frame_count);
 }

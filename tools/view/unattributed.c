@@ -143,6 +143,25 @@ void json_leaf(json_writer *json, const mpd_leaf *leaf) {
     json_close_object(json);
 }
 
+void json_missing_frames(json_writer *json, const mpd_ranking *ranking, const mpd_rank_row *row) {
+    json_open_array(json, "missing_frames");
+    for (size_t position = 0, depth = 0; position <= row->call_count; position++) {
+        const mpd_missing_frames *missing = mpd_ranking_missing_frames(ranking, row, position);
+        if (missing) {
+            json_open_object(json, NULL);
+            json_number(json, "depth", depth);
+            json_text(json, "module", missing->module);
+            json_text(json, "linkage_name", *missing->symbol ? missing->symbol : NULL);
+            json_close_object(json);
+        }
+        size_t frame_count = 0;
+        if (position < row->call_count)
+            mpd_ranking_call(ranking, row->calls[position], &frame_count);
+        depth += frame_count;
+    }
+    json_close_array(json);
+}
+
 bool spell_leaf(leaf_text *out, const mpd_leaf *leaf, bool is_one_context) {
     char *label = NULL;
     int size = 0;
@@ -157,5 +176,36 @@ bool spell_leaf(leaf_text *out, const mpd_leaf *leaf, bool is_one_context) {
         snprintf(out->text + size, sizeof out->text - (size_t)size, "%s%s cut short",
                  size ? ", " : "", is_one_context ? "stack" : "some stacks");
     free(label);
+    return true;
+}
+
+bool spell_missing_frames(leaf_text *out, const mpd_missing_frames *missing) {
+    char *label = function_label(&(mpd_function){.name = missing->symbol}, false);
+    snprintf(out->text, sizeof out->text, "%.250s%s%.150s", label ? label : "",
+             *missing->symbol ? " in " : "", missing->module);
+    bool is_spelled = label != NULL;
+    free(label);
+    return is_spelled;
+}
+
+static bool is_named_by(const mpd_leaf *leaf, const mpd_missing_frames *missing) {
+    return leaf->module && strcmp(leaf->module, missing->module) == 0 &&
+           strcmp(leaf->symbol ? leaf->symbol : "", missing->symbol) == 0;
+}
+
+bool spell_stack_remark(leaf_text *out, const mpd_ranking *ranking, const mpd_rank_row *row) {
+    if (!spell_leaf(out, &row->leaf, true))
+        return false;
+    for (size_t position = 0; position <= row->call_count; position++) {
+        const mpd_missing_frames *missing = mpd_ranking_missing_frames(ranking, row, position);
+        if (!missing || is_named_by(&row->leaf, missing))
+            continue;
+        leaf_text code;
+        size_t size = strlen(out->text);
+        bool is_spelled = spell_missing_frames(&code, missing);
+        snprintf(out->text + size, sizeof out->text - size, "%sframes missing at %.420s",
+                 size ? ", " : "", code.text);
+        return is_spelled;
+    }
     return true;
 }

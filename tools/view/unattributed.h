@@ -29,13 +29,21 @@ void print_unattributed(line_printer *line, const unattributed_list *list, uint6
 /* These write members of the open object. */
 void json_unattributed(json_writer *json, const unattributed_list *list, size_t limit);
 void json_leaf(json_writer *json, const mpd_leaf *leaf);
+void json_missing_frames(json_writer *json, const mpd_ranking *ranking, const mpd_rank_row *row);
 
 /* What views say of a leaf besides its type, not yet escaped; often empty. */
 typedef struct leaf_text {
-    char text[512];
+    char text[1024];
 } leaf_text;
 
 /* False if memory ran out. */
 bool spell_leaf(leaf_text *out, const mpd_leaf *leaf, bool is_one_context);
+
+/* The same for one context, of which it needs the leaf and the calls. It also names the first place
+ * further up the stack where frames are missing. */
+bool spell_stack_remark(leaf_text *out, const mpd_ranking *ranking, const mpd_rank_row *row);
+
+/* "SYMBOL in MODULE". */
+bool spell_missing_frames(leaf_text *out, const mpd_missing_frames *missing);
 
 #endif

@@ -43,6 +43,10 @@ static uint32_t name_frame(void *user, const mpd_frame *frame) {
                            mpd_profile_find_function(exporter->ranking->profile, frame->function));
 }
 
+static uint32_t name_missing(void *exporter, const char *name) {
+    return mpd_export_string(exporter, name);
+}
+
 static int compare_ranks(const void *left, const void *right) {
     const rank *a = left, *b = right;
     if (a->key != b->key)
@@ -189,7 +193,10 @@ static mpd_status fold(folder *self, mpd_error *err) {
 
 mpd_status mpd_export_folded(mpd_exporter *self, mpd_error *err) {
     folder lines = {.exporter = self,
-                    .speller = {.ranking = self->ranking, .number = name_frame, .user = self}};
+                    .speller = {.ranking = self->ranking,
+                                .number = name_frame,
+                                .user = self,
+                                .number_missing = name_missing}};
     mpd_status status = fold(&lines, err);
     mpd_stack_keys_free(&lines.speller);
     mpd_intern_free(&lines.stacks);

@@ -2,6 +2,7 @@
  * function has one file, so there is one for each of a function's files. Ids are rows plus one,
  * since 0 means none. */
 #include "summary/context_rows.h"
+#include "summary/missing_frames.h"
 #include "writer/export/formats.h"
 
 #include <mpdata/place.h>
@@ -214,14 +215,53 @@ static mpd_status put_label(pprof_writer *self, const char *key, const char *tex
     return MPD_OK;
 }
 
+/* A location that has only a name. Its id is `last_location` afterwards. */
+static mpd_status write_named_location(pprof_writer *self, uint32_t name) {
+    pprof_function function = {MPD_NONE, name};
+    uint32_t number = mpd_intern_add(&self->functions, &function, sizeof function);
+    MPD_TRY_ALLOC(name != MPD_NONE && number != MPD_NONE, self->err);
+    put_number(&self->message, LOCATION_ID, ++self->last_location);
+    put_number(&self->message, LOCATION_MAPPING, ONLY_MAPPING);
+    put_number(&self->part, LINE_FUNCTION, (uint64_t)number + 1);
+    put_nested(&self->message, LOCATION_LINE, &self->part);
+    return end_message(self, PROFILE_LOCATION);
+}
+
+/* Each row of the profile's missing frames gets a location, numbered on from those of the chains.
+ */
+static mpd_status write_missing_frames(pprof_writer *self) {
+    const mpd_leaves *leaves = &self->tables->leaves;
+    self->last_location = self->tables->chains.count;
+    for (size_t i = 0; i < leaves->missing.count; i++) {
+        char *text = mpd_missing_frames_name(&leaves->missing.items[i].code);
+        uint32_t name = text ? mpd_export_string(self->exporter, text) : MPD_NONE;
+        free(text);
+        MPD_TRY(write_named_location(self, name));
+    }
+    return MPD_OK;
+}
+
+static void put_missing_frames(pprof_writer *self, const mpd_rank_row *row, size_t position) {
+    const mpd_leaves *leaves = &self->tables->leaves;
+    const mpd_missing_frames *missing =
+        leaves->missing.count ? mpd_ranking_missing_frames(self->exporter->ranking, row, position)
+                              : NULL;
+    if (missing)
+        mpd_put_varint(&self->part,
+                       self->tables->chains.count + 1 +
+                           (size_t)((const mpd_missing_row *)missing - leaves->missing.items));
+}
+
 static mpd_status write_sample(void *user, const mpd_row_sums *summed, mpd_error *err) {
     (void)err; /* the writer holds the same one */
     pprof_writer *self = user;
     const mpd_rank_row *row = &summed->row;
     for (size_t i = 0; i < row->call_count; i++) {
+        put_missing_frames(self, row, i);
         self->chain_is_used[row->calls[i]] = true;
         mpd_put_varint(&self->part, (uint64_t)row->calls[i] + 1);
     }
+    put_missing_frames(self, row, row->call_count);
     put_values(self, row);
     if (!summed->lacks_class) {
         put_number(&self->part, LABEL_KEY, self->class_key);
@@ -241,14 +281,7 @@ static mpd_status write_unattributed(pprof_writer *self, const mpd_unattributed 
     size_t count = mpd_export_unattributed(self->exporter, row, names);
     MPD_TRY_ALLOC(count, self->err);
     for (size_t i = 0; i < count; i++) {
-        pprof_function function = {MPD_NONE, names[i]};
-        uint32_t number = mpd_intern_add(&self->functions, &function, sizeof function);
-        MPD_TRY_ALLOC(number != MPD_NONE, self->err);
-        put_number(&self->message, LOCATION_ID, ++self->last_location);
-        put_number(&self->message, LOCATION_MAPPING, ONLY_MAPPING);
-        put_number(&self->part, LINE_FUNCTION, (uint64_t)number + 1);
-        put_nested(&self->message, LOCATION_LINE, &self->part);
-        MPD_TRY(end_message(self, PROFILE_LOCATION));
+        MPD_TRY(write_named_location(self, names[i]));
     }
     while (count--)
         mpd_put_varint(&self->part, self->last_location - count);
@@ -321,7 +354,7 @@ static mpd_status write_profile(pprof_writer *self) {
                               self->err));
     for (size_t i = 0; i < self->tables->chains.count; i++)
         MPD_TRY(self->chain_is_used[i] ? write_location(self, i) : MPD_OK);
-    self->last_location = self->tables->chains.count;
+    MPD_TRY(write_missing_frames(self));
     for (size_t i = 0; i < exporter->options.unattributed_count; i++)
         MPD_TRY(write_unattributed(self, &exporter->options.unattributed[i]));
     for (size_t i = 0; i < self->functions.keys.count; i++)

@@ -1,4 +1,4 @@
-/* Sections `leaves`, `members` and `unattributed`. */
+/* Sections `leaves`, `members`, `missing` and `unattributed`. */
 #include "base/search.h"
 #include "writer/mpd/encoding.h"
 
@@ -122,6 +122,18 @@ void mpd_encode_members(mpd_buffer *out, const mpd_encoding *from) {
     }
     free(self.texts.items);
     free(self.types.items);
+}
+
+void mpd_encode_missing(mpd_buffer *out, const mpd_encoding *from) {
+    const mpd_leaves *leaves = &from->tables->leaves;
+    if (leaves->missing.count)
+        mpd_put_varint(out, leaves->missing.count);
+    for (size_t i = 0; i < leaves->missing.count; i++) {
+        const mpd_missing_row *row = &leaves->missing.items[i];
+        mpd_put_varint(out, (uint32_t)(row->callee + 1));
+        mpd_put_varint(out, (uint32_t)(row->caller + 1));
+        mpd_encode_strings(out, (const char *const[]){row->code.module, row->code.symbol}, 2);
+    }
 }
 
 void mpd_encode_unattributed(mpd_buffer *out, const mpd_encoding *from) {

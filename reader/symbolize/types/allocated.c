@@ -84,3 +84,22 @@ mpd_status mpd_describe_type_of_frame(mpd_type_reader *types, mpd_die function,
     }
     return describe(types, type, symbol);
 }
+
+/* A constructor has the name of its class, and a pointer to that as its first parameter. */
+mpd_status mpd_describe_type_of_constructor(mpd_type_reader *types, mpd_die function,
+                                            mpd_symbol *symbol) {
+    if (!mpd_die_seek_attribute(&function, DW_AT_name))
+        return MPD_OK;
+    mpd_die type = mpd_die_child(&function);
+    while (type.start && mpd_die_tag(&type) != DW_TAG_formal_parameter)
+        type = mpd_die_sibling(&type);
+    if (type.start)
+        MPD_TRY(mpd_type_follow(types, &type, DW_AT_type, &type));
+    MPD_TRY(take_inner(types, &type, DW_TAG_pointer_type, true));
+    const char *name = mpd_die_text(&function, DW_AT_name);
+    const char *class_name = type.start ? mpd_die_inherited_text(type, DW_AT_name) : NULL;
+    if (!name || !class_name || strcspn(name, "<") != strcspn(class_name, "<") ||
+        strncmp(name, class_name, strcspn(name, "<")) != 0)
+        return MPD_OK;
+    return describe_new(types, type, symbol);
+}

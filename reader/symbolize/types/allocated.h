@@ -13,4 +13,8 @@ mpd_status mpd_describe_type(mpd_type_reader *types, mpd_die *die, unsigned attr
 mpd_status mpd_describe_type_of_frame(mpd_type_reader *types, mpd_die function,
                                       const char *linkage_name, size_t depth, mpd_symbol *symbol);
 
+/* The same for the class that the function constructs, if it is a constructor. */
+mpd_status mpd_describe_type_of_constructor(mpd_type_reader *types, mpd_die function,
+                                            mpd_symbol *symbol);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/intern.h"
+#include "base/prefixes.h"
 #include "reader/symbolize/unit_reader.h"
 
 /* A type whose members are yet to be listed. */
@@ -54,10 +55,6 @@ bool mpd_takes_room(mpd_die *child);
 
 /* The length of one dimension of an array; 0 if it has none. */
 uint64_t mpd_subrange_count(mpd_die *subrange);
-
-static inline bool mpd_starts_with(const char *text, const char *start) {
-    return text && strncmp(text, start, strlen(start)) == 0;
-}
 
 /* The first type among the template arguments of a class or function. */
 mpd_status mpd_type_argument(mpd_type_reader *types, mpd_die *owner, mpd_die *type);

@@ -132,6 +132,20 @@ static void print_totals(line_printer *line, const view *from, uint64_t whole,
     line_end(line);
 }
 
+/* The lines of a function do not tell what they call, so `list` names the code that has none. */
+static void print_missing_callees(line_printer *line, const view *from,
+                                  const mpd_graph_node *node) {
+    for (size_t i = 0; i < node->callee_count; i++) {
+        const mpd_graph_edge *edge = node->callees[i];
+        if (edge->callee->function->guid || edge->callee->function->name)
+            continue;
+        line_format(line, STYLE_FAINT, "%s comes through ",
+                    unit_of_figure(from->figure)(sum_of(from, &edge->amount, &edge->usage)).text);
+        line_put(line, STYLE_FAINT, edge->callee->name);
+        line_end(line);
+    }
+}
+
 static int report_text(const void *settings, const graph_view *self, graph_report_fn *report,
                        FILE *stream) {
     line_printer line = line_printer_for(stream);
@@ -145,6 +159,8 @@ static int report_text(const void *settings, const graph_view *self, graph_repor
         line_put_name(&line, STYLE_BOLD, match->name, 0);
         line_end(&line);
         print_totals(&line, &self->from, whole, match);
+        if (self->lines)
+            print_missing_callees(&line, &self->from, match->whole);
         status = report(settings, self, match, &line, NULL);
     }
     return status;

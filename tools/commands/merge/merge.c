@@ -112,6 +112,8 @@ static int read_inputs(const merge_settings *settings, format_choice choice, pro
     /* By default, glibc would keep the large arrays of each batch of contexts after their use. */
     mallopt(M_MMAP_THRESHOLD, 2 << 20);
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    /* Unless it is tuned, what goes to clang is what llvm-profdata would write. */
+    reading.use_found_libraries &= choice.usual != MPD_FORMAT_LLVM || settings->tune;
     reading.diagnostics.user = state;
     reading.progress = input_done;
     if (settings->random_hotness) {

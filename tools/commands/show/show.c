@@ -105,6 +105,7 @@ static mpd_read_options reading_for(const show_settings *settings) {
     mpd_read_options reading = read_options_from(&settings->input);
     reading.keep_raw_listing =
         settings->memory && !settings->function && settings->format != AS_JSON;
+    reading.use_found_libraries &= !reading.keep_raw_listing; /* it is llvm-profdata's listing */
     reading.keep_pgo_counters = !settings->memory && !settings->summary;
     reading.pgo_options = MPD_PGO_AS_LISTED | MPD_PGO_KEEP_VTABLE_NAMES |
                           (settings->format == AS_JSON ? 0U : MPD_PGO_UNRANKED_VALUES) |

@@ -1,0 +1,48 @@
+/* The stretches of a raw stack that lie in code without debug info. Those in the C and C++
+ * runtimes are not kept, as every stack has them and nobody can mend them. */
+#include "reader/raw/dump_reader.h"
+
+/* Above the outermost frame, an address in no known module is the C library or a stray word. */
+static bool is_missed(const mpd_raw_address *at, bool is_at_root) {
+    return at->chain == MPD_NONE && !at->is_runtime && (at->is_identified || !is_at_root);
+}
+
+/* Rust's compiler makes a `main` that only calls the runtime. */
+static bool is_rusts_main(const mpd_dump_reader *self, uint32_t row, uint32_t callee) {
+    const mpd_symbol *called = &self->symbols.items[callee];
+    return strcmp(self->addresses.items[row].symbol, "main") == 0 &&
+           strstr(called->frames[called->frame_count - 1].function->name, "lang_start");
+}
+
+bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *worker) {
+    const uint32_t *rows = worker->rows.items;
+    const mpd_raw_address *addresses = self->addresses.items;
+    size_t count = worker->rows.count;
+    for (size_t first = 0, end; first < count; first = end + 1) {
+        for (end = first; end < count && addresses[rows[end]].chain == MPD_NONE;)
+            end++;
+        size_t depth = MPD_MAX(first, 1); /* the innermost address is in the allocator */
+        while (depth < end && !is_missed(&addresses[rows[depth]], first && end == count))
+            depth++;
+        if (depth >= end || (first && is_rusts_main(self, rows[depth], rows[first - 1])))
+            continue;
+        mpd_raw_stretch found = {first ? addresses[rows[first - 1]].chain : MPD_NONE,
+                                 end < count ? addresses[rows[end]].chain : MPD_NONE, rows[depth]};
+        if (mpd_intern_add(&worker->stretches, &found, sizeof found) == MPD_NONE)
+            return false;
+    }
+    return true;
+}
+
+bool mpd_raw_note_missing_frames(mpd_dump_reader *self, const mpd_raw_worker *worker) {
+    for (size_t i = 0; i < worker->stretches.keys.count; i++) {
+        const mpd_raw_stretch *found = worker->stretches.keys.items[i].data;
+        const mpd_raw_address *at = &self->addresses.items[found->address];
+        mpd_gaps_note_function(&self->reading->gaps.modules.items[at->gap], at->symbol);
+        mpd_missing_row row = {{at->module, at->symbol}, found->callee, found->caller};
+        if ((row.callee != MPD_NONE || row.caller != MPD_NONE) &&
+            !mpd_builder_missing_frames(&self->reading->builder, row))
+            return false;
+    }
+    return true;
+}
