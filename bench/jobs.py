@@ -166,6 +166,7 @@ JOBS = {
     "views": Job(["wide"], views.measure),
     "tune": Job(["large"], tuning.tune_large),
     "tune-contexts": Job(["wide"], tuning.tune_many_contexts),
+    "flat": Job(["wide"], scale.stay_flat),
     "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),
     "dhat": Job([], accuracy.against_dhat),

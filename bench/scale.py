@@ -4,25 +4,60 @@ import random
 import subprocess
 from pathlib import Path
 
-from bench import OUR_MPD, Bench, require
+from bench import OUR_LLVM, OUR_MPD, Bench, require
 from measure import Command, Cost, as_memory, as_time, output_of
 
 CHANGED_CALLS = 50_000
 ROUTES_IN_A_RUN = 100
+CONTEXTS_IN_A_ROUTE = 50_000
+MIB = 2**20
+
+
+def run_routes(bench: Bench, routes: int, first: int) -> Path:
+    """Each route through `wide` adds 50,000 contexts. LLVM's runtime writes at most 2 GiB."""
+    subprocess.run([bench.corpus / "wide" / "prog", str(routes), str(first)], check=True,
+                   env={**os.environ, "MEMPROF_OPTIONS": f"log_path=raw-{first}"})
+    return next(Path().glob(f"raw-{first}.*"))
 
 
 def profile_routes(bench: Bench, routes: int) -> Path:
-    """Each route through `wide` adds 50,000 contexts. LLVM's runtime writes at most 2 GiB."""
     program, profile = bench.corpus / "wide" / "prog", Path(f"routes-{routes}.mpd")
     for first in range(0, routes, ROUTES_IN_A_RUN):
-        subprocess.run([program, str(min(routes - first, ROUTES_IN_A_RUN)), str(first)], check=True,
-                       env={**os.environ, "MEMPROF_OPTIONS": "log_path=raw"})
-        raw = next(Path().glob("raw.*"))
+        raw = run_routes(bench, min(routes - first, ROUTES_IN_A_RUN), first)
         output_of(bench.merge(Path(f"part-{routes}-{first}.mpd"), raw,
                               "--profiled-binary", program))
         raw.unlink()
     output_of(bench.merge(profile, *Path().glob(f"part-{routes}-*.mpd")))
     return profile
+
+
+def merge_two_raw(bench: Bench, routes: int, with_llvm: bool) -> None:
+    raws = [run_routes(bench, routes, first) for first in (0, routes)]
+    inputs: Command = [*raws, "--profiled-binary", bench.corpus / "wide" / "prog"]
+    jobs: dict[str, tuple[Command, int]] = {".mpd": (bench.merge(OUR_MPD, *inputs), 256 * MIB)}
+    if with_llvm:
+        jobs["LLVM V4"] = bench.merge(OUR_LLVM, *inputs), 512 * MIB
+        jobs["LLVM V4 with --tune"] = bench.merge(Path("tuned.memprofdata"), *inputs, "--tune",
+                                                  "--thresholds", "auto"), 512 * MIB
+    *costs, floor = bench.costs(1, *(command for command, _ in jobs.values()),
+                                bench.reading(*inputs))
+    contexts = bench.summary(OUR_MPD, "contexts")
+    require(contexts == 2 * routes * CONTEXTS_IN_A_ROUTE, "the merge holds the contexts of both")
+    if with_llvm:
+        bench.require_same_data(OUR_MPD, OUR_LLVM)
+    for (output, (_, budget)), cost in zip(jobs.items(), costs):
+        row = f"flat: two raw files, {contexts / 1e6:g} M contexts, to {output}"
+        bench.table.multiple(f"{row}, memory against its budget", as_memory, cost.memory, budget,
+                             floor.memory)
+        bench.table.multiple(f"{row}, time against reading", as_time, cost.seconds, floor.seconds,
+                             floor.seconds)
+    for raw in raws:
+        raw.unlink()
+
+
+def stay_flat(bench: Bench) -> None:
+    merge_two_raw(bench, 15, with_llvm=True)
+    merge_two_raw(bench, 150, with_llvm=False)
 
 
 def stream_routes(bench: Bench, routes: int) -> tuple[int, dict[str, tuple[Cost, Cost]]]:
