@@ -1,4 +1,4 @@
-/* Advice to the kernel on large blocks. It changes nothing but speed. */
+/* Large blocks in huge pages, which changes nothing but speed. Free them as any other. */
 #ifndef MPD_BASE_PAGES_H
 #define MPD_BASE_PAGES_H
 
@@ -13,7 +13,8 @@ void *mpd_with_huge_pages(void *block, size_t size);
 #define mpd_array_to_fill(type, count) ((type *)mpd_block_to_fill(count, sizeof(type)))
 void *mpd_block_to_fill(size_t count, size_t item_size);
 
-/* The same, but cleared, for a hash table. A page from calloc faults twice if it is read first. */
+/* The same, but cleared, for a table that is read as it is filled. A page from calloc faults twice
+ * if it is read first. */
 void *mpd_cleared_block(size_t count, size_t item_size);
 
 /* mpd_vec_reserve of base/vec.h, for items that are about to be pushed, and after which few will

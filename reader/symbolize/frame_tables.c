@@ -10,8 +10,7 @@
 
 enum {
     SLICE_SIZE = 2048,
-    RECENT_BITS = 12,
-    LOCATIONS_IN_A_KEY = 4
+    RECENT_BITS = 12
 };
 
 typedef struct listed_frame {
@@ -23,6 +22,7 @@ typedef struct slice {
     MPD_VEC(listed_frame) frames;
     size_t first_frame; /* among those of all slices */
     uint32_t *items;    /* of its chains: rows of `frames` at first, and then locations */
+    size_t item_count;
     mpd_local_ids local_ids;
     mpd_arena storage;
 } slice;
@@ -42,7 +42,6 @@ typedef struct table_maker {
     uint32_t *location_by_frame;
 
     mpd_chain *chains; /* one for each symbol, which is its tag */
-    mpd_keyed_row *chain_keys;
     uint32_t *chain_by_symbol;
     mpd_arena names; /* of the functions */
 } table_maker;
@@ -56,9 +55,9 @@ static bool is_same_frame(const listed_frame *a, const listed_frame *b) {
 /* The addresses of one compile unit are neighbours and share many inlined frames. `recent` finds
  * most of the repeats, and the sort finds the rest. */
 static uint32_t list_frame(slice *part, uint32_t *recent, listed_frame frame) {
-    uint64_t place = mpd_pair(frame.frame.line_offset << 16 ^ frame.frame.column, 0);
-    uint32_t *row = &recent[mpd_scramble((uintptr_t)frame.frame.function, place | 0x9e3779b1U) >>
-                            (64 - RECENT_BITS)];
+    uint64_t key =
+        (uintptr_t)frame.frame.function ^ mpd_pair(frame.frame.line_offset, frame.frame.column);
+    uint32_t *row = &recent[mpd_scramble(key, 0xd6e8feb86659fd93U) >> (64 - RECENT_BITS)];
     if (*row < part->frames.count && is_same_frame(&part->frames.items[*row], &frame))
         return *row;
     *row = (uint32_t)part->frames.count;
@@ -80,11 +79,10 @@ static mpd_status list_frames(void *user, size_t first, size_t end, unsigned wor
     const table_maker *self = user;
     slice *part = &self->slices[first / SLICE_SIZE];
     uint32_t recent[1 << RECENT_BITS] = {0};
-    size_t total = 0;
     for (size_t i = first; i < end; i++)
-        total += self->symbols[i].frame_count;
-    uint32_t *item = part->items = mpd_arena_array(&part->storage, uint32_t, total);
-    MPD_TRY_ALLOC(item && mpd_vec_reserve(&part->frames, total), err);
+        part->item_count += self->symbols[i].frame_count;
+    uint32_t *item = part->items = mpd_arena_array(&part->storage, uint32_t, part->item_count);
+    MPD_TRY_ALLOC(item && mpd_vec_reserve(&part->frames, part->item_count), err);
     for (size_t i = first; i < end; i++) {
         const mpd_symbol *symbol = &self->symbols[i];
         self->chains[i] = (mpd_chain){item, symbol->frame_count, (uint32_t)i};
@@ -212,57 +210,25 @@ static bool add_functions(table_maker *self) {
     return true;
 }
 
-/* Its key is its first locations, each plus one, so that a shorter chain comes first. */
-static mpd_status key_chains(void *user, size_t first, size_t end, unsigned worker,
-                             mpd_error *err) {
-    (void)worker, (void)err;
-    const table_maker *self = user;
-    const slice *part = &self->slices[first / SLICE_SIZE];
-    uint32_t *item = part->items;
-    for (size_t i = first; i < end; i++) {
-        uint32_t key[LOCATIONS_IN_A_KEY] = {0};
-        for (size_t depth = 0; depth < self->chains[i].count; depth++, item++) {
-            *item = self->location_by_frame[part->first_frame + *item];
-            if (depth < LOCATIONS_IN_A_KEY)
-                key[depth] = *item + 1;
-        }
-        self->chain_keys[i] =
-            (mpd_keyed_row){mpd_pair(key[0], key[1]), mpd_pair(key[2], key[3]), (uint32_t)i};
-    }
-    return MPD_OK;
-}
-
-/* The `count` chains of `keys` have one key, and may differ after it. */
-static bool add_tied_chains(const table_maker *self, const mpd_keyed_row *keys, size_t count) {
-    mpd_tables *tables = &self->builder->tables;
-    mpd_chain *all = tables->chains.items, *tied = all + tables->chains.count;
-    for (size_t i = 0; i < count; i++)
-        tied[i] = self->chains[keys[i].index];
-    if ((uint32_t)keys->low && !mpd_sort_sequences(tied, count, tables->locations.count, 1))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        mpd_chain chain = tied[i];
-        uint32_t next = (uint32_t)tables->chains.count;
-        if (i == 0 || mpd_sequence_compare(&all[next - 1], &chain) != 0)
-            all[tables->chains.count++] = (mpd_chain){chain.items, chain.count, next};
-        self->chain_by_symbol[chain.tag] = (uint32_t)tables->chains.count - 1;
-    }
-    return true;
-}
-
 static bool add_chains(const table_maker *self) {
-    mpd_keyed_row *keys = self->chain_keys;
-    if (!mpd_sort_keyed_rows(keys, self->count) ||
-        !mpd_vec_reserve(&self->builder->tables.chains, self->count))
+    for (size_t i = 0; i < self->slice_count; i++) {
+        const slice *part = &self->slices[i];
+        for (size_t j = 0; j < part->item_count; j++)
+            part->items[j] = self->location_by_frame[part->first_frame + part->items[j]];
+    }
+    mpd_tables *tables = &self->builder->tables;
+    if (!mpd_sort_sequences(self->chains, self->count, tables->locations.count, 1) ||
+        !mpd_vec_reserve(&tables->chains, self->count))
         return false;
-    size_t end = 0;
-    while (end < self->count && keys[end].high == 0)
-        self->chain_by_symbol[keys[end++].index] = MPD_NONE;
-    for (size_t first = end; first < self->count; first = end) {
-        while (end < self->count && mpd_same_key(&keys[end], &keys[first]))
-            end++;
-        if (!add_tied_chains(self, keys + first, end - first))
-            return false;
+    uint32_t row = MPD_NONE; /* the empty chains come first */
+    for (size_t i = 0; i < self->count; i++) {
+        const mpd_chain *chain = &self->chains[i];
+        mpd_prefetch_sequence(&self->chains[MPD_MIN(i + MPD_PREFETCH_DISTANCE, self->count - 1)]);
+        if (chain->count && (i == 0 || mpd_sequence_compare(chain - 1, chain) != 0)) {
+            row = (uint32_t)tables->chains.count++;
+            tables->chains.items[row] = (mpd_chain){chain->items, chain->count, row};
+        }
+        self->chain_by_symbol[chain->tag] = row;
     }
     return true;
 }
@@ -284,15 +250,12 @@ static bool fill_empty_builder(mpd_builder *builder, const mpd_symbol *symbols, 
                         .count = count,
                         .threads = count > SLICE_SIZE ? threads : 1,
                         .slice_count = (count + SLICE_SIZE - 1) / SLICE_SIZE,
-                        .chains = mpd_array_to_fill(mpd_chain, count),
-                        .chain_keys = mpd_array_to_fill(mpd_keyed_row, count)};
+                        .chains = mpd_array_to_fill(mpd_chain, count)};
     self.chain_by_symbol = chains;
     self.slices = mpd_new_array(slice, self.slice_count);
     builder->has_sorted_frames = true;
-    bool done = count < MPD_NONE && self.chains && self.chain_keys && self.slices &&
-                sort_frames(&self) && add_locations(&self) &&
-                !mpd_parallel_slices(count, SLICE_SIZE, self.threads, key_chains, &self, NULL) &&
-                !mpd_parallel_for(3, self.threads, add_table, &self, NULL);
+    bool done = count < MPD_NONE && self.chains && self.slices && sort_frames(&self) &&
+                add_locations(&self) && !mpd_parallel_for(3, self.threads, add_table, &self, NULL);
     mpd_arena_adopt(&builder->tables.storage, &self.names);
     for (size_t i = 0; self.slices && i < self.slice_count; i++) {
         slice *part = &self.slices[i];
@@ -306,7 +269,6 @@ static bool fill_empty_builder(mpd_builder *builder, const mpd_symbol *symbols, 
     free(self.frames);
     free(self.location_by_frame);
     free(self.is_inline);
-    free(self.chain_keys);
     free(self.chains);
     free(self.keys);
     return done;
@@ -314,7 +276,7 @@ static bool fill_empty_builder(mpd_builder *builder, const mpd_symbol *symbols, 
 
 bool mpd_add_symbols(mpd_builder *builder, const mpd_symbol *symbols, size_t count,
                      unsigned threads, uint32_t *chains) {
-    if (builder->tables.functions.count == 0)
+    if (builder->tables.functions.count == 0 && builder->tables.entries.count == 0)
         return fill_empty_builder(builder, symbols, count, threads, chains);
     mpd_builder apart = {0};
     uint32_t *new_chain = mpd_new_array(uint32_t, count);
