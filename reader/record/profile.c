@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/path.h"
 #include "format/bare_frames.h"
+#include "reader/batch.h"
 #include "reader/record/frames.h"
 #include "reader/symbolize/frame_tables.h"
 
@@ -24,6 +25,9 @@ typedef struct recording_reader {
     uint8_t *uses;     /* for each chain */
     mpd_intern starts; /* of the stacks whose leaves have been noted */
     mpd_u64s histogram;
+    MPD_VEC(mpd_entry *) batch; /* the contexts that have not been yielded yet */
+    mpd_arena batch_storage;
+    size_t batch_bytes;
     uint64_t live_bytes;
     uint32_t kinds;
 } recording_reader;
@@ -95,9 +99,9 @@ static bool note_start(recording_reader *self, const stack_start *start) {
                                            mpd_base_name(caller->file), caller->name, NULL});
 }
 
-/* `symbols` is a stack that is not empty. */
+/* Gives the entry the chains of `symbols`, which is not empty, and notes what lies at both ends. */
 static bool add_stack(recording_reader *self, const mpd_recorded_context *context,
-                      const uint32_t *symbols, size_t depth, uint32_t *stack) {
+                      const uint32_t *symbols, size_t depth, uint32_t *chains, mpd_entry *entry) {
     stack_start start = {context->row.allocator, MPD_NONE, MPD_NONE, MPD_NONE, false};
     /* A program that has an operator new of its own reaches the recorder only through malloc. */
     for (; depth > 1 && self->traits[*symbols] & IS_OPERATOR_NEW; depth--)
@@ -110,7 +114,6 @@ static bool add_stack(recording_reader *self, const mpd_recorded_context *contex
     start.misfits =
         size && context->row.bytes != mpd_multiply_saturating(size, context->row.allocations);
 
-    uint32_t chains[MPD_REC_MAX_DEPTH];
     uint32_t compiled_count = 0, last_compiled = MPD_NONE;
     size_t frame_count = 0;
     for (size_t i = 0; i < depth; i++) {
@@ -123,12 +126,9 @@ static bool add_stack(recording_reader *self, const mpd_recorded_context *contex
             start.first_with_debug_info = symbols[i];
         last_compiled = chains[i];
     }
-    if (frame_count > MPD_MAX_STACK_FRAMES) {
-        *stack = MPD_NONE;
-        return true;
-    }
-    *stack = mpd_builder_stack(self->builder, chains, depth);
-    return *stack != MPD_NONE && note_start(self, &start) &&
+    entry->stack = (mpd_stack){chains, (uint32_t)depth, 0};
+    entry->frame_count = (uint32_t)MPD_MIN(frame_count, UINT32_MAX);
+    return note_start(self, &start) &&
            (!is_cut || mpd_builder_cut(self->builder, chains[depth - 1], (uint32_t)depth)) &&
            (!is_cut || !compiled_count ||
             mpd_builder_cut(self->builder, last_compiled, compiled_count));
@@ -141,20 +141,45 @@ static mpd_status add_context(recording_reader *self, uint32_t reference) {
     uint32_t symbols[MPD_REC_MAX_DEPTH] = {(uint32_t)self->named.symbols.count - 1};
     for (size_t i = 0; i < context.row.depth; i++)
         symbols[i] = self->named.symbol_of_frame[context.frames[i]];
-    uint32_t stack;
-    MPD_TRY_ALLOC(add_stack(self, &context, symbols, MPD_MAX(context.row.depth, 1), &stack),
+    uint32_t chains[MPD_REC_MAX_DEPTH];
+    mpd_entry entry = {.record_of = MPD_USUAL_RECORDS};
+    MPD_TRY_ALLOC(add_stack(self, &context, symbols, MPD_MAX(context.row.depth, 1), chains, &entry),
                   self->err);
-    if (stack == MPD_NONE)
+    if (entry.frame_count > MPD_MAX_STACK_FRAMES)
         return mpd_fail(self->err, MPD_E_LIMIT,
                         "byte %zu: a call stack has more than the limit of %zu frames",
                         (size_t)reference * MPD_REC_UNIT, MPD_MAX_STACK_FRAMES);
-    mpd_counters counters;
-    MPD_TRY_ALLOC(mpd_recording_counters(&self->dump, &context, &counters, &self->histogram) &&
-                      mpd_builder_entry(self->builder, stack, MPD_USUAL_RECORDS, &counters, 1),
+    MPD_TRY_ALLOC(mpd_recording_counters(&self->dump, &context, &entry.counters, &self->histogram),
                   self->err);
+    mpd_entry *copy = mpd_entry_copy(&entry, &self->batch_storage);
+    MPD_TRY_ALLOC(copy && mpd_vec_push(&self->batch, copy), self->err);
+    self->batch_bytes += sizeof entry + entry.stack.count * sizeof *chains +
+                         entry.counters.histogram_size * sizeof(uint64_t);
     self->live_bytes = mpd_add_saturating(self->live_bytes, context.row.live_bytes);
     self->kinds |=
         mpd_recording_has_accesses(&self->dump, &context) ? MPD_RUNS_COUNTED : MPD_RUNS_UNCOUNTED;
+    return MPD_OK;
+}
+
+static mpd_status yield_batch(recording_reader *self, bool is_last) {
+    mpd_entry_cursor *cursor = mpd_batch_of_entries(self->batch.items, self->batch.count);
+    MPD_TRY_ALLOC(cursor, self->err);
+    self->batch.count = self->batch_bytes = 0;
+    mpd_arena_free(&self->batch_storage);
+    return self->reading->yield(self->reading, cursor, is_last, self->err);
+}
+
+/* The batches are small, because this memory counts as part of the cost of recording a program. */
+static mpd_status add_contexts(recording_reader *self) {
+    const mpd_u32s *contexts = &self->dump.contexts;
+    size_t most_bytes = self->reading->sizes->batch_bytes / 16;
+    for (size_t i = 0, released = 0; i < contexts->count; i++) {
+        MPD_TRY(add_context(self, contexts->items[i]));
+        mpd_recording_release(&self->dump, (size_t)contexts->items[i] * MPD_REC_UNIT, &released);
+        bool is_last = i + 1 == contexts->count;
+        if (is_last || self->batch_bytes > most_bytes)
+            MPD_TRY(yield_batch(self, is_last));
+    }
     return MPD_OK;
 }
 
@@ -192,10 +217,7 @@ static mpd_status read_recording(recording_reader *self) {
     MPD_TRY(mpd_recording_open(dump, self->reading->source, self->err));
     MPD_TRY(mpd_name_frames(&self->named, dump, self->reading, self->err));
     MPD_TRY_ALLOC(add_chains(self), self->err);
-    for (size_t i = 0, released = 0; i < dump->contexts.count; i++) {
-        MPD_TRY(add_context(self, dump->contexts.items[i]));
-        mpd_recording_release(dump, (size_t)dump->contexts.items[i] * MPD_REC_UNIT, &released);
-    }
+    MPD_TRY(add_contexts(self));
     MPD_TRY_ALLOC(mpd_add_call_sites(self->builder, self->uses) && note_losses(self), self->err);
     mpd_runs *run = &self->builder->tables.runs;
     /* The rows that were cut off count as an input whose figures are unknown. */
@@ -217,6 +239,8 @@ mpd_status mpd_read_recording(mpd_reading *reading, mpd_error *err) {
     free(self.traits);
     free(self.uses);
     free(self.histogram.items);
+    free(self.batch.items);
+    mpd_arena_free(&self.batch_storage);
     return status;
 }
 
