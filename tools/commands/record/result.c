@@ -66,7 +66,8 @@ static int merge_dumps(const record_settings *settings, const mpd_session_dumps 
     if (left_out)
         warn("the profile holds only the instrumented processes, and leaves out others such as %s",
              left_out);
-    const mpd_read_options options = read_options_from(&settings->input);
+    mpd_read_options options = read_options_from(&settings->input);
+    options.borrow_inputs = 1; /* which keeps the contexts of a large result packed */
     mpd_error err;
     const mpd_status status = mpd_merge(profile, inputs, *count, &options, &err);
     free(inputs);
