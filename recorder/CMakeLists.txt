@@ -25,9 +25,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 file(GLOB sources CONFIGURE_DEPENDS *.c entry/*.c shared/*.c tables/*.c unwind/*.c)
 add_library(mpdata-record MODULE ${sources})
 # The path of one allocation crosses most of these files.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT has_ipo LANGUAGES C)
-set_target_properties(mpdata-record PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_ipo})
+target_compile_options(mpdata-record PRIVATE $<$<C_COMPILER_ID:GNU>:-flto>)
 target_link_options(mpdata-record PRIVATE LINKER:--hash-style=both) # for entry/withdraw.c
 
 file(GLOB sources CONFIGURE_DEPENDS access/*.c)

@@ -1,7 +1,6 @@
 #include "recorder/process.h"
 
 #include "recorder/entry/next.h"
-#include "recorder/shared/notice.h"
 
 #include <errno.h>
 #include <fcntl.h>

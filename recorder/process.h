@@ -2,6 +2,7 @@
 #ifndef MPD_RECORDER_PROCESS_H
 #define MPD_RECORDER_PROCESS_H
 
+#include "recorder/shared/notice.h"
 #include "recorder/tables/blocks.h"
 #include "recorder/tables/contexts.h"
 #include "recorder/unwind/unwinder.h"
@@ -14,6 +15,7 @@ typedef enum mpd_phase {
 
 /* The kernel zeroes all of this in a forked child, however it was forked. So the child inherits no
  * lock and no block, and begins a recording of its own when it first allocates. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what threads write lies apart */
 typedef struct mpd_process {
     _Atomic mpd_phase phase;
     mpd_turn beginning;
@@ -29,7 +31,7 @@ typedef struct mpd_setup {
     mpd_process *process; /* NULL if the program does not run under `mpdata record` */
     bool pads_blocks;     /* so that no two share an access count */
     bool has_histograms;
-    char directory[128];
+    char directory[MPD_DIRECTORY_SIZE];
 } mpd_setup;
 
 extern mpd_setup mpd_recorder;

@@ -48,7 +48,7 @@ MPD_EXPORT void *realloc(void *old, size_t size) {
     }
     mpd_resizing resizing;
     mpd_track_resize_begin(&resizing, old);
-    if (resizing.old.context && mpd_recorder.has_histograms)
+    if (old && resizing.old.context && mpd_recorder.has_histograms)
         return move_with_histogram(&resizing, old, size, call);
     return mpd_track_resize_end(&resizing, mpd_next.realloc(old, padded), size, call);
 }

@@ -1,8 +1,11 @@
 #include "recorder/shared/notice.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 typedef union control_space {
@@ -10,13 +13,19 @@ typedef union control_space {
     size_t alignment;
 } control_space;
 
-bool mpd_socket_address(struct sockaddr_un *address, const char *directory) {
-    static const char name[] = "/socket";
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    if (strlen(directory) + sizeof name > sizeof address->sun_path)
+/* A socket's address has room for about 100 bytes, so a longer path is reached through /proc. */
+bool mpd_join_socket(long call, long connection, const char *directory) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    const size_t room = sizeof address.sun_path;
+    if (snprintf(address.sun_path, room, "%s/" MPD_SOCKET_NAME, directory) < (int)room)
+        return syscall(call, connection, &address, sizeof address) == 0;
+    const long opened = syscall(SYS_openat, AT_FDCWD, directory, O_PATH | O_CLOEXEC);
+    if (opened < 0)
         return false;
-    memcpy(stpcpy(address->sun_path, directory), name, sizeof name);
-    return true;
+    snprintf(address.sun_path, room, "/proc/self/fd/%ld/" MPD_SOCKET_NAME, opened);
+    const bool is_joined = syscall(call, connection, &address, sizeof address) == 0;
+    syscall(SYS_close, opened);
+    return is_joined;
 }
 
 /* The C library's wrappers would make malloc a point at which a thread can be cancelled. */
@@ -33,13 +42,11 @@ void mpd_send_notice(const char *directory, const mpd_notice *notice, int descri
         part->cmsg_type = SCM_RIGHTS;
         memcpy(CMSG_DATA(part), &descriptor, sizeof descriptor);
     }
-    struct sockaddr_un address;
     const long connection =
         syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (connection < 0)
         return;
-    if (mpd_socket_address(&address, directory) &&
-        syscall(SYS_connect, connection, &address, sizeof address) == 0)
+    if (mpd_join_socket(SYS_connect, connection, directory))
         syscall(SYS_sendmsg, connection, &message, MSG_NOSIGNAL);
     syscall(SYS_close, connection);
 }

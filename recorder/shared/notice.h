@@ -4,11 +4,15 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/un.h>
 
 /* This variable names the directory that holds the dumps and the socket. */
 #define MPD_DIRECTORY_VARIABLE "MPDATA_RECORD_DIRECTORY"
+#define MPD_SOCKET_NAME "socket"
 #define MPD_DUMP_SUFFIX ".mpdrec"
+
+enum {
+    MPD_DIRECTORY_SIZE = 512 /* the most that its path may take */
+};
 
 typedef enum mpd_obstacle {
     MPD_NO_OBSTACLE,
@@ -31,8 +35,9 @@ typedef struct mpd_notice {
     char program[256];
 } mpd_notice;
 
-/* False if the directory's name is too long for a socket. */
-bool mpd_socket_address(struct sockaddr_un *address, const char *directory);
+/* Binds or connects a socket to the one in the directory. `call` is SYS_bind or SYS_connect. False,
+ * with errno, on failure. */
+bool mpd_join_socket(long call, long connection, const char *directory);
 
 /* Sends the notice, with `descriptor` unless that is negative. Never waits. */
 void mpd_send_notice(const char *directory, const mpd_notice *notice, int descriptor);

@@ -35,6 +35,7 @@ typedef struct mpd_walker {
     mpd_shortcuts *shortcuts;
 } mpd_walker;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what threads write lies apart */
 typedef struct mpd_unwinder {
     mpd_dump_file *dump;
     struct mpd_rule_table *_Atomic rules;

@@ -12,6 +12,7 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -28,7 +29,7 @@ uint64_t mpd_session_clock_us(void) {
 
 static bool make_directory(char path[PATH_MAX], const char *parent, const char *name) {
     errno = ENAMETOOLONG;
-    if (snprintf(path, PATH_MAX, "%s/%sXXXXXX", parent, name) < PATH_MAX && mkdtemp(path))
+    if (snprintf(path, PATH_MAX, "%s/%sXXXXXX", parent, name) < MPD_DIRECTORY_SIZE && mkdtemp(path))
         return true;
     *path = '\0';
     return false;
@@ -36,7 +37,9 @@ static bool make_directory(char path[PATH_MAX], const char *parent, const char *
 
 /* Only root's children can become other users. They must be able to add dumps, so the directory is
  * open to whoever knows its name, which the outer one keeps secret. */
-static bool open_to_other_users(const mpd_session *session, const char *socket_path) {
+static bool open_to_other_users(const mpd_session *session) {
+    char socket_path[PATH_MAX + sizeof MPD_SOCKET_NAME];
+    snprintf(socket_path, sizeof socket_path, "%s/" MPD_SOCKET_NAME, session->directory);
     return geteuid() != 0 ||
            (chmod(socket_path, 0666) == 0 && chmod(session->directory, S_ISVTX | 0733) == 0 &&
             chmod(session->outer, 0711) == 0);
@@ -44,17 +47,12 @@ static bool open_to_other_users(const mpd_session *session, const char *socket_p
 
 bool mpd_session_open(mpd_session *session, const char *parent) {
     char absolute[PATH_MAX];
-    struct sockaddr_un address;
     session->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (session->listener < 0 || !realpath(parent, absolute) ||
-        !make_directory(session->outer, absolute, "mpdata-") ||
-        !make_directory(session->directory, session->outer, ""))
-        return false;
-    errno = ENAMETOOLONG;
-    return mpd_socket_address(&address, session->directory) &&
-           bind(session->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
-           listen(session->listener, SOMAXCONN) == 0 &&
-           open_to_other_users(session, address.sun_path);
+    return session->listener >= 0 && realpath(parent, absolute) &&
+           make_directory(session->outer, absolute, "mpdata-") &&
+           make_directory(session->directory, session->outer, "") &&
+           mpd_join_socket(SYS_bind, session->listener, session->directory) &&
+           listen(session->listener, SOMAXCONN) == 0 && open_to_other_users(session);
 }
 
 static bool is_dump_name(const char *name) {

@@ -199,15 +199,20 @@ def test_a_daemon_outlives_the_recording(subject):
 
 
 def test_the_dumps_outlive_record(subject):
-    with recording(subject, "serve", options=["--dump-dir", "."],
-                   cwd=(short := run("mktemp", "-d", "-p", "/tmp").stdout.strip())) as process:
+    with recording(subject, "serve", options=["--dump-dir", "."]) as process:
         process.stdout.readline()
         process.kill()
         ask(process)
         process.communicate()
-    mpdata("merge", *Path(short).glob("mpdata-*/*/*.mpdrec"), "-o", "out.mpd")
-    shutil.rmtree(short)
+    mpdata("merge", *Path().glob("mpdata-*/*/*.mpdrec"), "-o", "out.mpd")
     assert sites()["kept"] == (1, 100000, 100000, 100000)
+
+
+def test_a_long_temporary_directory_is_used_and_left_empty(subject):
+    directory = Path("d" * 200).resolve()
+    directory.mkdir()
+    recorded(subject, "ending", "9", env={"TMPDIR": str(directory)}, status=-signal.SIGKILL)
+    assert context_of("kept")["lifetime_ms"] >= 149 and not list(directory.iterdir())
 
 
 def test_the_program_may_close_all_descriptors_and_change_its_user(subject):

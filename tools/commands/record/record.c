@@ -70,15 +70,10 @@ static int check_output(const char *path) {
 static int open_session(mpd_session *session, const char *chosen) {
     const char *usual = getenv("TMPDIR");
     const char *parent = chosen ? chosen : usual && *usual ? usual : "/tmp";
-    if (mpd_session_open(session, parent))
-        return EXIT_OK;
-    /* The path of a socket has room for about 100 bytes. */
-    if (!chosen && errno == ENAMETOOLONG) {
-        mpd_session_close(session, false);
-        return open_session(session, "/tmp");
-    }
-    return fail("%s: cannot keep the dumps there: %s; name another directory with --dump-dir",
-                parent, strerror(errno));
+    return mpd_session_open(session, parent)
+               ? EXIT_OK
+               : fail("%s: cannot keep the dumps there: %s; name another directory with --dump-dir",
+                      parent, strerror(errno));
 }
 
 /* LD_PRELOAD cannot hold a space or a colon, so such a path is reached through a link. */

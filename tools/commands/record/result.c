@@ -119,7 +119,7 @@ int write_recording(const record_settings *settings, const mpd_session *session,
     mpd_session_dumps dumps = {0};
     mpd_profile *profile = NULL;
     mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
-    mpd_summary summary;
+    mpd_summary summary = {0};
     size_t processes = 0;
     const bool is_listed = mpd_session_collect(session, &dumps);
     int status = is_listed
