@@ -38,6 +38,19 @@ static bool is_runtime_function(const mpd_named_address *named) {
                      strstr(name, "memprof") || strstr(name, "__rust")));
 }
 
+/* Rust's compiler makes a `main` without debug info, which only calls the runtime. */
+static bool is_rusts_main(const mpd_dump_reader *self, const char *name) {
+    if (!name || strcmp(name, "main") != 0)
+        return false;
+    for (size_t i = 0; i < self->symbols.count; i++) {
+        const mpd_symbol *symbol = &self->symbols.items[i];
+        if (symbol->frame_count &&
+            strstr(symbol->frames[symbol->frame_count - 1].function->name, "lang_start"))
+            return true;
+    }
+    return false;
+}
+
 /* What messages call the module: its path, or else `name` and what it may be. */
 static uint32_t gap_of(mpd_dump_reader *self, const mpd_elf_file *file, const char *name,
                        const char *suspects, mpd_gap_cause cause) {
@@ -102,7 +115,8 @@ static mpd_status name_segment(mpd_dump_reader *self, const mpd_keyed_row *rows,
     for (size_t i = 0; i < count; i++) {
         mpd_raw_address *at = &self->addresses.items[rows[i].index];
         at->gap = gap;
-        at->is_runtime = is_runtime || is_runtime_function(&named[i]);
+        at->is_runtime =
+            is_runtime || is_runtime_function(&named[i]) || is_rusts_main(self, named[i].name);
         at->is_identified = file.path || cause == MPD_GAP_NOT_FOUND;
         at->is_movable_string = imports_strings && mpd_starts_with(named[i].name, STRING_MEMBER);
         self->has_missing_frames |= !at->is_runtime;

@@ -7,13 +7,6 @@ static bool is_missed(const mpd_raw_address *at, bool is_at_root) {
     return at->chain == MPD_NONE && !at->is_runtime && (at->is_identified || !is_at_root);
 }
 
-/* Rust's compiler makes a `main` that only calls the runtime. */
-static bool is_rusts_main(const mpd_dump_reader *self, uint32_t row, uint32_t callee) {
-    const mpd_symbol *called = &self->symbols.items[callee];
-    return strcmp(self->addresses.items[row].symbol, "main") == 0 &&
-           strstr(called->frames[called->frame_count - 1].function->name, "lang_start");
-}
-
 bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *worker) {
     const uint32_t *rows = worker->rows.items;
     const mpd_raw_address *addresses = self->addresses.items;
@@ -24,7 +17,7 @@ bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *wo
         size_t depth = MPD_MAX(first, 1); /* the innermost address is in the allocator */
         while (depth < end && !is_missed(&addresses[rows[depth]], first && end == count))
             depth++;
-        if (depth >= end || (first && is_rusts_main(self, rows[depth], rows[first - 1])))
+        if (depth >= end)
             continue;
         mpd_raw_stretch found = {first ? addresses[rows[first - 1]].chain : MPD_NONE,
                                  end < count ? addresses[rows[end]].chain : MPD_NONE, rows[depth]};

@@ -35,7 +35,22 @@ static bool contains_any(const char *text, const char *const *parts) {
     return *parts != NULL;
 }
 
+/* Rust's newer names give a crate as Cs, a hash, an underscore and the crate's name. Its older ones
+ * spell the type of `<alloc::vec::Vec<T> as Trait>::method` with escapes. */
+static bool is_of_rusts_runtime(const char *name) {
+    static const char *const crates[] = {"_3std", "_4core", "_5alloc", "_9hashbrown", NULL};
+    static const char *const types[] = {"_$LT$std..", "_$LT$core..", "_$LT$alloc..",
+                                        "_$LT$hashbrown..", NULL};
+    const char *crate = mpd_starts_with(name, "_R") ? strstr(name, "Cs") : NULL;
+    if (crate)
+        return mpd_starts_with_any(strchr(crate, '_'), crates);
+    return mpd_starts_with(name, "_ZN") &&
+           mpd_starts_with_any(name + 3 + strspn(name + 3, "0123456789"), types);
+}
+
 static uint32_t provenance_of_name(const char *name, bool has_file) {
+    if (!has_file && is_of_rusts_runtime(name))
+        return MPD_MARK_RUNTIME;
     if (strncmp(name, "_Z", 2) != 0)
         return mpd_starts_with_any(name, runtime_functions) || strcmp(name, "_start") == 0
                    ? MPD_MARK_RUNTIME

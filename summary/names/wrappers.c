@@ -36,7 +36,7 @@ static const struct {
     {"luaM_", " malloc_ realloc_ saferealloc_ growaux_ shrinkvector_ "},
     /* SQLite. */
     {"sqlite3_", " malloc malloc64 realloc realloc64 "},
-    {"sqlite3", " Malloc MallocZero Realloc MemMalloc MemRealloc "},
+    {"sqlite3", " Malloc MallocZero Realloc MemMalloc MemRealloc PageMalloc Fts3MallocZero "},
     {"sqlite3Db", " MallocRaw MallocRawNN MallocZero Realloc ReallocOrFree StrDup StrNDup "},
     {"", " mallocWithAlarm dbMallocRawFinish dbReallocFinish "},
     /* Python, Ruby, Perl and Tcl. */
@@ -45,6 +45,7 @@ static const struct {
     {"PyObject_", CAPITALIZED},
     {"_PyMem_Raw", CAPITALIZED},
     {"_PyObject_", CAPITALIZED},
+    {"pymalloc_", " alloc realloc "},
     {"ruby_x", " malloc malloc2 malloc_body malloc2_body calloc calloc_body realloc realloc2 "},
     {"objspace_x", " malloc0 calloc realloc "},
     {"Perl_safesys", BASIC},

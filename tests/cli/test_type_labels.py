@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from programs import profile, rows, source
-from support import merged, mpdata
+from support import merged, mpdata, run
 
 CONTAINERS = """#include <list>
 #include <map>
@@ -60,6 +60,14 @@ def test_standard_types_have_their_usual_names(library, bucket):
     assert whole == "(anonymous namespace)::Local"
     assert whole in labels("p.mpd", "--full-names")
     assert "type Local\n" in mpdata("top", "p.mpd", "-n", "0").stdout
+
+
+@pytest.mark.unsanitized
+def test_gccs_spelling_gets_the_same_labels():
+    run("g++", "-O1", "-g", "-include", "keep.h", source("p.cpp", CONTAINERS), "-o", "prog")
+    mpdata("record", "-o", "p.mpd", "./prog")
+    assert {"node of std::map<std::string, shop::Item>", "node of std::set<short>",
+            "node of std::unordered_map<int, std::wstring>"} <= set(labels("p.mpd"))
 
 
 def test_deep_arguments_are_left_out_unless_they_tell_two_types_apart():

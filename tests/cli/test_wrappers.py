@@ -24,6 +24,15 @@ def test_known_wrappers_are_passed_over_and_lookalikes_are_not():
     assert "user" not in sites(path, "--all-frames")
 
 
+def test_rusts_runtime_is_known_by_its_names_where_there_is_no_file():
+    runtime = ["_ZN9hashbrown3raw8RawTable7reserve17h0123456789abcdefE",
+               "_RNvNtCs1234abcd_5alloc7raw_vec11finish_grow",
+               "_ZN60_$LT$alloc..string..String$u20$as$u20$core..clone..Clone$GT$5clone"
+               "17h0123456789abcdefE"]
+    path = sketch(Path("p.yaml"), *(cold([name, "_RNvCs1234abcd_3app5table"], 8) for name in runtime))
+    assert list(sites(path).values()) == [24]
+
+
 def suggestion(*contexts):
     path = sketch(Path("p.yaml"), *(cold(stack.split(), size) for stack, size in contexts))
     found = re.search(r"--hide '(.*)'", mpdata("top", path).stderr)
@@ -63,5 +72,6 @@ def test_a_rust_hash_map_is_charged_to_its_user():
     run("rustc", "-Copt-level=1", "-g", "-Cforce-frame-pointers=yes", "-Clinker=clang-22",
         "-Clink-arg=-fmemory-profile", "-Clink-arg=-Wl,--build-id",
         "-Cpasses=function(memprof) memprof-module", "a.rs")
-    charged = sites(record(Path("a").resolve(), "raw"), "--profiled-binary", "a")
-    assert charged["a::table"] > 100000 * 16
+    raw = record(Path("a").resolve(), "raw")
+    assert "left out" not in mpdata("merge", raw, "--profiled-binary", "a", "-o", "a.mpd").stderr
+    assert sites("a.mpd")["a::table"] > 100000 * 16
