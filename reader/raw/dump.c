@@ -131,22 +131,31 @@ static bool read_histogram(const mpd_dump *dump, size_t at, mpd_counters *counte
     return true;
 }
 
+static void add_stamp(mpd_run_span *span, uint32_t stamp) {
+    span->first_stamp = stamp ? MPD_MIN(span->first_stamp, stamp) : span->first_stamp;
+    span->last_stamp = MPD_MAX(span->last_stamp, stamp);
+}
+
 void mpd_run_span_add(mpd_run_span *span, const mpd_dump *dump, size_t block_at) {
     enum {
+        ALLOC_TIMESTAMP_AT = 52,
         DEALLOC_TIMESTAMP_AT = 56,
         MAX_LIFETIME_AT = 72
     };
     const uint8_t *block = dump->blocks.data + block_at;
-    uint32_t freed = (uint32_t)mpd_load(block + DEALLOC_TIMESTAMP_AT, 4);
+    uint32_t allocated = (uint32_t)mpd_load(block + ALLOC_TIMESTAMP_AT, 4);
     uint32_t lifetime = (uint32_t)mpd_load(block + MAX_LIFETIME_AT, 4);
-    span->longest_lifetime = MPD_MAX(span->longest_lifetime, lifetime);
-    span->first_free = MPD_MIN(span->first_free, freed);
-    span->last_free = MPD_MAX(span->last_free, freed);
+    uint32_t *longest = allocated ? &span->longest_lifetime : &span->longest_early_lifetime;
+    *longest = MPD_MAX(*longest, lifetime);
+    add_stamp(span, allocated);
+    add_stamp(span, (uint32_t)mpd_load(block + DEALLOC_TIMESTAMP_AT, 4));
 }
 
 uint64_t mpd_run_span_ms(const mpd_run_span *span) {
-    uint32_t between = span->last_free - MPD_MIN(span->first_free, span->last_free);
-    return MPD_MAX(span->longest_lifetime, between);
+    const uint32_t latest_clock_start = 999, early = span->longest_early_lifetime;
+    uint32_t between = span->last_stamp - MPD_MIN(span->first_stamp, span->last_stamp);
+    uint32_t longest = MPD_MAX(span->longest_lifetime, between);
+    return longest ? MPD_MAX(longest, early - MPD_MIN(early, latest_clock_start)) : early;
 }
 
 /* The average size of a block, times the number of blocks that are live on average. */

@@ -35,13 +35,16 @@ static inline void mpd_dump_sizes(const mpd_dump *dump, size_t block_at, uint64_
 }
 
 /* A dump does not say how long its process ran. The blocks that were live at its end count as freed
- * then, so the longest lifetime comes close, and so does the time between two deallocations. */
+ * then, so the longest lifetime comes close, and so does the time between two timestamps.
+ *
+ * The runtime's clock starts at up to 999 ms, and stamps anything earlier with 0. The lifetime of
+ * such an early block, which every program with libstdc++ has, is too long by that much. */
 typedef struct mpd_run_span {
-    uint32_t longest_lifetime, first_free, last_free;
+    uint32_t longest_lifetime, longest_early_lifetime, first_stamp, last_stamp;
 } mpd_run_span;
 
 #define MPD_RUN_SPAN_INIT                                                                          \
-    { 0, UINT32_MAX, 0 }
+    { 0, 0, UINT32_MAX, 0 }
 
 void mpd_run_span_add(mpd_run_span *span, const mpd_dump *dump, size_t block_at);
 uint64_t mpd_run_span_ms(const mpd_run_span *span);
