@@ -1,4 +1,5 @@
 #include "base/sized_options.h"
+#include "summary/instances.h"
 #include "summary/moves.h"
 #include "summary/parts.h"
 
@@ -37,7 +38,7 @@ static void point_at_rows(mpd_row_pair *pair) {
 }
 
 static void judge(const comparer *self, mpd_row_pair *pair) {
-    mpd_rank_order by = (mpd_rank_order)self->options.by;
+    mpd_rank_order by = self->options.by;
     point_at_rows(pair);
     const mpd_rank_row *before = pair->change.before, *after = pair->change.after;
     uint64_t old_sum = before ? mpd_rank_row_sum(before, by) : 0;
@@ -66,11 +67,12 @@ static mpd_u128 whole_of_cold(const comparer *self) {
     return (mpd_u128)self->cold_totals[MPD_BEFORE] * self->cold_totals[MPD_AFTER];
 }
 
-static void share_cold_bytes(comparer *self, const mpd_change *change) {
-    if (!change->before || !change->after)
+static void share_cold_bytes(comparer *self, const mpd_row_pair *pair) {
+    const mpd_row_sums *before = pair->sides[MPD_BEFORE], *after = pair->sides[MPD_AFTER];
+    if (!before || !after)
         return;
-    mpd_u128 old_share = (mpd_u128)change->before->cold_bytes * self->cold_totals[MPD_AFTER];
-    mpd_u128 new_share = (mpd_u128)change->after->cold_bytes * self->cold_totals[MPD_BEFORE];
+    mpd_u128 old_share = (mpd_u128)before->row.cold_bytes * self->cold_totals[MPD_AFTER];
+    mpd_u128 new_share = (mpd_u128)after->row.cold_bytes * self->cold_totals[MPD_BEFORE];
     mpd_u128 share = MPD_MIN(old_share, new_share);
     mpd_u128 left = whole_of_cold(self) - self->shared_cold; /* the totals may have saturated */
     self->shared_cold += MPD_MIN(share, left);
@@ -144,11 +146,14 @@ static bool end_part(void *user) {
     comparer *self = user;
     if (self->options.pair_moved && !mpd_pair_moved_rows(&self->pairing))
         return false;
+    for (size_t i = 0; i < self->pairing.pairs.count; i++)
+        share_cold_bytes(self, &self->pairing.pairs.items[i]);
+    if (self->options.join_instances && !mpd_join_paired_instances(&self->pairing))
+        return false;
     for (size_t i = 0; i < self->pairing.pairs.count; i++) {
         mpd_row_pair *pair = &self->pairing.pairs.items[i];
         const mpd_change *change = &pair->change;
         judge(self, pair);
-        share_cold_bytes(self, change);
         if (!is_admitted(&self->options, pair))
             continue;
         self->diff->counts[change->kind][change->moved]++;
@@ -207,7 +212,7 @@ static mpd_status not_comparable(mpd_error *err) {
 }
 
 static bool is_comparable(const mpd_ranking *ranking) {
-    return !ranking->options.cumulative &&
+    return !ranking->options.cumulative && !ranking->options.join_instances &&
            (is_whole(ranking) || ranking->options.grouping == MPD_GROUP_CONTEXTS);
 }
 
@@ -224,6 +229,10 @@ mpd_status mpd_ranking_compare(const mpd_ranking *before, const mpd_ranking *aft
     if (before->options.grouping != after->options.grouping || !is_comparable(before) ||
         !is_comparable(after))
         return not_comparable(err);
+    if (self.options.join_instances) {
+        MPD_TRY(mpd_profile_need_section(before->profile, MPD_SECTION_PLACES, err));
+        MPD_TRY(mpd_profile_need_section(after->profile, MPD_SECTION_PLACES, err));
+    }
     self.diff = mpd_new_array(mpd_diff, 1);
     MPD_TRY_ALLOC(self.diff, err);
 

@@ -24,6 +24,12 @@ static const mpd_row_sums *sum_of(mpd_pairing *pairing, const mpd_row_sums *a,
     return sum;
 }
 
+bool mpd_pairing_add_to(mpd_pairing *pairing, const mpd_row_sums **side,
+                        const mpd_row_sums *summed) {
+    *side = *side ? sum_of(pairing, *side, summed) : summed;
+    return *side != NULL;
+}
+
 bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_row_sums *summed) {
     const mpd_u32s *key = &pairing->spellers[side].key;
     if (!mpd_stack_keys_make(&pairing->spellers[side], &summed->row))
@@ -32,9 +38,7 @@ bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_row_sums *summed)
     if (index == MPD_NONE ||
         (index == pairing->pairs.count && !mpd_vec_push(&pairing->pairs, (mpd_row_pair){0})))
         return false;
-    const mpd_row_sums **place = &pairing->pairs.items[index].sides[side];
-    *place = *place ? sum_of(pairing, *place, summed) : summed;
-    return *place != NULL;
+    return mpd_pairing_add_to(pairing, &pairing->pairs.items[index].sides[side], summed);
 }
 
 void mpd_pairing_clear(mpd_pairing *pairing) {

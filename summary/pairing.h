@@ -36,7 +36,7 @@ typedef struct mpd_pairing {
     /* Of the rows since the last mpd_pairing_clear. */
     mpd_row_pairs pairs;
     mpd_intern stacks; /* of frame numbers; numbers the pairs */
-    mpd_arena sums;    /* of contexts that differ only in inline flags */
+    mpd_arena sums;    /* of rows that share one side of a pair */
 } mpd_pairing;
 
 /* The pairing must not move afterwards. */
@@ -44,6 +44,10 @@ void mpd_pairing_start(mpd_pairing *pairing, const mpd_ranking *const rankings[M
 
 /* Borrows the row. False if memory ran out. */
 bool mpd_pairing_add(mpd_pairing *pairing, int side, const mpd_row_sums *summed);
+
+/* Likewise, but adds the row to one side of a pair that the caller has chosen. */
+bool mpd_pairing_add_to(mpd_pairing *pairing, const mpd_row_sums **side,
+                        const mpd_row_sums *summed);
 
 void mpd_pairing_clear(mpd_pairing *pairing);
 void mpd_pairing_free(mpd_pairing *pairing);

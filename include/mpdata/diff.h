@@ -26,7 +26,8 @@ typedef struct mpd_change {
  */
 typedef struct mpd_diff mpd_diff;
 
-/* The rankings must have the same grouping and no limit, and must not be cumulative. */
+/* The rankings must have the same grouping and no limit. They must not be cumulative, nor join
+ * instances. */
 MPD_API mpd_status mpd_ranking_diff(const mpd_ranking *before, const mpd_ranking *after,
                                     mpd_diff **out, mpd_error *err);
 
@@ -42,16 +43,19 @@ typedef struct mpd_diff_options {
     bool pair_moved;
     /* Keep only this many changes of each kind, and as many again that moved; 0 keeps all. */
     size_t limit;
-    /* The mpd_rank_order of the figure to compare, which cannot be an average. For peak, live and
-     * held bytes, rows that have none of them on either side are not admitted. */
-    uint64_t by;
-    mpd_change_fn
-        *visit; /* if not NULL, is given each admitted change, whether or not it is kept */
+    /* The figure to compare, which cannot be an average. For peak, live and held bytes, rows that
+     * have none of them on either side are not admitted. */
+    mpd_rank_order by;
+    /* If not 0, the instances of a template share a change, as in mpd_rank_options. They are paired
+     * one by one first, so the cold overlap stays the same. */
+    uint32_t join_instances;
+    /* If not NULL, this is given each admitted change, whether or not the change is kept. */
+    mpd_change_fn *visit;
     void *user;
 } mpd_diff_options;
 
 #define MPD_DIFF_OPTIONS_INIT                                                                      \
-    { sizeof(mpd_diff_options), 0, false, 0, MPD_BY_BYTES, NULL, NULL }
+    { sizeof(mpd_diff_options), 0, false, 0, MPD_BY_BYTES, 0, NULL, NULL }
 
 /* Like mpd_ranking_diff, with options. Here a ranking of contexts may have a limit. All of its
  * contexts are then read again and compared part by part, so that memory does not grow with their

@@ -21,8 +21,9 @@ MPD_API mpd_status mpd_function_label(const mpd_function *function, mpd_name_for
 
 /* Says whose code a function is, judging by its source file and its name. The result is
  * MPD_MARK_RUNTIME for a language's standard library and for well-known wrappers of malloc, such as
- * xmalloc. It is MPD_MARK_LIBRARY for another library, and 0 for the program's own code. The
- * function can serve as the `mark` of a ranking, and it ignores `user`. */
+ * xmalloc. It is MPD_MARK_LIBRARY for another library, and 0 for the program's own code. Recorded
+ * code that has no symbol counts as one step further from the program's own. The function can serve
+ * as the `mark` of a ranking, and it ignores `user`. */
 MPD_API uint32_t mpd_mark_provenance(void *user, const mpd_function *function);
 
 /* Short labels for allocated types, such as "node of std::map<std::string, int>". A label has no

@@ -70,8 +70,14 @@ uint32_t mpd_mark_provenance(void *user, const mpd_function *function) {
         return MPD_MARK_RUNTIME;
     if (function->file && contains_any(function->file, runtime_paths))
         return MPD_MARK_RUNTIME;
-    if (function->file && contains_any(function->file, library_paths))
+    bool is_library = function->file && contains_any(function->file, library_paths);
+    bool is_bare = mpd_function_is_bare(function);
+    /* An offset tells a reader little, so a frame with a name should be the site if there is one.
+     */
+    if (is_bare && function->name && strstr(function->name, "+0x"))
+        return is_library ? MPD_MARK_RUNTIME : MPD_MARK_LIBRARY;
+    if (is_library)
         return MPD_MARK_LIBRARY;
-    bool has_source = function->file && !mpd_function_is_bare(function);
+    bool has_source = function->file && !is_bare;
     return function->name ? provenance_of_name(function->name, has_source) : 0;
 }

@@ -46,6 +46,7 @@ COMMANDS = {
     "top": "top both.mpd",
     "diff": "diff both.mpd v4.memprofdata",
     "diff-moved": "diff both.mpd features.yaml.zst -n1",
+    "diff-sites": "diff both.mpd features.yaml.zst --group=sites",
     "growth": "diff both.mpd features.yaml.zst --max-growth=1e9 --by=count --group=types",
     "top-sites": "top both.mpd --group=sites",
     "folded": "export both.mpd --format=folded",

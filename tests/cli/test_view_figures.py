@@ -130,6 +130,16 @@ def test_diff_compares_the_chosen_figure(recorded, limit):
         assert [row[side][f"{by}_bytes"] for side in ("old", "new")] == sides
 
 
+@pytest.mark.unsanitized
+def test_a_line_that_moved_and_began_to_leak_is_not_new():
+    for name, body in ("old", "kept = malloc(64); free(kept);"), ("new", "\nkept = malloc(64);"):
+        Path("p.c").write_text(f"#include <stdlib.h>\nvoid *kept;\nint main(void) {{\n{body}\n}}")
+        run("cc", "-g", "-Wl,--build-id", "p.c", "-o", name)
+        mpdata("record", "-o", f"{name}.mpd", f"./{name}")
+    text = words("diff", "old.mpd", "new.mpd", "--by=live")
+    assert "Appeared: 0 contexts" in text and "0 B 64 B +64 B main" in text
+
+
 def test_the_gate_judges_the_chosen_figure_and_lists_what_grew(recorded):
     later = recording("later.mpd", table=775, cache=90)
     mpdata("diff", recorded, later, "--by=live", "--max-growth=0")
@@ -155,7 +165,17 @@ def test_an_estimate_is_not_judged_against_a_measurement(recorded, small):
                                        status=1).stderr
 
 
-def test_a_nameless_site_is_told_by_the_names_around_it():
+def test_the_gate_says_what_is_estimated_and_what_grew_outside_of_any_line(small):
+    mpdata("merge", small.mpd, small.mpd, "-o", "twice.mpd")
+    result = mpdata("diff", small.mpd, "twice.mpd", "--by=held", "--max-growth=5", status=3)
+    assert "show estimated held bytes" in result.stdout and "estimated held" in result.stderr
+    rows = mpdata_json("top", small.mpd, "-n=0")["unattributed"]
+    count = sum(row["allocations"] for row in rows)
+    assert f"has no lines, grew from {count} to {2 * count}." in words(
+        "diff", small.mpd, "twice.mpd", "--by=count", "--max-growth=5", status=3)
+
+
+def test_the_site_of_a_stripped_program_is_the_innermost_frame_with_a_name():
     Path("step.c").write_text("void step(void) {}\nvoid insert(void) {}\n")
     Path("third_party").mkdir()
     library = Path("third_party/libstep.so").resolve()
@@ -168,6 +188,8 @@ def test_a_nameless_site_is_told_by_the_names_around_it():
     dump.context([*(dump.frame(module, address) for address in addresses),
                   dump.frame(program, 0x20), dump.frame(program, 0x10)], 100)
     Path("dump").write_bytes(bytes(dump))
-    assert words("top", "dump").endswith(f"{TABLE} in app via step > insert (+2), from {MAIN}")
-    assert words("top", "dump", "--group=sites").endswith(TABLE)
+    assert words("top", "dump").endswith("insert in libstep.so via libstep.so+0x1, from step")
+    assert words("top", "dump", "--group=sites").endswith("insert libstep.so")
+    assert words("top", "dump", "--hide=libstep").endswith(
+        f"{TABLE} in app via step (+3), from {MAIN}")
     assert "insert libstep.so libstep.so+0x2 step libstep.so" in words("top", "dump", "--stacks")

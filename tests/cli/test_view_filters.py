@@ -82,6 +82,38 @@ def test_instances_of_a_template_share_a_row_only_in_the_text(program, options):
     assert [row["bytes"] for row in rows if row["site"]["function"] == "retain"] == [200, 10]
 
 
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    """The template has moved down, and its line too. One instance is new, and one is gone."""
+    with contextlib.chdir(tmp_path_factory.mktemp("edited")):
+        source("shared.h", "struct Huge { char bytes[5000]; };\n"
+               + HEADER.replace("retain() {", "retain() {\n"))
+        main = source("main.cpp", '#include "shared.h"\n'
+                      "int main() { retain<Large>(); retain<Huge>(); }")
+        Path("p.mpd").write_bytes(merged(*profile("-I.", main)))
+        return Path("p.mpd").resolve()
+
+
+@pytest.mark.parametrize("group", ["sites", "functions"])
+def test_a_comparison_gives_the_instances_of_a_template_one_row(program, edited, group):
+    def rows(*arguments):
+        text = mpdata("diff", *arguments, "--group", group, "--focus=retain").stdout
+        return [line.split()[:4] for line in text.splitlines()
+                if " retain" in line and "moved in" not in line]
+
+    assert rows(program, edited) == [["210", "B", "5.08", "KiB"]]
+    assert rows(edited, program) == [["5.08", "KiB", "210", "B"]]
+    assert rows(program, edited, "--full-names")[0][:3] == ["-", "4.88", "KiB"]
+    report = mpdata_json("diff", program, edited, "--group", group, "--focus=retain")
+    assert report["appeared"]["rows"][0]["new"]["bytes"] == 5000
+
+
+def test_an_instance_that_is_gone_counts_at_the_line_that_it_moved_to(program, edited):
+    gate = mpdata_json("diff", program, edited, "--max-growth=0", "--focus=retain", status=3)
+    assert [(row["old"], row["new"], row["line"]) for row in gate["growth"]["rows"]] == [
+        (210, 5200, 6)]
+
+
 def test_the_growth_gate_lists_each_line_once(program):
     mpdata("merge", program, program, "-o", "twice.mpd")
     text = mpdata("diff", program, "twice.mpd", "--max-growth=0", "--focus=right.cpp:4",

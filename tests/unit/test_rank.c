@@ -345,6 +345,10 @@ START_TEST(misuse_is_refused) {
     mpd_diff *diff;
     ck_assert_int_eq(mpd_ranking_diff(contexts, cut, &diff, NULL), MPD_E_MISUSE);
     ck_assert_int_eq(mpd_ranking_diff(contexts, sites, &diff, NULL), MPD_E_MISUSE);
+    options.join_instances = true;
+    mpd_ranking *joined = rank(profile, options);
+    ck_assert_int_eq(mpd_ranking_diff(sites, joined, &diff, NULL), MPD_E_MISUSE);
+    mpd_ranking_free(joined);
     ck_assert_int_eq(mpd_ranking_export(sites, stdout, NULL, NULL), MPD_E_MISUSE);
     size_t frame_count;
     ck_assert_ptr_null(mpd_ranking_call(contexts, UINT32_MAX, &frame_count));

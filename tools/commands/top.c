@@ -216,9 +216,7 @@ static int rank(view *from, const top_settings *settings) {
     options.order = (mpd_rank_order)settings->order;
     options.ascending = settings->reverse;
     options.cumulative = settings->cumulative;
-    /* The JSON has a row for each instance, and whole names tell instances apart. */
-    options.join_instances =
-        settings->table.format == TABLE_TEXT && !settings->view.frames.full_names;
+    options.join_instances = joins_instances(&settings->table, &settings->view);
     int status = view_choose_figure(from, options.order);
     return status == EXIT_OK ? view_rank(from, &options) : status;
 }

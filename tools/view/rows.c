@@ -10,7 +10,6 @@
 
 #define INDENT "           "
 #define MAX_CALLERS 3
-#define MAX_CALLEES 3
 #define HISTOGRAM_GRANULE 8
 #define HISTOGRAM_CELLS 16
 #define MAX_HISTOGRAM_RANGES 6
@@ -184,27 +183,19 @@ static void print_callers(row_printer *self, glossary *names, frame_walk *walk,
     }
 }
 
-/* Names the library function that the site calls, and leaves the walk at the site. A nameless site
- * says little by itself, so it gets the outermost few callees that have names. */
-static void print_callees(row_printer *self, glossary *names, frame_walk *walk) {
-    const mpd_rank_row *row = walk->row;
-    bool wants_names = is_nameless(names, &row->site);
-    uint64_t outermost[MAX_CALLEES];
-    size_t count = 0;
-    for (size_t depth = 0; depth < row->site_depth; depth++) {
-        const mpd_frame *frame = next_frame(walk);
-        if (!wants_names || !is_nameless(names, frame) || depth + 1 == row->site_depth)
-            outermost[count++ % MAX_CALLEES] = frame->function;
-    }
-    size_t shown = MPD_MIN(count, wants_names ? MAX_CALLEES : 1U);
-    for (size_t i = 1; i <= shown; i++) {
-        line_put(&self->line, STYLE_FAINT, i == 1 ? " via " : " > ");
-        line_put_name(&self->line, STYLE_FAINT,
-                      glossary_label(names, outermost[(count - i) % MAX_CALLEES]),
-                      wants_names ? 0 : sizeof " (+10), from main");
-    }
-    if (row->site_depth > shown)
-        line_format(&self->line, STYLE_FAINT, " (+%zu)", row->site_depth - shown);
+/* Names the library function that the site calls, and leaves the walk at the site. */
+static void print_callee(row_printer *self, glossary *names, frame_walk *walk) {
+    size_t site_depth = walk->row->site_depth;
+    const mpd_frame *callee = NULL;
+    for (size_t depth = 0; depth < site_depth; depth++)
+        callee = next_frame(walk);
+    if (!callee)
+        return;
+    line_put(&self->line, STYLE_FAINT, " via ");
+    line_put_name(&self->line, STYLE_FAINT, glossary_label(names, callee->function),
+                  sizeof " (+10), from main");
+    if (site_depth > 1)
+        line_format(&self->line, STYLE_FAINT, " (+%zu)", site_depth - 1);
 }
 
 /* Prints one line: where the site is, what it calls, and who calls it. */
@@ -212,7 +203,7 @@ static void print_folded_stack(row_printer *self, const view *from, const mpd_ra
     frame_walk walk = {.ranking = from->ranking, .row = row};
     place_text place = place_of(self, from, &row->site);
     print_place(&self->line, &place);
-    print_callees(self, from->glossary, &walk);
+    print_callee(self, from->glossary, &walk);
     next_frame(&walk);
     print_callers(self, from->glossary, &walk, &row->site);
     line_end(&self->line);

@@ -25,6 +25,12 @@ extern const option_group table_options;
 /* Fills in the grouping if none was given. Returns an exit status. */
 int settle_grouping(table_settings *table, mpd_grouping fallback);
 
+/* Whether the instances of a template share a row. The JSON has a row for each instance, and whole
+ * names tell instances apart. */
+static inline bool joins_instances(const table_settings *table, const view_settings *settings) {
+    return table->format == TABLE_TEXT && !settings->frames.full_names;
+}
+
 /* Walks a context's frames, leaf first. Set the first two fields and zero the rest. */
 typedef struct frame_walk {
     const mpd_ranking *ranking;

@@ -77,6 +77,7 @@ static int greatest_first(const void *left, const void *right) {
 static int find_lines(growth *self) {
     mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
     options.by = self->after->figure;
+    options.join_instances = true;
     options.pair_moved = !same_build(self->before->profile, self->after->profile);
     mpd_error err;
     if (mpd_ranking_compare(self->old_sites, self->new_sites, &options, &self->diff, &err) !=
@@ -165,6 +166,22 @@ static size_t listed_count(const growth *self, size_t limit) {
     return limit ? MPD_MIN(limit, self->lines.count) : self->lines.count;
 }
 
+static uint64_t unattributed_part(const view *side, const mpd_ranking *sites) {
+    return view_total(side, sites) - mpd_rank_row_sum(mpd_ranking_total(sites), side->figure);
+}
+
+/* This growth counts for the gate, but belongs to no line. */
+static void print_unattributed_growth(line_printer *line, const growth *self) {
+    unit_fn *unit = unit_of_figure(self->after->figure);
+    uint64_t before = unattributed_part(self->before, self->old_sites);
+    uint64_t after = unattributed_part(self->after, self->new_sites);
+    if (after <= before)
+        return;
+    line_format(line, STYLE_PLAIN, "Unattributed code, which has no lines, grew from %s to %s.",
+                unit(before).text, unit(after).text);
+    line_end(line);
+}
+
 void print_growth(row_printer printer, const growth *self, size_t limit) {
     mpd_rank_order figure = self->after->figure;
     unit_fn *unit = unit_of_figure(figure);
@@ -179,6 +196,7 @@ void print_growth(row_printer printer, const growth *self, size_t limit) {
     line_format(line, STYLE_PLAIN, ", %s the limit of %g%%", has_passed(self) ? "within" : "over",
                 (double)self->max_percent);
     line_end(line);
+    print_unattributed_growth(line, self);
     line_format(line, STYLE_BOLD, "Grew: %s line%s", human_count(count).text, plural(count));
     if (listed < count)
         line_format(line, STYLE_PLAIN, ", the largest %s listed", human_count(listed).text);
@@ -224,7 +242,8 @@ int judge_growth(const growth *self) {
         return EXIT_OK;
     mpd_rank_order figure = self->after->figure;
     unit_fn *unit = unit_of_figure(figure);
-    fail("%s grew from %s to %s (%s), which is more than --max-growth %g allows",
+    fail("%s%s grew from %s to %s (%s), which is more than --max-growth %g allows",
+         is_estimate(self->after->profile, figure) ? "estimated " : "",
          names_of_figure(figure)->noun, unit(self->old_total).text, unit(self->new_total).text,
          percent_text(self).text, (double)self->max_percent);
     return EXIT_GATE;

@@ -245,7 +245,10 @@ static void print_text(FILE *stream, const comparison *self) {
     print_totals(line, self);
     if (figure != MPD_BY_BYTES) {
         line_end(line);
-        line_format(line, STYLE_PLAIN, "The rows below show %s.", names_of_figure(figure)->noun);
+        bool has_estimate =
+            is_estimate(self->before.profile, figure) || is_estimate(self->after.profile, figure);
+        line_format(line, STYLE_PLAIN, "The rows below show %s%s.",
+                    has_estimate ? "estimated " : "", names_of_figure(figure)->noun);
         line_end(line);
     }
     lookalikes alike = {0};
@@ -329,12 +332,16 @@ static int pair_rows(comparison *self) {
     options.limit = self->settings->table.limit;
     options.classes = self->classes;
     options.by = self->after.figure;
+    options.join_instances = joins_instances(&self->settings->table, &self->settings->view);
     mpd_error err;
     if (mpd_ranking_compare(before, after, &options, &self->diff, &err) != MPD_OK)
         return fail_with(&err);
     self->edited = self->diff;
-    bool may_have_moved = self->classes || (mpd_diff_count(self->diff, MPD_APPEARED, false) &&
-                                            mpd_diff_count(self->diff, MPD_VANISHED, false));
+    /* Moved rows look as if they vanished and appeared, unless something left them uncounted. */
+    bool may_have_moved = self->classes || is_usage(options.by) ||
+                          self->settings->table.grouping != MPD_GROUP_CONTEXTS ||
+                          (mpd_diff_count(self->diff, MPD_APPEARED, false) &&
+                           mpd_diff_count(self->diff, MPD_VANISHED, false));
     options.pair_moved = true;
     if (may_have_moved && !same_build(self->before.profile, self->after.profile) &&
         mpd_ranking_compare(before, after, &options, &self->edited, &err) != MPD_OK)
