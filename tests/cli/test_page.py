@@ -192,6 +192,23 @@ def test_a_type_opens_to_its_lines(export, tmp_path):
     assert page.inner_rows()[1:4] == [["32 B", "from main p.cpp:6"]] * 3
 
 
+def test_missing_frames_show_in_the_graph_and_the_stack(export, tmp_path):
+    (tmp_path / "bare.cpp").write_text(
+        "char *volatile kept; void inner();\n"
+        "void leaf() { kept = new char[10]; }\nvoid middle() { inner(); }")
+    (tmp_path / "p.cpp").write_text(
+        "void leaf(), middle();\nvoid inner() { leaf(); }\nint main() { middle(); }")
+    run("clang++-22", *FRAME_FLAGS, "-c", "bare.cpp", cwd=tmp_path)
+    page = export(*Profiled(tmp_path, "bare.o", source=tmp_path / "p.cpp").input)
+    leaf, middle = (f"[no debug info: {name} in prog]" for name in ("leaf", "middle"))
+    page.enter("#search", "inner")
+    assert page.each(".frame", "it.innerText")[1:] == ["main", middle, "inner", leaf]
+    page.click(".opener")
+    assert page.each("#rows li", "it.innerText.trim()") == [
+        leaf, "inner p.cpp:2", middle, "main p.cpp:3"]
+    assert page["li.site"].text.startswith("inner") and "middle in prog" in page.rows()[0][-1]
+
+
 def test_an_open_row_lists_more_on_request(export, tmp_path):
     page = export(sketch(tmp_path / "p.yaml", *(cold(f"f g+{n}", n) for n in range(1, 21))))
     page.click(".opener")

@@ -97,6 +97,17 @@ static void put_text(packer *self, const char *text) {
     mpd_put_varint(&self->contexts, dictionary_text(&self->words, text ? text : ""));
 }
 
+static const mpd_ranking *ranking_at(const packer *self, size_t index) {
+    return self->words.sides->views[self->entries[index]->side]->ranking;
+}
+
+/* As much of an entry's row as it takes to ask which frames are missing. */
+static mpd_rank_row row_at(const packer *self, size_t index) {
+    const page_entry *entry = self->entries[index];
+    return (mpd_rank_row){
+        .calls = entry->calls, .call_count = entry->call_count, .leaf = entry->leaf};
+}
+
 static void put_leaves(packer *self) {
     const glossary *names = self->words.sides->views[SIDE_NEW]->glossary;
     for (size_t i = 0; i < self->count; i++)
@@ -105,12 +116,31 @@ static void put_leaves(packer *self) {
         put_text(self, self->entries[i]->leaf.type);
     for (size_t i = 0; i < self->count; i++) {
         leaf_text remark;
-        const page_entry *entry = self->entries[i];
-        mpd_rank_row row = {
-            .calls = entry->calls, .call_count = entry->call_count, .leaf = entry->leaf};
-        self->contexts.failed |=
-            !spell_stack_remark(&remark, self->words.sides->views[entry->side]->ranking, &row);
+        mpd_rank_row row = row_at(self, i);
+        self->contexts.failed |= !spell_stack_remark(&remark, ranking_at(self, i), &row);
         put_text(self, remark.text);
+    }
+}
+
+static void put_gap(packer *self, size_t position, const mpd_missing_frames *missing) {
+    leaf_text code;
+    char name[sizeof code.text + sizeof "[no debug info: ]"];
+    self->contexts.failed |= !spell_missing_frames(&code, missing);
+    snprintf(name, sizeof name, "[no debug info: %s]", code.text);
+    mpd_put_varint(&self->contexts, position + 1);
+    put_text(self, name);
+}
+
+static void put_gaps(packer *self) {
+    for (size_t i = 0; i < self->count; i++) {
+        mpd_rank_row row = row_at(self, i);
+        for (size_t position = 0; position <= row.call_count; position++) {
+            const mpd_missing_frames *missing =
+                mpd_ranking_missing_frames(ranking_at(self, i), &row, position);
+            if (missing)
+                put_gap(self, position, missing);
+        }
+        mpd_put_varint(&self->contexts, 0);
     }
 }
 
@@ -146,6 +176,7 @@ static bool put_everything(mpd_buffer *out, const page_entries *entries) {
     put_leaves(&self);
     for (int side = 0; side < entries->sides->count; side++)
         put_figures(&self, side);
+    put_gaps(&self);
     bool done = !self.contexts.failed && dictionary_pack(&self.words, out);
     mpd_put(out, self.contexts.items, self.contexts.count);
     dictionary_free(&self.words);

@@ -17,6 +17,8 @@
  *   names of types (texts), and remarks on what lies beyond the stack (texts)
  * - for the new profile and then for any old one, a column for each page_sum (all 0 for a context
  *   that the profile lacks), and then lifetimes and densities (floats)
+ * - for each, the gaps where its stack lacks frames, and then a 0; a gap is one more than the
+ * number of calls beneath it, and a name (a text)
  */
 #ifndef MPDATA_TOOLS_PAGE_DATA_H
 #define MPDATA_TOOLS_PAGE_DATA_H

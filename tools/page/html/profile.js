@@ -1,5 +1,5 @@
 // The profile, or the two that are compared, unpacked from the layout that ../data.h describes.
-/* global FIGURES, humanCount, joinPresent */
+/* global FIGURES, fillGaps, humanCount, joinPresent */
 /* exported COLD, WARM, HOT, UNCLASSIFIED, CLASS_NAMES, NEW, OLD, MOVED, SITE_IS_GONE, Profile */
 'use strict';
 
@@ -34,6 +34,7 @@ class Profile {
     this.readStacks(input);
     this.readColumns(input);
     standIns.forEach((standIn, index) => this.addStandIn(standIn, this.listed + index));
+    fillGaps(this, this.readGaps(input));
   }
 
   foldedStandIns() {
@@ -103,6 +104,16 @@ class Profile {
       density: floats(),
       class: new Uint8Array(this.count).fill(UNCLASSIFIED),
     }));
+  }
+
+  readGaps(input) {
+    const gaps = [];
+    for (let context = 0; context < this.listed; context++) {
+      for (let mark = input.number(); mark; mark = input.number()) {
+        gaps.push({context, position: mark - 1, name: input.number()});
+      }
+    }
+    return gaps;
   }
 
   addStandIn({label, which, sums}, context) {

@@ -15,7 +15,8 @@ function siteText(profile, context) {
 // without a name are left out, unless no caller has one.
 function callersOf(frames, siteDepth) {
   const site = frames[siteDepth];
-  const near = frames.slice(siteDepth + 1).filter(frame => frame.distance <= site.distance);
+  const near = frames.slice(siteDepth + 1)
+    .filter(frame => !frame.isGap && frame.distance <= site.distance);
   const named = near.filter(frame => !frame.isNameless);
   return (named.length ? named : near)
     .filter((frame, index, all) => frame.name !== (all[index - 1] || site).name)
@@ -38,10 +39,11 @@ function namedCallerText(profile, contexts, weights) {
 function callerText(profile, context) {
   const {texts} = profile;
   const [frames, depth] = [profile.framesOf(context), profile.siteDepths[context]];
+  const [callee, ...beneath] = frames.slice(0, depth).filter(frame => !frame.isGap).reverse();
   const callers = callersOf(frames, depth).map((frame, index) => index === MAX_CALLERS ? '…' :
     texts[frame.name] + (frame.hasLine ? ` ${frame.place}` : ''));
   return joinPresent(', ',
-    depth && `via ${texts[frames[depth - 1].name]}${depth > 1 ? ` (+${depth - 1})` : ''}`,
+    callee && `via ${texts[callee.name]}${beneath.length ? ` (+${beneath.length})` : ''}`,
     callers.length && `from ${callers.join(' < ')}`,
     profile.flags[context] & MOVED && 'moved by an edit');
 }
@@ -53,7 +55,7 @@ function leafText(profile, contexts, withType) {
     texts[column[contexts[0]]];
   const lackFrames = contexts.some(context => texts[remarks[context]]);
   return joinPresent(', ', withType && shared(types) && `type ${shared(types)}`,
-    shared(remarks) || lackFrames && 'some through other code or cut short');
+    shared(remarks) || lackFrames && 'some with frames missing');
 }
 
 function stackList(profile, context) {
