@@ -15,7 +15,7 @@ typedef struct mpd_raw_address {
     /* Only if it has no frames. */
     uint32_t gap;
     bool is_runtime;        /* it lies in the runtime of the language or of the profiler */
-    bool is_identified;     /* its module is known not to be the C library */
+    bool is_identified;     /* it is known to be neither a stray word nor in an unfound C library */
     bool is_movable_string; /* it is code of std::string that the program could hold itself */
     const char *module, *symbol;
 } mpd_raw_address;

@@ -117,7 +117,8 @@ static mpd_status name_segment(mpd_dump_reader *self, const mpd_keyed_row *rows,
         at->gap = gap;
         at->is_runtime =
             is_runtime || is_runtime_function(&named[i]) || is_rusts_main(self, named[i].name);
-        at->is_identified = file.path || cause == MPD_GAP_NOT_FOUND;
+        at->is_identified = cause == MPD_GAP_OBJECT_FILE ? named[i].name != NULL
+                                                         : file.path || cause == MPD_GAP_NOT_FOUND;
         at->is_movable_string = imports_strings && mpd_starts_with(named[i].name, STRING_MEMBER);
         self->has_missing_frames |= !at->is_runtime;
         at->module = name;

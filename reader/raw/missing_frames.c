@@ -2,9 +2,10 @@
  * runtimes are not kept, as every stack has them and nobody can mend them. */
 #include "reader/raw/dump_reader.h"
 
-/* Above the outermost frame, an address in no known module is the C library or a stray word. */
-static bool is_missed(const mpd_raw_address *at, bool is_at_root) {
-    return at->chain == MPD_NONE && !at->is_runtime && (at->is_identified || !is_at_root);
+/* An unwinder that follows frame pointers picks up stray words after code that keeps none, as the
+ * runtimes and the root of a stack do not. Only an identified address counts there. */
+static bool is_missed(const mpd_raw_address *at, bool may_be_stray) {
+    return !at->is_runtime && (at->is_identified || !may_be_stray);
 }
 
 bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *worker) {
@@ -14,8 +15,9 @@ bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *wo
     for (size_t first = 0, end; first < count; first = end + 1) {
         for (end = first; end < count && addresses[rows[end]].chain == MPD_NONE;)
             end++;
-        size_t depth = MPD_MAX(first, 1); /* the innermost address is in the allocator */
-        while (depth < end && !is_missed(&addresses[rows[depth]], first && end == count))
+        size_t innermost = MPD_MAX(first, 1), depth = innermost; /* address 0 is the allocator */
+        while (depth < end &&
+               !is_missed(&addresses[rows[depth]], depth > innermost || (first && end == count)))
             depth++;
         if (depth >= end)
             continue;

@@ -129,6 +129,20 @@ static const mpd_module *example_module(void) {
     return module;
 }
 
+static void read_types(const mpd_profile *profile) {
+    mpd_field_report *report = NULL;
+    mpd_type_labels *labels = NULL;
+    if (mpd_type_labels_new(&profile, 1, &labels, NULL) == MPD_OK &&
+        mpd_profile_fields(profile, &report, NULL) == MPD_OK) {
+        const mpd_type_usage *type;
+        for (size_t i = 0; (type = mpd_field_report_type(report, i)); i++)
+            require(type->packed_size <= type->size && mpd_type_label(labels, type->name),
+                    "packing makes no type larger", NULL);
+    }
+    mpd_field_report_free(report);
+    mpd_type_labels_free(labels);
+}
+
 void fuzz_profile(const void *data, size_t size, const char *binary) {
     size_t use = size % 6;
     size_t choice = size / 6;
@@ -147,6 +161,8 @@ void fuzz_profile(const void *data, size_t size, const char *binary) {
         require(!profile && err.status == status && err.message[0], "a failure is described", &err);
         return;
     }
+    if (use == 3)
+        read_types(profile);
     if (use == 3)
         browse(profile, choice);
     else if (use == 4)

@@ -213,6 +213,10 @@ def main(mpdata: Path, directory: Path) -> None:
         "raw": [raw, histogram, raw + raw] + [raw[:8] + bytes([v]) + raw[9:] for v in (2, 3, 4)],
         "recording": [*dumps, dumps[2][:-50]],
         "samples": samples(directory),
+        "types": [b"std::_Rb_tree_node<std::pair<char *const, std::__cxx11::basic_string<char, "
+                  b"std::char_traits<char>, std::allocator<char> > > >",
+                  b"n::A<(lambda at /a/b.cpp:1:2), void (*)(long int, B<4UL>[2]), __gnu_cxx::"
+                  b"__normal_iterator<const int *, std::queue<int, std::deque<int> > > >::C *"],
         "yaml": texts + [run("zstd", data=texts[1]), merge(files[3], "--text")[:6000],
                          b"HeapProfileRecords: [&a {GUID: &b f, CallSites: [{Frames: []}]}, *a]"],
     }
