@@ -87,7 +87,7 @@ typedef struct mpd_dump_reader {
     MPD_VEC(mpd_raw_address) addresses;
     MPD_VEC(mpd_symbol) symbols; /* one for each address */
     size_t first_listed_address;
-    bool has_missing_frames, main_lacks_frames, has_contexts; /* in any batch so far */
+    bool main_lacks_frames, has_contexts; /* in any batch so far */
 } mpd_dump_reader;
 
 /* Lists the distinct addresses, to be symbolized. */

@@ -120,7 +120,6 @@ static mpd_status name_segment(mpd_dump_reader *self, const mpd_keyed_row *rows,
         at->is_identified = cause == MPD_GAP_OBJECT_FILE ? named[i].name != NULL
                                                          : file.path || cause == MPD_GAP_NOT_FOUND;
         at->is_movable_string = imports_strings && mpd_starts_with(named[i].name, STRING_MEMBER);
-        self->has_missing_frames |= !at->is_runtime;
         at->module = name;
         at->symbol = named[i].name ? named[i].name : "";
         self->main_lacks_frames |= strcmp(at->symbol, "main") == 0;

@@ -33,10 +33,13 @@ bool mpd_raw_note_missing_frames(mpd_dump_reader *self, const mpd_raw_worker *wo
     for (size_t i = 0; i < worker->stretches.keys.count; i++) {
         const mpd_raw_stretch *found = worker->stretches.keys.items[i].data;
         const mpd_raw_address *at = &self->addresses.items[found->address];
-        mpd_gaps_note_function(&self->reading->gaps.modules.items[at->gap], at->symbol);
+        mpd_module_gap *gap = &self->reading->gaps.modules.items[at->gap];
+        bool has_frames = found->callee != MPD_NONE || found->caller != MPD_NONE;
+        /* A stack without any frame may be the profiler's own, whose code lies in the program. */
+        if (has_frames || gap->cause != MPD_GAP_OBJECT_FILE)
+            mpd_gaps_note_function(gap, at->symbol);
         mpd_missing_row row = {{at->module, at->symbol}, found->callee, found->caller};
-        if ((row.callee != MPD_NONE || row.caller != MPD_NONE) &&
-            !mpd_builder_missing_frames(&self->reading->builder, row))
+        if (has_frames && !mpd_builder_missing_frames(&self->reading->builder, row))
             return false;
     }
     return true;

@@ -72,22 +72,25 @@ static mpd_status translate_stack(const mpd_dump_reader *self, mpd_raw_worker *w
     size_t block_at = self->pairing.block_at[block];
     uint32_t *chains = self->contexts->chains + self->pairing.addresses_before[block];
     MPD_TRY_ALLOC(!self->reading->listing || list_block(self, block_at, stack), err);
-    MPD_TRY_ALLOC(!self->has_missing_frames || mpd_raw_find_missing_frames(self, worker), err);
     bool was_cut = mpd_raw_was_cut(self, rows, stack->count);
     mpd_stack_start start = {stack->count ? rows[0] : MPD_NONE,
                              stack->count > 1 ? rows[1] : MPD_NONE, MPD_NONE, false};
     uint64_t frame_count = 0;
     uint32_t count = 0;
+    bool may_miss_frames = false;
     for (uint32_t depth = 0; depth < stack->count; depth++) {
         uint32_t row = rows[depth];
         const mpd_raw_address *at = &self->addresses.items[row];
-        if (at->chain == MPD_NONE)
+        if (at->chain == MPD_NONE) {
+            may_miss_frames |= depth && !at->is_runtime;
             continue;
+        }
         start.leaf = count ? start.leaf : row;
         worker->uses[row] |= count ? MPD_USED_AS_CALLER : MPD_USED_AS_LEAF;
         frame_count += at->frame_count;
         chains[count++] = at->chain;
     }
+    MPD_TRY_ALLOC(!may_miss_frames || mpd_raw_find_missing_frames(self, worker), err);
     for (size_t unused = count; unused < stack->count; unused++)
         chains[unused] = 0;
     self->contexts->stacks[block] = (mpd_stack){chains, count, (uint32_t)block};
