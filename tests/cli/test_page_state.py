@@ -128,6 +128,18 @@ def test_search_uses_each_frames_own_file_and_line(export, tmp_path):
         assert mpdata_json("top", *built.input, "--focus", pattern)["total"]["bytes"] == size
 
 
+def test_search_says_what_matches_in_only_some_places(export, tmp_path):
+    twin = "[[gnu::noinline]] static void run() { kept = new char[100]; }\n"
+    (tmp_path / "a.cpp").write_text(f"char *volatile kept;\n{twin}void a() {{ run(); }}")
+    (tmp_path / "b.cpp").write_text(
+        f"extern char *volatile kept; void a();\n{twin}int main() {{ a(); run(); }}")
+    page = export(*Profiled(tmp_path, "a.cpp", source=tmp_path / "b.cpp").input)
+    page.enter("#search", "a.cpp")
+    assert page.sizes("#matches") == [200] and "100 B is uncertain" in page["#matches"].text
+    page.enter("#search", "^run$")
+    assert page.sizes("#matches") == [200] and "uncertain" not in page["#matches"].text
+
+
 def test_a_pattern_that_backtracks_is_refused_and_the_page_goes_on(export, tmp_path):
     page = export(sketch(tmp_path / "p.yaml", cold("a" * 60 + " main", 1), cold("b main", 2)))
     page.enter("#search", r"(\w+:*)+Settings")

@@ -33,34 +33,47 @@ class Finder {
     this.matcher = new Matcher(this.subjects.map(subject => profile.texts[subject]));
   }
 
-  // Later gives `onResult` the frames and a remark on how the text was read, or else a refusal.
+  // Later gives `onResult` the frames and a remark on how the text was read, or a refusal.
   find(text, onResult) {
-    const exact = [...this.framesNamed(text), ...this.framesAt(text)];
-    const readings = readingsOf(text).filter(({remark}) => !remark || !exact.length);
+    const exact = {isName: this.nameTest(text), isPlace: this.placeTest(text)};
+    const found = this.select(exact);
+    const readings = readingsOf(text).filter(({remark}) => !remark || !found.frames.size);
     this.matcher.run(readings.map(({regex}) => regex), ({index, matches}) => {
-      const found = new Set(this.subjects.filter((_, at) => matches[at]));
-      const frames = this.profile.frames.filter(each => textsOf(each).some(it => found.has(it)));
-      const remark = index < 0 ? '' : readings[index].remark;
-      onResult({frames: new Set([...exact, ...frames]), remark});
-    }, refusal => onResult(exact.length ? {frames: new Set(exact), remark: ''} : {refusal}));
+      const matched = new Set(this.subjects.filter((_, at) => matches[at]));
+      onResult({
+        ...this.select({
+          isName: frame => matched.has(frame.name) || exact.isName(frame),
+          isPlace: (frame, place) => matched.has(place.file) || exact.isPlace(frame, place),
+        }),
+        remark: index < 0 ? '' : readings[index].remark,
+      });
+    }, refusal => onResult(found.frames.size ? {...found, remark: ''} : {refusal}));
   }
 
   cancel() {
     this.matcher.cancel();
   }
 
-  framesNamed(text) {
-    const {frames, texts} = this.profile;
-    const checksum = text.startsWith('_') ? crc32(text) : NaN;
-    return frames.filter(frame => texts[frame.name] === text || frame.checksum === checksum);
+  // The frames that match. Those that stand for several places, of which only some match, are also
+  // `doubtful`.
+  select({isName, isPlace}) {
+    const frames = this.profile.frames.filter(
+      frame => isName(frame) || frame.places.some(place => isPlace(frame, place)));
+    const doubtful = frames.filter(
+      frame => !isName(frame) && !frame.places.every(place => isPlace(frame, place)));
+    return {frames: new Set(frames), doubtful: new Set(doubtful)};
   }
 
-  framesAt(text) {
-    const {frames, texts} = this.profile;
+  nameTest(text) {
+    const checksum = text.startsWith('_') ? crc32(text) : NaN;
+    return frame => this.profile.texts[frame.name] === text || frame.checksum === checksum;
+  }
+
+  placeTest(text) {
+    const {texts} = this.profile;
     const [, path, line, column] = /^(.+?):(\d+)(?::(\d+))?$/.exec(text) || [];
-    const isHere = place => place.line === Number(line) &&
+    return (frame, place) => place.line === Number(line) &&
+      (!column || frame.column === Number(column)) &&
       (texts[place.file] === path || texts[place.file].endsWith(`/${path}`));
-    return frames.filter(
-      frame => frame.places.some(isHere) && (!column || frame.column === Number(column)));
   }
 }

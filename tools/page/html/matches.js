@@ -30,8 +30,8 @@ class MatchList {
     this.hits = search ? search.hits(found, subset.weights) : [];
     const bytes = search ? subset.sums('amount', found) : [0];
     byId('matches').dataset.bytes = bytes[NEW];
-    byId('matches').textContent =
-      search ? this.sentence(search, bytes, whole, filterText) : refusal;
+    byId('matches').textContent = !search ? refusal :
+      this.sentence(search, bytes, whole, filterText) + this.doubt(search, subset, found);
     byId('hits').replaceChildren(...this.buttons(pivot));
   }
 
@@ -41,6 +41,12 @@ class MatchList {
     const before = this.profile.isComparison ? ` (before: ${humanBytes(bytes[OLD])})` : '';
     return `${whole.describe(bytes[NEW])}${before}, passes ` +
       `${filterText ? `the filters (${filterText}) and goes ` : ''}through a ${subject}.`;
+  }
+
+  doubt(search, subset, found) {
+    const [bytes] = subset.sums('amount', found.filter(context => !search.sureContexts[context]));
+    return !bytes ? '' : ` Of that, ${humanBytes(bytes)} is uncertain: its frames stand for ` +
+      'several places, and only some of those match.';
   }
 
   buttons(pivot) {

@@ -3,14 +3,17 @@
 'use strict';
 
 class Search {
-  constructor(profile, text, {frames, remark}) {
+  constructor(profile, text, {frames, doubtful, remark}) {
     Object.assign(this, {profile, text, remark});
     this.names = new Set([...frames].map(frame => frame.name));
-    this.contexts = this.flagContexts(profile.calls.map(call => call.some(it => frames.has(it))));
+    this.contexts = this.flagContexts(frame => frames.has(frame));
+    this.sureContexts = !doubtful.size ? this.contexts :
+      this.flagContexts(frame => frames.has(frame) && !doubtful.has(frame));
   }
 
-  flagContexts(callMatches) {
-    const {count, stackItems, stackStarts} = this.profile;
+  flagContexts(isMatch) {
+    const {calls, count, stackItems, stackStarts} = this.profile;
+    const callMatches = calls.map(frames => frames.some(isMatch));
     const flags = new Uint8Array(count);
     for (let context = 0; context < count; context++) {
       for (let at = stackStarts[context]; at < stackStarts[context + 1] && !flags[context]; at++) {
