@@ -66,10 +66,10 @@ typedef struct mpd_read_options {
     mpd_diagnostics diagnostics;
     mpd_progress_fn *progress; /* its first argument is diagnostics.user */
 
-    /* If this is not 0, mpd_merge may leave the data of large inputs in their files, and combine it
-     * again on each pass over the result. Summaries, rankings and writing a .mpd file then take
-     * little memory. Any other use loads the contexts. The inputs must not change until the profile
-     * is freed, as for mpd_profile_open. */
+    /* If this is not 0, mpd_merge may keep the contexts of a large result outside memory, in an
+     * unlinked file in TMPDIR, and read them again on each pass. Summaries, rankings and writing a
+     * .mpd or LLVM file then take little memory. Any other use loads the contexts. The result may
+     * also refer to the inputs, so they must not change until the profile is freed. */
     uint64_t borrow_inputs;
 
     uint64_t pgo_options; /* bits of mpd_pgo_option; they apply with keep_pgo_counters */

@@ -32,7 +32,7 @@ def random_profile(seed, count):
 
 @pytest.fixture(scope="module")
 def parts(tmp_path_factory):
-    """(YAML, .mpd) of the same data. YAML is always merged in memory."""
+    """(YAML, .mpd) of the same data. YAML is always loaded whole."""
     directory = tmp_path_factory.mktemp("parts")
     pairs = [(directory / f"{seed}.yaml", directory / f"{seed}.mpd") for seed in range(3)]
     for seed, (text, packed) in enumerate(pairs):
