@@ -26,7 +26,9 @@ static size_t set_usual_entries_apart(mpd_tables *tables) {
 
 static mpd_status yield_copies(mpd_reading *reading, mpd_tables *tables, mpd_error *err) {
     size_t count = tables->entries.count;
-    size_t batch_size = reading->sizes->batch_bytes / sizeof(mpd_entry) + 1;
+    /* A file may list one chain twice, so its stacks have no order until they join the total. */
+    size_t batch_size =
+        reading->mapped ? count : reading->sizes->batch_bytes / sizeof(mpd_entry) + 1;
     tables->entries.count = set_usual_entries_apart(tables);
     for (size_t first = tables->entries.count; first < count; first += batch_size) {
         size_t size = MPD_MIN(count - first, batch_size);
