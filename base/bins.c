@@ -90,12 +90,21 @@ static mpd_status write_held(mpd_bins *bins, mpd_error *err) {
     return MPD_OK;
 }
 
+bool mpd_bin_would_start_piece(const mpd_bins *bins, size_t bin, size_t size) {
+    const mpd_bin *to = &bins->bins[bin];
+    return to->written == to->pieces.count ||
+           to->pieces.items[to->pieces.count - 1].bytes.count + size > PIECE_SIZE;
+}
+
+size_t mpd_bin_piece_count(const mpd_bins *bins, size_t bin) {
+    return bins->bins[bin].pieces.count;
+}
+
 mpd_status mpd_bins_add(mpd_bins *bins, size_t bin, const void *data, size_t size, mpd_error *err) {
     mpd_bin *to = &bins->bins[bin];
     if (size == 0)
         return MPD_OK;
-    if (to->written == to->pieces.count ||
-        to->pieces.items[to->pieces.count - 1].bytes.count + size > PIECE_SIZE)
+    if (mpd_bin_would_start_piece(bins, bin, size))
         MPD_TRY_ALLOC(mpd_vec_push(&to->pieces, (piece){.offset = 0}), err);
     mpd_buffer *last = &to->pieces.items[to->pieces.count - 1].bytes;
     mpd_put(last, data, size);

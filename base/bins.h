@@ -42,6 +42,11 @@ typedef struct mpd_bin_reader {
 
 mpd_status mpd_bin_next(mpd_bin_reader *reader, mpd_error *err);
 
+size_t mpd_bin_piece_count(const mpd_bins *bins, size_t bin);
+
+/* Whether `size` bytes, or any more, would be the first of a piece if they were added now. */
+bool mpd_bin_would_start_piece(const mpd_bins *bins, size_t bin, size_t size);
+
 /* Sets `out` to all that a bin was given, and empties the bin. */
 mpd_status mpd_bins_take(mpd_bins *bins, size_t bin, mpd_buffer *out, mpd_error *err);
 

@@ -21,6 +21,12 @@ typedef struct mpd_entry_cursor {
     void (*free)(struct mpd_entry_cursor *cursor);
     size_t count;  /* of its entries */
     size_t memory; /* about as many bytes as freeing it would give back */
+
+    /* Optional, so that threads can share the work. A started cursor can be copied from any of its
+     * stops, which are entries spread evenly from its first on. A copy can only be read and freed,
+     * before the original is. NULL if memory ran out. */
+    size_t stop_count;
+    struct mpd_entry_cursor *(*copy_at)(const struct mpd_entry_cursor *cursor, size_t stop);
 } mpd_entry_cursor;
 
 #endif

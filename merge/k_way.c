@@ -18,24 +18,35 @@ typedef struct player {
 typedef struct pass {
     const mpd_term *terms;
     size_t count;
-    const uint32_t *ranks;
-    size_t chain_count;
-    unsigned threads_each;
-
+    const mpd_stack *from, *until;
     const mpd_entry **heads; /* of each term */
     player *losers;          /* node n has the children 2n and 2n + 1; term t is node count + t */
     mpd_u32s chains;         /* of the entry being summed */
     mpd_arena histogram;
 } pass;
 
+typedef struct starter {
+    const mpd_term *terms;
+    const uint32_t *ranks;
+    size_t chain_count;
+    unsigned threads_each;
+} starter;
+
 static mpd_status start_term(void *user, size_t index, unsigned worker, mpd_error *err) {
     (void)worker;
-    const pass *self = user;
+    const starter *self = user;
     const mpd_term *term = &self->terms[index];
     for (size_t i = 0; i < term->chain_count; i++)
         term->chain_rows[i] = self->ranks[term->chain_rows[i]];
     return term->cursor->start(term->cursor, term->chain_rows, self->chain_count,
                                self->threads_each, err);
+}
+
+mpd_status mpd_start_terms(const mpd_term *terms, size_t count, const uint32_t *ranks,
+                           size_t chain_count, unsigned threads, mpd_error *err) {
+    starter self = {terms, ranks, chain_count,
+                    count && count < threads ? threads / (unsigned)count : 1};
+    return mpd_parallel_for(count, threads, start_term, &self, err);
 }
 
 /* Against a stack that is not greater, and with which it shares `depth` chains. */
@@ -97,10 +108,8 @@ static mpd_status take_least(pass *self, player *least, mpd_entry *sum, mpd_erro
     return MPD_OK;
 }
 
-static mpd_status sum_terms(pass *self, unsigned threads, mpd_sum_fn *visit, void *user,
-                            mpd_error *err) {
+static mpd_status sum_terms(pass *self, mpd_sum_fn *visit, void *user, mpd_error *err) {
     MPD_TRY_ALLOC(self->heads && self->losers, err);
-    MPD_TRY(mpd_parallel_for(self->count, threads, start_term, self, err));
     player least = {NO_STACK, 0};
     for (size_t node = 0; node < self->count; node++)
         self->losers[node].term = self->count;
@@ -109,26 +118,34 @@ static mpd_status sum_terms(pass *self, unsigned threads, mpd_sum_fn *visit, voi
     while (least.code != NO_STACK) {
         mpd_entry sum;
         MPD_TRY(take_least(self, &least, &sum, err));
+        if (self->until && mpd_sequence_compare(&sum.stack, self->until) >= 0)
+            break;
+        if (self->from && mpd_sequence_compare(&sum.stack, self->from) < 0)
+            continue;
+        self->from = NULL;
         MPD_TRY(visit(user, &sum, err));
     }
     return MPD_OK;
 }
 
-mpd_status mpd_k_way(const mpd_term *terms, size_t count, const uint32_t *ranks, size_t chain_count,
-                     unsigned threads, mpd_sum_fn *visit, void *user, mpd_error *err) {
-    if (count == 0)
-        return MPD_OK;
+mpd_status mpd_sum_between(const mpd_term *terms, size_t count, const mpd_stack *from,
+                           const mpd_stack *until, mpd_sum_fn *visit, void *user, mpd_error *err) {
     pass self = {.terms = terms,
                  .count = count,
-                 .ranks = ranks,
-                 .chain_count = chain_count,
-                 .threads_each = (unsigned)MPD_MAX(1, threads / count),
+                 .from = from,
+                 .until = until,
                  .heads = mpd_new_array(const mpd_entry *, count),
                  .losers = mpd_new_array(player, count)};
-    mpd_status status = sum_terms(&self, threads, visit, user, err);
+    mpd_status status = sum_terms(&self, visit, user, err);
     free((void *)self.heads);
     free(self.losers);
     free(self.chains.items);
     mpd_arena_free(&self.histogram);
     return status;
+}
+
+mpd_status mpd_k_way(const mpd_term *terms, size_t count, const uint32_t *ranks, size_t chain_count,
+                     unsigned threads, mpd_sum_fn *visit, void *user, mpd_error *err) {
+    MPD_TRY(mpd_start_terms(terms, count, ranks, chain_count, threads, err));
+    return mpd_sum_between(terms, count, NULL, NULL, visit, user, err);
 }

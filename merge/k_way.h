@@ -17,7 +17,16 @@ typedef struct mpd_term {
 typedef mpd_status mpd_sum_fn(void *user, mpd_entry *sum, mpd_error *err);
 
 /* `ranks` has the place in canonical order of each of the sum's `chain_count` chains, and the
- * stacks that are visited name chains by it. Afterwards the terms can only be freed. */
+ * terms' stacks will name chains by it. */
+mpd_status mpd_start_terms(const mpd_term *terms, size_t count, const uint32_t *ranks,
+                           size_t chain_count, unsigned threads, mpd_error *err);
+
+/* Visits the sums of started terms, from the stack `from` up to but without `until`. Either may be
+ * NULL. Afterwards the terms can only be freed. */
+mpd_status mpd_sum_between(const mpd_term *terms, size_t count, const mpd_stack *from,
+                           const mpd_stack *until, mpd_sum_fn *visit, void *user, mpd_error *err);
+
+/* Starts the terms, and visits all their sums. */
 mpd_status mpd_k_way(const mpd_term *terms, size_t count, const uint32_t *ranks, size_t chain_count,
                      unsigned threads, mpd_sum_fn *visit, void *user, mpd_error *err);
 

@@ -1,9 +1,12 @@
 /* Each entry is varints: how many chains it shares with the entry before, how many follow, and
  * those; its number of frames; which counters are present; which values differ from those before,
- * and those; the size of its histogram, and its counts. */
+ * and those; the size of its histogram, and its counts. The first entry of each piece of the bin
+ * refers to no entry before it, so reading can start there. */
 #include "merge/packed.h"
 
 #include "base/cursor.h"
+
+#define ALL_VALUES (((uint64_t)1 << MPD_VALUE_COUNT) - 1)
 
 enum {
     FIXED_FIELDS = 6
@@ -29,8 +32,9 @@ void mpd_packed_run_free(mpd_packed_run *run) {
     free(run);
 }
 
-static uint8_t *store_values(uint8_t *out, uint64_t *previous, const uint64_t *values) {
-    uint64_t changed = 0;
+static uint8_t *store_values(uint8_t *out, uint64_t *previous, const uint64_t *values,
+                             bool stores_all) {
+    uint64_t changed = stores_all ? ALL_VALUES : 0;
 #pragma GCC unroll 32
     for (int i = 0; i < MPD_VALUE_COUNT; i++)
         changed |= (uint64_t)(values[i] != previous[i]) << i;
@@ -42,12 +46,17 @@ static uint8_t *store_values(uint8_t *out, uint64_t *previous, const uint64_t *v
     return out;
 }
 
-mpd_status mpd_packed_run_add(mpd_packed_run *run, const mpd_entry *entry, mpd_error *err) {
+/* Sets `encoded`. */
+static mpd_status encode(mpd_packed_run *run, const mpd_entry *entry, bool stands_alone,
+                         mpd_error *err) {
+    run->encoded.count = 0;
     const mpd_stack *stack = &entry->stack;
     const mpd_counters *counters = &entry->counters;
     mpd_u32s *previous = &run->previous_chains;
-    uint32_t shared =
-        mpd_sequence_shared(stack, &(mpd_stack){previous->items, (uint32_t)previous->count, 0});
+    uint32_t shared = stands_alone
+                          ? 0
+                          : mpd_sequence_shared(
+                                stack, &(mpd_stack){previous->items, (uint32_t)previous->count, 0});
     size_t fields =
         (size_t)stack->count + counters->histogram_size + MPD_VALUE_COUNT + FIXED_FIELDS;
     previous->count = shared;
@@ -60,13 +69,20 @@ mpd_status mpd_packed_run_add(mpd_packed_run *run, const mpd_entry *entry, mpd_e
         out = mpd_store_varint(out, stack->items[depth]);
     out = mpd_store_varint(out, entry->frame_count);
     out = mpd_store_varint(out, counters->present);
-    out = store_values(out, run->previous_values, counters->values);
+    out = store_values(out, run->previous_values, counters->values, stands_alone);
     out = mpd_store_varint(out, counters->histogram_size);
     for (uint32_t i = 0; i < counters->histogram_size; i++)
         out = mpd_store_varint(out, counters->histogram[i]);
+    run->encoded.count = (size_t)(out - run->encoded.items);
+    return MPD_OK;
+}
+
+mpd_status mpd_packed_run_add(mpd_packed_run *run, const mpd_entry *entry, mpd_error *err) {
+    MPD_TRY(encode(run, entry, false, err));
+    if (mpd_bin_would_start_piece(&run->bytes, 0, run->encoded.count))
+        MPD_TRY(encode(run, entry, true, err));
     run->count++;
-    return mpd_bins_add(&run->bytes, 0, run->encoded.items, (size_t)(out - run->encoded.items),
-                        err);
+    return mpd_bins_add(&run->bytes, 0, run->encoded.items, run->encoded.count, err);
 }
 
 typedef struct unpacker {
@@ -99,7 +115,7 @@ static mpd_status unpack_counters(unpacker *self) {
     mpd_cursor *in = &self->in;
     mpd_counters *counters = &self->entry.counters;
     counters->present = (uint32_t)mpd_cursor_varint(in);
-    uint64_t changed = mpd_cursor_varint(in) & (((uint64_t)1 << MPD_VALUE_COUNT) - 1);
+    uint64_t changed = mpd_cursor_varint(in) & ALL_VALUES;
     for (; changed; changed &= changed - 1)
         counters->values[__builtin_ctzll(changed)] = mpd_cursor_varint(in);
     size_t size = mpd_cursor_varint_count(in, 1);
@@ -151,6 +167,23 @@ static void free_cursor(mpd_entry_cursor *cursor) {
     free(self);
 }
 
+static void free_copy(mpd_entry_cursor *cursor) {
+    clear_unpacker((unpacker *)cursor);
+    free(cursor);
+}
+
+static mpd_entry_cursor *copy_at(const mpd_entry_cursor *cursor, size_t stop) {
+    const unpacker *original = (const unpacker *)cursor;
+    unpacker *copy = malloc(sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = unpacker_of(original->run);
+    copy->cursor = (mpd_entry_cursor){.next = next_entry, .free = free_copy};
+    copy->chain_rows = original->chain_rows;
+    copy->pieces.next_piece = stop;
+    return &copy->cursor;
+}
+
 mpd_entry_cursor *mpd_packed_run_to_cursor(mpd_packed_run *run) {
     unpacker *self = malloc(sizeof *self);
     if (!self) {
@@ -160,7 +193,9 @@ mpd_entry_cursor *mpd_packed_run_to_cursor(mpd_packed_run *run) {
     /* Without a scratch file, packing the run again would free nothing. */
     size_t memory = run->bytes.refusal ? 0 : run->bytes.held_size;
     *self = unpacker_of(run);
-    self->cursor = (mpd_entry_cursor){start_cursor, next_entry, free_cursor, run->count, memory};
+    self->cursor = (mpd_entry_cursor){start_cursor, next_entry, free_cursor,
+                                      run->count,   memory,     mpd_bin_piece_count(&run->bytes, 0),
+                                      copy_at};
     return &self->cursor;
 }
 

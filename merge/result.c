@@ -5,68 +5,70 @@
 #include "merge/chain_ranks.h"
 #include "merge/packed.h"
 #include "merge/random_hotness.h"
+#include "merge/ranges.h"
 
-/* Where the last sum goes. */
+/* Where one range of the last sum goes. */
 typedef struct destination {
-    mpd_tables *tables;
-    mpd_packed_run *run; /* NULL if the entries go into the tables */
+    const mpd_tables *tables;
+    mpd_packed_run *run; /* if it is NULL, the next two take the entries */
+    MPD_VEC(mpd_entry *) entries;
+    mpd_arena storage;
+    char apart[64]; /* from the next thread's cache lines */
 } destination;
 
 static mpd_status keep_context(void *user, mpd_entry *sum, mpd_error *err) {
-    const destination *self = user;
-    mpd_tables *tables = self->tables;
-    if (self->run) {
-        sum->frame_count = (uint32_t)mpd_stack_frame_count(tables, &sum->stack);
+    destination *self = user;
+    sum->frame_count = (uint32_t)mpd_stack_frame_count(self->tables, &sum->stack);
+    if (self->run)
         return mpd_packed_run_add(self->run, sum, err);
-    }
-    mpd_entry *copy = mpd_entry_copy(sum, &tables->storage);
-    MPD_TRY_ALLOC(copy && tables->entries.count < MPD_NONE && mpd_vec_push(&tables->entries, copy),
-                  err);
+    mpd_entry *copy = mpd_entry_copy(sum, &self->storage);
+    MPD_TRY_ALLOC(copy && mpd_vec_push(&self->entries, copy), err);
     return MPD_OK;
 }
 
-static mpd_status sum_terms(destination *to, mpd_terms *terms, unsigned threads, mpd_error *err) {
-    uint32_t *ranks = mpd_sorted_chain_rows(to->tables);
+static mpd_status sum_terms(destination *ranges, unsigned range_count, mpd_terms *terms,
+                            unsigned threads, mpd_error *err) {
+    void *users[MPD_MAX_THREADS];
+    for (unsigned i = 0; i < range_count; i++)
+        users[i] = &ranges[i];
+    uint32_t *ranks = mpd_sorted_chain_rows(ranges->tables);
     MPD_TRY_ALLOC(ranks, err);
-    mpd_status status = mpd_k_way(terms->items, terms->count, ranks, to->tables->chains.count,
-                                  threads, keep_context, to, err);
-    mpd_terms_free(terms);
+    mpd_status status = mpd_start_terms(terms->items, terms->count, ranks,
+                                        ranges->tables->chains.count, threads, err);
     free(ranks);
+    if (status == MPD_OK)
+        status =
+            mpd_sum_in_ranges(terms->items, terms->count, range_count, keep_context, users, err);
+    mpd_terms_free(terms);
     return status;
-}
-
-/* The first job makes the record index, while the others count the frames of a slice each. */
-static mpd_status complete_entries(void *user, size_t job, unsigned worker, mpd_error *err) {
-    (void)worker;
-    mpd_profile *profile = user;
-    const mpd_tables *tables = &profile->tables;
-    if (job == 0)
-        return mpd_record_index_build(&profile->index, tables) ? MPD_OK : mpd_out_of_memory(err);
-    size_t slice_size = mpd_profile_sizes(profile)->entries_a_thread;
-    size_t end = MPD_MIN(job * slice_size, tables->entries.count);
-    for (size_t row = (job - 1) * slice_size; row < end; row++) {
-        mpd_entry *entry = mpd_entry_and_stack_in_turn(tables->entries.items, end, row);
-        entry->frame_count = (uint32_t)mpd_stack_frame_count(tables, &entry->stack);
-    }
-    return MPD_OK;
 }
 
 static mpd_status hold_contexts(mpd_profile *profile, mpd_terms *terms, size_t most,
                                 unsigned threads, mpd_error *err) {
     enum {
-        TYPICAL_STACK_SIZE = 128
+        TYPICAL_ENTRY_SIZE = sizeof(mpd_entry) + 128 /* with its stack */
     };
     mpd_tables *tables = &profile->tables;
-    size_t expected = MPD_MIN(most, terms->sizes->held_contexts);
-    MPD_TRY_ALLOC(
-        mpd_arena_expect(&tables->storage, expected * (sizeof(mpd_entry) + TYPICAL_STACK_SIZE)),
-        err);
-    MPD_TRY(sum_terms(&(destination){tables, NULL}, terms, threads, err));
+    unsigned count = (unsigned)MPD_MIN(threads, most / terms->sizes->entries_a_thread + 1);
+    size_t expected = MPD_MIN(most, terms->sizes->held_contexts) / count * TYPICAL_ENTRY_SIZE;
+    destination *ranges = mpd_new_array(destination, count);
+    MPD_TRY_ALLOC(ranges, err);
+    bool has_memory = true;
+    for (unsigned i = 0; i < count; i++) {
+        ranges[i].tables = tables;
+        has_memory &= mpd_arena_expect(&ranges[i].storage, expected);
+    }
+    mpd_status status = has_memory ? sum_terms(ranges, count, terms, threads, err) : MPD_OK;
+    for (destination *range = ranges; range < ranges + count; range++) {
+        has_memory &= mpd_vec_append(&tables->entries, range->entries.items, range->entries.count);
+        mpd_arena_adopt(&tables->storage, &range->storage);
+        free(range->entries.items);
+    }
+    free(ranges);
+    MPD_TRY(status);
     profile->inventory.contexts = tables->entries.count;
     mpd_record_index_free(&profile->index);
-    size_t slices = tables->entries.count / terms->sizes->entries_a_thread + 1;
-    MPD_TRY(mpd_parallel_for(1 + slices, (unsigned)MPD_MIN(threads, slices), complete_entries,
-                             profile, err));
+    MPD_TRY_ALLOC(has_memory && mpd_record_index_build(&profile->index, tables), err);
     mpd_profile_mark_records(profile);
     return MPD_OK;
 }
@@ -76,7 +78,8 @@ static mpd_status pack_contexts(mpd_profile *profile, mpd_terms *terms, unsigned
     mpd_packed_run *run =
         mpd_packed_run_new(profile->tables.chains.count, terms->sizes->spooled_bytes);
     MPD_TRY_ALLOC(run, err);
-    mpd_status status = sum_terms(&(destination){&profile->tables, run}, terms, threads, err);
+    mpd_status status =
+        sum_terms(&(destination){.tables = &profile->tables, .run = run}, 1, terms, threads, err);
     terms->scratch_refusal = MPD_MAX(terms->scratch_refusal, run->bytes.refusal);
     if (status == MPD_OK)
         return mpd_profile_take_stream(profile, mpd_packed_run_to_stream(run), err);
@@ -134,7 +137,6 @@ mpd_status mpd_make_result(mpd_profile **out, mpd_builder *builder, mpd_terms *t
     }
     MPD_TRY(mpd_builder_to_profile(builder, out, err));
     mpd_builder_clear(builder);
-    (*out)->sizes = terms->sizes;
     size_t most = 0;
     for (size_t i = 0; i < terms->count; i++)
         most += terms->items[i].cursor->count;

@@ -27,6 +27,7 @@ static mpd_status sort(mpd_entry_cursor *cursor, const uint32_t *chain_rows, siz
     mpd_batch *self = (mpd_batch *)cursor;
     MPD_TRY(mpd_parallel_slices(self->chain_count, RENUMBERED_AT_ONCE, threads, renumber,
                                 &(renumbering){self->chains, chain_rows}, err));
+    cursor->stop_count = cursor->count;
     MPD_TRY_ALLOC(mpd_sort_sequences(self->stacks, cursor->count, row_count, threads), err);
     return MPD_OK;
 }
@@ -44,20 +45,40 @@ static mpd_status next_entry(mpd_entry_cursor *cursor, const mpd_entry **out, mp
         mpd_prefetch_sequence(ahead);
     }
     self->entry.stack = *stack;
-    MPD_TRY_ALLOC(self->read_counters(self, self->counters_at[stack->tag]), err);
+    MPD_TRY_ALLOC(self->read_counters(self->original, self->counters_at[stack->tag],
+                                      &self->entry.counters, &self->histogram),
+                  err);
     *out = &self->entry;
     return MPD_OK;
+}
+
+static void free_copy(mpd_entry_cursor *cursor) {
+    free(((mpd_batch *)cursor)->histogram.items);
+    free(cursor);
+}
+
+static mpd_entry_cursor *copy_at(const mpd_entry_cursor *cursor, size_t stop) {
+    mpd_batch *copy = malloc(sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = *(const mpd_batch *)cursor;
+    copy->cursor.free = free_copy;
+    copy->next = stop;
+    copy->histogram = (mpd_u64s){0};
+    return &copy->cursor;
 }
 
 bool mpd_batch_start(mpd_batch *batch, size_t count, size_t chain_count) {
     *batch = (mpd_batch){.cursor = {.start = sort,
                                     .next = next_entry,
+                                    .copy_at = copy_at,
                                     .memory = count * (sizeof(mpd_stack) + sizeof(size_t)) +
                                               chain_count * sizeof(uint32_t)},
                          .stacks = mpd_array_to_fill(mpd_stack, count),
                          .chains = mpd_array_to_fill(uint32_t, chain_count),
                          .chain_count = chain_count,
                          .counters_at = mpd_array_to_fill(size_t, count),
+                         .original = batch,
                          .entry.record_of = MPD_USUAL_RECORDS};
     return batch->stacks && batch->chains && batch->counters_at;
 }
@@ -66,21 +87,24 @@ void mpd_batch_clear(mpd_batch *batch) {
     free(batch->stacks);
     free(batch->chains);
     free(batch->counters_at);
+    free(batch->histogram.items);
 }
 
-typedef struct copied_batch {
+typedef struct entry_batch {
     mpd_batch batch;
     mpd_counters *counters;
     mpd_arena histograms;
-} copied_batch;
+} entry_batch;
 
-static bool read_copy(mpd_batch *batch, size_t offset) {
-    batch->entry.counters = ((copied_batch *)batch)->counters[offset / sizeof(mpd_counters)];
+static bool read_entry(const mpd_batch *batch, size_t offset, mpd_counters *counters,
+                       mpd_u64s *histogram) {
+    (void)histogram;
+    *counters = ((const entry_batch *)batch)->counters[offset / sizeof(mpd_counters)];
     return true;
 }
 
-static void free_copies(mpd_entry_cursor *cursor) {
-    copied_batch *self = (copied_batch *)cursor;
+static void free_entries(mpd_entry_cursor *cursor) {
+    entry_batch *self = (entry_batch *)cursor;
     mpd_batch_clear(&self->batch);
     free(self->counters);
     mpd_arena_free(&self->histograms);
@@ -91,15 +115,15 @@ mpd_entry_cursor *mpd_batch_of_entries(mpd_entry *const *entries, size_t count) 
     size_t chain_count = 0;
     for (size_t i = 0; i < count; i++)
         chain_count += entries[i]->stack.count;
-    copied_batch *self = mpd_new_array(copied_batch, 1);
+    entry_batch *self = mpd_new_array(entry_batch, 1);
     if (!self)
         return NULL;
     mpd_batch *batch = &self->batch;
     self->counters = mpd_array_to_fill(mpd_counters, count);
     bool done = mpd_batch_start(batch, count, chain_count) && self->counters;
     batch->data = (const uint8_t *)self->counters;
-    batch->read_counters = read_copy;
-    batch->cursor.free = free_copies;
+    batch->read_counters = read_entry;
+    batch->cursor.free = free_entries;
     batch->cursor.count = count;
     uint32_t *chains = batch->chains;
     for (uint32_t i = 0; done && i < count; i++) {
@@ -115,6 +139,6 @@ mpd_entry_cursor *mpd_batch_of_entries(mpd_entry *const *entries, size_t count) 
     }
     if (done)
         return &batch->cursor;
-    free_copies(&batch->cursor);
+    free_entries(&batch->cursor);
     return NULL;
 }

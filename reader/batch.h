@@ -14,11 +14,15 @@ typedef struct mpd_batch {
     size_t chain_count;
     size_t *counters_at; /* offsets in `data` */
     const uint8_t *data;
-    /* Sets the counters of `entry`. False if memory ran out. */
-    bool (*read_counters)(struct mpd_batch *batch, size_t offset);
+    /* Any thread may call it. `histogram` is room for that of the counters. False if memory ran
+     * out. */
+    bool (*read_counters)(const struct mpd_batch *batch, size_t offset, mpd_counters *counters,
+                          mpd_u64s *histogram);
 
-    mpd_entry entry;
+    const struct mpd_batch *original; /* itself, unless it is a copy */
     size_t next;
+    mpd_entry entry;
+    mpd_u64s histogram;
 } mpd_batch;
 
 /* Makes room for at most `count` stacks with `chain_count` items in all. False if memory ran out.

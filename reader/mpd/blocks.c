@@ -59,10 +59,13 @@ mpd_entry_cursor *mpd_block_cursor_new(const mpd_file *file, mpd_source *source,
     block_cursor *self = malloc(sizeof *self);
     if (!self)
         return NULL;
-    *self = (block_cursor){
-        .cursor = {start, next_entry, free_cursor, blocks->row_count, source->collected.count},
-        .source = *source,
-        .file = *file};
+    *self = (block_cursor){.cursor = {.start = start,
+                                      .next = next_entry,
+                                      .free = free_cursor,
+                                      .count = blocks->row_count,
+                                      .memory = source->collected.count},
+                           .source = *source,
+                           .file = *file};
     *source = (mpd_source){.descriptor = -1};
     self->file.entry_blocks.items =
         mpd_arena_copy(&self->storage, blocks->items, blocks->count * sizeof *blocks->items);

@@ -22,12 +22,11 @@ typedef struct raw_contexts {
     mpd_shared_source *source;
     mpd_dump dump;
     size_t end_byte; /* of the blocks */
-    mpd_u64s histogram;
 } raw_contexts;
 
-static bool read_block(mpd_batch *batch, size_t offset) {
-    raw_contexts *self = (raw_contexts *)batch;
-    return mpd_dump_counters(&self->dump, offset, &batch->entry.counters, &self->histogram);
+static bool read_block(const mpd_batch *batch, size_t offset, mpd_counters *counters,
+                       mpd_u64s *histogram) {
+    return mpd_dump_counters(&((const raw_contexts *)batch)->dump, offset, counters, histogram);
 }
 
 static void free_contexts(mpd_entry_cursor *cursor) {
@@ -35,7 +34,6 @@ static void free_contexts(mpd_entry_cursor *cursor) {
     mpd_source_release(&self->source->source, self->dump.blocks.position, self->end_byte);
     mpd_shared_source_drop(self->source);
     mpd_batch_clear(&self->batch);
-    free(self->histogram.items);
     free(self);
 }
 
