@@ -157,6 +157,13 @@ static mpd_status keep_failure(merger *self, const staged_input *staged, mpd_err
     return MPD_OK;
 }
 
+/* Near the end, it pays to leave all terms to the last sum, which every thread shares. The inputs
+ * still to come are guessed to need as much memory as this one. */
+static bool is_near_the_end(const merger *self, size_t index, size_t memory) {
+    size_t left = self->input_count - MPD_MIN(self->input_count, index + self->thread_count);
+    return left < self->sizes->fan_in / 2 && left * memory <= self->sizes->waiting_bytes / 2;
+}
+
 static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_error *err) {
     merger *self = user;
     mpd_source source = {.descriptor = -1};
@@ -175,6 +182,9 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
                     .is_only_input = self->input_count == 1}};
     mpd_status status = stage(self, &staged, err);
     mpd_source_close(staged.reading.source);
+    size_t memory = 0;
+    for (size_t i = 0; i < staged.terms.count; i++)
+        memory += staged.terms.items[i].cursor->memory;
 
     pthread_mutex_lock(&self->lock);
     if (self->is_broken)
@@ -190,8 +200,7 @@ static mpd_status merge_input(void *user, size_t index, unsigned worker, mpd_err
     mpd_terms_free(&staged.terms);
     mpd_reading_clear(&staged.reading);
 
-    /* Near the end, no further input needs the room. */
-    if (status != MPD_OK || index + self->thread_count >= self->input_count)
+    if (status != MPD_OK || is_near_the_end(self, index, memory))
         return status;
     return mpd_terms_condense(&self->terms, mpd_builder_tables(&self->total), &self->lock,
                               staged.reading.threads, err);
