@@ -16,6 +16,17 @@ from measure import Command, Cost, as_memory, as_time, output_of
 HERE = Path(__file__).resolve().parent
 
 PYTHON = """
+import collections, json, re
+records = [{"id": i, "name": f"user {i}", "tags": [str(i * j) for j in range(5)]}
+           for i in range(60000)]
+for _ in range(3):
+    text = json.dumps(records)
+    records = sorted(json.loads(text), key=lambda record: record["tags"][3])
+    collections.Counter(re.findall(r"\\w+", text))
+"""
+
+# The worst case: a recursive parser allocates from some 370,000 different stacks.
+PARSER = """
 import ast, json, pathlib
 files = sorted(pathlib.Path(ast.__file__).parent.glob("*.py"))[:60]
 trees = [ast.parse(path.read_bytes()) for path in files]
@@ -52,12 +63,14 @@ def recorded(bench: Bench, *command: str | Path) -> Command:
 
 
 def programs() -> dict[str, Command]:
-    for name, text in ("script.py", PYTHON), ("script.sql", SQL), ("unit.cpp", CXX):
+    for name, text in [("script.py", PYTHON), ("parser.py", PARSER), ("script.sql", SQL),
+                       ("unit.cpp", CXX)]:
         Path(name).write_text(text)
     output_of(["g++", "-E", "unit.cpp", "-o", "unit.ii"])
     compiler = output_of(["g++", "-print-prog-name=cc1plus"]).strip()
     output_of(["g++", "-O2", "-g", "-pthread", HERE / "threads.cpp", "-o", "threads"])
     return {"python3": ["/usr/bin/python3", "script.py"],
+            "python3 parsing": ["/usr/bin/python3", "parser.py"],
             "sqlite3": ["sqlite3", ":memory:", ".read script.sql"],
             "cc1plus": [compiler, "-quiet", "-fpreprocessed", "unit.ii", "-o", "unit.s"],
             "8 threads": ["./threads"]}

@@ -19,6 +19,7 @@ static const char *const runtimes[] = {"libc++.so.1", "libc++abi.so.1", "libstdc
 #define RUNTIME_COUNT (sizeof runtimes / sizeof *runtimes)
 
 static mpd_operators next_operators;
+static mpd_operators recorders_operators; /* under `mpdata record`; they lead on to ours */
 static bool owns_operators, has_glibc_malloc;
 static const char *obstacle = "the program has an operator new or delete of its own, and a malloc "
                               "other than the C library's";
@@ -159,6 +160,17 @@ void mpd_linkage_wait_for_loader(void) {
     file_of(mpd_linkage_wait_for_loader);
 }
 
+static mpd_function *if_in_recorder(mpd_function *function) {
+    return strcmp(basename(file_of(function)), "libmpdata-record.so") == 0 ? function : NULL;
+}
+
+static void find_recorders_operators(const mpd_operators *global) {
+    for (unsigned form = 0; form < MPD_NEW_FORMS; form++)
+        recorders_operators.news[form] = if_in_recorder(global->news[form]);
+    for (unsigned form = 0; form < MPD_DELETE_FORMS; form++)
+        recorders_operators.deletes[form] = if_in_recorder(global->deletes[form]);
+}
+
 /* The program's handle gives what every library sees, even if ours was loaded with RTLD_DEEPBIND.
  */
 void mpd_linkage_start(void) {
@@ -172,6 +184,7 @@ void mpd_linkage_start(void) {
     } else {
         obstacle = "a sanitizer, the program or an earlier library replaces operator delete or "
                    "free, or only a library links this one";
+        find_recorders_operators(&global);
         keep_loaded(next_operators.news[0]);
         keep_loaded(next_operators.deletes[0]);
     }
@@ -194,16 +207,27 @@ mpd_route mpd_linkage_route(const mpd_alloc_module *module) {
     return has_glibc_malloc ? MPD_ROUTE_THROUGH_MALLOC : MPD_ROUTE_NONE;
 }
 
+static bool has_our_new(const mpd_alloc_module *module, unsigned form) {
+    mpd_function *linked = module->news[form];
+    return linked == mpd_our_operators.news[form] ||
+           (linked && linked == recorders_operators.news[form]);
+}
+
+static bool has_our_delete(const mpd_alloc_module *module, unsigned form) {
+    mpd_function *linked = module->deletes[form];
+    return linked == mpd_our_operators.deletes[form] ||
+           (linked && linked == recorders_operators.deletes[form]);
+}
+
 /* What the linker left open is bound to ours. That will not do if no runtime is behind ours, or if
  * the module has a static one, whose delete goes with the module's basic new. */
 bool mpd_linkage_is_missing(const mpd_alloc_module *module, unsigned form) {
-    const mpd_operators *ours = &mpd_our_operators;
     const unsigned basic = form & MPD_FORM_ALIGNED;
     const unsigned matching = form & (MPD_FORM_ALIGNED | MPD_FORM_ARRAY);
-    if (module->news[form] != ours->news[form])
+    if (!has_our_new(module, form))
         return !module->news[form];
-    return !next_operators.news[form] || (module->news[basic] != ours->news[basic] &&
-                                          module->deletes[matching] != ours->deletes[matching]);
+    return !next_operators.news[form] ||
+           (!has_our_new(module, basic) && !has_our_delete(module, matching));
 }
 
 const char *mpd_linkage_obstacle(void) {

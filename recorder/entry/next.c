@@ -11,6 +11,13 @@ static const char *const operator_symbols[] = {MPD_EACH_OPERATOR(SYMBOL, SYMBOL)
 
 mpd_next_functions mpd_next;
 
+/* GCC's AddressSanitizer would end a program in which another library comes before its own. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+
+const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}
+
 static mpd_any_function *as_function(void *address) {
     /* ISO C has no cast between the two kinds of pointer. */
     union {
@@ -46,28 +53,33 @@ static bool is_cxx_runtime(const struct link_map *module) {
            strcmp(name, "libc++abi.so.1") == 0;
 }
 
-/* The module of jemalloc, tcmalloc or mimalloc, if one of them is the next allocator. Their
- * operators do not call malloc, so we would not see their blocks otherwise. */
+/* The module of jemalloc, tcmalloc or mimalloc, or NULL. Their operators do not call malloc, so we
+ * would not see their blocks otherwise. */
 static const struct link_map *known_allocator(void) {
     static const char *const marks[] = {"mallctl", "tc_malloc", "mi_malloc"};
-    const struct link_map *module = module_of(dlsym(RTLD_NEXT, "malloc"));
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-        if (module_of(dlsym(RTLD_NEXT, marks[i])) == module)
-            return module;
-    }
-    return NULL;
+    const struct link_map *module = NULL;
+    for (size_t i = 0; !module && i < sizeof marks / sizeof *marks; i++)
+        module = module_of(dlsym(RTLD_NEXT, marks[i]));
+    return module;
+}
+
+/* Behind us, libmpdata-alloc only passes calls on. */
+static bool is_our_allocator(const struct link_map *module) {
+    return module && strstr(basename(module->l_name), "libmpdata-alloc.so") != NULL;
 }
 
 /* A C++ runtime's operators call each other and malloc, any of which the program may replace. If
  * it replaces none, skipping them saves a frame and tells us which form was called. */
 static void find_operators(void) {
-    const struct link_map *allocator = known_allocator();
+    const struct link_map *known = known_allocator();
+    const struct link_map *allocator =
+        known == module_of(dlsym(RTLD_NEXT, "malloc")) ? known : NULL;
     bool are_all_standard = !mpd_next.is_bypassed;
     for (size_t form = 0; form < MPD_OPERATORS; form++) {
         void *next = dlsym(RTLD_NEXT, operator_symbols[form]);
         const struct link_map *module = module_of(next);
-        mpd_next.operators[form] =
-            (mpd_next_operator){as_function(next), module && module == allocator};
+        mpd_next.operators[form] = (mpd_next_operator){
+            as_function(next), known && is_our_allocator(module), module && module == allocator};
         are_all_standard = are_all_standard && module && is_ours(operator_symbols[form]) &&
                            (module == allocator || is_cxx_runtime(module));
     }
@@ -111,7 +123,7 @@ void mpd_find_next(void) {
         mpd_next.loader_size = (uintptr_t)loader.dlfo_map_end - mpd_next.loader_start;
     }
     mpd_next.own_path = module_of(&mpd_next)->l_name;
-    mpd_next.is_bypassed = !is_ours("malloc");
+    mpd_next.is_bypassed = !is_ours("malloc") || dlsym(RTLD_NEXT, "__asan_init");
     find_operators();
     mpd_withdraw_symbols(lacks_next);
     while (dlerror()) /* the second call frees the message */

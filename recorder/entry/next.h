@@ -43,6 +43,7 @@ enum {
 
 typedef struct mpd_next_operator {
     mpd_any_function *function; /* NULL if the program has no C++ runtime */
+    bool is_watched;            /* it must be called, and its blocks do not come from malloc */
     bool is_plain; /* it only allocates or frees, so malloc and free can stand in for it */
 } mpd_next_operator;
 

@@ -16,21 +16,38 @@ static void *allocate(unsigned form, size_t size, size_t alignment) {
     return mpd_next.posix_memalign(&block, alignment, padded) == 0 ? block : NULL;
 }
 
-/* The next operator calls the new handler and throws. If the handler finds memory, the operator
- * may or may not take it from our malloc. */
-__attribute__((cold)) static void *fail(unsigned form, size_t size, size_t second, size_t third,
-                                        const mpd_call *call) {
+/* When memory has run out, the next operator calls the new handler and throws. If it gives a block,
+ * that may or may not have come through our malloc. */
+static void *call_next(unsigned form, size_t size, size_t second, size_t third,
+                       const mpd_call *call) {
     any_new *next = (any_new *)mpd_next.operators[form].function;
     if (!next && !(form & MPD_OPERATOR_NOTHROW))
         abort();
-    void *block = next ? next(mpd_padded(size), second, third) : NULL;
+    const size_t asked = mpd_next.operators[form].is_plain ? mpd_padded(size) : size;
+    void *block = next ? next(asked, second, third) : NULL;
     return mpd_tracked_size(block) ? block : mpd_track_new(block, size, call);
+}
+
+static void *new_block(unsigned form, size_t size, size_t second, size_t third,
+                       const mpd_call *call) {
+    void *block = mpd_next.operators[form].is_watched ? NULL : allocate(form, size, second);
+    return block ? mpd_track_new(block, size, call) : call_next(form, size, second, third, call);
 }
 
 /* There is no next operator only if the system did not let us withdraw ours. */
 static bool passes_on(unsigned form) {
     mpd_ensure_started();
-    return !mpd_next.operators[form].is_plain && mpd_next.operators[form].function;
+    const mpd_next_operator *next = &mpd_next.operators[form];
+    return !next->is_plain && !next->is_watched && next->function;
+}
+
+static void delete_block(unsigned form, void *block, size_t second, size_t third) {
+    if (!passes_on(form))
+        mpd_track_free(block, NULL);
+    if (mpd_next.operators[form].is_plain || !mpd_next.operators[form].function)
+        mpd_next.free(block);
+    else
+        ((any_delete *)mpd_next.operators[form].function)(block, second, third);
 }
 
 /* What is passed on stays a tail call, which leaves no frame of ours on the stack. */
@@ -39,20 +56,13 @@ static bool passes_on(unsigned form) {
     void *operator_##form(size_t size, size_t second, size_t third) {                              \
         if (passes_on(form))                                                                       \
             return ((any_new *)mpd_next.operators[form].function)(size, second, third);            \
-        const mpd_call *call = MPD_THIS_CALL(MPD_REC_NEW + (form));                                \
-        void *block = allocate(form, size, second);                                                \
-        return block ? mpd_track_new(block, size, call) : fail(form, size, second, third, call);   \
+        return new_block(form, size, second, third, MPD_THIS_CALL(MPD_REC_NEW + (form)));          \
     }
 
 #define DEFINE_DELETE(form, symbol)                                                                \
     MPD_EXPORT any_delete operator_##form __asm__(symbol);                                         \
     void operator_##form(void *block, size_t second, size_t third) {                               \
-        if (passes_on(form)) {                                                                     \
-            ((any_delete *)mpd_next.operators[form].function)(block, second, third);               \
-        } else {                                                                                   \
-            mpd_track_free(block, NULL);                                                           \
-            mpd_next.free(block);                                                                  \
-        }                                                                                          \
+        delete_block(form, block, second, third);                                                  \
     }
 
 MPD_EACH_OPERATOR(DEFINE_NEW, DEFINE_DELETE)

@@ -1,6 +1,9 @@
 #include "recorder/unwind/modules.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -26,8 +29,9 @@ static void read_build_id(mpd_rec_module *module, const ElfW(Phdr) * notes) {
     }
 }
 
-/* For a program with gaps between its segments, the loader reports only one segment. */
-static void read_segments(mpd_rec_module *module, const struct dl_find_object *object) {
+/* For a program with gaps between its segments, the loader reports only one segment. Returns
+ * where the first segment's mapping ends, or 0. */
+static uint64_t read_segments(mpd_rec_module *module, const struct dl_find_object *object) {
     const ElfW(Ehdr) *header = object->dlfo_map_start;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
@@ -35,10 +39,11 @@ static void read_segments(mpd_rec_module *module, const struct dl_find_object *o
     if (!module->is_program) {
         if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
             header->e_phoff + header->e_phnum * sizeof *segments > (size_t)getpagesize())
-            return;
+            return 0;
         segments = (const void *)((const char *)header + header->e_phoff);
         count = header->e_phnum;
     }
+    uint64_t first_end = 0;
     for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
         const uint64_t start = module->bias + segment->p_vaddr, end = start + segment->p_memsz;
         if (segment->p_type == PT_NOTE) {
@@ -46,17 +51,31 @@ static void read_segments(mpd_rec_module *module, const struct dl_find_object *o
         } else if (segment->p_type == PT_LOAD) {
             module->start = start < module->start ? start : module->start;
             module->end = end > module->end ? end : module->end;
+            first_end = first_end ? first_end : aligned(end, (size_t)getpagesize());
         }
     }
+    return first_end;
 }
 
-static const char *path_of(const char *name, char path[PATH_MAX]) {
-    if (!*name) {
-        const ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - 1);
-        path[size > 0 ? size : 0] = '\0';
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        return size > 0 ? path : (const char *)getauxval(AT_EXECFN);
-    }
+static bool read_link(const char *link, char path[PATH_MAX]) {
+    const ssize_t size = readlink(link, path, PATH_MAX - 1);
+    path[size > 0 ? size : 0] = '\0';
+    return size > 0;
+}
+
+/* The loader has no name for the program, and a relative name may date from before a chdir. */
+static const char *path_of(const char *name, const mpd_rec_module *module, uint64_t first_end,
+                           char path[PATH_MAX]) {
+    char link[64];
+    if (*name == '/')
+        return name;
+    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIx64 "-%" PRIx64,
+             module->start & -(uint64_t)getpagesize(), first_end);
+    /* Without AT_BASE, the loader was run as the program, and was given ours as an argument. */
+    if ((!*name && getauxval(AT_BASE) && read_link("/proc/self/exe", path)) ||
+        read_link(link, path))
+        return path;
+    name = *name ? name : program_invocation_name;
     const size_t size = strlen(name) + 1;
     if (*name == '/' || size + 2 > PATH_MAX || !getcwd(path, PATH_MAX - size - 1))
         return name;
@@ -82,8 +101,8 @@ uint32_t mpd_modules_row(mpd_modules *modules, mpd_dump_file *dump,
                              .start = (uintptr_t)object->dlfo_map_start,
                              .end = (uintptr_t)object->dlfo_map_end,
                              .is_program = !*handle->l_name};
-    read_segments(&module, object);
-    const char *path = path_of(handle->l_name, modules->path);
+    const uint64_t first_end = read_segments(&module, object);
+    const char *path = path_of(handle->l_name, &module, first_end, modules->path);
     mpd_known_module *known = count < MPD_MAX_MODULES ? &modules->known[count] : NULL;
     for (mpd_known_module *old = modules->known; old < modules->known + count; old++) {
         if (!old->handle && is_same(mpd_dump_row(dump, old->row), &module, path)) {

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -127,15 +128,17 @@ void mpd_session_poll(mpd_session *session, pid_t ended) {
     }
 }
 
-static bool settle_copy(mpd_dump_copy *copy, const mpd_watched *process) {
-    if (!mpd_copy_dump(copy, process->file))
-        return false;
+static bool settle(mpd_dump_copy *copy, const mpd_watched *process) {
     mpd_rec_header *header = mpd_header_of(copy);
     const uint64_t end_us = process->has_ended ? process->running_us : mpd_session_clock_us();
     if (!(header->flags & MPD_REC_EXITED) && end_us > header->start_us)
         header->now_us = MPD_MAX(header->now_us, end_us - header->start_us);
     header->flags |= process->has_ended ? 0 : MPD_REC_SNAPSHOT;
     return mpd_settle(copy, process->file, process->memory);
+}
+
+static bool settle_copy(mpd_dump_copy *copy, const mpd_watched *process) {
+    return mpd_copy_dump(copy, process->file) && settle(copy, process);
 }
 
 static bool write_range(int file, const mpd_dump_copy *copy, size_t start, size_t end) {
@@ -151,8 +154,7 @@ static bool write_range(int file, const mpd_dump_copy *copy, size_t start, size_
 static bool write_back(int file, const mpd_dump_copy *copy) {
     mpd_rec_header old;
     return pread(file, &old, sizeof old, 0) == sizeof old && old.used <= copy->count &&
-           write_range(file, copy, old.used, copy->count) && write_range(file, copy, 0, old.used) &&
-           ftruncate(file, (off_t)copy->count) == 0;
+           write_range(file, copy, old.used, copy->count) && write_range(file, copy, 0, old.used);
 }
 
 static const mpd_watched *find_watched(const mpd_session *session, const char *dump) {
@@ -163,15 +165,32 @@ static const mpd_watched *find_watched(const mpd_session *session, const char *d
     return NULL;
 }
 
-static void settle_ended(const mpd_session *session, const mpd_watched *process) {
+/* Only histograms add rows, so any other dump is settled where it lies. */
+static bool settle_file(const mpd_watched *process, const mpd_rec_header *header) {
     mpd_dump_copy copy = {0};
-    if (settle_copy(&copy, process) && write_back(process->file, &copy)) {
-        const uint32_t flags = mpd_header_of(&copy)->flags;
-        const mpd_watched *parent = find_watched(session, process->parent.text);
-        if (parent && flags & MPD_REC_ACCESSES && flags & MPD_REC_SETTLED)
-            mpd_hand_back_counts(process->memory, parent->memory, flags & MPD_REC_HISTOGRAMS);
-    }
-    free(copy.items);
+    void *mapped =
+        header->flags & MPD_REC_HISTOGRAMS
+            ? MAP_FAILED
+            : mmap(NULL, header->used, PROT_READ | PROT_WRITE, MAP_SHARED, process->file, 0);
+    if (mapped != MAP_FAILED)
+        copy = (mpd_dump_copy){mapped, header->used, header->used};
+    const bool done = mapped != MAP_FAILED
+                          ? settle(&copy, process)
+                          : settle_copy(&copy, process) && write_back(process->file, &copy);
+    const bool is_settled = done && mpd_header_of(&copy)->flags & MPD_REC_SETTLED;
+    if (mapped != MAP_FAILED)
+        munmap(mapped, header->used);
+    else
+        free(copy.items);
+    return done && ftruncate(process->file, (off_t)copy.count) == 0 && is_settled;
+}
+
+static void settle_ended(const mpd_session *session, const mpd_watched *process) {
+    mpd_rec_header header;
+    const mpd_watched *parent = find_watched(session, process->parent.text);
+    if (mpd_read_dump_header(&header, process->file) && settle_file(process, &header) && parent &&
+        header.flags & MPD_REC_ACCESSES)
+        mpd_hand_back_counts(process->memory, parent->memory, header.flags & MPD_REC_HISTOGRAMS);
 }
 
 static void release(const mpd_watched *process) {
@@ -201,8 +220,7 @@ static bool collect_dump(const mpd_session *session, const char *name, mpd_sessi
     mpd_rec_header header;
     mpd_session_dump dump = {0};
     bool done = true;
-    if (pread(process.file, &header, sizeof header, 0) == sizeof header &&
-        memcmp(header.magic, MPD_REC_MAGIC, MPD_REC_MAGIC_SIZE) == 0) {
+    if (mpd_read_dump_header(&header, process.file)) {
         process.has_ended |= !known && !is_in_use(process.file);
         dump.flags = header.flags | (process.has_ended ? 0 : MPD_REC_SNAPSHOT);
         dump.has_rows = header.used > header.header_size;

@@ -33,13 +33,18 @@ static bool read_at(int file, void *out, size_t size, size_t offset) {
     return true;
 }
 
+bool mpd_read_dump_header(mpd_rec_header *header, int file) {
+    struct stat about;
+    return read_at(file, header, sizeof *header, 0) && fstat(file, &about) == 0 &&
+           memcmp(header->magic, MPD_REC_MAGIC, MPD_REC_MAGIC_SIZE) == 0 &&
+           header->used >= sizeof *header && header->used <= (uint64_t)about.st_size &&
+           header->used % MPD_REC_UNIT == 0;
+}
+
 bool mpd_copy_dump(mpd_dump_copy *copy, int file) {
     mpd_rec_header header;
-    struct stat about;
-    if (!read_at(file, &header, sizeof header, 0) || fstat(file, &about) != 0 ||
-        memcmp(header.magic, MPD_REC_MAGIC, MPD_REC_MAGIC_SIZE) != 0 ||
-        header.used < sizeof header || header.used > (uint64_t)about.st_size ||
-        header.used % MPD_REC_UNIT || !mpd_vec_append(copy, (uint8_t *)&header, sizeof header) ||
+    if (!mpd_read_dump_header(&header, file) ||
+        !mpd_vec_append(copy, (uint8_t *)&header, sizeof header) ||
         !mpd_vec_reserve(copy, header.used - sizeof header))
         return false;
     copy->count = header.used;

@@ -12,6 +12,9 @@ static inline mpd_rec_header *mpd_header_of(const mpd_dump_copy *copy) {
     return (mpd_rec_header *)copy->items;
 }
 
+/* False if the file is no dump. */
+bool mpd_read_dump_header(mpd_rec_header *header, int file);
+
 /* Reads the part of the file that is in use. False if memory ran out or it is no dump. */
 bool mpd_copy_dump(mpd_dump_copy *copy, int file);
 

@@ -1,6 +1,7 @@
 """mpdata record on programs without instrumentation."""
 import os
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -311,6 +312,34 @@ def test_a_program_with_its_own_malloc_is_no_success():
     message = recorded(program, status=1).stderr
     assert "program defines malloc itself" in message and "nothing was recorded" in message
     assert not Path("out.mpd").exists()
+
+
+def test_a_program_with_a_sanitizer_still_runs():
+    program = build("program", 'int main(void) { free(malloc(1)); return puts("ran") < 0; }',
+                    "-fsanitize=address")
+    done = recorded(program, status=None)
+    assert done.stdout == "ran\n" and "as a static jemalloc or a sanitizer does" in done.stderr
+
+
+def test_a_library_is_found_after_a_change_of_directory():
+    build("plugin.so", "void *in_plugin(void) { return malloc(7); }", "-g", "-shared")
+    recorded(build("program", """#include <dlfcn.h>
+        int main(void) {
+            void *(*call)(void) = dlsym(dlopen("./plugin.so", RTLD_NOW), "in_plugin");
+            return chdir("/") || !call();
+        }"""))
+    assert sites()["in_plugin"][1] == 7
+
+
+def test_the_loader_may_be_run_as_the_program(subject):
+    [loader] = re.findall(r"interpreter: (.*)]", run("readelf", "-l", subject).stdout)
+    recorded(loader, subject, "child")
+    assert sites()["in_child"][1] == 100
+
+
+def test_thresholds_that_need_access_counts_fail_but_keep_the_profile(subject):
+    done = recorded(subject, "child", options=["--thresholds", "auto"], status=1)
+    assert "no access counts" in done.stderr and sites()["in_child"][1] == 100
 
 
 def test_a_program_that_only_takes_the_address_of_malloc_is_recorded():

@@ -5,15 +5,16 @@ import os
 from pathlib import Path
 
 import pytest
-from allocator_support import SOURCES, link_flags
+from allocator_support import SOURCES
 from record_support import contexts, functions_of, recorded
-from support import mpdata_json, run
+from support import BUILD, mpdata_json, run
 
 pytestmark = pytest.mark.unsanitized
 
 CXX = "clang++-22"
 HIDE = "-Wl,--version-script=hide.map"
 PRIVATE_RUNTIME = "-static-libstdc++ -Wl,--exclude-libs,ALL"
+ALLOCATOR = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lmpdata-alloc"]
 IS_WHOLE = bool(os.environ.get("MPDATA_WHOLE_MATRIX"))
 
 # Without libmpdata-alloc, each hinted form of new stands for the plain one.
@@ -51,7 +52,7 @@ def link(request, compiled):
 
     def link_stress(options, *more, output="stress"):
         library = [option for option in options.split() if option.startswith("-stdlib")]
-        hints = [compiled("plain.cpp")] if request.param == "plain" else link_flags()
+        hints = [compiled("plain.cpp")] if request.param == "plain" else ALLOCATOR
         run(CXX, compiled("stress.cpp", *library), *hints, *more, *options.split(), "-o", output)
 
     return link_stress
@@ -74,6 +75,12 @@ def check_stress(sees_blocks=True, **env):
        "-fuse-ld=lld"])
 def test_stress(link, options):
     link(options)
+    check_stress()
+
+
+@pytest.mark.parametrize("options", ["-static-libstdc++", "-ljemalloc"])
+def test_stress_with_hints(compiled, options):
+    run(CXX, compiled("stress.cpp"), *ALLOCATOR, options, "-o", "stress")
     check_stress()
 
 

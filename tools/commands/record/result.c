@@ -98,7 +98,7 @@ static void tell_figures(const mpd_profile *profile, const mpd_summary *summary,
     const uint64_t *fields = summary->fields;
     const bool has_classes = mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_MEASURED;
     char cold[80] = "";
-    if (has_classes && !facts->is_snapshot) {
+    if (has_classes && fields[MPD_SUMMARY_CONTEXTS] && !facts->is_snapshot) {
         explain_nothing_cold(summary);
         snprintf(cold, sizeof cold, ", %s cold", human_bytes(fields[MPD_SUMMARY_COLD_BYTES]).text);
     }
@@ -128,10 +128,11 @@ int write_recording(const record_settings *settings, const mpd_session *session,
     *keep_dumps = !is_listed || status == EXIT_OK;
     if (status == EXIT_OK)
         status = merge_dumps(settings, &dumps, &profile, &processes);
-    mpd_session_dumps_free(&dumps);
     /* Thresholds that do not fit the run must not cost its profile. */
-    if (status == EXIT_OK && settle_thresholds(profile, &settings->thresholds, THRESHOLDS_DEFAULT,
-                                               &thresholds) != EXIT_OK)
+    const bool lacks_thresholds =
+        status == EXIT_OK && settle_thresholds(profile, &settings->thresholds, THRESHOLDS_DEFAULT,
+                                               &thresholds) != EXIT_OK;
+    if (lacks_thresholds)
         thresholds = (mpd_thresholds)MPD_THRESHOLDS_INIT;
     if (status == EXIT_OK)
         status = save(settings, profile, path, &thresholds, &summary);
@@ -140,5 +141,6 @@ int write_recording(const record_settings *settings, const mpd_session *session,
         tell_figures(profile, &summary, facts, path, processes);
     }
     mpd_profile_free(profile);
-    return status;
+    mpd_session_dumps_free(&dumps);
+    return lacks_thresholds ? EXIT_FAILED : status;
 }
