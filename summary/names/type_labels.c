@@ -85,6 +85,8 @@ static bool tell_apart(mpd_type_labels *self, labelled *types, size_t count) {
 
 static bool label_all(mpd_type_labels *self) {
     labelled *types = self->types.items;
+    if (!types)
+        return true;
     size_t count = self->types.count =
         mpd_sort_unique(types, self->types.count, sizeof *types, mpd_compare_text);
     for (size_t i = 0; i < count; i++) {

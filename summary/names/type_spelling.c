@@ -144,7 +144,7 @@ static bool take_const(piece *text) {
     return text->size && text->start[text->size - 1] != '*' && take_prefix(text, "const ");
 }
 
-static bool bind(piece *variable, piece text) {
+static bool take_variable(piece *variable, piece text) {
     if (!variable->start)
         *variable = text;
     return variable->size == text.size && memcmp(variable->start, text.start, text.size) == 0;
@@ -163,7 +163,7 @@ static const char *match(const char *pattern, const char *at, variables *bound) 
         bool is_pointer = pattern[2] == '*';
         if ((is_pointer && !take_suffix(&argument, "*")) ||
             (*pattern == '@' && !take_const(&argument)) ||
-            !bind(&bound->of[pattern[1] - '1'], argument))
+            !take_variable(&bound->of[pattern[1] - '1'], argument))
             return NULL;
         pattern += 2 + is_pointer;
     }
@@ -226,7 +226,7 @@ static void drop_default_arguments(mpd_buffer *out, size_t name_start, size_t li
         piece argument = argument_at(at + strspn(at, ", "));
         at = argument.start + argument.size;
         kept_end = is_default(argument, leading) ? kept_end : at;
-        bind(&leading.of[1], argument);
+        leading.of[1] = leading.of[1].start ? leading.of[1] : argument;
     }
     out->count = MPD_MIN(out->count, list_start + (size_t)(kept_end - list));
 }

@@ -29,7 +29,8 @@ def test_rusts_runtime_is_known_by_its_names_where_there_is_no_file():
                "_RNvNtCs1234abcd_5alloc7raw_vec11finish_grow",
                "_ZN60_$LT$alloc..string..String$u20$as$u20$core..clone..Clone$GT$5clone"
                "17h0123456789abcdefE"]
-    path = sketch(Path("p.yaml"), *(cold([name, "_RNvCs1234abcd_3app5table"], 8) for name in runtime))
+    user = "_RNvCs1234abcd_3app5table"
+    path = sketch(Path("p.yaml"), *(cold([name, user], 8) for name in runtime))
     assert list(sites(path).values()) == [24]
 
 
