@@ -136,12 +136,12 @@ static piece argument_at(const char *at) {
 /* In "const char *", the const is not the type's own. */
 static bool take_const(piece *text) {
     piece rest = *text;
-    if (take_suffix(&rest, "const") && rest.size &&
-        !mpd_is_in_qualified_name(text->start[text->size - strlen("const") - 1])) {
+    if (take_suffix(&rest, " const") ||
+        (take_suffix(&(piece){text->start, text->size}, "*const") && take_suffix(&rest, "const"))) {
         *text = rest;
         return true;
     }
-    return text->size && text->start[text->size - 1] != '*' && take_prefix(text, "const ");
+    return !take_suffix(&rest, "*") && take_prefix(text, "const ");
 }
 
 static bool take_variable(piece *variable, piece text) {

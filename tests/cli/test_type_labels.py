@@ -60,6 +60,8 @@ def test_standard_types_have_their_usual_names(library, bucket):
     assert whole == "(anonymous namespace)::Local"
     assert whole in labels("p.mpd", "--full-names")
     assert "type Local\n" in mpdata("top", "p.mpd", "-n", "0").stdout
+    shown = mpdata("show", "p.mpd", "--function", "make").stdout
+    assert "type std::unique_ptr<std::string>\n" in shown
 
 
 @pytest.mark.unsanitized

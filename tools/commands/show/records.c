@@ -81,6 +81,7 @@ typedef struct printer {
     FILE *out;
     json_writer *json;
     const mpd_profile *profile;
+    mpd_type_labels *types; /* only for text */
     const mpd_thresholds *thresholds;
     int status;
     /* Demangling is slow, and stacks repeat the same few functions. */
@@ -140,7 +141,7 @@ static void print_leaf(printer *self, const mpd_context *context) {
     if (!spell_leaf(&remark, &leaf, true))
         self->status = fail_out_of_memory();
     fputs(leaf.type ? ", type " : "", self->out);
-    print_escaped(self->out, leaf.type ? leaf.type : "");
+    print_escaped(self->out, leaf.type ? mpd_type_label(self->types, leaf.type) : "");
     fputs(*remark.text ? ", " : "", self->out);
     print_escaped(self->out, remark.text);
 }
@@ -217,7 +218,9 @@ int print_record(FILE *out, const mpd_profile *profile, uint64_t guid,
     if (mpd_profile_lookup(profile, guid, &record, &err) != MPD_OK)
         return fail_with(&err);
     char *title = function_label(function, true);
-    if (title) {
+    if (mpd_type_labels_new(&profile, 1, &self.types, &err) != MPD_OK) {
+        self.status = fail_with(&err);
+    } else if (title) {
         size_t contexts = mpd_record_context_count(record);
         size_t calls = mpd_record_call_site_count(record);
         print_escaped(out, title);
@@ -234,6 +237,7 @@ int print_record(FILE *out, const mpd_profile *profile, uint64_t guid,
     for (size_t i = 0; i < LABEL_SLOTS; i++)
         free(self.labels[i].text);
     free(title);
+    mpd_type_labels_free(self.types);
     mpd_record_free(record);
     return self.status;
 }
