@@ -49,7 +49,7 @@ static mpd_status hold_contexts(mpd_profile *profile, mpd_terms *terms, size_t m
         TYPICAL_ENTRY_SIZE = sizeof(mpd_entry) + 128 /* with its stack */
     };
     mpd_tables *tables = &profile->tables;
-    unsigned count = (unsigned)MPD_MIN(threads, most / terms->sizes->entries_a_thread + 1);
+    unsigned count = (unsigned)MPD_MAX(1, MPD_MIN(threads, most / terms->sizes->entries_a_thread));
     size_t expected = MPD_MIN(most, terms->sizes->held_contexts) / count * TYPICAL_ENTRY_SIZE;
     destination *ranges = mpd_new_array(destination, count);
     MPD_TRY_ALLOC(ranges, err);
