@@ -38,7 +38,9 @@ static mpd_status next_entry(mpd_entry_cursor *cursor, const mpd_entry **out, mp
     if (self->next == cursor->count)
         return MPD_OK;
     const mpd_stack *stack = &self->stacks[self->next++];
-    if (self->next + 2 * MPD_PREFETCH_DISTANCE < cursor->count) {
+    if (self->next + 4 * MPD_PREFETCH_DISTANCE < cursor->count) {
+        /* With many cursors taking turns, the processor no longer foresees even this. */
+        __builtin_prefetch(stack + 4 * MPD_PREFETCH_DISTANCE);
         const mpd_stack *ahead = stack + MPD_PREFETCH_DISTANCE;
         __builtin_prefetch(&self->counters_at[ahead[MPD_PREFETCH_DISTANCE].tag]);
         mpd_prefetch(self->data + self->counters_at[ahead->tag], 3 * 64);
