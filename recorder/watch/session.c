@@ -18,8 +18,7 @@
 #include <unistd.h>
 
 enum {
-    NOTICE_PATIENCE_MS = 2000, /* for a process that loses its CPU between connecting and sending */
-    MOST_NOTICES_AT_ONCE = 256
+    NOTICE_PATIENCE_MS = 2000 /* for a process that loses its CPU between connecting and sending */
 };
 
 uint64_t mpd_session_clock_us(void) {
@@ -106,11 +105,9 @@ static bool is_in_use(int file) {
     return flock(file, LOCK_EX | LOCK_NB) != 0;
 }
 
-void mpd_session_poll(mpd_session *session, pid_t ended) {
-    for (int connection, taken = 0;
-         (ended || taken < MOST_NOTICES_AT_ONCE) &&
-         (connection = accept4(session->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;
-         taken++) {
+void mpd_session_poll(mpd_session *session, pid_t child) {
+    for (int connection;
+         (connection = accept4(session->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
         take_notice(session, connection);
         close(connection);
     }
@@ -120,11 +117,11 @@ void mpd_session_poll(mpd_session *session, pid_t ended) {
         if (process->has_ended)
             continue;
         process->has_ended = !is_in_use(process->file);
-        if (!process->has_ended || process->pid == ended)
+        if (!process->has_ended || process->pid == child)
             process->running_us = now_us;
         /* Its earlier dumps ended with an exec. */
-        if (process->pid == ended)
-            ended = -1;
+        if (process->pid == child)
+            child = -1;
     }
 }
 

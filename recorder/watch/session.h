@@ -32,9 +32,9 @@ uint64_t mpd_session_clock_us(void);
 /* Makes the directory in `parent`. False, with errno, on failure. */
 bool mpd_session_open(mpd_session *session, const char *parent);
 
-/* Takes the notices that have come, and notes which processes have ended. `ended` is a process
- * that is known to have ended just now, or 0. */
-void mpd_session_poll(mpd_session *session, pid_t ended);
+/* Takes the notices that have come, and notes which processes have ended. The caller hears at
+ * once of the end of its `child`, so that one is taken to have run until now. */
+void mpd_session_poll(mpd_session *session, pid_t child);
 
 /* Settles the dumps of the processes that have ended, in their files, and frees their memory. */
 void mpd_session_settle(mpd_session *session);

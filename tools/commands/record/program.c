@@ -12,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,45 +41,9 @@ static void allow_many_descriptors(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-int start_program(const text_list *arguments, const char *library, const char *directory,
-                  pid_t *program, int *signals) {
-    char **list = mpd_new_array(char *, arguments->count + 1);
-    if (!list)
-        return fail_out_of_memory();
-    memcpy(list, arguments->items, arguments->count * sizeof *list);
-    sigset_t all, mask;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &mask);
-    const sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    /* Orphans become our children, so we can tell whether a daemon is left. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    int report[2] = {-1, -1}, error = 0;
-    *signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
-    *program = *signals >= 0 && pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
-    if (*program == 0) {
-        restore_inherited_state();
-        signal(SIGCHLD, on_child);
-        sigprocmask(SIG_SETMASK, &mask, NULL);
-        if (set_environment(library, directory))
-            execvp(list[0], list);
-        error = errno;
-        _exit(write(report[1], &error, sizeof error) < 0 ? EXIT_FAILED : EXIT_CANNOT_RUN);
-    }
-    error = *program < 0 ? errno : 0;
-    free(list);
-    close(report[1]);
-    if (!error && read(report[0], &error, sizeof error) > 0)
-        waitpid(*program, NULL, 0);
-    close(report[0]);
-    allow_many_descriptors();
-    if (!error)
-        return EXIT_OK;
-    fail("%s: cannot run: %s", arguments->items[0], strerror(error));
-    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
-
-/* Our own descriptors are the ones that close on exec. */
-void let_go_of_streams(void) {
+/* Closes what we inherited, but for standard error, so that a pipe ends when the program closes it.
+ * Our own descriptors are the ones that close on exec. */
+static void let_go_of_streams(void) {
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     DIR *list = nothing >= 0 ? opendir("/proc/self/fd") : NULL;
     for (const struct dirent *entry; list && (entry = readdir(list));) {
@@ -89,6 +54,66 @@ void let_go_of_streams(void) {
     if (list)
         closedir(list);
     close(nothing);
+}
+
+/* Waits for a word on `line`, and answers only if the program cannot be run. */
+static _Noreturn void become_program(char **arguments, const char *library, const char *directory,
+                                     int line) {
+    int error = 0;
+    if (recv(line, &error, sizeof error, 0) > 0 && set_environment(library, directory))
+        execvp(arguments[0], arguments);
+    error = errno;
+    send(line, &error, sizeof error, MSG_NOSIGNAL);
+    _exit(EXIT_CANNOT_RUN);
+}
+
+/* The witness must be there before the program can take a signal. Returns an errno, or 0. */
+static int release_program(started_program *program, int line) {
+    int error = 0;
+    let_go_of_streams();
+    allow_many_descriptors();
+    program->witness = start_witness();
+    send(line, &error, sizeof error, MSG_NOSIGNAL);
+    if (recv(line, &error, sizeof error, 0) > 0) {
+        waitpid(program->pid, NULL, 0);
+        end_witness(&program->witness);
+    }
+    return error;
+}
+
+int start_program(const text_list *arguments, const char *library, const char *directory,
+                  started_program *program) {
+    char **list = mpd_new_array(char *, arguments->count + 1);
+    if (!list)
+        return fail_out_of_memory();
+    memcpy(list, arguments->items, arguments->count * sizeof *list);
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    const sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    /* Orphans become our children, so we can tell whether a daemon is left. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    int ends[2] = {-1, -1};
+    program->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    const bool is_ready =
+        program->signals >= 0 && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
+    program->pid = is_ready ? fork() : -1;
+    int error = errno;
+    close(ends[program->pid != 0]);
+    if (program->pid == 0) {
+        restore_inherited_state();
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        become_program(list, library, directory, ends[1]);
+    }
+    free(list);
+    if (program->pid > 0)
+        error = release_program(program, ends[0]);
+    close(ends[0]);
+    if (program->pid > 0 && !error)
+        return EXIT_OK;
+    fail("%s: cannot run: %s", arguments->items[0], strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
 static void take_default_action(int number) {

@@ -3,18 +3,20 @@
 #define MPDATA_TOOLS_RECORD_PROGRAM_H
 
 #include "tools/cli/options.h"
+#include "tools/commands/record/witness.h"
 
 #include <sys/types.h>
 
-/* Starts the program, with the library preloaded, and blocks our signals. They then arrive on
- * `*signals`, a signalfd. Returns an exit status: 126 or 127, as in a shell, if it cannot be run.
- */
-int start_program(const text_list *arguments, const char *library, const char *directory,
-                  pid_t *program, int *signals);
+typedef struct started_program {
+    pid_t pid;
+    int signals; /* a signalfd, on which all our signals arrive from now on */
+    witness witness;
+} started_program;
 
-/* Closes what we inherited, but for standard error, so that a pipe ends when the program closes it.
- */
-void let_go_of_streams(void);
+/* Starts the program, with the library preloaded. Returns an exit status: 126 or 127, as in a
+ * shell, if it cannot be run. */
+int start_program(const text_list *arguments, const char *library, const char *directory,
+                  started_program *program);
 
 /* Stops us as the program was stopped, so that a shell sees its job stop. */
 void stop_like_program(int number);

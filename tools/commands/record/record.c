@@ -3,7 +3,6 @@
 #include "tools/cli/installed.h"
 #include "tools/cli/output.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/record/program.h"
 #include "tools/commands/record/supervise.h"
 
 #include <errno.h>
@@ -92,17 +91,16 @@ static int record(const record_settings *settings, const text_list *arguments,
                   char library[PATH_MAX]) {
     recording self = {.session = {.on_obstacle = tell_obstacle, .user = &self},
                       .facts.program = arguments->items[0]};
-    pid_t program;
-    int signals = -1, wait_status = 0;
+    started_program program;
+    int wait_status = 0;
     bool keep_dumps = false;
     int status = open_session(&self.session, settings->dump_dir);
     if (status == EXIT_OK)
         status = make_preloadable(library, self.session.directory);
     if (status == EXIT_OK)
-        status = start_program(arguments, library, self.session.directory, &program, &signals);
+        status = start_program(arguments, library, self.session.directory, &program);
     if (status == EXIT_OK) {
-        let_go_of_streams();
-        wait_status = supervise(settings, &self.session, &self.facts, program, signals);
+        wait_status = supervise(settings, &self.session, &self.facts, &program);
         status =
             write_recording(settings, &self.session, &self.facts, settings->output, &keep_dumps);
     }

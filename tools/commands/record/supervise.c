@@ -1,8 +1,6 @@
 #include "tools/commands/record/supervise.h"
 
 #include "base/arithmetic.h"
-#include "tools/commands/record/program.h"
-#include "tools/commands/record/witness.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -124,19 +122,19 @@ static bool is_done(const supervisor *self) {
 }
 
 int supervise(const record_settings *settings, mpd_session *session, run_facts *facts,
-              pid_t program, int signals) {
-    supervisor self = {settings, session, facts, program, .witness = start_witness()};
+              const started_program *program) {
+    supervisor self = {settings, session, facts, program->pid, .witness = program->witness};
     const double period_us = (double)settings->every * 1e6;
     double due_us = (double)mpd_session_clock_us() + period_us;
     while (!is_done(&self)) {
-        struct pollfd sources[] = {{signals, POLLIN, 0}, {session->listener, POLLIN, 0}};
+        struct pollfd sources[] = {{program->signals, POLLIN, 0}, {session->listener, POLLIN, 0}};
         const double left_ms = (due_us - (double)mpd_session_clock_us()) / 1000 + 1;
         poll(sources, COUNT_OF(sources),
              period_us > 0 && left_ms < (double)POLL_MS ? (int)MPD_MAX(left_ms, 0) : POLL_MS);
-        for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
+        for (struct signalfd_siginfo info; read(program->signals, &info, sizeof info) > 0;)
             take_signal(&self, &info);
         reap_children(&self);
-        mpd_session_poll(session, 0);
+        mpd_session_poll(session, self.program);
         const double now_us = (double)mpd_session_clock_us();
         if (period_us > 0 && now_us >= due_us) {
             self.wants_snapshot = true;
