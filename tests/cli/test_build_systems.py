@@ -22,16 +22,22 @@ def write_project():
         #define MAKE make""" + MAIN.replace("busy();", "busy(); fill();"))
 
 
-def take_through_both_builds(build, binaries):
+with_each_runtime = pytest.mark.parametrize("runtime", [[], ["--record"]], ids=["llvm", "record"])
+
+
+def take_through_both_builds(build, binaries, runtime):
     """`build` gets a new directory and the variables to configure with, and returns its log."""
     def variables(*steps):
         compiling, linking = (mpdata("flags", *step).stdout.strip() for step in steps)
         return {**CLANG, "CFLAGS": f"-O2 {compiling}", "CXXFLAGS": f"-O2 {compiling}",
                 "LDFLAGS": linking}
 
-    build("profiled", variables(["instrument"], ["instrument"]))
-    mpdata("merge", record(Path("profiled/p").resolve(), "raw"), "--binary-dir",
-           f"profiled/{binaries}", *UNTOUCHED, "-o", "p.mpd")
+    build("profiled", variables(["instrument", *runtime], ["instrument", *runtime]))
+    if runtime:
+        mpdata("record", *UNTOUCHED, "-o", "p.mpd", "profiled/p")
+    else:
+        mpdata("merge", record(Path("profiled/p").resolve(), "raw"), "--binary-dir",
+               f"profiled/{binaries}", *UNTOUCHED, "-o", "p.mpd")
     mpdata("merge", "p.mpd", "--tune", "-o", "p.memprofdata")
     log = build("hinted", variables(["compile", "p.memprofdata", "--audit"], ["link", "--audit"]))
     assert tally_of("hinted/p") == 105000
@@ -39,7 +45,8 @@ def take_through_both_builds(build, binaries):
     assert mpdata("audit", "p.mpd", "-", "--min-hinted", 100, input=log).stderr == ""
 
 
-def test_autotools_with_libtool():
+@with_each_runtime
+def test_autotools_with_libtool(runtime):
     def build(directory, variables):
         os.mkdir(directory)
         run("sh", "../configure", cwd=directory, env=variables)
@@ -59,19 +66,21 @@ p_SOURCES = p.cpp
 p_LDADD = libshared.la libstatic.la
 """)
     run("autoreconf", "--install")
-    take_through_both_builds(build, ".libs")
+    take_through_both_builds(build, ".libs", runtime)
 
 
-def test_meson():
+@with_each_runtime
+def test_meson(runtime):
     def build(directory, variables):
-        run("meson", "setup", directory, "--buildtype=plain", "-Db_lundef=false", env=variables)
+        options = [] if runtime else ["-Db_lundef=false"]
+        run("meson", "setup", directory, "--buildtype=plain", *options, env=variables)
         return run("ninja", "-C", directory).stdout
 
     write_project()
     Path("meson.build").write_text("""project('p', 'c', 'cpp', default_options: ['werror=true'])
         executable('p', 'p.cpp', link_with: [static_library('static', 'library.cpp'),
                                              shared_library('shared', 'shared.cpp')])""")
-    take_through_both_builds(build, ".")
+    take_through_both_builds(build, ".", runtime)
 
 
 @pytest.mark.parametrize("setting", [{}, {"CCACHE_NODIRECT": "1", "CCACHE_COMPILERCHECK": "none"}],

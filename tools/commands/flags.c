@@ -94,27 +94,28 @@ static bool is_system_directory(const char *path) {
     return false;
 }
 
-/* Names the directory of one of our libraries. False if it is not installed. */
-static bool put_library_directory(flag_line *line, const char *file) {
-    char path[PATH_MAX];
+/* False if this library of ours is not installed. */
+static bool find_library_directory(char path[PATH_MAX], const char *file) {
     if (!find_installed(path, MPDATA_LIBRARY_DIR, file))
         return false;
     *strrchr(path, '/') = '\0';
-    if (is_system_directory(path))
-        return true;
-    put_path(line, "-L", path);
-    /* With -static-pie, a program dies of a run path. */
-    if (!line->settings->is_static)
-        put_linker_path(line, "-rpath=", path);
     return true;
 }
 
+/* These flags go to both compiles and links. Of such flags, Meson's checks of the compiler drop
+ * those that start with -Wl, or -L, and nothing would then link. */
 static int put_our_runtime(flag_line *line) {
-    put_flags(line, "-fno-sanitize-link-runtime");
-    if (!put_library_directory(line, "libmpdata-access.so"))
+    char directory[PATH_MAX];
+    if (!find_library_directory(directory, "libmpdata-access.so"))
         return fail("libmpdata-access is not installed with this mpdata; build mpdata with "
                     "-DMPDATA_RECORDER=REQUIRED, or leave out --record to use LLVM's runtime");
-    put_flags(line, "-Wl,--push-state,--no-as-needed,-lmpdata-access,--pop-state");
+    put_flags(line, "-fno-sanitize-link-runtime");
+    if (!is_system_directory(directory)) {
+        put_path(line, "-Xlinker --library-path=", directory);
+        put_path(line, "-Xlinker -rpath=", directory);
+    }
+    put_flags(line, "-Xlinker --push-state -Xlinker --no-as-needed "
+                    "-Xlinker --library=mpdata-access -Xlinker --pop-state");
     return EXIT_OK;
 }
 
@@ -248,9 +249,15 @@ static int put_link(flag_line *line) {
         put_linker_path(line, "--load-pass-plugin=", path);
     if (line->settings->no_allocator)
         return EXIT_OK;
-    if (!put_library_directory(line, "libmpdata-alloc.so"))
+    if (!find_library_directory(path, "libmpdata-alloc.so"))
         return fail("libmpdata-alloc is not installed with this mpdata; build it again with "
                     "a C++ compiler, or give --no-allocator and link one of your own");
+    if (!is_system_directory(path)) {
+        put_path(line, "-L", path);
+        /* With -static-pie, a program dies of a run path. */
+        if (!line->settings->is_static)
+            put_linker_path(line, "-rpath=", path);
+    }
     /* A static program takes no malloc from a library. */
     if (line->settings->is_static)
         put_flags(line, "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=posix_memalign,"
