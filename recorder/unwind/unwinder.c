@@ -2,17 +2,12 @@
 
 #include "recorder/unwind/frame_info.h"
 
-#include <errno.h>
 #include <link.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
-#include <unistd.h>
 
 enum {
-    FIRST_CAPACITY = 1024,
-    SMALLEST_PAGE = 4096,
-    LARGEST_GROWTH = 1 << 20 /* a stack pointer further below the known part is on another stack */
+    FIRST_CAPACITY = 1024
 };
 
 #if defined(__aarch64__)
@@ -132,56 +127,16 @@ void mpd_unwinder_loader_frees(mpd_unwinder *unwinder, const void *block) {
     mpd_turn_end(&unwinder->turn);
 }
 
-/* Wrong rules, as in some hand-written code, must not crash the program. The kernel reads a signal
- * mask before it looks at the operation, so an invalid one tells whether the address is readable.
- */
-__attribute__((cold, noinline)) static bool probe(mpd_readable *readable, uintptr_t address) {
-    if (address < readable->start || address % sizeof address ||
-        syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == 0 || errno == EFAULT)
-        return false;
-    if (address - readable->end < LARGEST_GROWTH)
-        readable->end = (address | (SMALLEST_PAGE - 1)) + 1;
-    return true;
-}
-
-static inline uintptr_t word_at(uintptr_t address) {
-    return *(const uintptr_t *)address; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static bool load(mpd_readable *readable, uintptr_t address, uintptr_t *value) {
-    if (address - readable->start > readable->end - readable->start - sizeof *value &&
-        !probe(readable, address))
-        return false;
-    *value = word_at(address);
-    return true;
-}
-
-static void enter_stack(mpd_readable *readable, uintptr_t sp) {
-    const uintptr_t page = (sp - 1) & ~(uintptr_t)(SMALLEST_PAGE - 1);
-    if (page >= readable->end || page + LARGEST_GROWTH < readable->start)
-        *readable = (mpd_readable){page, page + SMALLEST_PAGE};
-    else if (page < readable->start)
-        readable->start = page;
-}
-
 /* The interrupted instruction is no return address, so 1 is added to make it look like one. */
 __attribute__((cold, noinline)) static mpd_registers leave_handler(mpd_readable *readable,
                                                                    uintptr_t sp) {
     mpd_registers saved = {0};
 #if defined(__x86_64__)
     const uintptr_t at = sp + offsetof(ucontext_t, uc_mcontext.gregs), size = sizeof(greg_t);
-    if (load(readable, at + REG_RSP * size, &saved.sp) &&
-        load(readable, at + REG_RBP * size, &saved.fp) &&
-        load(readable, at + REG_RIP * size, &saved.pc) && saved.pc) {
+    if (mpd_readable_load(readable, at + REG_RSP * size, &saved.sp) &&
+        mpd_readable_load(readable, at + REG_RBP * size, &saved.fp) &&
+        mpd_readable_load(readable, at + REG_RIP * size, &saved.pc) && saved.pc)
         saved.pc++;
-        const uintptr_t page = saved.sp & ~(uintptr_t)(SMALLEST_PAGE - 1);
-        /* After a stack overflow, the stack pointer itself is not readable. */
-        mpd_readable other = {page, page};
-        if (probe(&other, page))
-            enter_stack(readable, page + 1);
-        else
-            saved.pc = 0;
-    }
 #else
     (void)readable, (void)sp;
 #endif
@@ -193,14 +148,18 @@ static mpd_registers step_out(const rule *how, mpd_registers at, mpd_readable *r
     const uint32_t kind = how->kind;
     if (kind == MPD_STEP_SIGNAL)
         return leave_handler(readable, at.sp);
+    const mpd_registers end = {0};
     uintptr_t cfa = (kind == MPD_STEP_FROM_SP ? at.sp : at.fp) + (uintptr_t)how->cfa_offset;
-    const bool has_caller =
-        kind <= MPD_STEP_REALIGNED &&
-        (kind != MPD_STEP_REALIGNED ||
-         (load(readable, cfa, &cfa) && load(readable, at.fp, &at.fp))) &&
-        cfa > at.sp && load(readable, cfa + (uintptr_t)how->return_offset, &at.pc) &&
-        (!how->fp_offset || load(readable, cfa + (uintptr_t)how->fp_offset, &at.fp));
-    return (mpd_registers){has_caller ? at.pc & ADDRESS_BITS : 0, cfa, at.fp};
+    if (kind > MPD_STEP_REALIGNED)
+        return end;
+    if (kind == MPD_STEP_REALIGNED &&
+        !(mpd_readable_load(readable, cfa, &cfa) && mpd_readable_load(readable, at.fp, &at.fp)))
+        return end;
+    if (cfa <= at.sp ||
+        (how->fp_offset && !mpd_readable_load(readable, cfa + (uintptr_t)how->fp_offset, &at.fp)) ||
+        !mpd_readable_load(readable, cfa + (uintptr_t)how->return_offset, &at.pc))
+        return end;
+    return (mpd_registers){at.pc & ADDRESS_BITS, cfa, at.fp};
 }
 
 static const rule *look_up(mpd_unwinder *unwinder, uintptr_t pc) {
@@ -218,8 +177,10 @@ static inline uint64_t hash_frame(uint64_t hash, uint32_t frame) {
 static inline void take_shortcuts(const mpd_walker *walker, mpd_registers *registers,
                                   mpd_call_stack *stack) {
     const mpd_shortcuts *shortcuts = walker->shortcuts;
-    const uintptr_t end = walker->readable.end;
+    const uintptr_t end = walker->readable.near.end;
     mpd_registers at = *registers;
+    if (at.sp < walker->readable.near.start)
+        return;
     uint64_t hash = stack->hash;
     size_t depth = stack->depth;
     for (mpd_shortcut way;
@@ -228,8 +189,8 @@ static inline void take_shortcuts(const mpd_walker *walker, mpd_registers *regis
         if (cfa > end || cfa < at.sp + way.return_depth || cfa < at.sp + way.fp_depth)
             break;
         /* Loading in either case avoids a branch that is hard to predict. */
-        const uintptr_t fp = word_at(cfa - (way.fp_depth ? way.fp_depth : way.return_depth));
-        at = (mpd_registers){word_at(cfa - way.return_depth) & ADDRESS_BITS, cfa,
+        const uintptr_t fp = mpd_word_at(cfa - (way.fp_depth ? way.fp_depth : way.return_depth));
+        at = (mpd_registers){mpd_word_at(cfa - way.return_depth) & ADDRESS_BITS, cfa,
                              way.fp_depth ? fp : at.fp};
         stack->frames[depth++] = way.frame;
         hash = hash_frame(hash, way.frame);
@@ -244,7 +205,7 @@ bool mpd_unwind(mpd_unwinder *unwinder, mpd_registers at, mpd_walker *walker,
     stack->hash = stack->depth = 0;
     stack->flags = MPD_REC_CUT;
     at.pc &= ADDRESS_BITS;
-    enter_stack(&walker->readable, at.sp);
+    mpd_readable_enter(&walker->readable, at.sp);
     while (take_shortcuts(walker, &at, stack), at.pc && stack->depth < MPD_REC_MAX_DEPTH) {
         const rule *how = look_up(unwinder, at.pc);
         if (!how)

@@ -5,6 +5,7 @@
 
 #include "recorder/tables/contexts.h"
 #include "recorder/unwind/modules.h"
+#include "recorder/unwind/readable.h"
 #include "recorder/unwind/shortcuts.h"
 
 typedef struct mpd_registers {
@@ -23,11 +24,6 @@ typedef struct mpd_registers {
         (uintptr_t) __builtin_return_address(0), (uintptr_t)MPD_CALLERS_SP,                        \
             *(const uintptr_t *)__builtin_frame_address(0)                                         \
     }
-
-/* The part of a thread's stack that is known to be readable. It starts out zeroed. */
-typedef struct mpd_readable {
-    uintptr_t start, end;
-} mpd_readable;
 
 /* What a thread keeps from one walk to the next. */
 typedef struct mpd_walker {
