@@ -1,6 +1,7 @@
 #include "recorder/process.h"
 
 #include "recorder/entry/next.h"
+#include "recorder/obstacles.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,9 +58,9 @@ uint64_t mpd_process_now(mpd_process *process) {
 }
 
 static void tell_failure(void) {
-    mpd_notice notice = {.obstacle = MPD_OBSTACLE_SYSTEM, .error = errno};
-    strncpy(notice.program, program_invocation_short_name, sizeof notice.program - 1);
-    mpd_send_notice(mpd_recorder.directory, &notice, -1);
+    const bool is_cut_off = errno == ENOENT || errno == EACCES;
+    mpd_tell_obstacle(mpd_recorder.directory, program_invocation_short_name,
+                      is_cut_off ? MPD_OBSTACLE_CUT_OFF : MPD_OBSTACLE_SYSTEM, errno);
 }
 
 void mpd_process_set_up(void) {
@@ -67,6 +68,7 @@ void mpd_process_set_up(void) {
     if (!directory || strlen(directory) >= sizeof mpd_recorder.directory)
         return;
     memcpy(mpd_recorder.directory, directory, strlen(directory) + 1);
+    mpd_obstacles_set_up(directory);
     void *memory =
         mmap(NULL, sizeof(mpd_process), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED || madvise(memory, sizeof(mpd_process), MADV_WIPEONFORK) != 0) {

@@ -9,22 +9,48 @@ MPD_EXPORT void *malloc(size_t size) {
     return mpd_track_new(mpd_next.malloc(padded), size, MPD_THIS_CALL(MPD_REC_MALLOC));
 }
 
-MPD_EXPORT void *calloc(size_t count, size_t size) {
+/* An overflow gives a size that every allocator refuses. */
+static size_t product(size_t count, size_t size) {
     size_t total;
-    if (__builtin_mul_overflow(count, size, &total))
-        total = SIZE_MAX;
+    return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
+}
+
+MPD_EXPORT void *calloc(size_t count, size_t size) {
+    const size_t total = product(count, size);
     const size_t padded = mpd_padded(total);
     return mpd_track_new(mpd_next.calloc(1, padded), total, MPD_THIS_CALL(MPD_REC_CALLOC));
 }
 
+/* Our failed lookups make glibc free a null pointer, which a sanitizer refuses while it starts. */
 MPD_EXPORT void free(void *block) {
+    if (!block)
+        return;
     mpd_ensure_started();
     mpd_track_free(block, __builtin_return_address(0));
     mpd_next.free(block);
 }
 
-/* A histogram is carried over while both blocks exist. The loop is not memcpy, which would count.
- */
+/* C23 has these two, and so do some allocators. */
+MPD_EXPORT void free_sized(void *block, size_t size);
+MPD_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size);
+
+static void release(void *block) {
+    mpd_ensure_started();
+    mpd_track_free(block, NULL);
+    mpd_next.plain.free(block);
+}
+
+void free_sized(void *block, size_t size) {
+    (void)size;
+    release(block);
+}
+
+void free_aligned_sized(void *block, size_t alignment, size_t size) {
+    (void)alignment, (void)size;
+    release(block);
+}
+
+/* A histogram is carried over while both blocks exist. memcpy would count as accesses. */
 static void *move_with_histogram(const mpd_resizing *resizing, void *old, size_t size,
                                  const mpd_call *call) {
     const size_t usable = mpd_next.malloc_usable_size(old);
@@ -38,8 +64,7 @@ static void *move_with_histogram(const mpd_resizing *resizing, void *old, size_t
     return block;
 }
 
-MPD_EXPORT void *realloc(void *old, size_t size) {
-    const mpd_call *call = MPD_THIS_CALL(MPD_REC_REALLOC);
+static void *resize(void *old, size_t size, const mpd_call *call) {
     const size_t padded = mpd_padded(size);
     /* Allocators differ in whether this gives a new block, but the old one ends in any case. */
     if (old && !size) {
@@ -51,6 +76,18 @@ MPD_EXPORT void *realloc(void *old, size_t size) {
     if (old && resizing.old.context && mpd_recorder.has_histograms)
         return move_with_histogram(&resizing, old, size, call);
     return mpd_track_resize_end(&resizing, mpd_next.realloc(old, padded), size, call);
+}
+
+MPD_EXPORT void *realloc(void *old, size_t size) {
+    return resize(old, size, MPD_THIS_CALL(MPD_REC_REALLOC));
+}
+
+/* mimalloc's does not call realloc. glibc's does, and so finds one that the program defines. */
+MPD_EXPORT void *reallocarray(void *old, size_t count, size_t size) {
+    mpd_ensure_started();
+    if (mpd_next.is_bypassed)
+        return mpd_next.reallocarray(old, count, size);
+    return resize(old, product(count, size), MPD_THIS_CALL(MPD_REC_REALLOC));
 }
 
 /* Some allocators insist that the size stays a multiple of the alignment. */

@@ -1,5 +1,6 @@
 /* Keeps a child recorded although its parent has cleared the environment, and tells `record` of a
  * child that cannot be. These run after vfork, so they allocate only on the stack. */
+#include "recorder/obstacles.h"
 #include "recorder/shared/programs.h"
 #include "recorder/tracker.h"
 
@@ -38,32 +39,48 @@ static int pass_on(const launch *how, char *const *environment) {
                                                                       environment);
 }
 
-static bool can_record(const launch *how) {
-    if (!*mpd_recorder.directory || access(mpd_recorder.directory, X_OK) != 0)
-        return false;
-    mpd_notice notice = {0};
-    if (how->program) {
-        notice.obstacle = mpd_obstacle_of_program(how->program, how->way == BY_NAME);
-        strncpy(notice.program, how->program, sizeof notice.program - 1);
-    }
-    /* The loader of a child that cannot read our library would complain on its standard error. */
-    if (!notice.obstacle && access(mpd_next.own_path, R_OK) != 0) {
-        notice.obstacle = MPD_OBSTACLE_SYSTEM;
-        notice.error = errno;
-    }
-    if (notice.obstacle)
-        mpd_send_notice(mpd_recorder.directory, &notice, -1);
-    return !notice.obstacle;
+typedef enum preloading {
+    LEAVE,
+    ADD,
+    REMOVE /* the child's loader would complain on its standard error */
+} preloading;
+
+static preloading choose_preloading(const launch *how) {
+    if (!*mpd_recorder.directory)
+        return LEAVE;
+    mpd_obstacle obstacle = MPD_NO_OBSTACLE;
+    const bool can_run =
+        !how->program || mpd_examine_program(how->program, how->way == BY_NAME, &obstacle);
+    const bool can_load = obstacle != MPD_OBSTACLE_FOREIGN && access(mpd_next.own_path, R_OK) == 0;
+    if (!obstacle && (!can_load || access(mpd_recorder.directory, X_OK) != 0))
+        obstacle = MPD_OBSTACLE_CUT_OFF;
+    if (obstacle && can_run)
+        mpd_tell_obstacle(mpd_recorder.directory, how->program ? how->program : "a child", obstacle,
+                          0);
+    return !can_load ? REMOVE : obstacle ? LEAVE : ADD;
 }
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Writes LD_PRELOAD with the libraries of `list`, and with ours or without. False if it is empty.
+ */
+static bool write_preload(char *out, const char *list, bool with_ours) {
+    const char *ours = mpd_next.own_path;
+    char *const first = stpcpy(out, PRELOAD), *end = stpcpy(first, with_ours ? ours : "");
+    for (size_t size; list += strspn(list, " :"), (size = strcspn(list, " :")) != 0; list += size) {
+        if (size != strlen(ours) || !starts_with(list, ours))
+            end = mempcpy(stpcpy(end, end == first ? "" : ":"), list, size);
+    }
+    *end = '\0';
+    return end != first;
+}
+
 static int run(const launch *how, char *const *environment) {
     mpd_ensure_started();
     const int error = errno;
-    const bool is_recorded = can_record(how);
+    const preloading choice = choose_preloading(how);
     errno = error;
     const char *preload = "";
     bool has_directory = false;
@@ -75,20 +92,21 @@ static int run(const launch *how, char *const *environment) {
     }
     /* Another `mpdata record` may have put its own library there. */
     const bool has_library = strstr(preload, basename(mpd_next.own_path)) != NULL;
-    if (!is_recorded || (has_library && has_directory))
+    const bool changes_preload = choice == (has_library ? REMOVE : ADD);
+    const bool adds_directory = choice == ADD && !has_directory;
+    if (!changes_preload && !adds_directory)
         return pass_on(how, environment);
 
     char **changed = alloca((count + 3) * sizeof *changed), **end = changed;
     for (size_t i = 0; i < count; i++) {
-        if (has_library || !starts_with(environment[i], PRELOAD))
+        if (!changes_preload || !starts_with(environment[i], PRELOAD))
             *end++ = environment[i];
     }
-    if (!has_library) {
+    if (changes_preload) {
         *end = alloca(sizeof PRELOAD + strlen(mpd_next.own_path) + 1 + strlen(preload));
-        stpcpy(stpcpy(stpcpy(stpcpy(*end++, PRELOAD), mpd_next.own_path), *preload ? ":" : ""),
-               preload);
+        end += write_preload(*end, preload, choice == ADD);
     }
-    if (!has_directory) {
+    if (adds_directory) {
         *end = alloca(sizeof DIRECTORY + sizeof mpd_recorder.directory);
         stpcpy(stpcpy(*end++, DIRECTORY), mpd_recorder.directory);
     }

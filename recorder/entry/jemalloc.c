@@ -18,18 +18,19 @@ MPD_EXPORT __typeof__(*mpd_next.sdallocx) sdallocx;
 static void *allocate(size_t size, int flags) {
     if (mpd_next.mallocx)
         return mpd_next.mallocx(size, flags);
-    void *block = mpd_next.memalign((size_t)1 << (flags & ALIGNMENT_BITS), size);
-    return block && flags & ZEROED ? memset(block, 0, mpd_next.malloc_usable_size(block)) : block;
+    void *block = mpd_next.plain.memalign((size_t)1 << (flags & ALIGNMENT_BITS), size);
+    return block && flags & ZEROED ? memset(block, 0, mpd_next.plain.malloc_usable_size(block))
+                                   : block;
 }
 
 static void *reallocate(void *old, size_t size, int flags) {
     if (mpd_next.rallocx)
         return mpd_next.rallocx(old, size, flags);
-    const size_t old_size = mpd_next.malloc_usable_size(old);
+    const size_t old_size = mpd_next.plain.malloc_usable_size(old);
     void *block = allocate(size, flags);
     if (block) {
         memcpy(block, old, old_size < size ? old_size : size);
-        mpd_next.free(old);
+        mpd_next.plain.free(old);
     }
     return block;
 }
@@ -49,7 +50,7 @@ void *rallocx(void *old, size_t size, int flags) {
 size_t xallocx(void *block, size_t size, size_t extra, int flags) {
     const size_t padded = mpd_padded(size);
     if (!mpd_next.xallocx)
-        return mpd_next.malloc_usable_size(block);
+        return mpd_next.plain.malloc_usable_size(block);
     const size_t usable = mpd_next.xallocx(block, padded, extra, flags);
     const size_t old_size = mpd_tracked_size(block);
     if (old_size && usable >= size) {
@@ -69,7 +70,7 @@ static void release(void *block, size_t size, int flags) {
     else if (mpd_next.dallocx)
         mpd_next.dallocx(block, flags);
     else
-        mpd_next.free(block);
+        mpd_next.plain.free(block);
 }
 
 void dallocx(void *block, int flags) {

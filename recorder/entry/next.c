@@ -28,8 +28,9 @@ static mpd_any_function *as_function(void *address) {
 }
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define FIND(scope, name)                                                                          \
-    mpd_next.name = (__typeof__(mpd_next.name))as_function(dlsym(scope, #name))
+#define FIND_IN(scope, target, symbol)                                                             \
+    target = (__typeof__(target))as_function(dlsym(scope, symbol))
+#define FIND(name) FIND_IN(RTLD_NEXT, mpd_next.name, #name)
 
 /* NULL if the address is in none. */
 static const struct link_map *module_of(const void *address) {
@@ -87,32 +88,40 @@ static void find_operators(void) {
         mpd_next.operators[form].is_plain = true;
 }
 
+static void find_plain_functions(void) {
+    void *scope = is_ours("malloc") ? RTLD_NEXT : RTLD_DEFAULT;
+    FIND_IN(scope, mpd_next.plain.memalign, "memalign");
+    FIND_IN(scope, mpd_next.plain.free, "free");
+    FIND_IN(scope, mpd_next.plain.malloc_usable_size, "malloc_usable_size");
+}
+
 static bool lacks_next(const char *symbol) {
     return !dlsym(RTLD_NEXT, symbol);
 }
 
 void mpd_find_next(void) {
     /* A lookup that fails allocates its message, so these come first. */
-    FIND(RTLD_NEXT, malloc);
-    FIND(RTLD_NEXT, calloc);
-    FIND(RTLD_NEXT, realloc);
-    FIND(RTLD_NEXT, free);
-    FIND(RTLD_NEXT, aligned_alloc);
-    FIND(RTLD_NEXT, posix_memalign);
-    FIND(RTLD_NEXT, memalign);
-    FIND(RTLD_NEXT, valloc);
-    FIND(RTLD_NEXT, pvalloc);
-    FIND(RTLD_NEXT, malloc_usable_size);
-    FIND(RTLD_NEXT, mallocx);
-    FIND(RTLD_NEXT, rallocx);
-    FIND(RTLD_NEXT, xallocx);
-    FIND(RTLD_NEXT, dallocx);
-    FIND(RTLD_NEXT, sdallocx);
-    FIND(RTLD_NEXT, execve);
-    FIND(RTLD_NEXT, execvpe);
-    FIND(RTLD_NEXT, fexecve);
-    FIND(RTLD_NEXT, posix_spawn);
-    FIND(RTLD_NEXT, posix_spawnp);
+    FIND(malloc);
+    FIND(calloc);
+    FIND(realloc);
+    FIND(free);
+    FIND(reallocarray);
+    FIND(aligned_alloc);
+    FIND(posix_memalign);
+    FIND(memalign);
+    FIND(valloc);
+    FIND(pvalloc);
+    FIND(malloc_usable_size);
+    FIND(mallocx);
+    FIND(rallocx);
+    FIND(xallocx);
+    FIND(dallocx);
+    FIND(sdallocx);
+    FIND(execve);
+    FIND(execvpe);
+    FIND(fexecve);
+    FIND(posix_spawn);
+    FIND(posix_spawnp);
     /* Asking for a version passes over libraries that replace the clock, such as libfaketime. */
     mpd_next.clock_gettime = (__typeof__(mpd_next.clock_gettime))as_function(
         dlvsym(RTLD_NEXT, "clock_gettime", "GLIBC_2.17"));
@@ -124,8 +133,10 @@ void mpd_find_next(void) {
     }
     mpd_next.own_path = module_of(&mpd_next)->l_name;
     mpd_next.is_bypassed = !is_ours("malloc") || dlsym(RTLD_NEXT, "__asan_init");
+    find_plain_functions();
     find_operators();
     mpd_withdraw_symbols(lacks_next);
-    while (dlerror()) /* the second call frees the message */
-        continue;
+    /* A lookup that succeeds clears the error. dlerror would also call realloc, which a sanitizer
+     * that is still starting refuses. */
+    FIND(malloc);
 }

@@ -51,6 +51,7 @@ typedef struct mpd_next_functions {
     void *(*malloc)(size_t size);
     void *(*calloc)(size_t count, size_t size);
     void *(*realloc)(void *block, size_t size);
+    void *(*reallocarray)(void *block, size_t count, size_t size);
     void (*free)(void *block);
     void *(*aligned_alloc)(size_t alignment, size_t size);
     int (*posix_memalign)(void **block, size_t alignment, size_t size);
@@ -58,6 +59,14 @@ typedef struct mpd_next_functions {
     void *(*valloc)(size_t size);
     void *(*pvalloc)(size_t size);
     size_t (*malloc_usable_size)(void *block);
+
+    /* These stand in for functions that the allocator lacks. If the program defines malloc, they
+     * are its own. */
+    struct {
+        void *(*memalign)(size_t alignment, size_t size);
+        void (*free)(void *block);
+        size_t (*malloc_usable_size)(void *block);
+    } plain;
 
     /* These are NULL without jemalloc. */
     void *(*mallocx)(size_t size, int flags);

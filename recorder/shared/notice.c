@@ -1,5 +1,6 @@
 #include "recorder/shared/notice.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,23 +14,29 @@ typedef union control_space {
     size_t alignment;
 } control_space;
 
-/* A socket's address has room for about 100 bytes, so a longer path is reached through /proc. */
-bool mpd_join_socket(long call, long connection, const char *directory) {
+static bool join_in(long call, long connection, const char *directory) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const size_t room = sizeof address.sun_path;
-    if (snprintf(address.sun_path, room, "%s/" MPD_SOCKET_NAME, directory) < (int)room)
-        return syscall(call, connection, &address, sizeof address) == 0;
+    errno = ENAMETOOLONG;
+    return snprintf(address.sun_path, room, "%s/" MPD_SOCKET_NAME, directory) < (int)room &&
+           syscall(call, connection, &address, sizeof address) == 0;
+}
+
+/* The way through /proc comes first. An address has room for only about 100 bytes, and
+ * /proc/net/unix would show every user the directory's secret name. */
+bool mpd_join_socket(long call, long connection, const char *directory) {
     const long opened = syscall(SYS_openat, AT_FDCWD, directory, O_PATH | O_CLOEXEC);
     if (opened < 0)
         return false;
-    snprintf(address.sun_path, room, "/proc/self/fd/%ld/" MPD_SOCKET_NAME, opened);
-    const bool is_joined = syscall(call, connection, &address, sizeof address) == 0;
+    char link[48];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%ld", opened);
+    const bool is_joined = join_in(call, connection, link) || join_in(call, connection, directory);
     syscall(SYS_close, opened);
     return is_joined;
 }
 
 /* The C library's wrappers would make malloc a point at which a thread can be cancelled. */
-void mpd_send_notice(const char *directory, const mpd_notice *notice, int descriptor) {
+bool mpd_send_notice(const char *directory, const mpd_notice *notice, int descriptor) {
     struct iovec content = {(void *)notice, sizeof *notice};
     struct msghdr message = {.msg_iov = &content, .msg_iovlen = 1};
     control_space control = {{0}};
@@ -45,10 +52,17 @@ void mpd_send_notice(const char *directory, const mpd_notice *notice, int descri
     const long connection =
         syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (connection < 0)
-        return;
-    if (mpd_join_socket(SYS_connect, connection, directory))
-        syscall(SYS_sendmsg, connection, &message, MSG_NOSIGNAL);
+        return false;
+    const bool is_sent = mpd_join_socket(SYS_connect, connection, directory) &&
+                         syscall(SYS_sendmsg, connection, &message, MSG_NOSIGNAL) > 0;
     syscall(SYS_close, connection);
+    return is_sent;
+}
+
+void mpd_end_texts(mpd_notice *notice) {
+    notice->dump.text[sizeof notice->dump.text - 1] = '\0';
+    notice->parent.text[sizeof notice->parent.text - 1] = '\0';
+    notice->program[sizeof notice->program - 1] = '\0';
 }
 
 bool mpd_receive_notice(int connection, mpd_notice *notice, int *descriptor) {
@@ -63,8 +77,6 @@ bool mpd_receive_notice(int connection, mpd_notice *notice, int *descriptor) {
     const struct cmsghdr *part = size > 0 ? CMSG_FIRSTHDR(&message) : NULL;
     if (part && part->cmsg_type == SCM_RIGHTS)
         memcpy(descriptor, CMSG_DATA(part), sizeof *descriptor);
-    notice->dump.text[sizeof notice->dump.text - 1] = '\0';
-    notice->parent.text[sizeof notice->parent.text - 1] = '\0';
-    notice->program[sizeof notice->program - 1] = '\0';
+    mpd_end_texts(notice);
     return size == sizeof *notice;
 }

@@ -16,7 +16,8 @@ enum {
 
 typedef enum mpd_obstacle {
     MPD_NO_OBSTACLE,
-    MPD_OBSTACLE_SYSTEM, /* a system call failed */
+    MPD_OBSTACLE_SYSTEM,  /* a system call failed */
+    MPD_OBSTACLE_CUT_OFF, /* it cannot reach the library or the directory */
     MPD_OBSTACLE_STATIC,
     MPD_OBSTACLE_PRIVILEGED,
     MPD_OBSTACLE_FOREIGN /* it is for another processor or word size */
@@ -39,8 +40,11 @@ typedef struct mpd_notice {
  * with errno, on failure. */
 bool mpd_join_socket(long call, long connection, const char *directory);
 
-/* Sends the notice, with `descriptor` unless that is negative. Never waits. */
-void mpd_send_notice(const char *directory, const mpd_notice *notice, int descriptor);
+/* Sends the notice, with `descriptor` unless that is negative. Never waits. False on failure. */
+bool mpd_send_notice(const char *directory, const mpd_notice *notice, int descriptor);
+
+/* Ends each text of a notice that has come from another process. */
+void mpd_end_texts(mpd_notice *notice);
 
 /* False if no whole notice is waiting. `descriptor` is set to -1 if none came with it. */
 bool mpd_receive_notice(int connection, mpd_notice *notice, int *descriptor);

@@ -66,12 +66,10 @@ static bool examine(const char *path, mpd_obstacle *obstacle) {
     return true;
 }
 
-mpd_obstacle mpd_obstacle_of_program(const char *name, bool search) {
-    mpd_obstacle obstacle = MPD_NO_OBSTACLE;
-    if (!search || strchr(name, '/')) {
-        examine(name, &obstacle);
-        return obstacle;
-    }
+bool mpd_examine_program(const char *name, bool search, mpd_obstacle *obstacle) {
+    *obstacle = MPD_NO_OBSTACLE;
+    if (!search || strchr(name, '/'))
+        return examine(name, obstacle);
     const char *directories = getenv("PATH");
     const size_t name_size = strlen(name) + 1;
     for (const char *at = directories ? directories : "/bin:/usr/bin";; at++) {
@@ -81,11 +79,11 @@ mpd_obstacle mpd_obstacle_of_program(const char *name, bool search) {
             memcpy(path, at, size);
             path[size] = '/';
             memcpy(path + size + (size != 0), name, name_size);
-            if (examine(path, &obstacle))
-                return obstacle;
+            if (examine(path, obstacle))
+                return true;
         }
         at += size;
         if (!*at)
-            return MPD_NO_OBSTACLE;
+            return false;
     }
 }

@@ -4,8 +4,8 @@
 
 #include "recorder/shared/notice.h"
 
-/* A file that cannot be run or read has no obstacle, and neither has a script. With `search`, a
- * name without a slash is sought in PATH, as execvp does. */
-mpd_obstacle mpd_obstacle_of_program(const char *name, bool search);
+/* False if no such file can be run. A file that cannot be read has no obstacle, and neither has a
+ * script. With `search`, a name without a slash is sought in PATH, as execvp does. */
+bool mpd_examine_program(const char *name, bool search, mpd_obstacle *obstacle);
 
 #endif

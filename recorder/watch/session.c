@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "recorder/shared/live_layout.h"
+#include "recorder/shared/mailbox.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -41,16 +42,41 @@ static bool open_to_other_users(const mpd_session *session) {
     char socket_path[PATH_MAX + sizeof MPD_SOCKET_NAME];
     snprintf(socket_path, sizeof socket_path, "%s/" MPD_SOCKET_NAME, session->directory);
     return geteuid() != 0 ||
-           (chmod(socket_path, 0666) == 0 && chmod(session->directory, S_ISVTX | 0733) == 0 &&
-            chmod(session->outer, 0711) == 0);
+           (chmod(socket_path, 0666) == 0 && fchmod(session->mailbox, 0666) == 0 &&
+            chmod(session->directory, S_ISVTX | 0733) == 0 && chmod(session->outer, 0711) == 0);
+}
+
+static bool empty_mailbox(const mpd_session *session) {
+    const mpd_mailbox empty = {MPD_MAILBOX_EMPTY, {0}};
+    /* The state goes last, or a new notice could be overwritten. */
+    const size_t at = offsetof(mpd_mailbox, notice);
+    return pwrite(session->mailbox, &empty.notice, sizeof empty.notice, (off_t)at) > 0 &&
+           pwrite(session->mailbox, &empty, at, 0) > 0;
+}
+
+static bool make_mailbox(mpd_session *session) {
+    char path[PATH_MAX + sizeof MPD_MAILBOX_NAME];
+    snprintf(path, sizeof path, "%s/" MPD_MAILBOX_NAME, session->directory);
+    session->mailbox = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return session->mailbox >= 0 && empty_mailbox(session);
+}
+
+/* systemd removes old files from /tmp, except under a directory that is locked. */
+static void claim_directory(mpd_session *session) {
+    session->claim = open(session->outer, O_RDONLY | O_CLOEXEC);
+    if (session->claim >= 0)
+        flock(session->claim, LOCK_SH | LOCK_NB);
 }
 
 bool mpd_session_open(mpd_session *session, const char *parent) {
     char absolute[PATH_MAX];
+    session->mailbox = session->claim = -1;
     session->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    return session->listener >= 0 && realpath(parent, absolute) &&
-           make_directory(session->outer, absolute, "mpdata-") &&
-           make_directory(session->directory, session->outer, "") &&
+    if (session->listener < 0 || !realpath(parent, absolute) ||
+        !make_directory(session->outer, absolute, "mpdata-"))
+        return false;
+    claim_directory(session);
+    return make_directory(session->directory, session->outer, "") && make_mailbox(session) &&
            mpd_join_socket(SYS_bind, session->listener, session->directory) &&
            listen(session->listener, SOMAXCONN) == 0 && open_to_other_users(session);
 }
@@ -100,6 +126,15 @@ static void take_notice(mpd_session *session, int connection) {
     }
 }
 
+static void check_mailbox(const mpd_session *session) {
+    mpd_mailbox box;
+    if (pread(session->mailbox, &box, sizeof box, 0) != sizeof box || box.state != MPD_MAILBOX_FULL)
+        return;
+    empty_mailbox(session);
+    mpd_end_texts(&box.notice);
+    session->on_obstacle(session->user, &box.notice);
+}
+
 /* A process holds a shared lock on its dump until it ends or calls exec. */
 static bool is_in_use(int file) {
     return flock(file, LOCK_EX | LOCK_NB) != 0;
@@ -111,6 +146,7 @@ void mpd_session_poll(mpd_session *session, pid_t child) {
         take_notice(session, connection);
         close(connection);
     }
+    check_mailbox(session);
     const uint64_t now_us = mpd_session_clock_us();
     for (size_t i = session->watched.count; i-- > 0;) {
         mpd_watched *process = &session->watched.items[i];
@@ -266,6 +302,8 @@ void mpd_session_close(mpd_session *session, bool keep_dumps) {
     }
     free(session->watched.items);
     close_if_open(session->listener);
+    close_if_open(session->mailbox);
+    close_if_open(session->claim);
     DIR *directory = opendir(session->directory);
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         if (!keep_dumps || !is_dump_name(entry->d_name))

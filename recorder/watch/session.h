@@ -20,7 +20,8 @@ typedef void mpd_obstacle_fn(void *user, const mpd_notice *notice);
 
 typedef struct mpd_session {
     char outer[PATH_MAX], directory[PATH_MAX];
-    int listener; /* is readable when a notice has come */
+    int listener;       /* is readable when a notice has come */
+    int mailbox, claim; /* the second is the outer directory, which we keep locked */
     MPD_VEC(mpd_watched) watched;
     mpd_obstacle_fn *on_obstacle;
     void *user;

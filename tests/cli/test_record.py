@@ -174,7 +174,8 @@ def test_snapshots_come_by_the_clock(subject):
 
 
 def test_children_are_recorded_and_inherited_blocks_count_once(subject):
-    assert "recorded 6 processes" in recorded(subject, "children").stderr
+    assert re.search("recorded 6 processes .* as the sum of their peaks",
+                     recorded(subject, "children").stderr)
     assert sites()["kept"] == (1, 1000, 1000, 1000)
     assert sites()["in_child"] == (5, 500, 500, 500)
 
@@ -249,6 +250,8 @@ def test_unusual_stacks(subject):
     assert functions_of(rows["table"])[:4] == ["table", "realigned", "stacks", "main"]
     assert not rows["table"]["cut_short"]
     assert functions_of(rows["in_coroutine"])[1] == "coroutine"
+    assert functions_of(rows["in_thread"])[1] == "on_small_stack"
+    assert not rows["in_thread"]["cut_short"]
     assert len(rows["deep_down"]["stack"]) == 128 and rows["deep_down"]["cut_short"]
     if os.uname().machine == "x86_64":
         assert {"on_signal", "stacks", "main"} <= set(functions_of(rows["in_handler"]))
@@ -314,11 +317,61 @@ def test_a_program_with_its_own_malloc_is_no_success():
     assert not Path("out.mpd").exists()
 
 
-def test_a_program_with_a_sanitizer_still_runs():
+@pytest.mark.parametrize("sanitizer", ["address", "leak"])
+def test_a_program_with_a_sanitizer_still_runs(sanitizer):
     program = build("program", 'int main(void) { free(malloc(1)); return puts("ran") < 0; }',
-                    "-fsanitize=address")
+                    f"-fsanitize={sanitizer}")
     done = recorded(program, status=None)
-    assert done.stdout == "ran\n" and "as a static jemalloc or a sanitizer does" in done.stderr
+    assert done.stdout == "ran\n"
+    assert ("as a static jemalloc or a sanitizer does" in done.stderr) == (sanitizer == "address")
+
+
+def test_a_weak_symbol_leads_to_the_programs_own_free():
+    """Some libraries call sdallocx if there is one, and otherwise free."""
+    build("drop.so", """__attribute__((weak)) void sdallocx(void *, size_t, int);
+        void drop(void *block) { sdallocx ? sdallocx(block, 8, 0) : free(block); }""",
+          "-shared", "-fPIC")
+    program = build("program", """static char pool[1 << 16], *next = pool, *freed;
+        void *malloc(size_t size) { return (next += size + 15 & -16) - (size + 15 & -16); }
+        void free(void *block) { freed = block; }
+        int main(void) {
+            void *block = malloc(8);
+            drop(block);
+            return puts(freed == block ? "freed" : "lost") < 0;
+        }""", "./drop.so")
+    assert recorded(program, status=None).stdout == "freed\n"
+
+
+def test_an_allocators_own_reallocarray_and_free_sized_are_seen():
+    build("allocator.so", """void *__libc_realloc(void *, size_t);
+        void *reallocarray(void *old, size_t a, size_t b) { return __libc_realloc(old, a * b); }
+        void free_sized(void *block) { __libc_free(block); }
+        void free_aligned_sized(void *block) { __libc_free(block); }""", "-shared", "-fPIC")
+    recorded(build("program", """int main(void) {
+            free_sized(reallocarray(malloc(1), 10, 100), 1000);
+            free_aligned_sized(aligned_alloc(64, 64), 64, 64);
+        }""", "-g", "./allocator.so"))
+    assert sites()["main"] == (2, 1064, 1000, 0)
+
+
+def test_a_child_that_cannot_reach_the_socket_is_named(subject):
+    message = recorded(subject, "fork_without_descriptors").stderr
+    assert "subject is not recorded: the recorder cannot start in it: Too many open" in message
+
+
+def test_a_child_in_a_chroot_is_named_and_does_not_complain(subject):
+    for path in subject, *re.findall(r"/\S+", run("ldd", subject).stdout):
+        Path(f"root{path}").parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, f"root{path}")
+    if run("unshare", "-r", "true", status=None).returncode:
+        pytest.skip("this user cannot call chroot")
+    message = recorded("unshare", "-r", "--root=root", subject, "child").stderr
+    assert f"{subject} is not recorded: it cannot reach" in message and "ld.so" not in message
+
+
+def test_other_users_cannot_learn_the_directory_of_the_dumps():
+    script = 'grep -c "${MPDATA_RECORD_DIRECTORY##*/}/socket" /proc/net/unix'
+    assert recorded("sh", "-c", script, status=1).stdout == "0\n"
 
 
 def test_a_library_is_found_after_a_change_of_directory():
@@ -351,7 +404,7 @@ def test_a_program_that_only_takes_the_address_of_malloc_is_recorded():
 def test_memory_from_elsewhere_is_pointed_out():
     program = build("program", """#include <sys/mman.h>
         int main(void) {
-            return !mmap(malloc(1), 150 << 20, 3, MAP_PRIVATE | MAP_ANON | MAP_POPULATE, -1, 0);
+            return !mmap(malloc(1), 64 << 20, 3, MAP_PRIVATE | MAP_ANON | MAP_POPULATE, -1, 0);
         }""")
     assert "does not come from malloc" in recorded(program).stderr
 

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -169,6 +171,15 @@ static void without_descriptors(void) {
     CHECK(open("/dev/null", O_RDONLY) == 0);
 }
 
+static void fork_without_descriptors(void) {
+    kept(1);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) == 0);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(!in_child(100));
+    wait_for(child);
+}
+
 static void many_stacks(void) {
     branch(14);
 }
@@ -235,7 +246,28 @@ void *misdescribed(size_t size);
 __asm__(".type misdescribed, @function\nmisdescribed: .cfi_startproc\n push %rax\n"
         ".cfi_def_cfa_offset 0x7ffffff0\n call malloc@PLT\n pop %rcx\n ret\n .cfi_endproc\n"
         ".size misdescribed, .-misdescribed");
+
+/* Like the start of many coroutines, it has a rule that looks for a caller above the new stack. */
+void run_on(char *top, void (*function)(void));
+__asm__("run_on: .cfi_startproc\n push %rbx\n mov %rsp, %rbx\n mov %rdi, %rsp\n call *%rsi\n"
+        "mov %rbx, %rsp\n pop %rbx\n ret\n .cfi_endproc");
+
+static void neighbouring_stacks(void) {
+    const size_t size = 1 << 16;
+    char *low = mmap(NULL, 4 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mprotect(low + 3 * size, size, PROT_NONE) == 0);
+    run_on(low + 3 * size, coroutine);
+    run_on(low + size, coroutine);
+    CHECK(mprotect(low + size, size, PROT_NONE) == 0);
+    run_on(low + size, coroutine);
+}
 #endif
+
+static void *on_small_stack(void *unused) {
+    volatile char most_of_it[9000];
+    most_of_it[0] = !in_thread(1);
+    return unused;
+}
 
 static void stacks(void) {
     static char other_stack[1 << 16];
@@ -252,7 +284,14 @@ static void stacks(void) {
     realigned(100);
 #ifdef __x86_64__
     CHECK(misdescribed(1));
+    neighbouring_stacks();
 #endif
+    pthread_t thread;
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (size_t)PTHREAD_STACK_MIN);
+    CHECK(pthread_create(&thread, &small, on_small_stack, NULL) == 0);
+    pthread_join(thread, NULL);
 }
 
 int main(int count, char **words) {
@@ -261,13 +300,21 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {MODE(figures),       MODE(functions),
-                 MODE(many_blocks),   MODE(ending),
-                 MODE(serve),         MODE(signals),
-                 MODE(children),      MODE(child),
-                 MODE(threads),       MODE(many_stacks),
-                 MODE(become_daemon), MODE(stacks),
-                 MODE(plug_ins),      MODE(without_descriptors)};
+    } modes[] = {MODE(figures),
+                 MODE(functions),
+                 MODE(many_blocks),
+                 MODE(ending),
+                 MODE(serve),
+                 MODE(signals),
+                 MODE(children),
+                 MODE(child),
+                 MODE(threads),
+                 MODE(many_stacks),
+                 MODE(become_daemon),
+                 MODE(stacks),
+                 MODE(plug_ins),
+                 MODE(without_descriptors),
+                 MODE(fork_without_descriptors)};
     arguments = words;
     for (size_t i = 0; count > 1 && i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(words[1], modes[i].name) == 0) {

@@ -25,6 +25,8 @@ typedef struct recording {
 
 static const char *explain(mpd_obstacle obstacle, int error) {
     switch (obstacle) {
+    case MPD_OBSTACLE_CUT_OFF:
+        return "it cannot reach " LIBRARY " or the dumps, as after chroot or a change of user";
     case MPD_OBSTACLE_STATIC:
         return "it is linked statically, so no library can be loaded into it; link it dynamically";
     case MPD_OBSTACLE_PRIVILEGED:
@@ -123,8 +125,8 @@ static int run(void *user, const text_list *operands) {
     if (!find_installed(library, MPDATA_LIBRARY_DIR "/mpdata", LIBRARY))
         return fail("libmpdata-record is not installed with this mpdata; build mpdata with "
                     "-DMPDATA_RECORDER=REQUIRED");
-    const mpd_obstacle obstacle = mpd_obstacle_of_program(operands->items[0], true);
-    if (obstacle)
+    mpd_obstacle obstacle;
+    if (mpd_examine_program(operands->items[0], true, &obstacle) && obstacle)
         return fail("%s cannot be recorded: %s", operands->items[0], explain(obstacle, 0));
     const int status = check_output(settings->output);
     return status == EXIT_OK ? record(settings, operands, library) : status;

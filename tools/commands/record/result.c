@@ -9,7 +9,7 @@
 /* A program's code, stacks and allocator explain this much resident memory beside its blocks. */
 enum {
     USUAL_OVERHEAD_FACTOR = 4,
-    USUAL_OVERHEAD = 128 << 20
+    USUAL_OVERHEAD = 48 << 20
 };
 
 /* The first dump with any of the flags, or NULL. */
@@ -102,10 +102,12 @@ static void tell_figures(const mpd_profile *profile, const mpd_summary *summary,
         explain_nothing_cold(summary);
         snprintf(cold, sizeof cold, ", %s cold", human_bytes(fields[MPD_SUMMARY_COLD_BYTES]).text);
     }
-    tell("recorded %s process%s into %s: %s at the peak, %s live%s, %s allocated in %s block%s%s",
+    tell("recorded %s process%s into %s: %s %s, %s live%s, %s allocated in %s block%s%s",
          human_count(processes).text, processes == 1 ? "" : "es", path,
-         human_bytes(figures.peak_bytes).text, human_bytes(figures.live_bytes).text,
-         facts->is_snapshot ? "" : " at the end", human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text,
+         human_bytes(figures.peak_bytes).text,
+         processes == 1 ? "at the peak" : "as the sum of their peaks",
+         human_bytes(figures.live_bytes).text, facts->is_snapshot ? "" : " at the end",
+         human_bytes(fields[MPD_SUMMARY_TOTAL_BYTES]).text,
          human_count(fields[MPD_SUMMARY_ALLOCATIONS]).text, plural(fields[MPD_SUMMARY_ALLOCATIONS]),
          cold);
     if (facts->resident_bytes > USUAL_OVERHEAD_FACTOR * figures.peak_bytes + USUAL_OVERHEAD)
