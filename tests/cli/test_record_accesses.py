@@ -64,9 +64,9 @@ def test_every_access_counts_for_its_block(program, options):
     assert grown["AccessHistogramSize"] == (50000 if "--fields" in options else 0)
 
 
-@pytest.mark.parametrize("clang", [16, 19])
-def test_older_releases_of_clang(program, clang):
-    recorded(program(clang=clang))
+@pytest.mark.parametrize("clang, options", [(16, []), (19, []), (19, ["--fields"])], ids=str)
+def test_older_releases_of_clang(program, clang, options):
+    recorded(program(*options, clang=clang))
     check_accesses()
 
 

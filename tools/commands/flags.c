@@ -14,6 +14,7 @@ enum {
     HINTS_SINCE = 17,
     HISTOGRAMS_SINCE = 19,
     PLUGIN_SINCE = 19,
+    INLINE_HISTOGRAMS_SINCE = 20,
     SIZE_REPORTS_SINCE = 20,
     RUNTIME_OPTIONS_SINCE = 20,
     MORE_TARGETS_SINCE = 22,
@@ -140,6 +141,9 @@ static int put_instrument(flag_line *line) {
         return EXIT_OK;
     put_flags(line,
               "-mllvm -memprof-histogram -fstandalone-debug -fno-vectorize -fno-slp-vectorize");
+    /* Without its callbacks, clang 19 keeps the usual counts, which read as a wrong histogram. */
+    if (settings->clang < INLINE_HISTOGRAMS_SINCE)
+        put_flags(line, "-mllvm -memprof-use-callbacks");
     return needs_clang(line, HISTOGRAMS_SINCE, "--fields needs");
 }
 
