@@ -128,10 +128,17 @@ static mpd_status index_stacks(mpd_raw_pairing *self, mpd_error *err) {
     return MPD_OK;
 }
 
+/* Blocks that share a long stack stand for more than their bytes, so the batch may end early. */
 static mpd_status look_up_stacks(mpd_raw_pairing *self, mpd_error *err) {
     mpd_cursor place = self->dump->blocks;
     place.err = err;
     for (size_t i = 0; i < self->count; i++) {
+        if (self->addresses_before[i] > self->batch_bytes / sizeof(uint64_t)) {
+            self->blocks.position = self->block_at[i];
+            self->blocks_left += self->count - i;
+            self->count = i;
+            break;
+        }
         uint32_t row = mpd_map_get(&self->row_by_id, self->wanted_ids[i]);
         place.position = self->block_at[i];
         if (row == MPD_NONE)
@@ -145,13 +152,13 @@ static mpd_status look_up_stacks(mpd_raw_pairing *self, mpd_error *err) {
     return MPD_OK;
 }
 
-mpd_status mpd_raw_pairing_start(mpd_raw_pairing *pairing, size_t batch_bytes, mpd_error *err) {
+mpd_status mpd_raw_pairing_start(mpd_raw_pairing *pairing, mpd_error *err) {
     mpd_dump *dump = pairing->dump;
     if (MPD_MAX(dump->block_count, dump->stack_count) >= MPD_NONE)
         return mpd_fail(err, MPD_E_LIMIT, "byte %zu: a dump has 2^32 stacks or more",
                         dump->blocks.position);
-    size_t batches =
-        (mpd_cursor_left(&dump->blocks) + mpd_cursor_left(&dump->stacks)) / batch_bytes + 1;
+    size_t bytes = mpd_cursor_left(&dump->blocks) + mpd_cursor_left(&dump->stacks);
+    size_t batches = bytes / pairing->batch_bytes + 1;
     size_t size = pairing->batch_size = (dump->block_count + batches - 1) / batches;
     pairing->block_at = mpd_array_to_fill(size_t, size);
     pairing->stack_at = mpd_array_to_fill(size_t, size);

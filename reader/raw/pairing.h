@@ -11,6 +11,7 @@ typedef struct mpd_raw_pairing {
     mpd_dump *dump;
     const mpd_source *source;
     unsigned threads;
+    size_t batch_bytes; /* about as much of the file makes a batch */
 
     size_t longest_stack; /* of the whole dump */
     size_t blocks_left;   /* after the current batch */
@@ -31,9 +32,9 @@ typedef struct mpd_raw_pairing {
     MPD_VEC(mpd_raw_stack) all_stacks;
 } mpd_raw_pairing;
 
-/* Checks all blocks and stacks, and sets the dump's `run_ms`. A batch will stand for about
- * `batch_bytes` of the file. Free the pairing whether or not this succeeds. */
-mpd_status mpd_raw_pairing_start(mpd_raw_pairing *pairing, size_t batch_bytes, mpd_error *err);
+/* Checks all blocks and stacks, and sets the dump's `run_ms`. Free the pairing whether or not this
+ * succeeds. */
+mpd_status mpd_raw_pairing_start(mpd_raw_pairing *pairing, mpd_error *err);
 
 /* Moves to the next batch. A dump without blocks has one that is empty. */
 mpd_status mpd_raw_pairing_next(mpd_raw_pairing *pairing, mpd_error *err);

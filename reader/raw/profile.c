@@ -116,13 +116,15 @@ static mpd_status read_dump(mpd_dump_reader *self, mpd_cursor *file) {
     self->slice_size = reading->sizes->raw_slice;
     self->threads =
         (unsigned)MPD_MIN(reading->threads, 1 + self->dump.block_count / self->slice_size);
-    self->pairing = (mpd_raw_pairing){
-        .dump = &self->dump, .source = &self->source->source, .threads = self->threads};
-    MPD_TRY(read_segments(self));
-    MPD_TRY_ALLOC(note_address_space(self), self->err);
     /* Other inputs may be read at the same time. */
     size_t batch_bytes = reading->sizes->batch_bytes / (reading->is_only_input ? 1 : 3) + 1;
-    MPD_TRY(mpd_raw_pairing_start(&self->pairing, batch_bytes, self->err));
+    self->pairing = (mpd_raw_pairing){.dump = &self->dump,
+                                      .source = &self->source->source,
+                                      .threads = self->threads,
+                                      .batch_bytes = batch_bytes};
+    MPD_TRY(read_segments(self));
+    MPD_TRY_ALLOC(note_address_space(self), self->err);
+    MPD_TRY(mpd_raw_pairing_start(&self->pairing, self->err));
     MPD_TRY(read_batches(self, mpd_cursor_left(file) == 0));
     for (size_t i = 0; i < self->dump.segment_count; i++) {
         const mpd_loaded_module *module = &self->modules[i];

@@ -1,4 +1,5 @@
 """Inputs at and past the limits of docs/limits.md, within 1 GiB and a timeout."""
+import resource
 import struct
 from pathlib import Path
 
@@ -105,8 +106,10 @@ def test_raw_stacks_through_the_most_modules(inputs):
     stacks_at = 48 + len(segments) + len(counters)
     header = raw[:16] + words(stacks_at + len(stacks), 48, 48 + len(segments), stacks_at)
     Path("input").write_bytes(header + segments + counters + stacks)
-    assert "0 contexts" in mpdata("verify", "--profiled-binary", inputs / "prog", "input",
-                                  **capped()).stdout
+    # The blocks share one stack, so this file of 5 MB stands for 26 million addresses.
+    done = mpdata("verify", "--profiled-binary", inputs / "prog", "input", "-j1", timeout=60,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * MIB,) * 2))
+    assert "0 contexts" in done.stdout
 
 
 def test_indexed_stacks_that_share_a_long_tail(inputs):

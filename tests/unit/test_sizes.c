@@ -15,7 +15,8 @@ enum {
     ROUNDS = 24,
     MOST_INPUTS = 9,
     ADDRESS_COUNT = 9,
-    DEEPEST = 6
+    DEEPEST = 6,
+    SHARED_DEPTH = 120
 };
 
 /* Raw profiles of this program. tests/CMakeLists.txt gives it the build id. */
@@ -73,7 +74,8 @@ static void put_block(mpd_buffer *out, uint64_t stack_id, uint64_t *seed) {
         mpd_put_uint(out, random_below(seed, 1 << 16), 2);
 }
 
-/* Version 5; see spec/llvm-formats.md. */
+/* Version 5; see spec/llvm-formats.md. In a dump that is out of order, many blocks share stack 0,
+ * which is deep enough to end a batch early. */
 static void put_dump(mpd_buffer *out, size_t count, uint64_t *seed) {
     size_t start = out->count;
     bool is_in_order = random_below(seed, 4);
@@ -85,11 +87,11 @@ static void put_dump(mpd_buffer *out, size_t count, uint64_t *seed) {
     mpd_patch_u64(out, start + 32, out->count - start);
     mpd_put_u64(out, count);
     for (size_t i = 0; i < count; i++)
-        put_block(out, is_in_order || i < count / 2 ? i : random_below(seed, count), seed);
+        put_block(out, is_in_order || i < count / 2 ? i : i % 2 * random_below(seed, count), seed);
     mpd_patch_u64(out, start + 40, out->count - start);
     mpd_put_u64(out, count);
     for (size_t i = 0; i < count; i++) {
-        size_t depth = random_below(seed, DEEPEST + 1);
+        size_t depth = is_in_order || i ? random_below(seed, DEEPEST + 1) : SHARED_DEPTH;
         mpd_put_u64(out, i);
         mpd_put_u64(out, depth);
         while (depth--)
