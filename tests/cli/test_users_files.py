@@ -1,8 +1,10 @@
 """No command loses or damages a file of the user's, and each refusal gives its true cause."""
+import contextlib
 import os
 import resource
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,37 @@ def test_a_want_of_descriptors_skips_no_input(small, limit):
         assert "Too many open files" in done.stderr and not Path("out.mpd").exists()
     else:
         assert Path("out.mpd").read_bytes() == merged(*inputs)
+
+
+@pytest.mark.unsanitized
+def test_merge_takes_all_the_descriptors_that_it_may_have():
+    threads = 24
+    pipes = [f"pipe-{n}" for n in range(threads)]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    # No input is written until all are open, which takes more descriptors than the soft limit.
+    limits = 16, resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with subprocess.Popen([MPDATA, "merge", *pipes, f"-j{threads}", "-o", "out.mpd"],
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+                          ) as merge:
+        try:
+            ends = [open_for_writing(pipe, merge) for pipe in pipes]
+            for end in ends:
+                os.write(end, Path("f.yaml").read_bytes())
+                os.close(end)
+            assert merge.wait(60) == 0
+        finally:
+            merge.kill()
+    assert Path("out.mpd").read_bytes() == merged("--weighted-input", f"{threads},f.yaml")
+
+
+def open_for_writing(pipe, reader):
+    for _ in range(2000):
+        assert reader.poll() is None
+        with contextlib.suppress(OSError):  # until the pipe has a reader
+            return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+        time.sleep(0.01)
+    return pytest.fail(f"{pipe} was never opened")
 
 
 def test_saturation_gets_a_warning():

@@ -16,6 +16,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -103,15 +104,23 @@ static int sum_inputs(const merge_settings *settings, const input_list *inputs,
     return status;
 }
 
+static void prepare_for_large_inputs(void) {
+    /* By default, glibc would keep the large arrays of each batch of contexts after their use. */
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    /* Each thread may hold dozens of scratch files, and the usual soft limit is only 1,024. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 static int read_inputs(const merge_settings *settings, format_choice choice, progress *state,
                        mpd_profile **out) {
     mpd_read_options reading = read_options_from(&settings->input);
     reading.failure_mode = (mpd_failure_mode)settings->failure_mode;
     ask_for_counters(&reading, settings, choice);
     reading.borrow_inputs = true;
-    /* By default, glibc would keep the large arrays of each batch of contexts after their use. */
-    mallopt(M_MMAP_THRESHOLD, 2 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    prepare_for_large_inputs();
     /* Unless it is tuned, what goes to clang is what llvm-profdata would write. */
     reading.use_found_libraries &= choice.usual != MPD_FORMAT_LLVM || settings->tune;
     reading.diagnostics.user = state;
