@@ -15,6 +15,7 @@ typedef struct descent {
     mpd_symbol *const *symbols;
     size_t count;
     bool wants_types;
+    mpd_line_walk walk_before; /* so that looking back need not start at the top of the unit */
 } descent;
 
 static size_t first_at_or_after(const descent *self, uint64_t address) {
@@ -138,6 +139,8 @@ static mpd_status find_row(const descent *self, uint64_t address, mpd_line_row *
         MPD_TRY(mpd_line_table_sequences(table, address, &sequence, &count, reader->err));
     if (count > 1)
         MPD_TRY(choose_sequence(self, &sequence, count));
+    if (address < reader->line_walk.row.address)
+        reader->line_walk = self->walk_before;
     if (count)
         found = mpd_line_table_row(table, sequence, address, &reader->line_walk);
     if (found)
@@ -194,13 +197,33 @@ static mpd_status consider_call(const descent *self, mpd_die *call, construction
     return MPD_OK;
 }
 
+/* The search takes time for each call of the function, so it is left out in a huge one. How many
+ * addresses were asked for must not decide that, as it depends on the order of the inputs. */
+static mpd_status is_worth_a_search(const descent *self, bool *is_worth) {
+    enum {
+        MOST_CODE_BYTES = 64 << 10
+    };
+    mpd_unit_reader *reader = self->reader;
+    mpd_code_ranges *ranges = &reader->ranges;
+    ranges->count = 0;
+    MPD_TRY(mpd_die_ranges(&reader->scopes.items[0].die, &self->unit->addressing, 0, ranges,
+                           reader->err));
+    uint64_t size = 0;
+    for (size_t i = 0; i < ranges->count; i++)
+        size = mpd_add_saturating(size, ranges->items[i].high - ranges->items[i].low);
+    *is_worth = size <= MOST_CODE_BYTES;
+    return MPD_OK;
+}
+
 /* LLVM drops the type of a new-expression when it inlines it into code that must clean up after an
  * exception. The constructor that is called at the expression's type name still tells the type. */
 static mpd_status take_type_of_constructor(const descent *self, mpd_symbol *symbol,
                                            construction sought) {
     const mpd_unit_reader *reader = self->reader;
+    bool is_worth = false;
+    MPD_TRY(is_worth_a_search(self, &is_worth));
     sought.place.column += (uint32_t)strlen("new ");
-    for (size_t i = 0; i < reader->scopes.count; i++) {
+    for (size_t i = 0; is_worth && i < reader->scopes.count; i++) {
         mpd_scope scope = reader->scopes.items[i];
         if (scope.frame != sought.scope && scope.frame != 0)
             continue;
@@ -218,15 +241,10 @@ static mpd_status take_type_of_constructor(const descent *self, mpd_symbol *symb
                : MPD_OK;
 }
 
-/* Only inlined C++ loses types. The search takes time for each call of the function, so it is left
- * out in a function with very many addresses. */
-static bool may_have_lost_type(const descent *self, const mpd_symbol *symbol) {
-    enum {
-        MOST_ADDRESSES = 1024
-    };
+/* Only inlined C++ loses types. */
+static bool may_have_lost_type(const mpd_symbol *symbol) {
     return symbol->detail != MPD_FRAMES_ONLY && !symbol->type && symbol->frame_count > 1 &&
-           symbol->frames->column && self->count <= MOST_ADDRESSES &&
-           mpd_starts_with(symbol->frames->function->name, "_Z");
+           symbol->frames->column && mpd_starts_with(symbol->frames->function->name, "_Z");
 }
 
 static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t innermost) {
@@ -259,8 +277,7 @@ static mpd_status make_frames(const descent *self, mpd_symbol *symbol, uint32_t 
     }
     symbol->frames = frames;
     symbol->frame_count = count;
-    return may_have_lost_type(self, symbol) ? take_type_of_constructor(self, symbol, sought)
-                                            : MPD_OK;
+    return may_have_lost_type(symbol) ? take_type_of_constructor(self, symbol, sought) : MPD_OK;
 }
 
 static void add_link_guids(const descent *self, mpd_die *function) {
@@ -289,7 +306,7 @@ mpd_status mpd_unit_resolve(mpd_unit_reader *reader, mpd_type_reader *types, mpd
     }
     for (size_t first = 0; first < count;) {
         uint32_t function = mpd_ranges_find(&unit->ranges, symbols[first]->address, &near);
-        descent self = {reader, types, unit, symbols + first, 1, false};
+        descent self = {reader, types, unit, symbols + first, 1, false, reader->line_walk};
         while (first + self.count < count &&
                mpd_ranges_find(&unit->ranges, self.symbols[self.count]->address, &near) == function)
             self.count++;

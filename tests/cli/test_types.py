@@ -5,7 +5,7 @@ import pytest
 from hint_support import flags
 from programs import profile, rows, source
 from spec_reader import File
-from support import merged, mpdata, mpdata_json
+from support import merged, mpdata, mpdata_json, record
 
 TYPED = """#include <cstdlib>
 #include <map>
@@ -166,6 +166,18 @@ def test_a_new_inside_an_inlined_constructor_is_known_by_what_it_constructs():
         int main() { kept = new Ref; kept = new Ref(1); kept = new Ref(1L); }"""))
     assert (types[100], types[200], types[300]) == ("n::Called<100>", "n::Called<200>", "Inlined")
     assert types[400] in (None, "Plain") and types[500] in (None, "Holder")
+
+
+def test_a_type_does_not_depend_on_how_many_calls_of_its_function_an_input_has():
+    inputs = profile(*flags("instrument"), source("p.cpp", """#include <cstdlib>
+        struct Part { char v[300]; CALL Part() { kept = v; } };
+        struct Ref { Ref() { kept = new Part; } };
+        int main(int count, char **) { kept = new Ref; if (count > 1) {
+        """ + "kept = malloc(1);\n" * 1100 + "} }"))
+    few, binary = inputs[0], inputs[1:]
+    many = record(Path("prog").resolve(), "many", "all")
+    assert rows(many, *binary)[300]["type"] == "Part"
+    assert merged(few, many, *binary, "-j1") == merged(many, few, *binary, "-j1")
 
 
 def test_make_unique_does_not_name_a_default_argument():
