@@ -1,5 +1,7 @@
 """The jobs of the benchmark. Each measures, checks its results, and adds rows to the table."""
 import filecmp
+import os
+import shutil
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,12 +21,13 @@ import views
 from bench import OUR_LLVM, OUR_MPD, PEER, PEER_LLVM, Bench, peer_merge, require
 from measure import Command, Cost, as_memory, as_rate, as_size, as_time, cost_of, output_of
 
-TINY_YAML = Path(__file__).resolve().parents[1] / "examples" / "store.yaml"
+ROOT = Path(__file__).resolve().parents[1]
+TINY_YAML = ROOT / "examples" / "store.yaml"
 
-# How many times less time than the peer a merge should take, to .mpd and to LLVM's format. For
-# `large` and `fleet`, it is the least that has been measured on any machine.
-SPEED_TARGETS = {"app": (14, 12), "wide": (12, 12), "large": (22, 22), "fleet": (22, 22)}
+# How many times less time than the peer a merge should take, to .mpd and to LLVM's format.
+SPEED_TARGETS = {"app": (14, 12), "wide": (12, 12)}
 TARGET_FOR_SEVERAL_CORES = 1.6
+LAST_RELEASE = "350afb5e5c8710b630f1a7a75fba65e33126c71d"
 
 
 def merge_raw(bench: Bench, name: str) -> None:
@@ -54,9 +57,37 @@ def merge_wide(bench: Bench) -> None:
     merge_raw(bench, "wide")
     require(bench.report("show", OUR_MPD)["call_site_count"] >= 50_000, "wide has 50,000 calls")
     command = bench.merge(OUR_MPD, *bench.raw("wide"))
-    every, one = bench.costs(9, command, [*command, "-j", "1"])
+    every, one = bench.costs(21, command, [*command, "-j", "1"])
     bench.table.gain("wide: time on all cores, against one", as_time, every.seconds, one.seconds,
-                     target=TARGET_FOR_SEVERAL_CORES)
+                     one.seconds / len(os.sched_getaffinity(0)), target=TARGET_FOR_SEVERAL_CORES)
+
+
+def build_last_release(bench: Bench) -> Path:
+    """Builds its command from the project's history, and keeps that beside the corpus."""
+    program = bench.corpus / f"mpdata-{LAST_RELEASE[:7]}"
+    if not program.exists():
+        output_of(["git", "-C", ROOT, "archive", "--prefix=release/", LAST_RELEASE,
+                   "-o", Path("release.tar").resolve()])
+        output_of(["tar", "-xf", "release.tar"])
+        output_of(["cmake", "-S", "release", "-B", "build", "-DCMAKE_BUILD_TYPE=Release",
+                   "-DMPDATA_ALLOCATOR=OFF", "-DMPDATA_LLVM_CONFIG=OFF"])
+        output_of(["cmake", "--build", "build", "--target", "mpdata",
+                   "--parallel", str(os.cpu_count())])
+        shutil.move("build/mpdata", program)
+    return program
+
+
+def compare_with_release(bench: Bench) -> None:
+    release, theirs = build_last_release(bench), Path("release.out")
+    for name, runs in ("large", 21), ("fleet", 21), ("yaml", 5):
+        inputs = [bench.corpus / "app" / "run.yaml"] if name == "yaml" else bench.raw(name)
+        for label, output, form in (".mpd", OUR_MPD, "mpd"), ("LLVM V4", OUR_LLVM, "llvm"):
+            ours, old, floor = bench.costs(
+                runs, bench.merge(output, *inputs),
+                [release, "merge", *inputs, "--format", form, "-o", theirs], bench.reading(*inputs))
+            bench.require_same_data(theirs, output)
+            bench.table.multiple(f"release: {name} to {label}, time against {LAST_RELEASE[:7]}",
+                                 as_time, ours.seconds, old.seconds, floor.seconds, target=1)
 
 
 def merge_real(bench: Bench, name: str, fill: Callable[[Bench], None]) -> None:
@@ -151,6 +182,7 @@ JOBS = {
     "large": Job(["large"], lambda bench: merge_raw(bench, "large")),
     "fleet": Job(["fleet"], lambda bench: merge_raw(bench, "fleet")),
     "wide": Job(["wide"], merge_wide),
+    "release": Job(["app", "large", "fleet"], compare_with_release),
     "jvm": Job([], lambda bench: merge_real(bench, "jvm", real_programs.jvm)),
     "jvm-unpacked":
         Job([], lambda bench: merge_real(bench, "jvm-unpacked", real_programs.jvm_unpacked)),
@@ -165,7 +197,6 @@ JOBS = {
     "streaming": Job(["wide"], scale.stream),
     "views": Job(["wide"], views.measure),
     "tune": Job(["large"], tuning.tune_large),
-    "tune-contexts": Job(["wide"], tuning.tune_many_contexts),
     "flat": Job(["wide"], scale.stay_flat),
     "salvage": Job([], scale.salvage),
     "lookups": Job(["large"], look_up),

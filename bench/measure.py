@@ -78,8 +78,11 @@ class Table:
         self._print(name, unit(ours), unit(theirs), f"{theirs / ours:,.1f}x less{aim}",
                     unit(floor) if floor else "")
 
-    def multiple(self, name: str, unit: Unit, ours: float, base: float, floor: float = 0) -> None:
-        self._print(name, unit(ours), unit(base), f"{ours / base:.2f}x",
+    def multiple(self, name: str, unit: Unit, ours: float, base: float, floor: float = 0,
+                 target: float = 0) -> None:
+        """`target` is the greatest ratio that the project aims at."""
+        aim = f" ({'target' if ours / base <= target else 'misses'} {target}x)" if target else ""
+        self._print(name, unit(ours), unit(base), f"{ours / base:.2f}x{aim}",
                     unit(floor) if floor else "")
 
     def share(self, name: str, part: int, whole: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bench import OUR_LLVM, OUR_MPD, Bench, require
 from measure import Command, Cost, as_memory, as_time, output_of
+from tuning import TUNED, require_tuned
 
 CHANGED_CALLS = 50_000
 ROUTES_IN_A_RUN = 100
@@ -36,8 +37,9 @@ def merge_two_raw(bench: Bench, routes: int, with_llvm: bool) -> None:
     inputs: Command = [*raws, "--profiled-binary", bench.corpus / "wide" / "prog"]
     jobs: dict[str, tuple[Command, int]] = {".mpd": (bench.merge(OUR_MPD, *inputs), 256 * MIB)}
     if with_llvm:
+        # The runs are so short that only fitted thresholds find anything cold.
         jobs["LLVM V4"] = bench.merge(OUR_LLVM, *inputs), 512 * MIB
-        jobs["LLVM V4 with --tune"] = bench.merge(Path("tuned.memprofdata"), *inputs, "--tune",
+        jobs["LLVM V4 with --tune"] = bench.merge(TUNED, *inputs, "--tune",
                                                   "--thresholds", "auto"), 512 * MIB
     *costs, floor = bench.costs(1, *(command for command, _ in jobs.values()),
                                 bench.reading(*inputs))
@@ -45,10 +47,11 @@ def merge_two_raw(bench: Bench, routes: int, with_llvm: bool) -> None:
     require(contexts == 2 * routes * CONTEXTS_IN_A_ROUTE, "the merge holds the contexts of both")
     if with_llvm:
         bench.require_same_data(OUR_MPD, OUR_LLVM)
+        require_tuned(bench)
     for (output, (_, budget)), cost in zip(jobs.items(), costs):
         row = f"flat: two raw files, {contexts / 1e6:g} M contexts, to {output}"
         bench.table.multiple(f"{row}, memory against its budget", as_memory, cost.memory, budget,
-                             floor.memory)
+                             floor.memory, target=1)
         bench.table.multiple(f"{row}, time against reading", as_time, cost.seconds, floor.seconds,
                              floor.seconds)
     for raw in raws:
