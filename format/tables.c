@@ -37,12 +37,12 @@ void mpd_function_learn(mpd_function *known, const mpd_function *about) {
         known->name = about->name;
     if (!about->file)
         return;
-    if (known->file && !mpd_same_base_name(known->file, about->file)) {
+    int order = known->file ? strcmp(about->file, known->file) : -1;
+    if (known->file && order != 0 && !mpd_same_base_name(known->file, about->file)) {
         known->file = "";
         known->line = 0;
         return;
     }
-    int order = known->file ? strcmp(about->file, known->file) : -1;
     if (order < 0 || (order == 0 && about->line < known->line)) {
         known->file = about->file;
         known->line = about->line;
