@@ -29,6 +29,7 @@ typedef struct surveyor {
     const mpd_leaves *leaves;
     mpd_field_report *report;
     mpd_map usage_by_type;
+    bool may_be_stale; /* some counts come from LLVM's runtime */
     bool has_histograms, out_of_memory;
 } surveyor;
 
@@ -104,13 +105,14 @@ static void count_step(usage *of, step counted) {
 
 /* Clang's runtime does not clear the counter in which a block ends, unless it ends with it. Blocks
  * have between the context's least and greatest size, and hold whole objects after the cookie. */
-static bool may_be_stale(const uint64_t *values, uint64_t at, uint64_t cookie, uint64_t size) {
+static bool is_left_uncleared(const uint64_t *values, uint64_t at, uint64_t cookie, uint64_t size) {
     uint64_t least = MPD_MAX(at + 1, values[MPD_MIN_SIZE]);
     uint64_t end = mpd_add_saturating(least, (size - (least - cookie) % size) % size);
     return end < at + STEP && (!values[MPD_MAX_SIZE] || end <= values[MPD_MAX_SIZE]);
 }
 
-static void count_histogram(usage *of, const mpd_leaf_row *leaf, const mpd_counters *counters) {
+static void count_histogram(usage *of, const mpd_leaf_row *leaf, const mpd_counters *counters,
+                            bool may_be_stale) {
     const uint64_t *values = counters->values;
     uint64_t size = of->type->size;
     uint64_t longest = values[MPD_MAX_SIZE] ? values[MPD_MAX_SIZE] : UINT64_MAX;
@@ -133,7 +135,7 @@ static void count_histogram(usage *of, const mpd_leaf_row *leaf, const mpd_count
         if (accesses && at >= cookie)
             count_step(of, (step){(at - cookie) % size, MPD_MIN((uint64_t)STEP, longest - at),
                                   accesses, may_saturate && accesses >= MOST_PER_OBJECT,
-                                  may_be_stale(values, at, cookie, size)});
+                                  may_be_stale && is_left_uncleared(values, at, cookie, size)});
     }
 }
 
@@ -145,7 +147,7 @@ static bool survey(void *user, const mpd_entry *entry) {
     const mpd_leaf_row *leaf = leaf_with_layout(self->leaves, entry->stack.items[0]);
     usage *of = leaf ? usage_of(self, leaf->type) : NULL;
     if (of)
-        count_histogram(of, leaf, &entry->counters);
+        count_histogram(of, leaf, &entry->counters, self->may_be_stale);
     self->out_of_memory = leaf && !of;
     return !self->out_of_memory;
 }
@@ -195,6 +197,12 @@ static int compare_usages(const void *left, const void *right) {
 
 static mpd_status make_report(surveyor *self, const mpd_profile *profile, mpd_error *err) {
     mpd_field_report *report = self->report;
+    if (mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_PARTIAL)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "only some of the profile's runs counted accesses, so it is unknown which "
+                        "fields are untouched; merge those runs without the others");
+    /* Only recordings measure the peak, and the recorder clears every counter. */
+    self->may_be_stale = mpd_profile_certainty(profile, MPD_PEAK_BYTES) != MPD_MEASURED;
     MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_LEAVES, err));
     MPD_TRY(mpd_profile_need_section(profile, MPD_SECTION_MEMBERS, err));
     MPD_TRY(mpd_profile_each_entry(profile, survey, self, err));
@@ -207,15 +215,14 @@ static mpd_status make_report(surveyor *self, const mpd_profile *profile, mpd_er
         has_types |= self->leaves->rows.items[i].type != NULL;
     if (has_types && self->has_histograms)
         return MPD_OK;
+    if (self->has_histograms)
+        return mpd_fail(err, MPD_E_UNSUPPORTED,
+                        "the profile has no types; only C++ allocations have one, if the program "
+                        "was built with -g -O2");
     return mpd_fail(err, MPD_E_UNSUPPORTED,
-                    "the profile has no %s; merge a .mpd file from the raw profile of a program "
-                    "built with %s for its fields",
-                    has_types              ? "access histograms"
-                    : self->has_histograms ? "types"
-                                           : "types or access histograms",
-                    has_types              ? "-mllvm -memprof-histogram"
-                    : self->has_histograms ? "-g -O2"
-                                           : "-g -O2 and -mllvm -memprof-histogram");
+                    "the profile has no %saccess histograms; make a .mpd file from a C++ program "
+                    "that is built to count the accesses to its fields",
+                    has_types ? "" : "types or ");
 }
 
 mpd_status mpd_profile_fields(const mpd_profile *profile, mpd_field_report **out, mpd_error *err) {

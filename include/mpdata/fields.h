@@ -20,8 +20,8 @@ typedef enum mpd_field_remark {
     /* The standard library or a system library declares or manages the field. Its code may not be
      * instrumented, so the count may be too low, and no saving is promised for the field. */
     MPD_FIELD_LIBRARY = 1,
-    /* The count may be too high. Where a block ends within 8 bytes, clang's runtime does not reset
-     * the counter for them, so it includes accesses to earlier blocks at that address. */
+    /* The count may be too high. If a block's size is no multiple of 8, LLVM's runtime does not
+     * reset its last counter, which then includes accesses to earlier blocks at that address. */
     MPD_FIELD_UNSURE = 2
 } mpd_field_remark;
 
@@ -42,11 +42,12 @@ typedef struct mpd_type_usage {
     const uint32_t *remarks; /* for each field, its values of mpd_field_remark or-ed together */
 } mpd_type_usage;
 
-/* A report never changes. The profile must outlive it, and its types stay valid until it is freed.
- */
+/* A report never changes, and its types stay valid until it is freed. The profile must outlive the
+ * report. */
 typedef struct mpd_field_report mpd_field_report;
 
-/* Fails with MPD_E_UNSUPPORTED if the profile has no histograms or no types. */
+/* Fails with MPD_E_UNSUPPORTED if the profile has no histograms or no types, or if some of its runs
+ * did not count accesses. */
 MPD_API mpd_status mpd_profile_fields(const mpd_profile *profile, mpd_field_report **out,
                                       mpd_error *err);
 MPD_API void mpd_field_report_free(mpd_field_report *report);

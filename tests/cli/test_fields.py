@@ -102,3 +102,43 @@ def test_a_file_without_the_optional_section_merges_with_one_that_has_it(built):
     assert old["Sample"]["packed_size"] == 32
     assert not any(each["saving_bytes"] for name, each in old.items() if name[:5] == "std::")
     assert merged("old.mpd", ours) == merged(ours, "old.mpd") == merged(ours, ours)
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """The folder of counted.mpd and plain.mpd, from two builds of one program."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("recorded"))
+        Path("p.cpp").write_text("""#include <cstdio>
+            struct Odd { int a, b, c, d, last; };
+            int main(int count, char **words) {
+                Odd *volatile odd = new Odd;
+                odd->last = 1;
+                fwrite(words[0], 1, count, stdout);
+            }""")
+        for name, more in ("counted", flags("instrument", "--record", "--fields")), ("plain", []):
+            run("clang++-22", "-O1", "-g", *more, "p.cpp", "-o", name)
+            mpdata("record", "-o", f"{name}.mpd", f"./{name}")
+        return Path.cwd()
+
+
+@pytest.mark.unsanitized
+def test_the_recorders_counts_are_not_in_doubt(recorded):
+    [odd] = mpdata_json("fields", recorded / "counted.mpd", "Odd")["types"]
+    assert [(field["accesses"], field["unsure"]) for field in odd["fields"]][-1] == (1, False)
+    assert "--record --fields" in mpdata("fields", recorded / "plain.mpd", status=1).stderr
+
+
+@pytest.mark.unsanitized
+def test_nothing_is_untouched_if_some_run_did_not_count(recorded):
+    mpdata("merge", recorded / "counted.mpd", recorded / "plain.mpd", "-o", "both.mpd")
+    assert "only some" in mpdata("fields", "both.mpd", status=1).stderr
+    assert "] uses " in mpdata("top", recorded / "counted.mpd").stdout
+    assert "] uses " not in mpdata("top", "both.mpd").stdout
+    assert not any("histogram" in row for row in mpdata_json("top", "both.mpd")["rows"])
+
+
+@pytest.mark.unsanitized
+def test_a_library_function_that_the_recorder_wraps_is_no_site(recorded):
+    [row] = mpdata_json("top", recorded / "counted.mpd", "--focus", "fwrite")["rows"]
+    assert row["site"]["function"] == "main"

@@ -23,7 +23,7 @@ typedef struct selection {
     MPD_VEC(mpd_type_usage) types;
     size_t listed;
     mpd_type_labels *labels;
-    bool full_names;
+    bool full_names, is_recorded;
     uint64_t known_bytes, all_bytes;
 } selection;
 
@@ -89,9 +89,13 @@ static void print_key(FILE *stream, const selection *chosen) {
             remarks |= type->remarks[i];
         }
     }
-    fputs("\nOnly instrumented code is seen. Most of a copy of a whole object is not counted,\n"
-          "so a field that is only copied may look untouched.\n",
-          stream);
+    fputs(
+        chosen->is_recorded
+            ? "\nOnly instrumented code and common functions of the C library are seen. Copying\n"
+              "or clearing a whole object can count as an access to each of its fields.\n"
+            : "\nOnly instrumented code is seen. Most of a copy of a whole object is not counted,\n"
+              "so a field that is only copied may look untouched.\n",
+        stream);
     if (has_shared)
         fputs("shared: The count covers all fields in the same 8 bytes.\n", stream);
     if (has_saturated)
@@ -211,7 +215,9 @@ static int report_fields(const fields_settings *settings, const mpd_profile *pro
         mpd_profile_fields(profile, &report, &err) != MPD_OK)
         return fail_with(&err);
     selection chosen = {.all_bytes = summary.fields[MPD_SUMMARY_TOTAL_BYTES],
-                        .full_names = settings->full_names};
+                        .full_names = settings->full_names,
+                        .is_recorded =
+                            mpd_profile_certainty(profile, MPD_PEAK_BYTES) == MPD_MEASURED};
     mpd_output *output = NULL;
     int status = mpd_type_labels_new(&profile, 1, &chosen.labels, &err) == MPD_OK
                      ? choose(&chosen, report, wanted)
@@ -265,8 +271,8 @@ const command fields_command = {
                "reordering the rest. Give TYPE to see only the type of that name or, if there is "
                "none, the types whose names contain it.\n"
                "The profile must count the accesses within objects. To get one, build the program "
-               "with the flags that 'mpdata flags instrument --fields' prints, run it, and merge "
-               "its raw profile into a .mpd file.",
+               "with the flags that 'mpdata flags instrument --record --fields' prints, and run it "
+               "under 'mpdata record'.",
     .examples = "mpdata fields fields.mpd -n 3\n"
                 "mpdata fields fields.mpd Session",
     .uses = uses,

@@ -127,7 +127,7 @@ static void print_row(row_printer *printer, const view *from, const mpd_rank_row
                     human_percent(row->cold_bytes, row->bytes).text);
     line_put(line, STYLE_PLAIN, "  ");
     print_row_source(printer, from, row);
-    print_row_histogram(printer, row);
+    print_row_histogram(printer, from, row);
 }
 
 /* Most contexts have no peak or live bytes, and listing them would only hide those that do. */
@@ -179,7 +179,7 @@ static void json_rows(json_writer *json, const char *key, const view *from, mpd_
         json_row_class(json, from, row);
         json_row_figures(json, from, row);
         json_row_source(json, from, row, grouping);
-        if (row->histogram_size) {
+        if (knows_histogram(from, row)) {
             json_open_array(json, "histogram");
             for (size_t granule = 0; granule < row->histogram_size; granule++)
                 json_number(json, NULL, row->histogram[granule]);
@@ -259,8 +259,9 @@ static int report(const top_settings *settings, const view *from) {
         const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
         if (settings->table.grouping == MPD_GROUP_TYPES && first && !first->leaf.type &&
             mpd_ranking_row_count(from->ranking) == 1)
-            note("no type is known; types need a program built with -g and optimization, and a "
-                 ".mpd file or a raw profile");
+            note(
+                "no type is known; only C++ allocations have one, if the program was built with -g "
+                "and optimization, and LLVM's indexed format and YAML do not keep it");
     }
     return status;
 }

@@ -292,16 +292,16 @@ static void print_used_ranges(line_printer *line, const mpd_rank_row *row) {
     }
 }
 
-void print_row_histogram(row_printer *self, const mpd_rank_row *row) {
+void print_row_histogram(row_printer *self, const view *from, const mpd_rank_row *row) {
     size_t size = row->histogram_size;
-    if (size == 0 || self->grouping == MPD_GROUP_TYPES)
+    if (!knows_histogram(from, row) || self->grouping == MPD_GROUP_TYPES)
         return;
     char strip[HISTOGRAM_CELLS + 1] = "";
     size_t cells = size < HISTOGRAM_CELLS ? size : HISTOGRAM_CELLS;
     for (size_t cell = 0; cell < cells; cell++) {
-        size_t from = cell * size / cells, to = (cell + 1) * size / cells;
-        size_t used = used_granules(row, from, to);
-        strip[cell] = ".+#"[(used > 0) + (used == to - from)];
+        size_t first = cell * size / cells, end = (cell + 1) * size / cells;
+        size_t used = used_granules(row, first, end);
+        strip[cell] = ".+#"[(used > 0) + (used == end - first)];
     }
     line_format(&self->line, STYLE_FAINT, INDENT "[%s] uses %s of %s bytes", strip,
                 human_count(used_granules(row, 0, size) * HISTOGRAM_GRANULE).text,

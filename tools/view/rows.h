@@ -63,8 +63,13 @@ void print_row_source(row_printer *self, const view *from, const mpd_rank_row *r
 /* Ends the current line with a site or a function, and its place. */
 void print_site(row_printer *self, const view *from, const mpd_frame *site);
 
-/* Prints a line on which bytes of the objects were accessed, if the row has a histogram. */
-void print_row_histogram(row_printer *self, const mpd_rank_row *row);
+/* If some run did not count accesses, a histogram would show bytes as unused that were not. */
+static inline bool knows_histogram(const view *from, const mpd_rank_row *row) {
+    return from->has_classes && row->histogram_size;
+}
+
+/* Prints a line that shows which bytes of the objects were accessed, if that is known. */
+void print_row_histogram(row_printer *self, const view *from, const mpd_rank_row *row);
 
 /* If the view's figure leaves out unattributed code, prints a line that says so. */
 void print_usage_gap(line_printer *line, const view *from);
