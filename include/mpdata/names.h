@@ -14,8 +14,8 @@ typedef enum mpd_name_form {
  * exceeds the bounds in docs/limits.md. Release the result with free(). */
 MPD_API mpd_status mpd_demangle(const char *name, mpd_name_form form, char **out, mpd_error *err);
 
-/* Demangles a function's name. A function without a name gets its GUID in hex. Release the result
- * with free(). */
+/* Demangles a function's name. The short form also drops the template arguments of a name that is
+ * not mangled. A function without a name gets its GUID in hex. Release the result with free(). */
 MPD_API mpd_status mpd_function_label(const mpd_function *function, mpd_name_form form, char **out,
                                       mpd_error *err);
 

@@ -12,12 +12,15 @@ bool mpd_raw_find_missing_frames(const mpd_dump_reader *self, mpd_raw_worker *wo
     const uint32_t *rows = worker->rows.items;
     const mpd_raw_address *addresses = self->addresses.items;
     size_t count = worker->rows.count;
+    bool has_passed_runtime = false;
     for (size_t first = 0, end; first < count; first = end + 1) {
-        for (end = first; end < count && addresses[rows[end]].chain == MPD_NONE;)
-            end++;
+        /* A stray word can look like a frame, so all that follows the runtime is in doubt. */
+        bool is_in_doubt = has_passed_runtime;
+        for (end = first; end < count && addresses[rows[end]].chain == MPD_NONE; end++)
+            has_passed_runtime |= end > 0 && addresses[rows[end]].is_runtime;
+        is_in_doubt |= first && end == count;
         size_t innermost = MPD_MAX(first, 1), depth = innermost; /* address 0 is the allocator */
-        while (depth < end &&
-               !is_missed(&addresses[rows[depth]], depth > innermost || (first && end == count)))
+        while (depth < end && !is_missed(&addresses[rows[depth]], is_in_doubt || depth > innermost))
             depth++;
         if (depth >= end)
             continue;

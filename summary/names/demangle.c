@@ -4,6 +4,7 @@
 
 #include <mpdata/names.h>
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,8 +53,21 @@ mpd_status mpd_demangle(const char *name, mpd_name_form form, char **out, mpd_er
     return MPD_OK;
 }
 
+/* GCC gives a function with internal linkage no linkage name, so an instance of a template is then
+ * known by a plain name such as "sort<main()::<lambda()> >". */
+static bool is_plain_instance(const char *name) {
+    return (isalpha((unsigned char)*name) || *name == '_' || *name == '~') && strchr(name, '<') &&
+           name[strlen(name) - 1] == '>';
+}
+
 mpd_status mpd_function_label(const mpd_function *function, mpd_name_form form, char **out,
                               mpd_error *err) {
+    if (form == MPD_NAME_SHORT && function->name && is_plain_instance(function->name)) {
+        *out = malloc(strlen(function->name) + 1);
+        MPD_TRY_ALLOC(*out, err);
+        mpd_shorten_cxx(*out, function->name);
+        return MPD_OK;
+    }
     char guid[sizeof "0x0123456789abcdef"];
     snprintf(guid, sizeof guid, "0x%016" PRIx64, function->guid);
     return mpd_demangle(function->name ? function->name : guid, form, out, err);

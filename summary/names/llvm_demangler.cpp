@@ -161,18 +161,25 @@ class Printer final : public OutputBuffer {
         }
     }
 };
-} // namespace
 
-bool mpd_demangle_with_llvm(const char *name, bool with_types, char *out) {
+bool demangle(const char *name, bool with_types, bool with_signature, char *out) {
     size_t size = std::strlen(name);
     Parser parser(name, name + size);
     parser.ASTAllocator.use(out + MPD_DEMANGLED_ROOM,
                             MPD_DEMANGLING_ROOM(size) - MPD_DEMANGLED_ROOM);
-    const Node *tree = parser.parse();
+    const Node *tree = parser.parse(with_signature);
     if (!tree || parser.ASTAllocator.exhausted)
         return false;
     Printer printer(out, with_types);
     tree->print(printer);
     printer += '\0';
     return !printer.failed && printer.getCurrentPosition() <= MPD_MAX_DEMANGLED_SIZE;
+}
+} // namespace
+
+/* GCC mangles an expression such as `is_array<T>::value`, which starts with "sr", in an older way
+ * that LLVM cannot parse. If that lies in the signature, the name before it is still good. */
+bool mpd_demangle_with_llvm(const char *name, bool with_types, char *out) {
+    return demangle(name, with_types, true, out) ||
+           (std::strstr(name, "sr") && demangle(name, with_types, false, out));
 }

@@ -8,11 +8,25 @@
 #include <string.h>
 
 /* Parts of paths. A frame without debug info has the path of its binary. */
-static const char *const runtime_paths[] = {
-    "/include/c++/", "/lib/gcc/",    "/lib/clang/", "/libstdc++-v3/", "/libcxx/",
-    "/compiler-rt/", "/sysdeps/",    "/rustc/",     "/src/rustc-",    "/rust/deps/",
-    "/rustlib/",     "/libc.so",     "/ld-linux",   "/libstdc++.so",  "/libc++.so",
-    "/libc++abi.so", "/libgcc_s.so", NULL};
+static const char *const runtime_paths[] = {"/include/c++/",
+                                            "/lib/gcc/",
+                                            "/lib/clang/",
+                                            "/libstdc++-v3/",
+                                            "/libcxx/",
+                                            "/compiler-rt/",
+                                            "/sysdeps/",
+                                            "/rustc/",
+                                            "/src/rustc-",
+                                            "/rust/deps/",
+                                            "/rustlib/",
+                                            "/libc.so",
+                                            "/ld-linux",
+                                            "/libstdc++.so",
+                                            "/libc++.so",
+                                            "/libc++abi.so",
+                                            "/libgcc_s.so",
+                                            "/libmpdata-access.so",
+                                            NULL};
 static const char *const library_paths[] = {"/usr/include/",    "/usr/local/include/",
                                             "/third_party/",    "/third-party/",
                                             "/_deps/",          "/vendor/",
@@ -72,8 +86,7 @@ uint32_t mpd_mark_provenance(void *user, const mpd_function *function) {
         return MPD_MARK_RUNTIME;
     bool is_library = function->file && contains_any(function->file, library_paths);
     bool is_bare = mpd_function_is_bare(function);
-    /* An offset tells a reader little, so a frame with a name should be the site if there is one.
-     */
+    /* An offset tells a reader little, so a named frame nearby makes a better site. */
     if (is_bare && function->name && strstr(function->name, "+0x"))
         return is_library ? MPD_MARK_RUNTIME : MPD_MARK_LIBRARY;
     if (is_library)

@@ -28,7 +28,7 @@ static bool is_pinned(const elision *self, const char *start, const char *end) {
 static const char *put_name(const elision *self, const char *start, size_t depth) {
     const char *end = start, *shown = start;
     for (; mpd_is_in_qualified_name(*end); end++)
-        shown = end > start && end[-1] == ':' && *end != ':' ? end : shown;
+        shown = end - start >= 2 && strncmp(end - 2, "::", 2) == 0 ? end : shown;
     if (depth == 0 || *start == ':' || strncmp(start, "std::", 5) == 0 ||
         is_pinned(self, start, shown - 1))
         shown = start;

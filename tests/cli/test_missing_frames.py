@@ -1,6 +1,7 @@
 """Libraries are found, code without debug info shows in every view, and advice can be followed."""
 import gzip
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
@@ -76,7 +77,7 @@ def test_an_object_file_without_debug_info_shows_in_every_view():
         void run() { leaf(); middle(); kept = strdup("abc"); kept = fopen("p.cpp", "r");
                      std::thread([] { kept = new char[3000]; }).join(); }"""))
     report = mpdata("merge", *inputs, "-o", "p.mpd").stderr
-    assert "a part of prog has no debug info" in report and "defines _Z4leafv with -g" in report
+    assert "a part of prog has no debug info" in report and "defines leaf with -g" in report
     leaf, middle, main = (f"[no debug info: {name} in prog]" for name in ("leaf", "middle", "main"))
     stacks = folded("p.mpd")
     assert stacks[f"{main};run;{leaf}"] == 10 and stacks[f"{main};run;{middle};inner"] == 200
@@ -105,6 +106,27 @@ def test_a_site_above_missing_frames_is_marked_as_a_caller():
         int main() { bare(); }"""))
     row = rows(*inputs, "--group", "functions")[7]
     assert (row["site"]["function"], row["through"]["linkage_name"]) == ("main", "_Z4barev")
+
+
+@pytest.mark.parametrize("helper, is_reported", [("__of_a_runtime", False), ("of_the_user", True)])
+def test_an_unknown_address_beyond_a_runtime_is_taken_for_a_stray_word(helper, is_reported):
+    compile_with("-g0", "-c", source("bare.cpp", f'extern "C" void {helper}() {{ kept = new int; }}'))
+    inputs = profile("bare.o", source("p.cpp", f"""extern "C" void {helper}();
+        CALL void inner() {{ {helper}(); }}
+        CALL void outer() {{ inner(); }}
+        int main() {{ outer(); }}"""))
+    raw = bytearray(inputs[0].read_bytes())
+    [at] = struct.unpack_from("<Q", raw, 40)
+    at += 8
+    while at < len(raw):  # the stack is the allocator, the helper, inner, outer and main
+        _, depth = struct.unpack_from("<2Q", raw, at)
+        if depth > 4:
+            struct.pack_into("<Q", raw, at + 16 + 3 * 8, 0x1234)
+        at += 16 + 8 * depth
+    inputs[0].write_bytes(raw)
+    [stack] = folded(*inputs)
+    assert stack.startswith("main;[no debug info: unloaded code];inner" if is_reported else
+                            "main;inner")
 
 
 STREAM = """#include <sstream>

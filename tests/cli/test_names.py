@@ -55,3 +55,14 @@ def test_full_names_are_those_of_llvm_cxxfilt(symbols):
 def test_short_names_keep_what_follows_a_constrained_argument(symbols):
     short = set(labels(symbols).values())
     assert {"Cache::grow", "Cache::shrink", "fill::{lambda#1}::operator()", "Grid::at"} <= short
+
+
+def test_names_from_gcc_are_as_short_as_those_from_clang():
+    old_style = ("_ZSt11make_sharedI4ItemJEESt10shared_ptrINSt9enable_ifIXntsrSt8is_arrayIT_E5value"
+                 "ES4_E4typeEEDpOT0_")
+    expected = {old_style: "std::make_shared", "_Z3foo?": "_Z3foo?", "sort<Local>": "sort",
+                "operator()<Local>": "operator()", "operator->": "operator->",
+                "operator<=>": "operator<=>"}
+    assert labels(expected) == expected
+    full = labels(expected, "--full-names")
+    assert (full[old_style], full["sort<Local>"]) == ("std::make_shared<Item>", "sort<Local>")

@@ -2,6 +2,10 @@
 
 #include "base/arithmetic.h"
 
+#include <mpdata/names.h>
+
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* By how the message ends. */
@@ -18,7 +22,7 @@ static const struct {
     {"name the release", " with --for-clang N, or by calling mpdata as llvm-profdata-N"},
     {"name the program", " with --binary-file or --debug-info"},
     {"or fit new ones", " with --thresholds auto"},
-    {"for its fields", " (`mpdata flags instrument --fields` has the flags)"},
+    {"accesses to its fields", " (`mpdata flags instrument --record --fields` has the flags)"},
     {"record a build that is instrumented", " (`mpdata flags instrument --record` has the flags)"},
     {"merging the file rebuilds it", " (`mpdata merge`)"},
 };
@@ -31,4 +35,20 @@ const char *advice_for(const char *message) {
             return advice[i].advice;
     }
     return "";
+}
+
+char *with_readable_name(const char *message) {
+    static const char lead[] = "the file that defines ";
+    const char *start = strstr(message, lead);
+    if (!start)
+        return NULL;
+    start += strlen(lead);
+    size_t size = strcspn(start, " ");
+    char *name = strndup(start, size), *label = NULL, *result = NULL;
+    if (name && mpd_demangle(name, MPD_NAME_SHORT, &label, NULL) == MPD_OK &&
+        asprintf(&result, "%.*s%s%s", (int)(start - message), message, label, start + size) < 0)
+        result = NULL;
+    free(name);
+    free(label);
+    return result;
 }

@@ -5,4 +5,9 @@
 /* What to append to a message of the library; often nothing. */
 const char *advice_for(const char *message);
 
+/* The library's readers cannot demangle. If the message tells the user to look for a function, this
+ * returns a copy with that name demangled, to be freed. Otherwise, or without memory, it is NULL.
+ */
+char *with_readable_name(const char *message);
+
 #endif

@@ -129,12 +129,15 @@ void show_progress(const char *format, ...) {
 
 static void print_diagnostic(void *user, mpd_severity severity, const char *message) {
     (void)user;
+    char *readable = with_readable_name(message);
+    message = readable ? readable : message;
     if (severity == MPD_NOTE)
         note("%s%s", message, advice_for(message));
     else if (severity == MPD_WARNING)
         warn("%s%s", message, advice_for(message));
     else
         fail("%s%s", message, advice_for(message));
+    free(readable);
 }
 
 mpd_diagnostics console_diagnostics(void) {

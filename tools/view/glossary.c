@@ -1,5 +1,6 @@
 #include "tools/view/glossary.h"
 
+#include "base/arithmetic.h"
 #include "base/search.h"
 #include "base/sort.h"
 #include "tools/view/names.h"
@@ -169,11 +170,35 @@ static uint32_t user_marks(glossary *self, const mpd_function *function, const c
     return marks;
 }
 
+/* A name that several files define, as a library and one that interposes on it do, is as near to
+ * the program's own code as the nearest of those files. */
+static uint32_t provenance_of(glossary *self, const function_info *entry) {
+    enum {
+        MOST_PLACES = 16
+    };
+    mpd_place places[MOST_PLACES];
+    size_t count = 0;
+    mpd_function function = entry->about;
+    if (!function.file && entry->profile)
+        self->out_of_memory |=
+            mpd_profile_places(entry->profile, &(mpd_frame){.function = function.guid},
+                               MPD_GROUP_FUNCTIONS, places, MOST_PLACES, &count, NULL) != MPD_OK;
+    if (count == 0 || count > MOST_PLACES)
+        return mpd_mark_provenance(NULL, &function);
+    uint32_t nearest = MPD_MARK_RUNTIME;
+    for (size_t i = 0; i < count; i++) {
+        function.file = places[i].file;
+        uint32_t mark = mpd_mark_provenance(NULL, &function);
+        nearest = MPD_MIN(nearest, mark);
+    }
+    return nearest;
+}
+
 uint32_t glossary_marks(glossary *self, uint64_t guid) {
     function_info *entry = glossary_find(self, guid);
     if (entry->is_marked)
         return entry->marks;
-    uint32_t marks = self->settings->all_frames ? 0 : mpd_mark_provenance(NULL, &entry->about);
+    uint32_t marks = self->settings->all_frames ? 0 : provenance_of(self, entry);
     if (self->pattern_count)
         marks |= user_marks(self, &entry->about, glossary_label(self, guid));
     if (marks & MPD_MARK_RUNTIME)
