@@ -38,7 +38,7 @@ static void point_at_rows(mpd_row_pair *pair) {
 }
 
 static void judge(const comparer *self, mpd_row_pair *pair) {
-    mpd_rank_order by = self->options.by;
+    mpd_rank_order by = self->options.order;
     point_at_rows(pair);
     const mpd_rank_row *before = pair->change.before, *after = pair->change.after;
     uint64_t old_sum = before ? mpd_rank_row_sum(before, by) : 0;
@@ -84,7 +84,7 @@ static bool has_class(const mpd_row_sums *side, uint32_t classes) {
 
 static bool is_admitted(const mpd_diff_options *options, const mpd_row_pair *pair) {
     /* A stake of 0 means that neither side has any of the figure. */
-    if (options->by >= MPD_BY_PEAK && pair->stake == 0)
+    if (options->order >= MPD_BY_PEAK && pair->stake == 0)
         return false;
     return !options->classes || has_class(pair->sides[MPD_BEFORE], options->classes) ||
            has_class(pair->sides[MPD_AFTER], options->classes);
@@ -224,7 +224,7 @@ mpd_status mpd_ranking_compare(const mpd_ranking *before, const mpd_ranking *aft
                      .lacks_classes = !mpd_profile_has_classes(before->profile) ||
                                       !mpd_profile_has_classes(after->profile)};
     MPD_TRY(mpd_take_options(&self.options, options, err));
-    if (!mpd_order_is_sum(self.options.by))
+    if (!mpd_order_is_sum(self.options.order))
         return mpd_fail(err, MPD_E_MISUSE, "only a figure that adds up can be compared");
     if (before->options.grouping != after->options.grouping || !is_comparable(before) ||
         !is_comparable(after))

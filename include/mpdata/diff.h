@@ -22,8 +22,8 @@ typedef struct mpd_change {
     bool moved;                         /* the two rows differ in their line offsets */
 } mpd_change;
 
-/* A diff never changes. Its rankings must outlive it, and its changes stay valid until it is freed.
- */
+/* The result of a comparison. It is never modified, and its changes stay valid until it is freed.
+ * The rankings must outlive it. */
 typedef struct mpd_diff mpd_diff;
 
 /* The rankings must have the same grouping and no limit. They must not be cumulative, nor join
@@ -43,9 +43,9 @@ typedef struct mpd_diff_options {
     bool pair_moved;
     /* Keep only this many changes of each kind, and as many again that moved; 0 keeps all. */
     size_t limit;
-    /* The figure to compare, which cannot be an average. For peak, live and held bytes, rows that
-     * have none of them on either side are not admitted. */
-    mpd_rank_order by;
+    /* The figure that is compared, and that changes are sorted by. It cannot be an average. With
+     * peak, live or held bytes, a row is not admitted if that figure is 0 in both profiles. */
+    mpd_rank_order order;
     /* If not 0, the instances of a template share a change, as in mpd_rank_options. They are paired
      * one by one first, so the cold overlap stays the same. */
     uint32_t join_instances;

@@ -76,7 +76,7 @@ static int greatest_first(const void *left, const void *right) {
 
 static int find_lines(growth *self) {
     mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
-    options.by = self->after->figure;
+    options.order = self->after->figure;
     options.join_instances = true;
     options.pair_moved = !same_build(self->before->profile, self->after->profile);
     mpd_error err;

@@ -331,14 +331,14 @@ static int pair_rows(comparison *self) {
     mpd_diff_options options = MPD_DIFF_OPTIONS_INIT;
     options.limit = self->settings->table.limit;
     options.classes = self->classes;
-    options.by = self->after.figure;
+    options.order = self->after.figure;
     options.join_instances = joins_instances(&self->settings->table, &self->settings->view);
     mpd_error err;
     if (mpd_ranking_compare(before, after, &options, &self->diff, &err) != MPD_OK)
         return fail_with(&err);
     self->edited = self->diff;
     /* Moved rows look as if they vanished and appeared, unless something left them uncounted. */
-    bool may_have_moved = self->classes || is_usage(options.by) ||
+    bool may_have_moved = self->classes || is_usage(options.order) ||
                           self->settings->table.grouping != MPD_GROUP_CONTEXTS ||
                           (mpd_diff_count(self->diff, MPD_APPEARED, false) &&
                            mpd_diff_count(self->diff, MPD_VANISHED, false));
