@@ -11,10 +11,19 @@
 #include <string.h>
 
 const command *const all_commands[] = {
-    &record_command, &flags_command,  &merge_command,    &show_command,
-    &match_command,  &audit_command,  &top_command,      &list_command,
-    &peek_command,   &fields_command, &diff_command,     &order_command,
-    &export_command, &verify_command, &generate_command, NULL,
+    &record_command, &top_command,    &list_command,     &peek_command,
+    &fields_command, &export_command, &diff_command,     &flags_command,
+    &match_command,  &audit_command,  &merge_command,    &show_command,
+    &order_command,  &verify_command, &generate_command, NULL,
+};
+
+static const help_heading headings[] = {
+    {&record_command, "Find what uses memory"},
+    {&diff_command, "Stop regressions in CI"},
+    {&flags_command, "Give clang hints about cold data"},
+    {&merge_command, "Replace llvm-profdata, for heap profiles, PGO counters and samples"},
+    {&verify_command, "Other commands"},
+    {NULL, NULL},
 };
 
 static bool is_option(const char *argument, const char *names) {
@@ -40,7 +49,7 @@ static const command *find_command(const char *name) {
 
 static int dispatch(const text_list *arguments) {
     if (arguments->count == 0) {
-        print_tool_help(stderr, all_commands);
+        print_tool_help(stderr, all_commands, headings);
         return EXIT_USAGE;
     }
     const char *first = arguments->items[0];
@@ -51,7 +60,7 @@ static int dispatch(const text_list *arguments) {
     bool wants_help = is_option(first, "help|h|help-hidden|help-list|help-list-hidden") ||
                       strcmp(first, "help") == 0;
     if (wants_help && arguments->count == 1) {
-        print_tool_help(stdout, all_commands);
+        print_tool_help(stdout, all_commands, headings);
         return EXIT_OK;
     }
     const command *chosen = find_command(arguments->items[wants_help]);

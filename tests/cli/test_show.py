@@ -1,4 +1,5 @@
 """mpdata show, and the habits of the command line."""
+import re
 from pathlib import Path
 
 import pytest
@@ -71,9 +72,12 @@ def test_bad_usage_exits_2(arguments, message):
 
 def test_help_and_version():
     assert mpdata("--version").stdout.startswith("mpdata 1.")
-    commands = mpdata("--help").stdout.split("Commands:\n")[1].split("\n\n")[0].splitlines()
+    overview = mpdata("--help").stdout
+    assert "Find what uses memory:\n  record " in overview
+    assert max(map(len, overview.splitlines())) <= 80
+    commands = re.findall(r"(?m)^  (\w+)  ", overview)
     assert len(commands) == 15
-    for command in (line.split()[0] for line in commands):
+    for command in commands:
         text = mpdata(command, "--help").stdout
         assert f"mpdata {command}" in text.split("Examples:")[1]
         assert text == mpdata("help", command).stdout

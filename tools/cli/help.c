@@ -11,12 +11,14 @@ enum {
 };
 
 const char tool_details[] =
-    "Every view reads .mpd, raw, LLVM indexed and YAML heap profiles, plain or compressed with "
-    "zstd. merge, show and overlap also read PGO counters and sample profiles, and through a link "
-    "named llvm-profdata they take LLVM's defaults. "
-    "'-' is standard input. Options take one dash or two, and '=' or a space; the prefix "
-    "'memprof-' may be left out. @FILE stands for the arguments in FILE.\n"
-    "Exit status: 0 success, 1 failure, 2 bad usage, 3 a gate of diff or match was not met.";
+    "Commands recognise a profile's format by its content, even if it is compressed with zstd. The "
+    "file name '-' means standard input, and @FILE stands for the arguments in FILE. An option "
+    "takes one dash or two, and its value follows '=' or a space. The prefix 'memprof-' of an "
+    "option may be left out. If mpdata is called through a link named llvm-profdata, it takes "
+    "that tool's defaults.\n"
+    "The exit status is 0 for success, 1 for a failure and 2 for a wrong command line. It is 3 if "
+    "diff, match or audit finds that a limit you gave is not met. record exits with the status of "
+    "the program that it ran.";
 
 /* Each line of the text is a paragraph. */
 static void print_wrapped(FILE *stream, const char *text, size_t indent) {
@@ -79,15 +81,21 @@ void print_command_help(const command *chosen) {
     }
 }
 
-void print_tool_help(FILE *stream, const command *const *commands) {
-    fputs("mpdata: " TOOL_SUMMARY "\n\nUsage: mpdata COMMAND [OPTION]... [FILE]...\n\nCommands:\n",
-          stream);
-    for (const command *const *each = commands; *each; each++)
+void print_tool_help(FILE *stream, const command *const *commands, const help_heading *headings) {
+    fputs("mpdata: " TOOL_SUMMARY "\n\nUsage: mpdata COMMAND [OPTION]... [FILE]...\n", stream);
+    for (const command *const *each = commands; *each; each++) {
+        if (*each == headings->first)
+            fprintf(stream, "\n%s:\n", headings++->title);
         fprintf(stream, "  %-10s%s%s%s\n", (*each)->name, (*each)->summary,
                 (*each)->alias ? "; also called " : "", (*each)->alias ? (*each)->alias : "");
+    }
+    fputs("\nTo start, record any program and see what it held at its peak:\n"
+          "  mpdata record -o sort.mpd sort /etc/passwd\n"
+          "  mpdata top sort.mpd --by peak\n",
+          stream);
     putc('\n', stream);
     print_wrapped(stream, tool_details, 0);
-    fputs("\n'mpdata COMMAND --help' describes a command, and 'mpdata --version' the formats.\n",
+    fputs("\n'mpdata COMMAND --help' describes a command. 'mpdata --version' lists formats.\n",
           stream);
 }
 
@@ -96,8 +104,8 @@ enum {
 };
 
 void print_version(void) {
-    if (console
-            .is_llvm_profdata) /* Build scripts look for these words, or take the first number. */
+    /* Build scripts look for these words, or take the first number. */
+    if (console.is_llvm_profdata)
         printf("Stand-in for llvm-profdata of LLVM version %" PRIu32 ".0.0\n",
                console.llvm_release ? console.llvm_release : RELEASE_IMITATED);
     printf("mpdata %s\n", mpd_version());

@@ -6,12 +6,20 @@
 
 #include <stdio.h>
 
-#define TOOL_SUMMARY "merge, view and match LLVM MemProf heap profiles"
+#define TOOL_SUMMARY "record, view and merge heap profiles, and replace llvm-profdata"
 
 extern const char tool_details[];
 
 /* `commands` ends with NULL. */
-void print_tool_help(FILE *stream, const command *const *commands);
+
+/* Names the job that a command, and those after it, are for. */
+typedef struct help_heading {
+    const command *first;
+    const char *title;
+} help_heading;
+
+/* Both lists end with a null entry, and are in the same order. */
+void print_tool_help(FILE *stream, const command *const *commands, const help_heading *headings);
 void print_command_help(const command *chosen);
 void print_version(void);
 

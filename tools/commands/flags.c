@@ -312,19 +312,21 @@ static int run(void *settings, const text_list *operands) {
 #define FIELD(name) offsetof(flags_settings, name)
 
 static const option options[] = {
-    {"audit", OPTION_FLAG, FIELD(audit), NULL,
-     "have compile and link print the size reports that 'mpdata audit' reads"},
     {"record", OPTION_FLAG, FIELD(record), NULL,
-     "have instrument build the program for 'mpdata record', in place of LLVM's runtime"},
+     "for instrument: build the program for 'mpdata record'; without this, the program uses LLVM's "
+     "runtime and writes a raw profile for 'mpdata merge'"},
     {"fields", OPTION_FLAG, FIELD(fields), NULL,
-     "have instrument record the histograms that 'mpdata fields' needs"},
+     "for instrument: also count the accesses within each object, which 'mpdata fields' needs"},
+    {"audit", OPTION_FLAG, FIELD(audit), NULL,
+     "for compile and link: make the build print the reports that 'mpdata audit' reads"},
     {"static", OPTION_FLAG, FIELD(is_static), NULL,
-     "have link suit a program that is linked with -static or -static-pie"},
+     "for link: the program is linked with -static or -static-pie"},
     {"no-allocator", OPTION_FLAG, FIELD(no_allocator), NULL,
-     "leave libmpdata-alloc out of link, for an allocator of your own"},
+     "for link: leave out libmpdata-alloc, because your own allocator takes the hints"},
     {"no-plugin", OPTION_FLAG, FIELD(no_plugin), NULL,
-     "leave out the plug-in that keeps hints which LLVM would lose"},
-    {"for-clang", OPTION_NUMBER, FIELD(clang), "N", "for this release of clang (default: 22)"},
+     "leave out mpdata's compiler plug-in, which keeps hints that LLVM would lose"},
+    {"for-clang", OPTION_NUMBER, FIELD(clang), "N",
+     "print the flags for release N of clang (default: 22)"},
 };
 
 static const option_group own_group = {"Options", options, COUNT_OF(options)};
@@ -334,9 +336,15 @@ static const flags_settings defaults = {.clang = NEWEST_CLANG};
 const command flags_command = {
     .name = "flags",
     .operands = "instrument | compile FILE.memprofdata | link",
-    .summary = "print the flags that clang needs, for $(...) in any build system",
-    .details = "instrument is for compiling and linking the program that is profiled. compile and "
-               "link are for the optimised one. Give both builds the same -O level and macros.",
+    .summary = "print clang's flags for a build that is profiled, or that gets hints",
+    .details =
+        "Prints flags for clang, which you can pass on with $(...) in any build system. Giving "
+        "clang hints takes two builds, and both need the same -O level and macros.\n"
+        "The first build counts the accesses to memory. Compile and link it with the flags of "
+        "'instrument --record', and run it under 'mpdata record'. Then 'mpdata merge --tune' turns "
+        "its profile into FILE.memprofdata.\n"
+        "The second build is the one that gets the hints. Compile it with the flags of 'compile "
+        "FILE.memprofdata', and link it with those of 'link'.",
     .examples = "mpdata flags instrument --record\n"
                 "mpdata flags compile app.memprofdata --audit\n"
                 "mpdata flags link --audit",
