@@ -240,10 +240,10 @@ def test_cold_sorts_by_bytes_and_the_limit_is_named(export, tmp_path):
     assert [row[5] for row in page.rows()] == ["300 B", "10 B"] and page["#limits"].text == ""
     page.enter("#lifetime", "100")
     assert page["#effect"].text == "310 B is cold, the same as with the profile’s thresholds."
-    assert page["#limits"].text == "Density is the limit for 400 B that lives long enough."
+    assert page["#limits"].text == "400 B lives long enough, but is used too often to be cold."
     page.enter("#lifetime", "200")
     page.enter("#density", "10")
-    assert page["#limits"].text == "Lifetime is the limit for 400 B that is rarely used."
+    assert page["#limits"].text == "400 B is rarely used, but is freed too soon to be cold."
 
 
 def test_places_are_those_of_top(export, tmp_path):

@@ -27,7 +27,8 @@ def test_the_table_lists_differences(export, pair):
         ["-150 B", "150 B", "–", "-1", "-150 B", "gone line +0 (old)"],
         ["+30 B", "10 B", "40 B", "+2", "0", "grew line +0"],
         ["0", "100 B", "100 B", "0", "-100 B", "woke line +0"]]
-    assert page["#table-scope"].text == "5 of 7 lines changed."
+    assert page["#table-scope"].text == "5 of 7 lines changed. Sizes are bytes allocated."
+    assert page["#contexts"].text.split("\n") == ["6", "unchanged"]
     page.click("#cold-only")
     assert [(row[0], row[5].split()[0]) for row in page.rows()] == [
         ("+300 B", "born"), ("-150 B", "gone"), ("0", "woke")]

@@ -103,5 +103,8 @@ def test_an_estimate_and_a_part_are_marked(export, recordings, small):
     mpdata("merge", small.mpd, recordings / "old.mpd", "-o", "both.mpd")
     page = export("both.mpd")
     assert "Peak (some runs only)" in page["#figure"].text
+    assert page["#show-bytes"].is_selected()
     assert "some runs only" in page["#timeline-heading"].text
     assert "Live*: some runs only." in page["#table-scope"].text
+    page = export(small.mpd, "--base", small.mpd, "--by", "held")
+    assert "Sizes are bytes held on average (estimate)." in page["#table-scope"].text

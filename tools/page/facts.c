@@ -87,11 +87,15 @@ static void json_thresholds(json_writer *json, const mpd_thresholds *thresholds)
     json_close_object(json);
 }
 
-/* Without classes there is nothing cold to look for, and the peak says the most. */
+/* Without classes there is nothing cold to look for, and the peak says the most, unless it
+ * covers only some of the runs. */
 static page_sum first_figure(const page_sides *sides, const page_options *options) {
     if (options->has_chosen_figure)
         return sum_of_figure(sides->views[SIDE_NEW]->figure);
-    return !sides_have_classes(sides) && sides_know(sides, SUM_PEAK) ? SUM_PEAK : SUM_BYTES;
+    bool knows_peak = true;
+    for (int side = 0; side < sides->count; side++)
+        knows_peak &= knows_figure(sides->views[side]->profile, MPD_BY_PEAK);
+    return knows_peak && !sides_have_classes(sides) ? SUM_PEAK : SUM_BYTES;
 }
 
 void json_page_facts(json_writer *json, const page_entries *entries, const page_options *options) {

@@ -27,8 +27,8 @@ class ChangeFilter {
     for (const [kind, button] of this.buttons) {
       const {count, bytes} = changes.sum(kind);
       button.firstChild.textContent = humanCount(count);
-      button.lastChild.textContent =
-        CHANGE_KINDS.get(kind).isOfClass ? humanBytes(bytes) : humanChange(bytes, humanBytes);
+      const hasSign = bytes && !CHANGE_KINDS.get(kind).isOfClass;
+      button.lastChild.textContent = hasSign ? humanChange(bytes, humanBytes) : humanBytes(bytes);
       button.setAttribute('aria-pressed', kind === chosen);
     }
   }

@@ -27,9 +27,9 @@ class Whole {
   constructor(profile, figure) {
     const caveat = figureCaveat(profile, figure);
     this.bytes = profile.totals(figure)[NEW];
-    this.name = joinPresent(' ', `the ${humanBytes(this.bytes)}`, FIGURES.get(figure).meaning,
-      caveat && `(${caveat})`, profile.facts.isFiltered && 'on this page',
-      profile.isComparison && 'in the new profile');
+    this.meaning = joinPresent(' ', FIGURES.get(figure).meaning, caveat && `(${caveat})`);
+    this.name = joinPresent(' ', `the ${humanBytes(this.bytes)}`, this.meaning,
+      profile.facts.isFiltered && 'on this page', profile.isComparison && 'in the new profile');
   }
 
   share(bytes) {

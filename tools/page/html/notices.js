@@ -21,9 +21,9 @@ function showUnattributed(profile) {
     partOfAllocated(side.unattributed.sum.bytes, all));
   box.hidden = !sides.some(side => side.unattributed.sum.bytes);
   box.dataset.bytes = sides[NEW].unattributed.sum.bytes;
-  box.querySelector('span').textContent = `Unattributed: ${amounts}. No frame of these bytes has ` +
-    'debug info, so they are one frame of the graph and no row of the table.' +
-    (profile.figures.length > 1 ? ' They count only as allocated bytes.' : '');
+  box.querySelector('span').textContent = `Unattributed: ${amounts}. The stacks that allocated ` +
+    'these bytes have no debug info. The graph shows them as one frame, and the table leaves ' +
+    `them out.${profile.figures.length > 1 ? ' They count only under “Allocated”.' : ''}`;
   box.querySelector('ul').replaceChildren(...sides.flatMap(({title, unattributed}) => {
     const rest = unattributed.count - unattributed.rows.length;
     return [

@@ -10,10 +10,17 @@ function card(id, title, text, remark) {
   return element('div', '', element('dt', '', title), value);
 }
 
+// A narrow card breaks the line between the two amounts, and not within one.
+function changeRemark(values, unit) {
+  return values[NEW] === values[OLD] ? 'unchanged' : element('span', '',
+    `${humanChange(values[NEW] - values[OLD], unit)} `,
+    element('span', 'unbroken', `from ${unit(values[OLD])}`));
+}
+
 // `values` has one for each side.
 function totalCard(id, title, values, unit, remark = '') {
-  const made = card(id, title, unit(values[NEW]), values.length > 1 ?
-    `${humanChange(values[NEW] - values[OLD], unit)} from ${unit(values[OLD])}` : remark);
+  const made =
+    card(id, title, unit(values[NEW]), values.length > 1 ? changeRemark(values, unit) : remark);
   made.lastChild.title = humanCount(values[NEW]);
   if (unit === humanBytes) made.lastChild.dataset.bytes = values[NEW];
   return made;
@@ -39,7 +46,8 @@ function overlapCard(profile, state, changes) {
     state.lifetime === thresholds.coldLifetime && state.density === thresholds.coldDensity;
   return card('cold-overlap', 'Cold overlap',
     humanPercent(isStored ? coldOverlap : changes.coldOverlap(), 1),
-    joinPresent(', ', 'of allocated bytes', !isStored && isFolded && 'without folded contexts'));
+    joinPresent(', ', 'of cold bytes are in the same contexts',
+      !isStored && isFolded && 'without folded contexts'));
 }
 
 function showSummary(profile, state, {whole, changes}) {

@@ -52,7 +52,8 @@ class Table {
 
   caption({rows, present}, scopeText) {
     const count = joinPresent(' ', humanCount(present.length, this.state.group), scopeText);
-    return this.profile.isComparison ? `${humanCount(rows.length)} of ${count} changed.` :
+    return this.profile.isComparison ?
+      `${humanCount(rows.length)} of ${count} changed. Sizes are bytes ${this.whole.meaning}.` :
       `${count}. Shares are of ${this.whole.name}.`;
   }
 
@@ -63,7 +64,8 @@ class Table {
   }
 
   heading(column) {
-    const button = element('button', '', column.title);
+    const namesTypes = column === SITE_COLUMN && this.state.group === 'type';
+    const button = element('button', '', namesTypes ? 'Type' : column.title);
     const heading = element('th', column.className, button);
     const {ascending} = this.state;
     heading.dataset.key = column.key;

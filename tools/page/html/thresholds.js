@@ -51,8 +51,8 @@ function bytesHeldBack({sides: [side], coldLimits, listed}, figure) {
 
 function limitsText({byDensity, byLifetime}) {
   return joinPresent(' ',
-    byDensity && `Density is the limit for ${humanBytes(byDensity)} that lives long enough.`,
-    byLifetime && `Lifetime is the limit for ${humanBytes(byLifetime)} that is rarely used.`);
+    byDensity && `${humanBytes(byDensity)} lives long enough, but is used too often to be cold.`,
+    byLifetime && `${humanBytes(byLifetime)} is rarely used, but is freed too soon to be cold.`);
 }
 
 function effectText(change) {
