@@ -193,3 +193,24 @@ def test_the_site_of_a_stripped_program_is_the_innermost_frame_with_a_name():
     assert words("top", "dump", "--hide=libstep").endswith(
         f"{TABLE} in app via step (+3), from {MAIN}")
     assert "insert libstep.so libstep.so+0x2 step libstep.so" in words("top", "dump", "--stacks")
+
+
+def test_a_share_of_the_count_stands_beside_the_count():
+    path = sketch(Path("p.yaml"), cold("make few", 900, count=1), cold("make many", 100, count=9))
+    assert "COUNT SHARE COLD BYTES CALLED BY 9 90.0% 100 B 100 B many" in words(
+        "peek", path, "make", "--by", "count")
+    assert "1 allocation, cumulative" in words("peek", path, "few", "--by", "count")
+
+
+@pytest.mark.unsanitized
+def test_a_wrapper_is_suggested_by_the_figure_that_is_shown():
+    Path("p.c").write_text("""#include <stdlib.h>
+        void *my_alloc(int size) { return malloc(size); }
+        void small(void) { my_alloc(10); }
+        void large(void) { my_alloc(500); }
+        int main(void) { small(); large(); free(malloc(1000000)); }""")
+    run("cc", "-g", "-fno-builtin", "p.c", "-o", "prog")
+    mpdata("record", "-o", "p.mpd", "./prog")
+    assert "--hide '^my_alloc$'" in mpdata("top", "p.mpd", "--by", "live").stderr
+    assert "--hide" not in mpdata("top", "p.mpd").stderr
+    assert "only C++" in mpdata("top", "p.mpd", "--group", "types").stderr

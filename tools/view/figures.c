@@ -52,8 +52,8 @@ int require_figure(const mpd_profile *profile, const char *name, mpd_rank_order 
         return require_access_counts(profile, name, "--by density");
     const char *noun = figures[figure].names.noun;
     if (certainty_of(profile, figure) == MPD_PARTIAL)
-        return fail("%s has %s from only some of the profiles that were merged into it; merge "
-                    "those that 'mpdata record' wrote on their own",
+        return fail("%s has %s from only some of the profiles that were merged into it; to see "
+                    "them, merge only complete profiles from 'mpdata record'",
                     name, noun);
     return fail("%s has no %s, which 'mpdata record' measures%s", name, noun,
                 knows_figure(profile, MPD_BY_HELD)

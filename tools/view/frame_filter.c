@@ -40,7 +40,8 @@ static uint32_t marks_of_place(glossary *names, const mpd_place *place, uint32_t
     return marks;
 }
 
-uint32_t mark_frame_by_place(glossary *names, const mpd_profile *profile, const mpd_frame *frame) {
+uint32_t mark_frame_by_place(glossary *names, const mpd_profile *profile, const mpd_frame *frame,
+                             place_rule rule) {
     size_t count = 0;
     mpd_place *places = NULL;
     bool done =
@@ -58,5 +59,5 @@ uint32_t mark_frame_by_place(glossary *names, const mpd_profile *profile, const 
     free(places);
     if (!names->partly_matched && of_any & ~of_all & ~glossary_marks(names, frame->function))
         names->partly_matched = glossary_label(names, frame->function);
-    return of_any;
+    return rule == ANY_PLACE ? of_any : of_any & of_all;
 }

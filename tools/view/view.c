@@ -117,7 +117,14 @@ static uint32_t mark_function(void *user, const mpd_function *function) {
 
 static uint32_t mark_frame(void *user, const mpd_frame *frame) {
     const view *self = user;
-    return mark_frame_by_place(self->glossary, profile_with_places(self, frame->function), frame);
+    return mark_frame_by_place(self->glossary, profile_with_places(self, frame->function), frame,
+                               ANY_PLACE);
+}
+
+static uint32_t mark_frame_strictly(void *user, const mpd_frame *frame) {
+    const view *self = user;
+    return mark_frame_by_place(self->glossary, profile_with_places(self, frame->function), frame,
+                               EVERY_PLACE);
 }
 
 static bool keeps_type(void *user, const char *type) {
@@ -152,16 +159,33 @@ mpd_rank_options view_rank_options(const view *self, const view_settings *settin
     return options;
 }
 
+/* Ranks once more without the frames in doubt, to tell how much they matter. */
+static int warn_of_shared_frames(const view *self, mpd_rank_options options) {
+    mpd_ranking *strict = NULL;
+    mpd_error err;
+    options.mark_frame = mark_frame_strictly;
+    options.limit = 1;
+    if (mpd_profile_rank(self->profile, &options, &strict, &err) != MPD_OK)
+        return fail_with(&err);
+    unit_fn *unit = unit_of_figure(self->figure);
+    warn("a filter matches only some of the places of '%s', but the profile cannot tell them "
+         "apart, so the filter applies to all of them; if it applied to none, the %s would be %s "
+         "instead of %s",
+         self->glossary->partly_matched, names_of_figure(self->figure)->noun,
+         unit(view_total(self, strict)).text, unit(view_total(self, self->ranking)).text);
+    mpd_ranking_free(strict);
+    return EXIT_OK;
+}
+
 int view_rank(view *self, const mpd_rank_options *options) {
     mpd_error err;
     bool has_warned = self->glossary->partly_matched != NULL;
     if (mpd_profile_rank(self->profile, options, &self->ranking, &err) != MPD_OK)
         return fail_with(&err);
-    if (self->glossary->partly_matched && !has_warned)
-        warn("a filter matches only some of the places of '%s', but the profile cannot tell them "
-             "apart, so the filter applies to all of them",
-             self->glossary->partly_matched);
-    return self->glossary->out_of_memory ? fail_out_of_memory() : EXIT_OK;
+    if (self->glossary->out_of_memory)
+        return fail_out_of_memory();
+    return self->glossary->partly_matched && !has_warned ? warn_of_shared_frames(self, *options)
+                                                         : EXIT_OK;
 }
 
 void view_free(view *self) {

@@ -78,6 +78,7 @@ static bool is_plain_name(const char *label) {
 
 typedef struct inquiry {
     glossary *names;
+    mpd_rank_order figure;               /* the one that the user asked about */
     const char *wrappers[MOST_WRAPPERS]; /* labels; the last is the one under examination */
     size_t count;
 } inquiry;
@@ -99,8 +100,9 @@ static uint32_t hide_wrappers(void *user, const mpd_function *function) {
            (strcmp(label, self->wrappers[self->count - 1]) == 0 ? MPD_MARK_FOCUSED : 0);
 }
 
-/* Adds the name of the largest row that sounds like a wrapper and holds much of `whole`. */
-static bool add_suspect(inquiry *self, const mpd_ranking *ranking, uint64_t whole) {
+/* Adds the name of the largest row that sounds like a wrapper and has a large share. */
+static bool add_suspect(inquiry *self, const mpd_ranking *ranking) {
+    uint64_t whole = mpd_rank_row_sum(mpd_ranking_total(ranking), self->figure);
     const mpd_rank_row *row, *other;
     for (size_t i = 0;
          self->count < MOST_WRAPPERS && i < ROWS_LOOKED_AT && (row = mpd_ranking_row(ranking, i));
@@ -109,12 +111,12 @@ static bool add_suspect(inquiry *self, const mpd_ranking *ranking, uint64_t whol
         if (row->leaf.type || glossary_distance(self->names, row->site.function) ||
             is_listed(self, label) || !is_plain_name(label) || !sounds_like_wrapper(label))
             continue;
-        uint64_t bytes = 0;
+        uint64_t sum = 0;
         for (size_t j = 0; j < ROWS_LOOKED_AT && (other = mpd_ranking_row(ranking, j)); j++) {
             if (other->site.function == row->site.function)
-                bytes = mpd_add_saturating(bytes, other->bytes);
+                sum = mpd_add_saturating(sum, mpd_rank_row_sum(other, self->figure));
         }
-        if (bytes >= whole / (100 / LEAST_PERCENT)) {
+        if (sum && sum >= whole / (100 / LEAST_PERCENT)) {
             self->wrappers[self->count++] = label;
             return true;
         }
@@ -149,25 +151,26 @@ static void print_suggestion(const inquiry *self) {
 }
 
 int suggest_wrappers(const view *from, const view_settings *settings) {
-    inquiry self = {.names = from->glossary};
+    inquiry self = {.names = from->glossary, .figure = from->figure};
     if (settings->frames.all_frames || settings->frames.full_names)
         return EXIT_OK;
     mpd_rank_options options = MPD_RANK_OPTIONS_INIT;
     options.mark = hide_wrappers;
     options.user = &self;
     options.grouping = MPD_GROUP_FUNCTIONS;
+    options.order = from->figure;
     options.focused_only = true;
     size_t confirmed = 0;
     /* A wrapper that is called through another has only one caller, so suspects stay hidden until
      * one of them has several. */
-    bool goes_on = add_suspect(&self, from->ranking, mpd_ranking_total(from->ranking)->bytes);
+    bool goes_on = add_suspect(&self, from->ranking);
     while (goes_on) {
         mpd_ranking *callers = NULL;
         mpd_error err;
         if (mpd_profile_rank(from->profile, &options, &callers, &err) != MPD_OK)
             return fail_with(&err);
         confirmed = has_several_sizes(callers) ? self.count : confirmed;
-        goes_on = add_suspect(&self, callers, mpd_ranking_total(callers)->bytes);
+        goes_on = add_suspect(&self, callers);
         mpd_ranking_free(callers);
     }
     self.count = confirmed;

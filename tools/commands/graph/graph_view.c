@@ -119,7 +119,9 @@ static void print_totals(line_printer *line, const view *from, uint64_t whole,
     const mpd_graph_node *node = match->whole;
     unit_fn *unit = unit_of_figure(from->figure);
     line_format(line, STYLE_PLAIN, "%s ", unit(match->sum).text);
-    if (from->figure != MPD_BY_BYTES)
+    if (from->figure == MPD_BY_ALLOCATIONS)
+        line_format(line, STYLE_PLAIN, "allocation%s, ", plural(match->sum));
+    else if (from->figure != MPD_BY_BYTES)
         line_format(line, STYLE_PLAIN, "%s%s, ", names_of_figure(from->figure)->phrase,
                     is_estimate(from->profile, from->figure) ? " (estimated)" : "");
     line_format(line, STYLE_PLAIN, "cumulative (%s of %s)", human_percent(match->sum, whole).text,

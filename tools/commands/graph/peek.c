@@ -14,12 +14,15 @@ static const char *name_at(const neighbours *side, size_t index) {
     return (side->are_callers ? side->edges[index]->caller : side->edges[index]->callee)->name;
 }
 
-static void print_cells(line_printer *line, text_style style, const amount_columns *columns,
-                        const char *const cells[3], const char *share) {
-    line_format(line, style, "%11s %6s", cells[0], share);
+/* The share follows the figure that it is a share of, so with --by count, the count leads. */
+static void print_cells(line_printer *line, text_style style, const view *from,
+                        const amount_columns *columns, const char *const cells[3],
+                        const char *share) {
+    bool leads_with_count = from->figure == MPD_BY_ALLOCATIONS;
+    line_format(line, style, "%11s %6s", cells[leads_with_count ? 2 : 0], share);
     if (columns->headings[1])
         line_format(line, style, " %9s", cells[1]);
-    line_format(line, style, " %9s  ", cells[2]);
+    line_format(line, style, " %9s  ", cells[leads_with_count ? 0 : 2]);
 }
 
 static void print_edges(line_printer *line, const view *from, uint64_t whole,
@@ -28,13 +31,13 @@ static void print_edges(line_printer *line, const view *from, uint64_t whole,
         const mpd_graph_edge *edge = side->edges[i];
         amount_columns columns = columns_of(from, &edge->amount, &edge->usage);
         if (i == 0) {
-            print_cells(line, STYLE_FAINT, &columns, columns.headings, "SHARE");
+            print_cells(line, STYLE_FAINT, from, &columns, columns.headings, "SHARE");
             line_put(line, STYLE_FAINT, side->are_callers ? "CALLED BY" : "CALLS");
             line_end(line);
         }
         short_text first = human_bytes(columns.values[0]), second = human_bytes(columns.values[1]);
         short_text count = human_count(columns.values[2]);
-        print_cells(line, STYLE_PLAIN, &columns,
+        print_cells(line, STYLE_PLAIN, from, &columns,
                     (const char *[]){first.text, second.text, count.text},
                     human_percent(sum_of(from, &edge->amount, &edge->usage), whole).text);
         line_put_name(line, STYLE_PLAIN, name_at(side, i), 0);
