@@ -44,8 +44,7 @@ typedef struct mpd_audit_totals {
      * profile does not have. A garbled line was mixed with the output of a parallel job. */
     uint64_t compile_reports, link_reports, foreign_reports, garbled_reports;
     uint64_t hopeless_files; /* files from which, says the plug-in, no hint can reach the program */
-    uint64_t
-        plugin_reports; /* the plug-in's other lines; if 0, nothing has checked LLVM's reports */
+    uint64_t plugin_reports; /* the plug-in's other lines; if 0, LLVM's reports are unchecked */
     uint64_t unlinked_files; /* files in which the plug-in saw cold hints, if it then saw no link */
 } mpd_audit_totals;
 

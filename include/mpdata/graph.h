@@ -13,9 +13,8 @@ typedef struct mpd_amount {
 
 typedef struct mpd_graph_node {
     const char *name;
-    /* One of the functions that have this name. Where frames are missing from stacks, a node such
-     * as
-     * "[no debug info: load in libdict.so]" stands for them, and its function is all zeros. */
+    /* One of the functions that have this name. Frames that are missing from stacks get a node
+     * with a name such as "[no debug info: load in libdict.so]", whose function is all zeros. */
     const mpd_function *function;
     /* These two are set only in a graph by line. The file is NULL if the place is unknown, or if
      * the frame stands for several places. */

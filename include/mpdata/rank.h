@@ -69,7 +69,8 @@ typedef struct mpd_rank_options {
     mpd_rank_order order;
     bool ascending;
     /* For sites and functions: also count a context under each caller of its site, once under each.
-     * A caller is passed over if it is library or runtime code and the site is less so. */
+     * Runtime callers count only for a runtime site, and library callers only for a library or
+     * runtime site. */
     bool cumulative;
 
     /* The filters. A context is kept only if it passes them all. */
@@ -94,7 +95,7 @@ typedef struct mpd_rank_options {
 /* The figures of one context, or the sums of several. A sum that overflows stays at UINT64_MAX.
  *
  * A profile without access counts has no classes (see mpd_profile_certainty). In its rows `density`
- * is NaN, no bytes are cold or hot, and `main_class` is MPD_WARM only because it must be something.
+ * is NaN, no bytes are cold or hot, and `main_class` is MPD_WARM, which then means nothing.
  * No context of such a profile passes the filters `classes` and `never_accessed`. */
 typedef struct mpd_rank_row {
     uint64_t contexts, allocations, bytes, cold_bytes, hot_bytes;

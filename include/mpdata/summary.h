@@ -94,12 +94,11 @@ MPD_API const char *mpd_certainty_name(mpd_certainty certainty);
  * With MPD_TOTAL_ACCESS_COUNT, or any other counter of accesses, it says whether accesses were
  * counted. They were, unless a program without instrumentation was recorded. If the answer is not
  * MPD_MEASURED, densities and classes mean nothing. Each context of such a run has UINT64_MAX as
- * its MPD_TOTAL_LIFETIME_ACCESS_DENSITY, so that a program which does not ask never finds it cold.
- */
+ * its MPD_TOTAL_LIFETIME_ACCESS_DENSITY, so that mpd_classify never finds it cold. */
 MPD_API mpd_certainty mpd_profile_certainty(const mpd_profile *profile, mpd_counter counter);
 
-/* The sums of the three figures over all contexts. A sum is 0 if its figure is unknown. The layout
- * of this struct is final. */
+/* The sums of peak, live and held bytes over all contexts. A sum is 0 if its figure is unknown. The
+ * layout of this struct is final. */
 typedef struct mpd_figures {
     uint64_t peak_bytes, live_bytes, held_bytes;
     uint64_t cold_held_bytes; /* the part of held_bytes in cold contexts; 0 without classes */
@@ -133,8 +132,8 @@ MPD_API uint32_t mpd_profile_chosen_thresholds(const mpd_profile *profile,
                                                mpd_thresholds *thresholds);
 
 /* Sets the two cold thresholds of an initialized `thresholds` to suit the profiled run, as
- * `--thresholds auto` does; later releases may choose better. `run_ms` may be NULL, and gets what
- * is taken for the length of the run. A profile without access counts gives MPD_E_UNSUPPORTED. */
+ * `--thresholds auto` does; later releases may choose better. `run_ms` may be NULL, and gets the
+ * estimated length of the run. A profile without access counts gives MPD_E_UNSUPPORTED. */
 MPD_API mpd_status mpd_profile_fit_thresholds(const mpd_profile *profile,
                                               mpd_thresholds *thresholds, uint64_t *run_ms,
                                               mpd_error *err);
@@ -146,16 +145,17 @@ typedef enum mpd_threshold_source {
     MPD_THRESHOLDS_DEFAULT = 2 /* LLVM's defaults */
 } mpd_threshold_source;
 
-/* Bits that name the fields of mpd_thresholds. */
-enum {
+/* Bits for the fields of mpd_thresholds that the caller has already decided. */
+typedef enum mpd_fixed_threshold {
     MPD_FIXED_COLD_DENSITY = 1,
     MPD_FIXED_COLD_LIFETIME = 2,
     MPD_FIXED_HOT_DENSITY = 4,
     MPD_FIXED_USE_HOT_HINTS = 8
-};
+} mpd_fixed_threshold;
 
-/* Chooses thresholds for a profile as the mpdata command does. The fields of an initialized
- * `thresholds` that `fixed` names keep the caller's values, and the others are set from `source`.
+/* Chooses thresholds for a profile as the mpdata command does. `thresholds` must be initialized.
+ * `fixed` has bits of mpd_fixed_threshold for the fields that keep the caller's values, and the
+ * other fields are set from `source`.
  *
  * If the inputs of a merge store different thresholds, none of them wins. MPD_THRESHOLDS_STORED
  * then fails with MPD_E_MISUSE, unless both cold thresholds are fixed. `run_ms` may be NULL. It
@@ -165,9 +165,9 @@ MPD_API mpd_status mpd_profile_choose_thresholds(const mpd_profile *profile,
                                                  mpd_thresholds *thresholds, uint64_t *run_ms,
                                                  mpd_error *err);
 
-/* Tells how firmly thresholds divide a profile. `narrow_bytes` gets the part of `cold_bytes` that
- * lies so close to a threshold that a run a quarter shorter would not find it cold. NULL thresholds
- * are LLVM's defaults. */
+/* Tells how much of the cold data is only just cold. `cold_bytes` gets all cold bytes, and
+ * `narrow_bytes` gets those that would not be cold if the run had been a quarter shorter. NULL
+ * thresholds are LLVM's defaults. */
 MPD_API mpd_status mpd_profile_cold_margin(const mpd_profile *profile,
                                            const mpd_thresholds *thresholds, uint64_t *cold_bytes,
                                            uint64_t *narrow_bytes, mpd_error *err);
