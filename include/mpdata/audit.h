@@ -18,13 +18,14 @@ typedef enum mpd_audit_cause {
     MPD_AUDIT_THRESHOLDS = 4,  /* by clang's thresholds, the context is not cold */
     MPD_AUDIT_SHADOWED = 5,    /* a context that is not cold has all the frames of this one */
     /* The link must follow a context's callers until it can tell the context from those that are
-     * not cold. The next three causes are what stopped it on the way. */
+     * not cold. The next three causes lie on that way, and can stop it. So can a caller that has
+     * changed or is in another binary, but neither the profile nor the logs show those. */
     MPD_AUDIT_RECURSION = 6,  /* a function that appears twice in the stack */
     MPD_AUDIT_INDIRECT = 7,   /* a call that has several targets */
     MPD_AUDIT_NO_LINE = 8,    /* a call without a line number, which may be the allocation itself */
     MPD_AUDIT_COROUTINE = 9,  /* the stack runs through a coroutine, and the profile is not tuned */
     MPD_AUDIT_NO_REPORT = 10, /* the logs lack the step that decides, or its line is garbled */
-    MPD_AUDIT_DROPPED = 11 /* LLVM reports a hint, but the plug-in finds none in the final code */
+    MPD_AUDIT_DROPPED = 11    /* the plug-in finds that the final code has no hint */
 } mpd_audit_cause;
 
 /* Returns the cause's key in JSON reports, such as "not_new", or NULL for an unknown cause. */

@@ -119,9 +119,11 @@ static mpd_diagnosis diagnose_silence(const mpd_evidence *evidence, const mpd_st
         return by_allocator;
     if (found->is_shadowed)
         return (mpd_diagnosis){MPD_AUDIT_SHADOWED, first};
-    if (!(found->needs_cloning ? evidence->totals->link_reports
-                               : evidence->totals->compile_reports))
-        return (mpd_diagnosis){MPD_AUDIT_NO_REPORT, first};
+    const mpd_audit_totals *totals = evidence->totals;
+    /* At -O0 LLVM reports nothing, though the log is whole. */
+    bool is_hopeless = totals->hopeless_files && !totals->compile_reports && !totals->link_reports;
+    if (!(found->needs_cloning ? totals->link_reports : totals->compile_reports))
+        return (mpd_diagnosis){is_hopeless ? MPD_AUDIT_DROPPED : MPD_AUDIT_NO_REPORT, first};
     if (found->coroutine != MPD_NONE)
         return (mpd_diagnosis){MPD_AUDIT_COROUTINE, found->coroutine};
     if (found->no_line != MPD_NONE)

@@ -130,6 +130,29 @@ def test_a_caller_that_is_compiled_without_the_profile_is_unexplained():
     assert (build.arrived, causes(build.audit())) == (0, [("unexplained", 100000, "_Z4makei")])
 
 
+def test_the_cure_for_a_caller_in_another_binary_is_given():
+    Path("callers.cpp").write_text("""#define CALL [[gnu::noinline]]
+        char *make(int); void use(char *); extern void *volatile kept;
+        #define MAKE make""" + MAIN)
+    assert Hinted(write(DIRECT), "callers.cpp").arrived == 100000
+    options = ["-O2", *flags("compile", "p.memprofdata", "--audit"), *flags("link", "--audit")]
+    log = run("clang++-22", *options, "-fPIC", "-shared", "p.cpp", "-o", "libp.so").stderr
+    log += run("clang++-22", *options, "callers.cpp", "./libp.so", "-o", "hinted").stderr
+    assert tally_of("./hinted") == 0
+    [loss] = mpdata_json("audit", "p.mpd", "-", input=log)["losses"]
+    assert loss["bytes"] == 100000 and "in another binary, link statically" in loss["cure"]
+
+
+@pytest.mark.unsanitized
+def test_recorded_bytes_without_debug_info_are_not_left_out():
+    run("clang++-22", "-O2", *flags("instrument", "--record"), write(DIRECT + MAIN), "-o", "prog")
+    mpdata("record", "-o", "p.mpd", "./prog")
+    totals = forecast()["totals"]
+    assert totals["unattributed_bytes"] > 70000  # libstdc++'s reserve for exceptions
+    assert totals["bytes"] + totals["unattributed_bytes"] == sum(
+        row["bytes"] for row in mpdata_json("top", "p.mpd", "-n", 0)["rows"])
+
+
 @pytest.mark.parametrize("attribute, call, cause", [
     ("[[clang::no_builtin]]", "new char[7000]", "no_builtin"),
     ("", "::operator new(7000)", "by name")])
@@ -362,7 +385,9 @@ def test_an_option_that_defeats_hints_is_named_in_the_log_and_the_audit(logs, op
                option,
                "-c", "p.cpp")
     assert option[:2] in done.stderr.split("no hint can arrive")[1].splitlines()[0]
-    assert "from 1 file" in mpdata("audit", "p.mpd", "-", input=done.stderr).stderr
+    audit = mpdata("audit", "p.mpd", "-", input=done.stderr)
+    assert "from 1 file" in audit.stderr
+    assert option != "-O0" or ("final code" in audit.stdout and "may have" not in audit.stdout)
 
 
 def test_a_tally_tells_when_cold_blocks_were_not_kept_apart(logs):

@@ -178,6 +178,10 @@ static int audit_profile(const audit_settings *settings, const mpd_profile *prof
                              : mpd_audit_logs(&audit, profile, operands->items + 1,
                                               operands->count - 1, &thresholds, &err)) != MPD_OK)
         return fail_with(&err);
+    /* A recording has contexts without any debug info, which no compiler sees. */
+    uint64_t audited = mpd_audit_get_totals(audit)->bytes;
+    report->unattributed_bytes =
+        MPD_MAX(summary.fields[MPD_SUMMARY_TOTAL_BYTES], audited) - audited;
     for (size_t i = 0; i < count; i++)
         report->unattributed_bytes = mpd_add_saturating(report->unattributed_bytes, rows[i].bytes);
     report->audit = audit;

@@ -5,10 +5,15 @@
 #include "tools/view/debug_frames.h"
 #include "tools/view/losses.h"
 
+/* The log says that cloning failed, but not why, and the profile shows neither of these causes. */
+#define CHECK_CALLERS                                                                              \
+    "if a caller has changed, profile again, and if it is in another binary, link statically; "    \
+    "otherwise "
+
 static const struct {
     const char *label, *cure;
 } causes[] = {
-    [MPD_AUDIT_UNEXPLAINED] = {"unexplained",
+    [MPD_AUDIT_UNEXPLAINED] = {"unexplained", CHECK_CALLERS
                                "merge with --tune, and compile and link each caller with the flags "
                                "of 'mpdata flags'"},
     [MPD_AUDIT_NOT_NEW] = {"not an operator new",
@@ -16,26 +21,28 @@ static const struct {
     [MPD_AUDIT_OTHER_CODE] =
         {"allocated in other code",
          "build the library that it calls with 'mpdata flags', in both builds"},
-    [MPD_AUDIT_UNMATCHED] = {"allocation not matched",
-                             "compile its file with the profile, and profile again if it has "
-                             "changed; the log must be of a full build"},
+    [MPD_AUDIT_UNMATCHED] =
+        {"allocation not matched",
+         "compile its file with the profile and with optimisation, and profile again if it has "
+         "changed; the log must be of a full build"},
     [MPD_AUDIT_THRESHOLDS] = {"not cold for clang",
                               "give clang the file that 'mpdata merge --tune' writes"},
     [MPD_AUDIT_SHADOWED] = {"same stack as busy data",
                             "allocate the cold data on a line of its own; if the stack is cut "
                             "short, raise malloc_context_size in MEMPROF_OPTIONS"},
-    [MPD_AUDIT_RECURSION] = {"recursion",
-                             "the link cannot clone through it; copy what is kept outside the "
-                             "recursion, or give it a function of its own"},
-    [MPD_AUDIT_INDIRECT] = {"indirect call",
+    [MPD_AUDIT_RECURSION] = {"perhaps recursion",
+                             CHECK_CALLERS "copy what is kept outside the "
+                                           "recursion, or give it a function of its own"},
+    [MPD_AUDIT_INDIRECT] = {"perhaps an indirect call", CHECK_CALLERS
                             "merge with --tune for clang 21 or later, or call the target directly"},
     [MPD_AUDIT_NO_LINE] = {"call without a line",
                            "the optimiser merged calls; mark the callee [[clang::nomerge]], and "
                            "profile again"},
     [MPD_AUDIT_COROUTINE] = {"coroutine", "give clang the file that 'mpdata merge --tune' writes"},
-    [MPD_AUDIT_NO_REPORT] = {"no report in the log",
-                             "these may have their hint; log a full build with 'mpdata flags "
-                             "--audit', both streams, and for a parallel make add -O"},
+    [MPD_AUDIT_NO_REPORT] =
+        {"no report in the log",
+         "these may have their hint; give --audit to 'mpdata flags compile' and 'mpdata flags "
+         "link', log both streams of a full build, and for a parallel make add -O"},
     [MPD_AUDIT_DROPPED] =
         {"not in the final code",
          "see the plug-in's lines in the log with 'dropped' or 'no hint'; compile and link every "
@@ -101,7 +108,9 @@ int print_audit_text(FILE *stream, const audit_report *report) {
         print_share(stream, 0, "Not-cold bytes hinted cold", totals->not_cold_bytes_hinted_cold,
                     totals->bytes - cold);
     if (report->unattributed_bytes)
-        fprintf(stream, "Another %s are unattributed, and can get no hint.\n",
+        fprintf(stream,
+                "Another %s are unattributed, as their stacks have no debug info. They can get no "
+                "hint.\n",
                 human_bytes(report->unattributed_bytes).text);
     return status;
 }
