@@ -1,7 +1,6 @@
-/* Builds a profile, saves it, and prints the rows that `mpdata top` lists for it. */
+/* Builds a profile from a program's own data, and saves it. */
 #include <mpdata/mpdata.h>
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static mpd_error err;
@@ -48,33 +47,9 @@ static mpd_profile *build(void) {
     return profile;
 }
 
-static void print_row(const mpd_profile *profile, const mpd_rank_row *row) {
-    const mpd_function *function;
-    char *label;
-    mpd_place place;
-    size_t places;
-    check(mpd_profile_function(profile, row->site.function, &function, &err));
-    check(mpd_function_label(function, MPD_NAME_SHORT, &label, &err));
-    check(mpd_profile_places(profile, &row->site, MPD_GROUP_CONTEXTS, &place, 1, &places, &err));
-    printf("%" PRIu64 " %s %s", row->bytes, mpd_class_name(row->main_class), label);
-    if (places == 1)
-        printf(" at %s:%" PRIu32, place.file, place.line);
-    putchar('\n');
-    free(label);
-}
-
 int main(int argc, char **argv) {
     mpd_profile *profile = build();
     check(mpd_profile_save(profile, argc > 1 ? argv[1] : "built.mpd", NULL, &err));
-
-    mpd_rank_options options = MPD_RANK_OPTIONS_INIT;
-    options.mark = mpd_mark_provenance;
-    mpd_ranking *ranking;
-    check(mpd_profile_rank(profile, &options, &ranking, &err));
-    const mpd_rank_row *row;
-    for (size_t i = 0; (row = mpd_ranking_row(ranking, i)); i++)
-        print_row(profile, row);
-    mpd_ranking_free(ranking);
     mpd_profile_free(profile);
     return 0;
 }

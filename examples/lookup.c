@@ -19,10 +19,14 @@ int main(int argc, char **argv) {
         mpd_profile_free(profile);
         return 1;
     }
+    mpd_thresholds thresholds = MPD_THRESHOLDS_INIT;
+    mpd_profile_chosen_thresholds(profile, &thresholds);
+    bool has_classes = mpd_profile_certainty(profile, MPD_TOTAL_ACCESS_COUNT) == MPD_MEASURED;
     for (size_t i = 0; i < mpd_record_context_count(record); i++) {
         const mpd_context *context = mpd_record_context(record, i);
-        printf("%s, %" PRIu64 " bytes, stack ids", mpd_class_name(mpd_classify(context, NULL)),
-               context->counters[MPD_TOTAL_SIZE]);
+        if (has_classes)
+            printf("%s, ", mpd_class_name(mpd_classify(context, &thresholds)));
+        printf("%" PRIu64 " bytes, stack ids", context->counters[MPD_TOTAL_SIZE]);
         for (size_t depth = 0; depth < context->frame_count; depth++)
             printf(" %016" PRIx64, mpd_context_id(&context->frames[depth], 1));
         putchar('\n');

@@ -18,7 +18,7 @@ endforeach()
 target_compile_options(test_sizes PRIVATE -g)
 target_link_options(test_sizes PRIVATE LINKER:--build-id=0x00112233445566778899aabbccddeeff00112233)
 
-foreach(example build lookup)
+foreach(example build lookup top)
   add_executable(example_${example} ${PROJECT_SOURCE_DIR}/examples/${example}.c)
   target_link_libraries(example_${example} PRIVATE mpdata::mpdata)
 endforeach()

@@ -60,10 +60,13 @@ typedef const char *mpd_name_fn(void *user, const mpd_function *function);
 
 typedef struct mpd_rank_options {
     size_t size;
-    const mpd_thresholds *thresholds; /* NULL means LLVM's defaults */
-    mpd_mark_fn *mark;                /* if NULL, each context's site is its innermost frame */
-    void *user;                       /* is passed to `mark`, `mark_frame` and `keeps_type` */
-    size_t limit;                     /* keep only this many rows; 0 keeps all */
+    /* NULL means LLVM's defaults. mpd_profile_chosen_thresholds gives those of the profile. */
+    const mpd_thresholds *thresholds;
+    /* With mpd_mark_provenance, a context's site is its innermost frame in the program's own code.
+     * With NULL, it is the innermost frame of all. */
+    mpd_mark_fn *mark;
+    void *user;   /* is passed to `mark`, `mark_frame` and `keeps_type` */
+    size_t limit; /* keep only this many rows; 0 keeps all */
 
     mpd_grouping grouping;
     mpd_rank_order order;

@@ -107,3 +107,10 @@ def test_the_example_looks_up_a_function(small):
     lines = run(BUILD / "example_lookup", small.mpd, "_Z12reserveSparem").stdout.splitlines()
     assert len(lines) == 1 and lines[0].startswith("cold, 1048576 bytes")
     assert "no record" in run(BUILD / "example_lookup", small.mpd, "nothing", status=1).stderr
+
+
+def test_the_examples_classify_by_the_stored_thresholds(small):
+    mpdata("merge", small.mpd, "--ave-lifetime-cold-threshold", 100000, "-o", "p.mpd")
+    for path, name in (small.mpd, "cold"), ("p.mpd", "warm"):
+        assert run(BUILD / "example_top", path).stdout.startswith(f"1048576 {name} reserveSpare at")
+        assert run(BUILD / "example_lookup", path, "_Z12reserveSparem").stdout.startswith(name)

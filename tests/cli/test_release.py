@@ -133,8 +133,9 @@ def test_a_program_outside_the_tree_builds_a_profile_and_prints_the_rows_of_top(
     directory = found(installed, "lib*/**/pkgconfig")
     flags = run("pkg-config", "--cflags", "--libs", "mpdata",
                 env={"PKG_CONFIG_LIBDIR": str(directory)}).stdout.split()
-    run("cc", installed / "share/doc/mpdata/examples/build.c", *flags, "-o", "build")
-    lines = run("./build", "p.mpd", env={"LD_LIBRARY_PATH": str(directory.parent)}).stdout
+    for name in "build", "top":
+        run("cc", installed / f"share/doc/mpdata/examples/{name}.c", *flags, "-o", name)
+        lines = run(f"./{name}", "p.mpd", env={"LD_LIBRARY_PATH": str(directory.parent)}).stdout
     assert lines == "1048576 cold Shop::load at shop.cpp:23\n4096 warm Shop::serve at shop.cpp:42\n"
     assert lines == "".join("{bytes} {class} {function} at {file}:{line}\n".format(
         **row, **row["site"]) for row in mpdata_json("top", "p.mpd")["rows"])
