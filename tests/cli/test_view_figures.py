@@ -214,3 +214,20 @@ def test_a_wrapper_is_suggested_by_the_figure_that_is_shown():
     assert "--hide '^my_alloc$'" in mpdata("top", "p.mpd", "--by", "live").stderr
     assert "--hide" not in mpdata("top", "p.mpd").stderr
     assert "only C++" in mpdata("top", "p.mpd", "--group", "types").stderr
+
+
+def test_a_gate_on_a_part_that_is_absent_from_the_peak_warns(recorded):
+    gate = ["diff", recorded, recorded, "--by", "peak", "--max-growth", 5, "--focus"]
+    assert "cannot see it grow" in mpdata(*gate, SCRATCH).stderr
+    assert "cannot see it grow" not in mpdata(*gate, TABLE).stderr
+
+
+@pytest.mark.unsanitized
+def test_a_large_share_of_unknown_types_is_explained():
+    Path("p.cpp").write_text("""#include <vector>
+        struct Large { char bytes[1 << 20]; } *volatile kept;
+        int main() { kept = new Large; return std::vector<int>(5).size() != 5; }""")
+    run("g++", "-g", "p.cpp", "-o", "prog")
+    mpdata("record", "-o", "p.mpd", "./prog")
+    assert "GCC records none for 'new T'" in mpdata("top", "p.mpd", "--group", "types").stderr
+    assert mpdata("top", "p.mpd", "--group", "types", "--focus", "vector").stderr == ""

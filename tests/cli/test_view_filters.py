@@ -60,8 +60,11 @@ def test_filters_keep_these_bytes(program, options, size):
 
 
 def test_a_frame_that_two_files_share_draws_a_warning(program):
-    assert "places of 'twin'" in mpdata("top", program, "--focus=left.cpp").stderr
+    for option, doubt in ("--focus", "4 B lower"), ("--ignore", "4 B higher"):
+        message = mpdata("top", program, option, "left.cpp").stderr
+        assert "places of 'twin'" in message and f"the total would be {doubt}" in message
     assert mpdata("top", program, "--focus=left.cpp:3").stderr == ""
+    assert mpdata("top", program, "--focus=left.cpp", "--ignore=twin").stderr == ""
 
 
 def test_a_type_leads_to_its_lines(program):

@@ -69,6 +69,10 @@ static void print_group(const option_group *group) {
 
 void print_command_help(const command *chosen) {
     printf("Usage: mpdata %s [OPTION]... %s\n\n", chosen->name, chosen->operands);
+    if (console.is_llvm_profdata)
+        puts("Under the name llvm-profdata, mpdata takes that tool's defaults in place of\n"
+             "those below. In particular, merge writes LLVM's format whatever the output is\n"
+             "called.\n");
     print_wrapped(stdout, chosen->details, 0);
     const option_group *group;
     for (size_t i = 0; (group = group_at(chosen, i)); i++)

@@ -242,6 +242,13 @@ int print_largest_contexts(FILE *stream, json_writer *json, const mpd_profile *p
     return status;
 }
 
+static void explain_unknown_types(const view *from) {
+    const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
+    if (first && !first->leaf.type && first->bytes >= mpd_ranking_total(from->ranking)->bytes / 2)
+        note("only C++ allocations have a type, if the program was built with -g and optimization; "
+             "GCC records none for 'new T', and LLVM's indexed format and YAML keep none");
+}
+
 static int report(const top_settings *settings, const view *from) {
     mpd_output *output;
     int status = open_output(&output, settings->table.output, false);
@@ -256,12 +263,8 @@ static int report(const top_settings *settings, const view *from) {
         explain_empty_view(from, &settings->view);
         explain_missing_names(from->glossary);
         status = suggest_wrappers(from, &settings->view);
-        const mpd_rank_row *first = mpd_ranking_row(from->ranking, 0);
-        if (settings->table.grouping == MPD_GROUP_TYPES && first && !first->leaf.type &&
-            mpd_ranking_row_count(from->ranking) == 1)
-            note(
-                "no type is known; only C++ allocations have one, if the program was built with -g "
-                "and optimization, and LLVM's indexed format and YAML do not keep it");
+        if (settings->table.grouping == MPD_GROUP_TYPES)
+            explain_unknown_types(from);
     }
     return status;
 }

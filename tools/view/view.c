@@ -167,13 +167,15 @@ static int warn_of_shared_frames(const view *self, mpd_rank_options options) {
     options.limit = 1;
     if (mpd_profile_rank(self->profile, &options, &strict, &err) != MPD_OK)
         return fail_with(&err);
-    unit_fn *unit = unit_of_figure(self->figure);
-    warn("a filter matches only some of the places of '%s', but the profile cannot tell them "
-         "apart, so the filter applies to all of them; if it applied to none, the %s would be %s "
-         "instead of %s",
-         self->glossary->partly_matched, names_of_figure(self->figure)->noun,
-         unit(view_total(self, strict)).text, unit(view_total(self, self->ranking)).text);
+    const uint64_t shown = view_total(self, self->ranking), other = view_total(self, strict);
     mpd_ranking_free(strict);
+    if (shown != other)
+        warn("a filter matches only some of the places of '%s', but the profile cannot tell them "
+             "apart, so the filter applies to all of them; if it applied to none, the total would "
+             "be %s %s",
+             self->glossary->partly_matched,
+             unit_of_figure(self->figure)(MPD_MAX(shown, other) - MPD_MIN(shown, other)).text,
+             other < shown ? "lower" : "higher");
     return EXIT_OK;
 }
 

@@ -128,6 +128,9 @@ static int check_totals(const growth *self) {
                     human_bytes(before->unattributed.bytes).text, names_of_figure(figure)->noun);
     if (is_empty(after, self->new_sites))
         warn("nothing in %s passes the filters; check that they still name its code", after->name);
+    else if (figure == MPD_BY_PEAK && !self->old_total && !self->new_total)
+        warn("what passes the filters holds nothing at the program's peak in either profile, so "
+             "this gate cannot see it grow; use --by bytes for it");
     return EXIT_OK;
 }
 

@@ -84,7 +84,9 @@ static int find_matches(graph_view *self, const name_pattern *pattern) {
     if (self->matches.count)
         return EXIT_OK;
     explain_missing_names(self->from.glossary);
-    return fail("no function matches '%s'; 'mpdata top --cumulative' lists them%s", pattern->text,
+    return fail("no function matches '%s'; 'mpdata top --cumulative' lists them, and with --focus "
+                "FILE those of one file%s",
+                pattern->text,
                 self->from.unattributed.bytes ? ". Unattributed code has no lines or callers" : "");
 }
 
