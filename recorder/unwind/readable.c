@@ -10,9 +10,9 @@ enum {
     LARGEST_GROWTH = 16 << 20 /* a stack pointer further below the known part is on another stack */
 };
 
-static mpd_span page_of(uintptr_t address) {
+static mpd_address_range page_of(uintptr_t address) {
     const uintptr_t start = address & ~(uintptr_t)(SMALLEST_PAGE - 1);
-    return (mpd_span){start, start + SMALLEST_PAGE};
+    return (mpd_address_range){start, start + SMALLEST_PAGE};
 }
 
 /* The kernel reads the signal mask before it rejects the operation, so the error tells whether the
@@ -49,7 +49,7 @@ static bool extend_own(mpd_readable *readable, uintptr_t page) {
 }
 
 void mpd_readable_enter_new(mpd_readable *readable, uintptr_t sp) {
-    const mpd_span page = page_of(sp - 1);
+    const mpd_address_range page = page_of(sp - 1);
     const uintptr_t top = readable->own.end ? 0 : top_of_own_stack(readable, sp);
     if (top)
         readable->own = page_of(top);
@@ -59,7 +59,7 @@ void mpd_readable_enter_new(mpd_readable *readable, uintptr_t sp) {
 }
 
 bool mpd_readable_probe(mpd_readable *readable, uintptr_t address) {
-    const mpd_span page = page_of(address);
+    const mpd_address_range page = page_of(address);
     if (address >= readable->own.start && address < readable->own.end)
         readable->near = readable->own;
     else if (!is_readable(address))

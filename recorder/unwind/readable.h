@@ -6,15 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct mpd_span {
+typedef struct mpd_address_range {
     uintptr_t start, end;
-} mpd_span;
+} mpd_address_range;
 
 /* It starts out zeroed, and must lie in thread-local storage. */
 typedef struct mpd_readable {
-    mpd_span near; /* the part of a stack that the present walk is in */
+    mpd_address_range near; /* the part of a stack that the present walk is in */
     /* Only the thread's own stack is remembered between walks, as any other may be unmapped. */
-    mpd_span own;
+    mpd_address_range own;
     uintptr_t floor; /* the thread's own stack lies above this */
 } mpd_readable;
 

@@ -56,8 +56,9 @@ mpd_status mpd_demangle(const char *name, mpd_name_form form, char **out, mpd_er
 /* GCC gives a function with internal linkage no linkage name, so an instance of a template is then
  * known by a plain name such as "sort<main()::<lambda()> >". */
 static bool is_plain_instance(const char *name) {
-    return (isalpha((unsigned char)*name) || *name == '_' || *name == '~') && strchr(name, '<') &&
-           name[strlen(name) - 1] == '>';
+    bool starts_plainly =
+        isalpha((unsigned char)*name) || *name == '~' || (*name == '_' && name[1] != 'Z');
+    return starts_plainly && strchr(name, '<') && name[strlen(name) - 1] == '>';
 }
 
 mpd_status mpd_function_label(const mpd_function *function, mpd_name_form form, char **out,

@@ -77,7 +77,7 @@ def test_earlier_releases_read_files_with_figures(release, request, small):
         run(tool, "verify", path)
         shown = json.loads(run(tool, "show", "--format=json", path).stdout)["summary"]
         assert {item for item in summary(path).items() if item[1] is not None} <= shown.items()
-        assert "'figures'" in run(tool, "merge", path, "-o", "old.mpd").stderr
+        assert "section 'figure" in run(tool, "merge", path, "-o", "old.mpd").stderr
     assert (shown["contexts"], shown["cold_contexts"]) == (1500, 0)
 
 

@@ -62,7 +62,7 @@ def test_what_turned_cold(export, tmp_path):
 
     assert page.each("#change-kinds button", "it.innerText") == [
         "1 appeared\n+280 B", "2 vanished\n-16 B", "1 turned cold\n120 B",
-        "1 no longer cold\n100 B", "0 grew\n0", "0 shrank\n0"]
+        "1 no longer cold\n100 B", "0 grew\n0 B", "0 shrank\n0 B"]
     assert page["#cold-overlap"].text.split()[0] == overlap() == "50.0%"
     page.click("#cold-only")
     assert [row[-1] for row in page.rows()][0] == "born line +0 from main appeared"

@@ -91,7 +91,7 @@ def test_frames_without_debug_info(export, recordings):
     page = export(recordings / "stripped.mpd")
     assert re.match(r"stripped\+0x\w+ from stripped\+0x", page.rows()[0][-1])
     page = export(recordings / "exported.mpd", "--by=live")
-    assert re.fullmatch(r"exported\+0x\w+ in 2 contexts, mostly from main", page.rows()[0][-1])
+    assert re.fullmatch(r"main exported via exported\+0x\w+", page.rows()[0][-1])
 
 
 def test_an_estimate_and_a_part_are_marked(export, recordings, small):

@@ -112,7 +112,8 @@ def test_fields_equal_those_from_llvms_runtime():
     run("clang++-22", "-O2", *flags("--fields"), "main.cpp", "-o", "ours")
     recorded("./ours")
     # The first line has the total, in which only ours has what libstdc++ allocates at its start.
-    ours, theirs = (mpdata("fields", *inputs).stdout.partition("\n")[2]
+    # The key at the end describes the runtime.
+    ours, theirs = (mpdata("fields", *inputs).stdout.split("\n\n")[1]
                     for inputs in (["out.mpd"], peer.input))
     assert ours == theirs and "2,550" in ours
 
