@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/prctl.h>
 
 typedef struct job_queue {
     mpd_job_fn *run;
@@ -42,6 +43,29 @@ static void *work(void *argument) {
     return NULL;
 }
 
+/* Linux may queue a new thread behind its creator for milliseconds while another core idles. A
+ * sandbox may kill a process for setting an affinity, so there the thread stays where it is. */
+static void move_to_another_core(pthread_t thread) {
+    cpu_set_t allowed;
+    int own = sched_getcpu();
+    if (own < 0 || prctl(PR_GET_SECCOMP) != 0 || sched_getaffinity(0, sizeof allowed, &allowed))
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)own, &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
+/* The lock keeps the helper from ending, or starting threads of its own, while it is moved. */
+static bool start_helper(pthread_t *helper, job_queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    bool has_started = pthread_create(helper, NULL, work, queue) == 0;
+    if (has_started)
+        move_to_another_core(*helper);
+    pthread_mutex_unlock(&queue->lock);
+    return has_started;
+}
+
 mpd_status mpd_parallel_for(size_t count, unsigned threads, mpd_job_fn *run, void *user,
                             mpd_error *err) {
     job_queue queue = {.run = run,
@@ -51,8 +75,7 @@ mpd_status mpd_parallel_for(size_t count, unsigned threads, mpd_job_fn *run, voi
                        .failed_job = SIZE_MAX};
     pthread_t helpers[MPD_MAX_THREADS];
     size_t started = 0;
-    while (started + 1 < MPD_MIN(count, threads) &&
-           pthread_create(&helpers[started], NULL, work, &queue) == 0)
+    while (started + 1 < MPD_MIN(count, threads) && start_helper(&helpers[started], &queue))
         started++;
     work(&queue);
     for (size_t i = 0; i < started; i++)
