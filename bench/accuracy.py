@@ -1,5 +1,4 @@
 """The peak and live bytes of `mpdata record`, against those of valgrind's DHAT."""
-import random
 import sys
 from pathlib import Path
 
@@ -15,6 +14,17 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
 INSERT INTO t SELECT i, printf('%x-%d', i * 7919 % 10007, i) FROM n;
 CREATE INDEX by_b ON t(b);
 SELECT substr(b, 1, 2), count(*) FROM t GROUP BY 1;
+"""
+
+# Valgrind runs one thread at a time, so the threads meet to make the peak the same in any order.
+THREADS = """
+import threading
+meeting = threading.Barrier(8)
+def work():
+    blocks = [bytes(600 + number % 900) for number in range(4000)]
+    meeting.wait()
+for _ in range(8):
+    threading.Thread(target=work).start()
 """
 
 
@@ -39,8 +49,8 @@ def against_dhat(bench: Bench) -> None:
                              len(theirs.contexts))
         require(ours == theirs, f"each context of {name} has DHAT's peak and live bytes")
 
-    Path("data").write_bytes(random.Random(1).randbytes(1 << 20))
-    command = ["xz", "-1", "--threads=4", "--block-size=256KiB", "--stdout", "data"]
+    command = ["/usr/bin/python3", "-S", "-c", THREADS]
     ours, theirs = by_recorder(mpdata, command), by_dhat(mpdata, command)
-    bench.table.multiple("xz, 4 threads: peak bytes, against DHAT", as_size, ours.peak, theirs.peak)
+    bench.table.multiple("python3, 8 threads: peak bytes, against DHAT", as_size, ours.peak,
+                         theirs.peak)
     require(abs(ours.peak - theirs.peak) <= theirs.peak / 100, "the peak of threads is within 1%")

@@ -35,7 +35,8 @@ def merge_raw(bench: Bench, name: str) -> None:
     count = len(inputs) - 2
     # The peer keeps only one input for each thread.
     peer_command = peer_merge(*inputs, *(["-j", str(count)] if count > 1 else []))
-    mpd, llvm, peer, floor = bench.costs(5, bench.merge(OUR_MPD, *inputs),
+    runs = 21 if name in SPEED_TARGETS else 5  # those are short, and so vary most
+    mpd, llvm, peer, floor = bench.costs(runs, bench.merge(OUR_MPD, *inputs),
                                          bench.merge(OUR_LLVM, *inputs), peer_command,
                                          bench.reading(*inputs))
     if count > 1:

@@ -76,20 +76,23 @@ def programs() -> dict[str, Command]:
             "8 threads": ["./threads"]}
 
 
-def add_rows(bench: Bench, name: str, ours: Cost, theirs: Cost) -> None:
-    bench.table.multiple(f"record: CPU, {name}", as_time, ours.cpu_seconds, theirs.cpu_seconds)
-    bench.table.multiple(f"record: memory, {name}", as_memory, ours.memory, theirs.memory)
+def add_rows(bench: Bench, name: str, ours: Cost, theirs: Cost, cpu_target: float,
+             memory_target: float = 0) -> None:
+    bench.table.multiple(f"record: CPU, {name}", as_time, ours.cpu_seconds, theirs.cpu_seconds,
+                         target=cpu_target)
+    bench.table.multiple(f"record: memory, {name}", as_memory, ours.memory, theirs.memory,
+                         target=memory_target)
 
 
 def measure_cost(bench: Bench) -> None:
     """The costs of both profilers include naming the frames and writing the file."""
     os.environ["PYTHONMALLOC"] = "malloc"  # or most objects would come from Python's own pools
     for name, command in programs().items():
-        plain, ours, heaptrack = bench.costs(3, command, recorded(bench, *command),
+        plain, ours, heaptrack = bench.costs(5, command, recorded(bench, *command),
                                              ["heaptrack", "-o", "theirs", *command])
         require(bench.summary(Path("our.mpd"), "allocations") > 100000, f"{name} is recorded")
-        add_rows(bench, f"{name}, against plain", ours, plain)
-        add_rows(bench, f"{name}, against heaptrack", ours, heaptrack)
+        add_rows(bench, f"{name}, against plain", ours, plain, 2.5, 1.5)
+        add_rows(bench, f"{name}, against heaptrack", ours, heaptrack, 0.6)
     del os.environ["PYTHONMALLOC"]
 
 
@@ -109,9 +112,9 @@ def compare_with_llvm(bench: Bench) -> None:
     run = shlex.join(["env", "MEMPROF_OPTIONS=log_path=raw:malloc_context_size=129", str(peer),
                       *arguments])
     merge = shlex.join(map(str, bench.merge(Path("peer.mpd"), "--profiled-binary", peer)))
-    ours, theirs = bench.costs(3, recorded(bench, "./app", *arguments),
+    ours, theirs = bench.costs(9, recorded(bench, "./app", *arguments),
                                ["sh", "-c", f"rm -f raw.*; {run} && {merge} raw.*"])
-    add_rows(bench, "app, against LLVM's runtime and merge", ours, theirs)
+    add_rows(bench, "app, against LLVM's runtime and merge", ours, theirs, 1, 1)
     our_rows, their_rows = (contexts_for_clang(bench, name) for name in ("our.mpd", "peer.mpd"))
     pairs = [(our_rows[name], row) for name, row in their_rows.items() if name in our_rows]
     require(all(our["bytes"] == their["bytes"] and our["allocations"] == their["allocations"]
