@@ -110,7 +110,8 @@ def test_a_site_above_missing_frames_is_marked_as_a_caller():
 
 @pytest.mark.parametrize("helper, is_reported", [("__of_a_runtime", False), ("of_the_user", True)])
 def test_an_unknown_address_beyond_a_runtime_is_taken_for_a_stray_word(helper, is_reported):
-    compile_with("-g0", "-c", source("bare.cpp", f'extern "C" void {helper}() {{ kept = new int; }}'))
+    compile_with("-g0", "-c",
+                 source("bare.cpp", f'extern "C" void {helper}() {{ kept = new int; }}'))
     inputs = profile("bare.o", source("p.cpp", f"""extern "C" void {helper}();
         CALL void inner() {{ {helper}(); }}
         CALL void outer() {{ inner(); }}

@@ -81,7 +81,8 @@ def test_deep_arguments_are_left_out_unless_they_tell_two_types_apart():
 
 
 def test_a_lambda_keeps_its_place_in_a_shortened_name():
-    inputs = profile(source("p.cpp", """template <class...> struct Holder_with_a_long_name { int x; };
+    inputs = profile(source(
+        "p.cpp", """template <class...> struct Holder_with_a_long_name { int x; };
         template <class... T> using H = Holder_with_a_long_name<T...>;
         int main() { auto f = [] {}; kept = new H<decltype(f), H<H<H<int>>>>; }"""))
     [label] = labels(*inputs)

@@ -179,7 +179,8 @@ static mpd_status open_type(mpd_type_reader *types, mpd_nested_type type) {
         }
         bool is_users = !is_standard(name);
         /* A base of one byte is usually empty, and then it takes no room. */
-        if (is_users || !type.is_users || (type.object_size && mpd_die_number(&type.die, DW_AT_byte_size) == 1))
+        if (is_users || !type.is_users ||
+            (type.object_size && mpd_die_number(&type.die, DW_AT_byte_size) == 1))
             return add_parts(types, &type, is_users);
         type.traits.is_opaque = is_passed_by_reference(&type.die);
     }
