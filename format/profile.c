@@ -2,17 +2,22 @@
 
 #include "base/search.h"
 
-void mpd_profile_free(mpd_profile *profile) {
-    if (!profile)
-        return;
-    if (profile->for_compiler != profile)
-        mpd_profile_free(profile->for_compiler);
+static void free_one(mpd_profile *profile) {
     if (profile->loader)
         profile->loader->close(profile->loader);
     mpd_tables_free(&profile->tables);
     mpd_record_index_free(&profile->index);
     mpd_raw_listing_free(profile->raw_listing);
     free(profile);
+}
+
+void mpd_profile_free(mpd_profile *profile) {
+    if (!profile)
+        return;
+    mpd_profile *copy = profile->for_compiler; /* which has no copy of its own */
+    if (copy && copy != profile)
+        free_one(copy);
+    free_one(profile);
 }
 
 const mpd_origin *mpd_profile_origin(const mpd_profile *profile) {

@@ -98,9 +98,10 @@ mpd_status mpd_abbreviations_find(mpd_abbreviations *table, uint64_t code, mpd_a
     if (!declaration->read)
         MPD_TRY(read_declaration(table, declaration, storage, err));
     const mpd_abbreviation *shape = *found = declaration->read;
-    if (code < MPD_ONE_BYTE_CODES && code - 1 < table->in_order && !shape->hop_count &&
+    if (shape && code < MPD_ONE_BYTE_CODES && code - 1 < table->in_order && !shape->hop_count &&
         !shape->sibling && shape->last_gap < UINT8_MAX)
-        table->strides[code] = (mpd_stride){(uint8_t)(shape->last_gap + 1), shape->has_children};
+        table->strides[code] =
+            (mpd_stride){(uint8_t)(shape->last_gap + 1), shape->has_children ? 1 : 0};
     return MPD_OK;
 }
 

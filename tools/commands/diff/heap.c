@@ -140,7 +140,7 @@ static void print_usage_totals(line_printer *line, const comparison *self) {
 static void print_classes(line_printer *line, const mpd_change *change) {
     const mpd_rank_row *before = change->before, *latest = latest_row(change);
     size_t end = line->column + CLASS_COLUMNS;
-    if (change->kind == MPD_CHANGED_CLASS) {
+    if (before && change->kind == MPD_CHANGED_CLASS) {
         line_put(line, class_style(before->main_class), mpd_class_name(before->main_class));
         line_put(line, STYLE_PLAIN, " -> ");
     }
