@@ -26,7 +26,8 @@ def subject(tmp_path_factory):
 
 
 def build(name, source, *options, compiler="gcc"):
-    Path(f"{name}.c").write_text(f"#include <stdlib.h>\n{source}")
+    headers = "".join(f"#include <{header}.h>\n" for header in ("stdio", "stdlib", "unistd"))
+    Path(f"{name}.c").write_text(headers + source)
     run(compiler, "-w", "-fno-builtin", f"{name}.c", *options, "-o", name)
     return f"./{name}"
 
@@ -334,6 +335,7 @@ def test_a_weak_symbol_leads_to_the_programs_own_free():
     program = build("program", """static char pool[1 << 16], *next = pool, *freed;
         void *malloc(size_t size) { return (next += size + 15 & -16) - (size + 15 & -16); }
         void free(void *block) { freed = block; }
+        void drop(void *);
         int main(void) {
             void *block = malloc(8);
             drop(block);
@@ -343,11 +345,14 @@ def test_a_weak_symbol_leads_to_the_programs_own_free():
 
 
 def test_an_allocators_own_reallocarray_and_free_sized_are_seen():
-    build("allocator.so", """void *__libc_realloc(void *, size_t);
+    build("allocator.so", """void *__libc_realloc(void *, size_t), __libc_free(void *);
         void *reallocarray(void *old, size_t a, size_t b) { return __libc_realloc(old, a * b); }
-        void free_sized(void *block) { __libc_free(block); }
-        void free_aligned_sized(void *block) { __libc_free(block); }""", "-shared", "-fPIC")
-    recorded(build("program", """int main(void) {
+        void free_sized(void *block, size_t size) { __libc_free(block); }
+        void free_aligned_sized(void *block, size_t a, size_t b) { __libc_free(block); }""",
+          "-shared", "-fPIC")
+    recorded(build("program", """void free_sized(void *, size_t);
+        void free_aligned_sized(void *, size_t, size_t);
+        int main(void) {
             free_sized(reallocarray(malloc(1), 10, 100), 1000);
             free_aligned_sized(aligned_alloc(64, 64), 64, 64);
         }""", "-g", "./allocator.so"))
