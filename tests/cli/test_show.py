@@ -63,6 +63,7 @@ def test_nothing_cold_is_explained():
 @pytest.mark.parametrize("arguments, message", [
     ([], "Usage"), (["mrege"], "did you mean 'merge'"), (["merge", "x"], "-o"),
     (["merge", "--profile-binary=x"], "did you mean --profiled-binary"),
+    (["top", "--json"], "did you mean --format json?"), (["top", "--peak"], "mean --by peak?"),
     (["merge", "x", "-o"], "needs a value"), (["merge", "-j", "many"], "whole number"),
     (["merge", "x", "-o", "y", "--memprof-version=1"], "0, 2, 3 or 4"),
     (["show", "--format=xml"], "text|json"), (["show", "a", "b"], "one profile")])

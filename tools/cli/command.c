@@ -40,6 +40,9 @@ static int unknown_option(parser *self, const char *argument, const char *name, 
     size_t count = 0;
     for (; count < MOST_OPTIONS && find_option(self, NULL, count); count++) {
         names[count] = short_names[count] = long_name(self->found);
+        if (self->found->kind == OPTION_CHOICE && find_word(self->found->value, name, size) >= 0)
+            return fail_usage("unknown option '%.*s'; did you mean --%s %.*s?",
+                              (int)strcspn(argument, "="), argument, names[count], (int)size, name);
         if (strncmp(names[count], OPTIONAL_PREFIX, strlen(OPTIONAL_PREFIX)) == 0 &&
             strncmp(name, "mem", 3) != 0)
             short_names[count] += strlen(OPTIONAL_PREFIX);
