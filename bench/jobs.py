@@ -1,6 +1,7 @@
 """The jobs of the benchmark. Each measures, checks its results, and adds rows to the table."""
 import filecmp
 import os
+import shlex
 import shutil
 import statistics
 from collections.abc import Callable
@@ -58,9 +59,14 @@ def merge_wide(bench: Bench) -> None:
     merge_raw(bench, "wide")
     require(bench.report("show", OUR_MPD)["call_site_count"] >= 50_000, "wide has 50,000 calls")
     command = bench.merge(OUR_MPD, *bench.raw("wide"))
-    every, one = bench.costs(21, command, [*command, "-j", "1"])
+    # Virtual cores may share a real one, so the floor comes from a separate merge on each core.
+    cores = os.sched_getaffinity(0)
+    merges = (["taskset", "-c", str(core), *bench.merge(Path(f"{core}.mpd"), *bench.raw("wide")),
+               "-j", "1"] for core in cores)
+    at_once = " & ".join([*(shlex.join(map(str, merge)) for merge in merges), "wait"])
+    every, one, separate = bench.costs(21, command, [*command, "-j", "1"], ["sh", "-c", at_once])
     bench.table.gain("wide: time on all cores, against one", as_time, every.seconds, one.seconds,
-                     one.seconds / len(os.sched_getaffinity(0)), target=TARGET_FOR_SEVERAL_CORES)
+                     separate.seconds / len(cores), target=TARGET_FOR_SEVERAL_CORES)
 
 
 def build_last_release(bench: Bench) -> Path:
