@@ -1,7 +1,6 @@
 """The jobs of the benchmark. Each measures, checks its results, and adds rows to the table."""
 import filecmp
 import os
-import shlex
 import shutil
 import statistics
 from collections.abc import Callable
@@ -61,10 +60,10 @@ def merge_wide(bench: Bench) -> None:
     command = bench.merge(OUR_MPD, *bench.raw("wide"))
     # Virtual cores may share a real one, so the floor comes from a separate merge on each core.
     cores = os.sched_getaffinity(0)
-    merges = (["taskset", "-c", str(core), *bench.merge(Path(f"{core}.mpd"), *bench.raw("wide")),
-               "-j", "1"] for core in cores)
-    at_once = " & ".join([*(shlex.join(map(str, merge)) for merge in merges), "wait"])
-    every, one, separate = bench.costs(21, command, [*command, "-j", "1"], ["sh", "-c", at_once])
+    Path("cores").write_text("".join(f"{core}\n" for core in cores), encoding="ascii")
+    on_each_core: Command = ["xargs", "-a", "cores", "-P0", "-I{}", "taskset", "-c", "{}",
+                             *bench.merge(Path("{}.mpd"), *bench.raw("wide"), "-j", "1")]
+    every, one, separate = bench.costs(21, command, [*command, "-j", "1"], on_each_core)
     bench.table.gain("wide: time on all cores, against one", as_time, every.seconds, one.seconds,
                      separate.seconds / len(cores), target=TARGET_FOR_SEVERAL_CORES)
 
