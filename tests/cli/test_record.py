@@ -401,8 +401,8 @@ def test_thresholds_that_need_access_counts_fail_but_keep_the_profile(subject):
 
 
 def test_a_program_that_only_takes_the_address_of_malloc_is_recorded():
-    program = build("program", "int main(void) { void *(*f)() = malloc; return !f(9); }", "-g",
-                    "-fno-pie", "-no-pie")
+    program = build("program", "int main(void) { void *(*f)(size_t) = malloc; return !f(9); }",
+                    "-g", "-fno-pie", "-no-pie")
     assert "warning" not in recorded(program).stderr and sites()["main"][1] == 9
 
 
